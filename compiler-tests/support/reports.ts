@@ -1,0 +1,111 @@
+import { randomBytes } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { openProject, settingsFor } from "../../src/compiler/project.js";
+import { connect } from "../../src/engines/connect.js";
+import { Session } from "../../src/engines/session.js";
+import { definitionsIn } from "../../src/lowering/gold/columns.js";
+import { FACTS, PUBLIC_TABLES } from "../../src/lowering/gold/entities.js";
+import { Layout } from "../../src/lowering/gold/layout.js";
+import { lower } from "../../src/lowering/lower.js";
+import { Execution } from "../../src/runner/execute.js";
+import { prepare } from "../../src/runner/prepare.js";
+import { runProject } from "../../src/runner/run.js";
+import { selectAll } from "../../src/sql/build.js";
+import { folderWith, remote } from "./environment.js";
+
+const text = (row) =>
+  JSON.stringify(row, (_, value) =>
+    typeof value === "bigint" ? String(value) : value instanceof Map ? [...value] : value,
+  );
+
+/** A report with gold tables of its own, on the project's engine unless `options` names another `remote`. */
+export class Workspace {
+  constructor(options = {}, files = {}) {
+    this.folder = folderWith(files);
+    this.prefix = `r${randomBytes(4).toString("hex")}`;
+    this.file = join(this.folder, `${this.prefix}.mda`);
+    this.options = { remote, out: join(this.folder, "out"), ...options };
+  }
+
+  async project(source, options = {}) {
+    writeFileSync(this.file, source);
+    return openProject(this.file, { ...this.options, ...options });
+  }
+
+  async run(source, options = {}, internals = {}) {
+    return runProject(await this.project(source, options), { ...this.options, ...options }, internals);
+  }
+
+  /** Runs, and fails with the diagnostics unless the run succeeds. */
+  async succeed(source, options) {
+    const report = await this.run(source, options);
+    if (report.status !== "succeeded")
+      throw new Error(`The run ${report.status}: ${report.diagnostics.map(({ message }) => message).join("\n")}`);
+    return report;
+  }
+
+  async connect() {
+    return connect(await settingsFor(this.file, this.options), this.options.out);
+  }
+
+  async withSession(action) {
+    const engine = await this.connect();
+    try {
+      return await action(
+        new Session(engine, "test"),
+        new Layout(await settingsFor(this.file, this.options), engine.dialect),
+      );
+    } finally {
+      await engine.close();
+    }
+  }
+
+  /** Rows of plain SQL, in which `gold_` stands for the gold tables' prefix. */
+  sql(statement) {
+    return this.withSession(async ({ engine }) => {
+      const rows = [];
+      for await (const batch of engine.stream(statement.replace(/\bgold_/g, `mda_gold.${this.prefix}_`)))
+        rows.push(...batch);
+      return rows;
+    });
+  }
+
+  /** Gold tables by name, in a fixed order and without what differs between equal runs. */
+  gold(names = PUBLIC_TABLES) {
+    return this.withSession(async (session, layout) => {
+      const tables = {};
+      for (const name of names) {
+        const rows = await session.rows(selectAll(layout.gold(name)));
+        tables[name] = rows
+          .map(({ _created_at, report_id, row_hash, config_hash, ...row }) => row)
+          .sort((a, b) => (text(a) < text(b) ? -1 : 1));
+      }
+      return tables;
+    });
+  }
+
+  /** The fact rows that a full run would commit, by table. Much quicker on Spark than a run. */
+  async facts(source, { optimisations, ...options } = {}) {
+    const project = await this.project(source, options);
+    const engine = await connect(project.settings, undefined);
+    try {
+      const session = new Session(engine, "test");
+      const layout = new Layout(project.settings, engine.dialect, randomBytes(4).toString("hex"));
+      const { lowering } = await prepare(session, project, layout, undefined, {}, optimisations);
+      const execution = new Execution(session, lower(lowering), lowering);
+      const facts = {};
+      await execution.run(async () => {
+        for (const entity of Object.values(FACTS)) {
+          const isStaged = definitionsIn(lowering, entity).length > 0;
+          facts[entity.name] = isStaged ? await session.rows(selectAll(layout.staged(entity))) : [];
+        }
+      });
+      for (const [unit, { error }] of execution.outcomes)
+        if (error) throw new Error(`${unit}: ${error.message}`, { cause: error });
+      return facts;
+    } finally {
+      await engine.close();
+    }
+  }
+}

@@ -1,0 +1,260 @@
+import { EmbeddedActionsParser, EOF, type IToken, type TokenType, tokenMatcher } from "chevrotain";
+import { SourceFile, type Span } from "../src/diagnostics/source.js";
+import type { Argument, Entry, Expression, LiteralValue, Template } from "../src/syntax/tree.js";
+import { describeToken, errorMessages, SyntaxProblem } from "./errors.js";
+import * as T from "./tokens.js";
+
+/** What `tokenize` attaches to every token. */
+export interface TokenPayload {
+  readonly startsLine: boolean;
+  readonly description?: string;
+  readonly literal?: LiteralValue;
+  readonly template?: Template;
+}
+
+export const payloadOf = (token: IToken): TokenPayload => token.payload ?? { startsLine: true };
+
+const DECLARATION_TOKENS = new Set(T.DECLARATION_WORDS.map((word) => T.Keyword[word]));
+
+/**
+ * Line ends are not tokens. A rule that could go on asks `continuesLine()` first, so a line end closes
+ * exactly what is complete.
+ */
+export class ExpressionRules extends EmbeddedActionsParser {
+  protected source = new SourceFile("", "");
+  /** Inside `()` or `[]`, where line ends mean nothing. */
+  protected bracketed = false;
+
+  constructor() {
+    super(T.VOCABULARY, { maxLookahead: 2, errorMessageProvider: errorMessages });
+  }
+
+  readonly expression: () => Expression = this.RULE("expression", () => this.chain(T.Keyword.or, this.conjunction));
+
+  private readonly conjunction: () => Expression = this.RULE("conjunction", () =>
+    this.chain(T.Keyword.and, this.negation),
+  );
+
+  private readonly negation: () => Expression = this.RULE("negation", () =>
+    this.prefixed("not", T.Keyword.not, this.negation, this.comparison),
+  );
+
+  private readonly comparison: () => Expression = this.RULE("comparison", () => {
+    const first = this.LA(1);
+    const left = this.SUBRULE(this.range);
+    const compared = this.OPTION({
+      GATE: () => this.continuesLine(),
+      DEF: (): Expression => {
+        const operator = this.CONSUME(T.Comparison).image;
+        const right = this.SUBRULE2(this.range);
+        return { kind: "binary", operator, left, right, span: this.spanFrom(first) };
+      },
+    });
+    this.ACTION(() => {
+      if (!compared || !this.continuesLine() || !this.nextIs(T.Comparison)) return;
+      throw new SyntaxProblem("Comparisons do not chain.", this.LA(1), "Write `a < x and x < b`.");
+    });
+    return compared ?? left;
+  });
+
+  private readonly range: () => Expression = this.RULE("range", () => {
+    const first = this.LA(1);
+    const from = this.SUBRULE(this.sum);
+    const range = this.OPTION({
+      GATE: () => this.continuesLine(),
+      DEF: (): Expression => {
+        this.CONSUME(T.Range);
+        const to = this.SUBRULE2(this.sum);
+        const step = this.OPTION2({
+          GATE: () => this.continuesLine(),
+          DEF: () => {
+            this.CONSUME(T.Keyword.by);
+            return this.SUBRULE3(this.sum);
+          },
+        });
+        return { kind: "range", from, to, step, span: this.spanFrom(first) };
+      },
+    });
+    return range ?? from;
+  });
+
+  private readonly sum: () => Expression = this.RULE("sum", () => this.chain(T.Additive, this.product));
+
+  private readonly product: () => Expression = this.RULE("product", () => this.chain(T.Multiplicative, this.signed));
+
+  private readonly signed: () => Expression = this.RULE("signed", () =>
+    this.prefixed("-", T.Minus, this.signed, this.postfix),
+  );
+
+  protected readonly postfix: () => Expression = this.RULE("postfix", () => {
+    const first = this.LA(1);
+    let target = this.SUBRULE(this.primary);
+    this.MANY(() => {
+      this.CONSUME(T.Dot);
+      const name = this.template(this.CONSUME(T.Key));
+      const args = this.OPTION({ GATE: () => this.continuesLine(), DEF: () => this.SUBRULE(this.argumentList) });
+      const span = this.spanFrom(first);
+      target = args ? { kind: "call", receiver: target, name, args, span } : { kind: "member", target, name, span };
+    });
+    return target;
+  });
+
+  private readonly primary: () => Expression = this.RULE("primary", () => {
+    const first = this.LA(1);
+    return this.OR<Expression>({
+      ERR_MSG: "a value",
+      DEF: [
+        {
+          ALT: () => {
+            const literal = payloadOf(this.CONSUME(T.Literal)).literal as LiteralValue;
+            return { kind: "literal", literal, span: this.spanFrom(first) };
+          },
+        },
+        { ALT: () => ({ kind: "string", text: this.template(this.CONSUME(T.Text)), span: this.spanFrom(first) }) },
+        { GATE: () => !this.startsDeclaration(1), ALT: () => this.SUBRULE(this.nameOrCall) },
+        { ALT: () => this.SUBRULE(this.parenthesised) },
+        { ALT: () => ({ kind: "list", items: this.SUBRULE(this.list), span: this.spanFrom(first) }) },
+        { ALT: () => ({ kind: "record", entries: this.SUBRULE(this.record), span: this.spanFrom(first) }) },
+      ],
+    });
+  });
+
+  private readonly nameOrCall: () => Expression = this.RULE("nameOrCall", (): Expression => {
+    const first = this.CONSUME(T.Name);
+    const name = this.template(first);
+    const args = this.OPTION({ GATE: () => this.continuesLine(), DEF: () => this.SUBRULE(this.argumentList) });
+    const span = this.spanFrom(first);
+    return args ? { kind: "call", name, args, span } : { kind: "name", name, span };
+  });
+
+  private readonly parenthesised: () => Expression = this.RULE("parenthesised", () => {
+    const first = this.LA(1);
+    const items = this.commaList(T.OpenParen, T.CloseParen, () => this.SUBRULE(this.expression));
+    const [only] = items;
+    // The brackets belong to the span, so that source text used as a label stays balanced.
+    const span = this.spanFrom(first);
+    return only && items.length === 1 ? { ...only, span } : { kind: "tuple" as const, items, span };
+  });
+
+  private readonly list: () => Expression[] = this.RULE("list", () =>
+    this.commaList(T.OpenBracket, T.CloseBracket, () => this.SUBRULE(this.expression)),
+  );
+
+  private readonly argumentList: () => Argument[] = this.RULE("argumentList", () =>
+    this.commaList(T.OpenParen, T.CloseParen, () => {
+      const name = this.OPTION2(() => {
+        const key = this.template(this.CONSUME(T.Key));
+        this.CONSUME(T.Colon);
+        return key;
+      });
+      return { name, value: this.SUBRULE(this.expression) };
+    }),
+  );
+
+  protected readonly record: () => Entry[] = this.RULE("record", () => {
+    const entries: Entry[] = [];
+    const outer = this.bracketed;
+    this.CONSUME(T.OpenBrace);
+    this.bracketed = false;
+    this.MANY({
+      GATE: () => !this.startsDeclaration(1),
+      DEF: () => {
+        const key = this.template(this.CONSUME(T.Key));
+        this.CONSUME(T.Colon);
+        entries.push({ key, value: this.SUBRULE(this.expression) });
+        if (!this.OPTION(() => this.CONSUME(T.Comma))) this.expectLineEnd("`,`, `}` or a line end");
+      },
+    });
+    this.CONSUME(T.CloseBrace);
+    this.bracketed = outer;
+    return entries;
+  });
+
+  /** Left-associative operators of one precedence. Only `and` and `or` may start a line. */
+  private chain(operators: TokenType, operand: () => Expression): Expression {
+    const first = this.LA(1);
+    let left = this.SUBRULE(operand);
+    this.MANY({
+      GATE: () => this.continuesLine() || this.nextIs(T.Keyword.and) || this.nextIs(T.Keyword.or),
+      DEF: () => {
+        const operator = this.CONSUME(operators).image;
+        const right = this.SUBRULE2(operand);
+        left = { kind: "binary", operator, left, right, span: this.spanFrom(first) };
+      },
+    });
+    return left;
+  }
+
+  private prefixed(
+    operator: "-" | "not",
+    token: TokenType,
+    self: () => Expression,
+    next: () => Expression,
+  ): Expression {
+    return this.OR<Expression>({
+      ERR_MSG: "a value",
+      DEF: [
+        {
+          ALT: () => {
+            const first = this.CONSUME(token);
+            return { kind: "unary", operator, operand: this.SUBRULE(self), span: this.spanFrom(first) };
+          },
+        },
+        { ALT: () => this.SUBRULE(next) },
+      ],
+    });
+  }
+
+  protected commaList<Item>(open: TokenType, close: TokenType, item: () => Item): Item[] {
+    const items: Item[] = [];
+    const outer = this.bracketed;
+    let separated = true;
+    this.CONSUME(open);
+    this.bracketed = true;
+    this.MANY({
+      GATE: () => separated,
+      DEF: () => {
+        items.push(item());
+        separated = this.OPTION(() => this.CONSUME(T.Comma)) !== undefined;
+      },
+    });
+    this.CONSUME(close);
+    this.bracketed = outer;
+    return items;
+  }
+
+  protected expectLineEnd(expected: string): void {
+    this.ACTION(() => {
+      if (!this.continuesLine() || this.nextIs(T.CloseBrace)) return;
+      const fix = this.nextIs(T.Assign) ? "Compare with `==`." : undefined;
+      throw new SyntaxProblem(`Expected ${expected}, but found ${describeToken(this.LA(1))}.`, this.LA(1), fix);
+    });
+  }
+
+  /** A line such as `signal x` or `page 2`: two operands never stand side by side, so it is no expression. */
+  protected startsDeclaration(ahead: number): boolean {
+    const [keyword, next] = [this.LA(ahead), this.LA(ahead + 1)];
+    if (!DECLARATION_TOKENS.has(keyword.tokenType) || !payloadOf(keyword).startsLine) return false;
+    return !payloadOf(next).startsLine && [T.Name, T.Text, T.Quantity].some((type) => tokenMatcher(next, type));
+  }
+
+  protected continuesLine(): boolean {
+    return this.bracketed || !payloadOf(this.LA(1)).startsLine;
+  }
+
+  protected nextIs(type: TokenType): boolean {
+    return tokenMatcher(this.LA(1), type);
+  }
+
+  protected atEnd(): boolean {
+    return this.nextIs(EOF);
+  }
+
+  protected template(token: IToken): Template {
+    return payloadOf(token).template ?? { parts: [token.image], span: this.spanFrom(token, token) };
+  }
+
+  protected spanFrom(first: IToken, last: IToken = this.LA(0)): Span {
+    return { source: this.source, start: first.startOffset, end: (last.endOffset ?? last.startOffset) + 1 };
+  }
+}

@@ -1,0 +1,62 @@
+import { fail } from "../diagnostics/diagnostic.js";
+import { apply, input, orElse, when } from "../ir/formula.js";
+import type { CalculatedChannel, Check, Event, EventType } from "../ir/report.js";
+import type { Term } from "../ir/term.js";
+import { ALWAYS, reduce, stored } from "../ir/track.js";
+import { BUILTINS, coverageOf } from "../library/library.js";
+import { overSpan, samplesOf } from "../library/views.js";
+import { present } from "../support/collections.js";
+import type { Context, Naming } from "./context.js";
+import type { Placed } from "./scope.js";
+
+const EVENT_TYPES = new Map<string, EventType>([
+  ["container", "CONTAINER_EVENT"],
+  ["sequence", "SEQUENCE_OF_EVENTS"],
+  ["windows", "TIME_WINDOW_EVENT"],
+]);
+
+export function buildEvent(
+  context: Context,
+  term: Term,
+  naming: Naming,
+  details: Pick<Event, "expression" | "attributes">,
+): Event {
+  const eventType = term.type === "points" ? "POINTS_IN_TIME_EVENT" : (EVENT_TYPES.get(term.operator) ?? "BASIC_EVENT");
+  const identity = context.identify("event", naming, { expression: term.hash });
+  return { ...identity, ...details, kind: "event", eventType, term, instances: coverageOf(term) };
+}
+
+export function buildChannel(
+  context: Context,
+  term: Term,
+  naming: Naming,
+  details: Pick<CalculatedChannel, "expression" | "identity" | "attributes">,
+): CalculatedChannel {
+  const { library } = context.evaluator;
+  const seconds = library.apply(present(BUILTINS.get("duration")), [], new Map([["c", term]]));
+  const metrics = [seconds, ...["min", "max", "mean"].map((name) => library.call(name, term))].map(
+    ({ formula }) => formula,
+  );
+  const identity = context.identify("channel", naming, { expression: term.hash });
+  return { ...identity, ...details, kind: "channel", samples: stored(samplesOf(term)), metrics };
+}
+
+export function buildCheck(context: Context, { declaration, scope }: Placed<"check">, naming: Naming): Check {
+  const term = context.typed(declaration.value, scope, ["condition", "intervals", "boolean"], "A check");
+  const properties = context.properties(scope, declaration.properties, ["threshold", "per_container", "severity"]);
+  const threshold = Number(properties.constant("threshold", "percentage")?.constant ?? 100);
+  if (threshold < 0 || threshold > 100) {
+    fail("invalidValue", "A threshold lies between 0% and 100%.", properties.spanOf("threshold"));
+  }
+  const holds = overSpan(term);
+  const ticks = [holds, apply("not", holds)].map((truth) => orElse(input(reduce(when(truth, 1), ALWAYS, "ticks")), 0));
+  // The verdict is drawn from the stored times on every run, so the threshold is no part of the hash.
+  return {
+    ...context.identify("check", naming, { expression: term.hash }),
+    kind: "check",
+    metrics: ticks,
+    threshold,
+    perContainer: properties.flag("per_container"),
+    severity: properties.word("severity", ["error", "warning"]),
+  };
+}

@@ -1,0 +1,245 @@
+import { diagnostic, fail, MdaError } from "../diagnostics/diagnostic.js";
+import { placeOf, type Span } from "../diagnostics/source.js";
+import { collection, constantTerm, seal, stringTerm, type Term } from "../ir/term.js";
+import type { Builtin } from "../library/builtin.js";
+import { BUILTINS, type Library } from "../library/library.js";
+import { attributeTerm } from "../library/sources.js";
+import { at, present, remember } from "../support/collections.js";
+import { didYouMean } from "../support/text.js";
+import { type Entry, type Expression, type ExpressionOf, plainText, type Template } from "../syntax/tree.js";
+import { bindArguments, checkArgument, expectType, type Given } from "./arguments.js";
+import { functionHint, valueHint } from "./hints.js";
+import { AlreadyReported, locating, type Problems } from "./problems.js";
+import { expandRange } from "./ranges.js";
+import { type FunctionEntry, type Module, type Scope, type ValueEntry, withBindings } from "./scope.js";
+
+/** A declared value, and the declarations that it names. */
+export interface Evaluated {
+  readonly term: Term;
+  readonly uses: ReadonlySet<ValueEntry>;
+}
+
+/** Replaces a declared value: a parameter's override, or a test's `given`. */
+export type Override = (entry: ValueEntry, declared: Term) => Term;
+
+/** Turns expressions into terms: resolves names, inlines functions, folds constants and checks types. */
+export class Evaluator {
+  /** Where each selector, by its track's key, is first written. */
+  readonly selectorSpans = new Map<string, Span>();
+  readonly attributeSpans = new Map<string, Span>();
+  private readonly values = new Map<ValueEntry, Evaluated | undefined>();
+  private readonly underway: (ValueEntry | FunctionEntry)[] = [];
+  private uses = new Set<ValueEntry>();
+
+  constructor(
+    readonly library: Library,
+    private readonly problems: Problems,
+    private readonly override: Override,
+  ) {}
+
+  evaluate(expression: Expression, scope: Scope): Term {
+    return locating(expression.span, () => this.dispatch(expression, scope));
+  }
+
+  text({ parts }: Template, scope: Scope): string {
+    const fill = (hole: Expression): string => {
+      const wanted = { accepts: ["string", "number", "boolean"], constant: true } as const;
+      return String(expectType(this.evaluate(hole, scope), wanted, "What stands in `${…}`", hole.span).constant);
+    };
+    return parts.map((part) => (typeof part === "string" ? part : fill(part))).join("");
+  }
+
+  entries(entries: readonly Entry[], scope: Scope): Map<string, Entry> {
+    const byKey = new Map<string, Entry>();
+    for (const entry of entries) {
+      const key = this.text(entry.key, scope);
+      if (byKey.has(key)) fail("wrongProperty", `\`${key}\` is given twice.`, entry.key.span);
+      byKey.set(key, entry);
+    }
+    return byKey;
+  }
+
+  /** Runs `action`, and tells which declarations it named. */
+  tracking<T>(action: () => T): [result: T, uses: ReadonlySet<ValueEntry>] {
+    const outer = this.uses;
+    this.uses = new Set();
+    try {
+      return [action(), this.uses];
+    } finally {
+      this.uses = outer;
+    }
+  }
+
+  valueOf(entry: ValueEntry): Evaluated {
+    const { declaration, scope, nameSpan } = entry;
+    const compute = (): Evaluated => {
+      const [declared, uses] = this.tracking(() => this.evaluate(declaration.value, scope));
+      const term = this.override(entry, declared);
+      return { term: seal(term), uses: term === declared ? uses : new Set() };
+    };
+    const attempt = (): Evaluated | undefined => this.within(entry, () => this.problems.attempt(nameSpan, compute));
+    const evaluated = remember(this.values, entry, attempt);
+    if (!evaluated) throw new AlreadyReported();
+    return evaluated;
+  }
+
+  /** The declaration that `name` or `namespace.name` stands for, if the expression is such a name. */
+  entryOf(expression: Expression, scope: Scope): ValueEntry | undefined {
+    if (expression.kind === "name") {
+      const name = this.text(expression.name, scope);
+      return scope.bindings.has(name) ? undefined : scope.module.values.get(name);
+    }
+    if (expression.kind !== "member") return undefined;
+    const imported = this.namespaceOf(expression.target, scope);
+    return imported && ownEntry(imported, imported.values, this.text(expression.name, scope));
+  }
+
+  private dispatch(expression: Expression, scope: Scope): Term {
+    const evaluate = (inner: Expression): Term => this.evaluate(inner, scope);
+    switch (expression.kind) {
+      case "literal":
+        return constantTerm(expression.literal.type, expression.literal.value);
+      case "string":
+        return stringTerm(this.text(expression.text, scope));
+      case "name":
+      case "member":
+        return this.reference(expression, scope);
+      case "call":
+        return this.call(expression, scope);
+      case "unary":
+        return this.operator(expression.operator === "-" ? "unary -" : "not", [expression.operand], scope);
+      case "binary":
+        return this.operator(expression.operator, [expression.left, expression.right], scope);
+      case "range": {
+        const { from, to, step } = expression;
+        return collection("list", expandRange(evaluate(from), evaluate(to), step && evaluate(step)));
+      }
+      case "list":
+      case "tuple":
+        return collection(expression.kind, expression.items.map(evaluate));
+      case "record": {
+        const entries = [...this.entries(expression.entries, scope)];
+        return collection("record", [], new Map(entries.map(([key, { value }]) => [key, evaluate(value)])));
+      }
+    }
+  }
+
+  private reference(expression: ExpressionOf<"name" | "member">, scope: Scope): Term {
+    const entry = this.entryOf(expression, scope);
+    if (entry) {
+      this.uses.add(entry);
+      return this.valueOf(entry).term;
+    }
+    const name = this.text(expression.name, scope);
+    if (expression.kind === "member") return this.member(expression.target, name, expression.span, scope);
+    const bound = scope.bindings.get(name) ?? (name === "container" ? this.library.call(name) : undefined);
+    return bound ?? unknown(scope.module, "name", name, valueHint(name, scope));
+  }
+
+  private member(target: Expression, name: string, span: Span, scope: Scope): Term {
+    const imported = this.namespaceOf(target, scope);
+    if (imported) return unknown(imported, "name", name, didYouMean(name, imported.values.keys()));
+    const source = this.freeName(target, scope);
+    if (source === "tag" || source === "metric") {
+      remember(this.attributeSpans, `${source}.${name}`, () => span);
+      return attributeTerm(source, name);
+    }
+    const { type, options } = this.evaluate(target, scope);
+    if (type !== "record")
+      fail("wrongType", `This has no member \`${name}\`.`, span, `Call a function as \`.${name}()\`.`);
+    return (
+      options.get(name) ?? fail("unknownName", `The record has no \`${name}\`.`, span, didYouMean(name, options.keys()))
+    );
+  }
+
+  /** The name that an expression consists of, if no value has it. */
+  private freeName(expression: Expression, { bindings, module }: Scope): string | undefined {
+    const name = expression.kind === "name" ? plainText(expression.name) : undefined;
+    return name === undefined || bindings.has(name) || module.values.has(name) ? undefined : name;
+  }
+
+  private namespaceOf(expression: Expression, scope: Scope): Module | undefined {
+    return scope.module.namespaces.get(this.freeName(expression, scope) ?? "");
+  }
+
+  private call({ receiver, name: written, args, span }: ExpressionOf<"call">, scope: Scope): Term {
+    const name = this.text(written, scope);
+    const imported = receiver && this.namespaceOf(receiver, scope);
+    const given = [...(receiver && !imported ? [{ name: undefined, value: receiver }] : []), ...args].map((arg) => ({
+      name: arg.name && this.text(arg.name, scope),
+      value: arg.value,
+      span: arg.value.span,
+    }));
+    const declared = imported ? ownEntry(imported, imported.functions, name) : scope.module.functions.get(name);
+    if (declared) return this.inline(declared, given, span, scope);
+    const builtin = imported ? undefined : BUILTINS.get(name);
+    if (builtin) return this.builtin(builtin, given, span, scope);
+    const module = imported ?? scope.module;
+    return locating(written.span, () => unknown(module, "function", name, functionHint(name, { ...scope, module })));
+  }
+
+  private operator(name: string, operands: Expression[], scope: Scope): Term {
+    const given = operands.map((value) => ({ name: undefined, value, span: value.span }));
+    return this.builtin(present(BUILTINS.get(name)), given, at(operands, 0).span, scope);
+  }
+
+  private builtin(builtin: Builtin, given: Given<Expression>[], span: Span, scope: Scope): Term {
+    const args: Term[] = [];
+    const options = new Map<string, Term>();
+    for (const [parameter, { value }] of bindArguments(builtin, given)) {
+      const word = value.kind === "name" ? parameter.words?.find((each) => each === plainText(value.name)) : undefined;
+      const term = checkArgument(builtin, parameter, word ? stringTerm(word) : this.evaluate(value, scope), value.span);
+      if (parameter.optional) options.set(parameter.name, term);
+      else args.push(term);
+    }
+    const term = this.library.apply(builtin, args, options);
+    if (term.formula.kind === "input" && term.formula.track.kind === "channel") {
+      remember(this.selectorSpans, term.formula.track.key, () => span);
+    }
+    return term;
+  }
+
+  private inline(entry: FunctionEntry, given: Given<Expression>[], span: Span, caller: Scope): Term {
+    const { declaration, scope, name } = entry;
+    const parameters = declaration.parameters.map((each) => ({ name: this.text(each, scope), accepts: [] }));
+    const bindings = bindArguments({ name, parameters }, given).map(
+      ([parameter, { value }]) => [parameter.name, this.evaluate(value, caller)] as const,
+    );
+    try {
+      return this.within(entry, () => this.evaluate(declaration.value, withBindings(scope, bindings)));
+    } catch (error) {
+      if (!(error instanceof MdaError)) throw error;
+      const note = ` (in \`${name}\`, called at ${placeOf(span)})`;
+      const isOwn = (code: string): boolean => code !== diagnostic("cycle", "").code;
+      throw new MdaError(
+        error.diagnostics.map((each) => (isOwn(each.code) ? { ...each, message: each.message + note } : each)),
+      );
+    }
+  }
+
+  private within<T>(entry: ValueEntry | FunctionEntry, action: () => T): T {
+    const start = this.underway.indexOf(entry);
+    if (start >= 0) {
+      const path = [...this.underway.slice(start), entry].map(({ name }) => name).join(" → ");
+      const fix = "Define one of them without the other. For the sample before, use `previous(x)`.";
+      fail("cycle", `\`${entry.name}\` depends on itself: ${path}.`, undefined, fix);
+    }
+    this.underway.push(entry);
+    try {
+      return action();
+    } finally {
+      this.underway.pop();
+    }
+  }
+}
+
+/** Imports are not passed on: a namespace holds only what its own file declares. */
+function ownEntry<T extends { scope: Scope }>(module: Module, entries: Map<string, T>, name: string): T | undefined {
+  const entry = entries.get(name);
+  return entry?.scope.module === module ? entry : undefined;
+}
+
+function unknown(module: Module, what: string, name: string, fix: string | undefined): never {
+  if (module.incomplete || module.broken.has(name)) throw new AlreadyReported();
+  return fail("unknownName", `Unknown ${what} \`${name}\`.`, undefined, fix);
+}

@@ -1,0 +1,58 @@
+import type { CastType } from "../config/schema.js";
+import type { Settings } from "../config/settings.js";
+import { fail } from "../diagnostics/diagnostic.js";
+import { apply, constant, type Formula, input, inputsOf } from "../ir/formula.js";
+import { type Attribute, attribute } from "../ir/track.js";
+import { parseIsoTime } from "../support/time.js";
+import type { Context } from "./context.js";
+import type { Placed } from "./scope.js";
+
+export function buildFilter(context: Context, { declaration, scope }: Placed<"containers">): Formula {
+  const { type, formula } = context.evaluator.evaluate(declaration.value, scope);
+  if (type === "boolean" && inputsOf(formula).every(({ kind }) => kind === "attribute")) return formula;
+  const fix = 'Compare tags and metrics, as in `tag.project == "X" and metric.start_dt >= @2025-01-01`.';
+  return fail(
+    "wrongType",
+    "`containers where` takes a comparison of tags and metrics alone.",
+    declaration.value.span,
+    fix,
+  );
+}
+
+type Comparator = "==" | "!=" | ">" | ">=" | "<" | "<=";
+type Value = string | number | boolean;
+
+/** The config's filters, which are in disjunctive normal form. */
+export function configFilters({ tag_filters, metric_filters }: Settings["filters"]): Formula[] {
+  const tags = (tag_filters ?? []).map((all) =>
+    all.map((filter) => compare("tag", filter.tag_name, filter.comparator, filter.value, filter.cast_type ?? "string")),
+  );
+  const metrics = (metric_filters ?? []).map((all) =>
+    all.map(({ column_name, comparator, value, value_type }) =>
+      compare("metric", column_name, comparator, value, value_type ?? typeOfValue(value)),
+    ),
+  );
+  return [tags, metrics]
+    .map((alternatives) => alternatives.filter((all) => all.length > 0))
+    .filter((alternatives) => alternatives.length > 0)
+    .map((alternatives) => apply("or", ...alternatives.map((all) => apply("and", ...all))));
+}
+
+function typeOfValue(value: Value): CastType {
+  if (typeof value === "number") return "double";
+  return typeof value === "string" && parseIsoTime(value) !== undefined ? "timestamp" : "string";
+}
+
+function compare(
+  source: Attribute["source"],
+  name: string,
+  comparator: Comparator,
+  value: Value,
+  type: CastType,
+): Formula {
+  const as = ({ string: "text", int: "integer", double: "number", timestamp: "time" } as const)[type];
+  const stored = input(attribute({ source, name, as }));
+  const wanted = constant(as === "text" ? String(value) : Number(as === "time" ? parseIsoTime(String(value)) : value));
+  if (comparator === "<" || comparator === "<=") return apply(comparator === "<" ? ">" : ">=", wanted, stored);
+  return apply(comparator, stored, wanted);
+}

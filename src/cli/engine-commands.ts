@@ -1,0 +1,115 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { renderHtml, renderJson, renderText } from "../run-report/render.js";
+import { alignColumns, plural } from "../support/text.js";
+import { type Flags, optionsOf, reportsIn } from "./options.js";
+import { exitStatusOf, printDiagnostics, printJson, printLines, showProgress, usesColour } from "./terminal.js";
+
+const INTERRUPTED = 130;
+
+export async function runCommand(file: string, flags: Flags): Promise<number> {
+  const { run } = await import("../runner/run.js");
+  const stop = new AbortController();
+  // The first signal cancels and cleans up; a second one ends the process at once.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
+  const report = await run(file, {
+    ...optionsOf(flags),
+    timeoutSeconds: flags.timeout,
+    signal: stop.signal,
+    onProgress: ({ id, number, total, batch }) =>
+      showProgress(`[${number}/${total}] ${id}${batch > 1 ? `, batch ${batch}` : ""}`),
+  });
+  showProgress("");
+  printDiagnostics(report.diagnostics);
+  const render = {
+    json: renderJson,
+    html: renderHtml,
+    text: () => renderText(report, { colour: usesColour(process.stdout) }),
+  };
+  process.stdout.write(render[flags.format ?? "text"](report));
+  return report.status === "cancelled" ? INTERRUPTED : exitStatusOf(report.diagnostics);
+}
+
+export async function planCommand(file: string, flags: Flags): Promise<number> {
+  const preview = await (await import("../runner/preview.js")).plan(file, optionsOf(flags));
+  const { report, mode, containers, steps, removed, unselected } = preview;
+  printDiagnostics(preview.warnings);
+  if (flags.format === "json") {
+    printJson(preview);
+    return 0;
+  }
+  const rows = steps.map(({ step_id, work, changed_parts: parts }) => [
+    step_id,
+    work.map((each) => `${each.reason}: ${plural(each.containers, "container")}`).join("; ") || "up to date",
+    parts.length > 0 ? `(differs in ${parts.join(", ")})` : "",
+  ]);
+  const fate = unselected.deleted ? "their rows would be deleted" : "their rows stay until --prune";
+  printLines([
+    `${report}: ${mode} run over ${plural(containers, "selected container")}`,
+    ...alignColumns([...rows, ...removed.map((stepId) => [stepId, "removed: its rows would be deleted", ""])]),
+    ...(unselected.containers > 0
+      ? [`No longer selected: ${plural(unselected.containers, "container")}; ${fate}.`]
+      : []),
+  ]);
+  return 0;
+}
+
+export async function unlockCommand(file: string, flags: Flags): Promise<number> {
+  const freed = await (await import("../runner/unlock.js")).unlock(file, optionsOf(flags));
+  printLines([freed ? `Freed the lease of the run ${freed.run_id} (${freed.held_by}).` : "No run holds the lease."]);
+  return 0;
+}
+
+export async function catalogCommand(file: string | undefined, flags: Flags): Promise<number> {
+  const { catalog, path } = await (await import("../runner/catalog.js")).catalog(
+    file ?? "report.mda",
+    optionsOf(flags),
+  );
+  if (flags.format === "json") {
+    printJson(catalog);
+    return 0;
+  }
+  const section = (title: string, rows: string[][]): string[] =>
+    rows.length > 0 ? [title, ...alignColumns(rows), ""] : [];
+  const tagRows = (tags: typeof catalog.container_tags): string[][] =>
+    Object.entries(tags).map(([key, values]) => [
+      key,
+      values.slice(0, 6).join(", ") + (values.length > 6 ? ", …" : ""),
+    ]);
+  printLines([
+    ...section(
+      `Channels of ${plural(catalog.containers, "container")}`,
+      catalog.channels.map(({ name, unit, containers }) => [name, unit ?? "", `in ${containers}`]),
+    ),
+    ...section(
+      "Aliases",
+      catalog.aliases.map((alias) => [alias]),
+    ),
+    ...section("Channel tags", tagRows(catalog.channel_tags)),
+    ...section("Container tags", tagRows(catalog.container_tags)),
+    ...section(
+      "Columns",
+      Object.entries(catalog.tables).map(([name, { columns }]) => [
+        name,
+        columns.map((column) => column.name).join(", "),
+      ]),
+    ),
+    `Saved to ${path}`,
+  ]);
+  return 0;
+}
+
+export async function testCommand(paths: string[], flags: Flags): Promise<number> {
+  const { test } = await import("../testing/run-tests.js");
+  const failures: Diagnostic[] = [];
+  const tally = { passed: 0, failed: 0 };
+  for (const file of reportsIn(paths)) {
+    for (const result of await test(file, optionsOf(flags))) {
+      printLines([`${result.passed ? "ok    " : "FAILED"} ${file}: ${result.title}`]);
+      printDiagnostics(result.failures, process.stdout);
+      failures.push(...result.failures);
+      tally[result.passed ? "passed" : "failed"]++;
+    }
+  }
+  printLines([`${plural(tally.passed + tally.failed, "test")}: ${tally.passed} passed, ${tally.failed} failed`]);
+  return exitStatusOf(failures);
+}

@@ -1,0 +1,89 @@
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Manifest } from "../compiler/compile.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { uniqueBy } from "../support/collections.js";
+import { writeAtomically, writing } from "../support/files.js";
+import { alignColumns, plural } from "../support/text.js";
+import { type Flags, optionsOf, reportsIn } from "./options.js";
+import { exitStatusOf, printDiagnostics, printJson, printLines } from "./terminal.js";
+
+// Each command loads its own code, so that `mda check` starts quickly.
+
+export async function checkCommand(paths: string[], flags: Flags): Promise<number> {
+  const { check } = await import("../compiler/check.js");
+  const files = reportsIn(paths);
+  const found: Diagnostic[] = [];
+  for (const file of files) found.push(...(await check(file, optionsOf(flags))));
+  // A mistake in a file that several import is told once.
+  const diagnostics = uniqueBy(found, ({ code, message, position }) => JSON.stringify([code, message, position]));
+  const count = (severity: string): number => diagnostics.filter((each) => each.severity === severity).length;
+  if (flags.format === "json") printJson(diagnostics);
+  else {
+    printDiagnostics(diagnostics, process.stdout);
+    printLines([
+      `${plural(files.length, "file")} checked: ${plural(count("error"), "error")}, ${plural(count("warning"), "warning")}`,
+    ]);
+  }
+  return exitStatusOf(diagnostics) || (flags.strict && diagnostics.length > 0 ? 1 : 0);
+}
+
+export async function compileCommand(file: string, flags: Flags): Promise<number> {
+  const { compile } = await import("../compiler/compile.js");
+  const { script, files, manifest, warnings } = await compile(file, optionsOf(flags));
+  const { out } = flags;
+  printDiagnostics(warnings);
+  if (out === undefined) {
+    process.stdout.write(script);
+    return 0;
+  }
+  const manifestPath = join(out, "manifest.json");
+  writing(out, () => {
+    for (const stale of earlierFiles(manifestPath)) rmSync(join(out, stale), { force: true });
+    for (const [name, text] of Object.entries(files)) writeAtomically(join(out, name), text);
+    writeAtomically(manifestPath, `${JSON.stringify(manifest, null, 2)}\n`);
+  });
+  printLines([`Wrote ${plural(manifest.units.length, "unit")} and manifest.json to ${out}`]);
+  return 0;
+}
+
+/** The units of an earlier compilation would be run with the new ones. Nothing else in the folder is ours. */
+function earlierFiles(manifestPath: string): string[] {
+  if (!existsSync(manifestPath)) return [];
+  const { schema, units }: Manifest = JSON.parse(readFileSync(manifestPath, "utf8"));
+  if (!schema?.startsWith("mda.manifest/")) throw new Error("its manifest.json is not mda's");
+  return units.map(({ file }) => basename(file));
+}
+
+export async function explainCommand(file: string, flags: Flags): Promise<number> {
+  const { explain } = await import("../compiler/compile.js");
+  const manifest = await explain(file, optionsOf(flags));
+  if (flags.format === "json") {
+    printJson(manifest);
+    return 0;
+  }
+  const { steps, units } = manifest;
+  const computing = units
+    .filter(({ strategy }) => strategy === "grouped_scan" || strategy === "timeline")
+    .map(({ unit_id }) => unit_id);
+  const stepRows = steps.map(({ step_id, position, unit_ids }) => [
+    step_id,
+    `${basename(position.file)}:${position.line}`,
+    unit_ids.filter((id) => computing.includes(id)).join(", ") ||
+      (unit_ids.length > 0 ? "(reads no samples)" : "(unused)"),
+  ]);
+  const unitLines = units.flatMap(({ unit_id, phase, reason, step_ids, statements }) => [
+    `  ${unit_id} (${phase}, ${plural(statements, "statement")})`,
+    `      ${reason}`,
+    ...(computing.includes(unit_id) && step_ids.length > 0 ? [`      Steps: ${step_ids.join(", ")}`] : []),
+  ]);
+  printLines([
+    `${manifest.report}: ${plural(steps.length, "step")} in ${plural(units.length, "unit")}`,
+    "",
+    ...alignColumns([["step", "where", "computed in"], ...stepRows]),
+    "",
+    "Units, in order:",
+    ...unitLines,
+  ]);
+  return 0;
+}

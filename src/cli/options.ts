@@ -1,0 +1,92 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { ProjectOptions } from "../compiler/project.js";
+import { fail } from "../diagnostics/diagnostic.js";
+import type { ModeOptions } from "../runner/prepare.js";
+import { compareText } from "../support/text.js";
+import { isDurationUnit, NANOS_PER_UNIT } from "../support/time.js";
+
+/** The flags of all commands, as commander gives them. */
+export interface Flags extends Omit<ProjectOptions, "params">, ModeOptions {
+  readonly param?: Record<string, string>;
+  readonly format?: "text" | "json" | "html";
+  readonly target?: "spark" | "databricks" | "duckdb";
+  readonly out?: string;
+  readonly export?: string;
+  readonly dryRun?: boolean;
+  readonly timeout?: number;
+  readonly strict?: boolean;
+}
+
+export const optionsOf = (flags: Flags): Flags & ProjectOptions => ({ ...flags, params: flags.param });
+
+function collectParam(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const split = text.indexOf("=");
+  if (split < 1) throw new InvalidArgumentError("Write NAME=VALUE.");
+  return { ...earlier, [text.slice(0, split)]: text.slice(split + 1) };
+}
+
+export function parseSeconds(text: string): number {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([a-z]*)$/.exec(text) ?? [];
+  const known = unit || "s";
+  if (amount === undefined || !isDurationUnit(known))
+    throw new InvalidArgumentError("Write seconds, or a duration such as 10min.");
+  return (Number(amount) * Number(NANOS_PER_UNIT[known])) / 1e9;
+}
+
+export function withConfig(command: Command): Command {
+  return command
+    .option("--config <file>", "the config (default: the nearest mda.config.json)")
+    .option("--profile <name>", "a profile of the config")
+    .option("--param <name=value>", "a value for a param; may be repeated", collectParam);
+}
+
+export const withData = (command: Command): Command =>
+  withConfig(command).option("--data <dir>", "a folder of silver tables, in place of the config's source");
+
+export const remoteOption = (): Option =>
+  new Option("--remote <url>", "use Spark at sc://host:port, in place of the config's engine");
+
+export const withEngine = (command: Command): Command =>
+  withData(command)
+    .addOption(remoteOption())
+    .option("--out <dir>", "where the embedded database and run reports are (default: mda-out)");
+
+export function withMode(command: Command): Command {
+  return command
+    .option("--incremental", "compute only what changed, unless the config says otherwise")
+    .option("--full", "compute everything, whatever else is set");
+}
+
+export function withScope(command: Command): Command {
+  return withMode(command)
+    .option("--refresh <name>", "recompute one definition; may be repeated", (name: string, earlier: string[] = []) => [
+      ...earlier,
+      name,
+    ])
+    .option("--prune", "delete the rows of containers that are no longer selected")
+    .option("--batch-size <n>", "commit this many containers at a time", Number);
+}
+
+export const formatOption = (...formats: string[]): Option =>
+  new Option("--format <format>", "of the result").choices(formats).default("text");
+
+/** The files themselves, and the .mda files in and below the folders. */
+export function reportsIn(paths: readonly string[]): string[] {
+  const below = (folder: string): string[] =>
+    readdirSync(folder, { withFileTypes: true })
+      .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
+      .sort((a, b) => compareText(a.name, b.name))
+      .flatMap((entry) =>
+        entry.isDirectory()
+          ? below(join(folder, entry.name))
+          : entry.name.endsWith(".mda")
+            ? [join(folder, entry.name)]
+            : [],
+      );
+  const files = (paths.length > 0 ? paths : ["."]).flatMap((path) =>
+    statSync(path, { throwIfNoEntry: false })?.isDirectory() ? below(path) : [path],
+  );
+  return files.length > 0 ? files : fail("usage", `There is no .mda file in ${paths.join(", ") || "this folder"}.`);
+}

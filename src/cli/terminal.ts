@@ -1,0 +1,32 @@
+import { CATALOGUE, kindOfCode } from "../diagnostics/catalogue.js";
+import { type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
+import { printable, renderDiagnostic } from "../diagnostics/render.js";
+
+export const usesColour = (stream: NodeJS.WriteStream): boolean =>
+  Boolean(stream.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+
+export function printLines(lines: readonly string[]): void {
+  process.stdout.write(`${printable(lines.join("\n"))}\n`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+export function printDiagnostics(
+  diagnostics: readonly Diagnostic[],
+  stream: NodeJS.WriteStream = process.stderr,
+): void {
+  for (const each of diagnostics) stream.write(`${renderDiagnostic(each, { colour: usesColour(stream) })}\n\n`);
+}
+
+/** 0: all well. 1: the definitions or the data failed. 2: it could not run. */
+export function exitStatusOf(diagnostics: readonly Diagnostic[]): number {
+  const isEnvironmental = ({ code }: Diagnostic): boolean => CATALOGUE[kindOfCode(code) ?? "usage"].environmental;
+  return diagnostics.some(isEnvironmental) ? 2 : hasErrors(diagnostics) ? 1 : 0;
+}
+
+/** One line that is rewritten in place, on a terminal only. */
+export function showProgress(text: string): void {
+  if (process.stderr.isTTY && process.env.TERM !== "dumb") process.stderr.write(`\r\x1b[K${text}`);
+}

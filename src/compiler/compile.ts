@@ -1,0 +1,181 @@
+import { existsSync } from "node:fs";
+import type { Settings } from "../config/settings.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { type Position, positionOf } from "../diagnostics/source.js";
+import { probeSilver } from "../engines/probe.js";
+import { Session } from "../engines/session.js";
+import { digest } from "../ir/hash.js";
+import { type Report, stepsOf } from "../ir/report.js";
+import { FORMAT_VERSION, Layout } from "../lowering/gold/layout.js";
+import { lower } from "../lowering/lower.js";
+import type { Mode, Plan, Unit } from "../lowering/plan.js";
+import { assumedSnapshot, type Snapshot } from "../lowering/silver/snapshot.js";
+import { Silver } from "../lowering/silver/tables.js";
+import { Schedule } from "../optimizer/schedule.js";
+import { DIALECTS, type Dialect, type Target } from "../sql/dialects.js";
+import { comment, Printer } from "../sql/printer.js";
+import { VERSION } from "../version.js";
+import { openProject, type Project, type ProjectOptions } from "./project.js";
+import { savedSnapshot } from "./saved-snapshot.js";
+
+export interface CompileOptions extends ProjectOptions {
+  /** Default: `spark`. */
+  readonly target?: Target;
+  readonly incremental?: boolean;
+  readonly full?: boolean;
+}
+
+/** A plan as data: the steps, and the units that they were fused into, in an order in which they can run. */
+export interface Manifest {
+  readonly schema: "mda.manifest/1";
+  readonly report: string;
+  readonly target: Target;
+  readonly mode: "full" | "incremental";
+  readonly compiler_version: string;
+  readonly format_version: number;
+  readonly order: readonly string[];
+  readonly units: readonly {
+    readonly unit_id: string;
+    readonly file: string;
+    readonly phase: string;
+    readonly strategy: string;
+    readonly reason: string;
+    readonly depends_on: readonly string[];
+    readonly step_ids: readonly string[];
+    readonly statements: number;
+  }[];
+  readonly steps: readonly {
+    readonly step_id: string;
+    readonly step_name: string;
+    /** A signed 64-bit integer, as text. */
+    readonly definition_hash: string;
+    readonly position: Position;
+    readonly uses: readonly string[];
+    readonly unit_ids: readonly string[];
+  }[];
+}
+
+export interface Compiled {
+  /** All units, to be run statement by statement in one session. */
+  readonly script: string;
+  /** The same, a file per unit, by the names in the manifest. */
+  readonly files: Readonly<Record<string, string>>;
+  readonly manifest: Manifest;
+  readonly warnings: readonly Diagnostic[];
+}
+
+/** The steps of a report and what they were fused into. It needs no engine. */
+export async function explain(file: string, options: CompileOptions = {}): Promise<Manifest> {
+  return (await planOffline(file, options)).manifest;
+}
+
+/** A report as SQL. It needs no engine, and the same input gives the same bytes. */
+export async function compile(file: string, options: CompileOptions = {}): Promise<Compiled> {
+  const { project, plan, manifest, dialect } = await planOffline(file, options);
+  const { formatSql } = await import("../sql/format.js");
+  const printer = new Printer(dialect);
+  const print = (unit: Unit): string => {
+    const heading = [
+      `Unit ${unit.id} (${unit.phase})`,
+      unit.reason,
+      ...(unit.stepIds.length > 0 ? ["Steps:", ...unit.stepIds.map((id) => `  ${id}`)] : []),
+    ];
+    const statements = unit.statements.map(({ purpose, sql }) =>
+      [comment(purpose), ...printer.statement(sql).map((text) => `${formatSql(text, dialect)};`)].join("\n"),
+    );
+    return `${[["=".repeat(77), ...heading].map(comment).join("\n"), ...statements].join("\n\n")}\n`;
+  };
+  const files = Object.fromEntries(plan.units.map((unit, index) => [fileName(unit, index), print(unit)]));
+  const preamble = [
+    `The report ${manifest.report}, compiled by mda ${VERSION} for ${dialect.target} as a${manifest.mode === "full" ? " full" : "n incremental"} run.`,
+    "Run the statements in order, in one session, and stop at the first error.",
+    "After an error past the guard, run the unit finalise in the same session, or else mda unlock.",
+  ];
+  return {
+    script: [`${preamble.map(comment).join("\n")}\n`, ...Object.values(files)].join("\n"),
+    files,
+    manifest,
+    warnings: project.warnings,
+  };
+}
+
+const fileName = ({ id }: Unit, index: number): string => `${String(index + 1).padStart(2, "0")}_${id}.sql`;
+
+/** The mode that was asked for. A run is full all the same while there is no gold. */
+export function wantsIncremental(
+  { incremental }: Settings,
+  options: { incremental?: boolean; full?: boolean },
+): boolean {
+  return !options.full && (incremental ?? options.incremental ?? false);
+}
+
+export const unitsOfStep = ({ units }: Plan, stepId: string): Unit[] =>
+  units.filter(({ stepIds }) => stepIds.includes(stepId));
+
+/** Changes when any number that the report stores could. */
+export function reportVersion({ definitions }: Report): string {
+  return digest(definitions.map(({ stepId, hash }) => `${stepId}=${hash}`).sort()).slice(0, 16);
+}
+
+async function planOffline(
+  file: string,
+  options: CompileOptions,
+): Promise<{ project: Project; plan: Plan; manifest: Manifest; dialect: Dialect }> {
+  const project = await openProject(file, options);
+  const { report, settings } = project;
+  const dialect = DIALECTS[options.target ?? "spark"];
+  const mode: Mode = wantsIncremental(settings, options)
+    ? { kind: "incremental", prune: false, forced: [] }
+    : { kind: "full" };
+  const silver = new Silver(await offlineSnapshot(settings, dialect), settings.source);
+  const plan = lower({
+    report,
+    settings,
+    silver,
+    mode,
+    schedule: new Schedule(report),
+    layout: new Layout(settings, dialect),
+  });
+  const printer = new Printer(dialect);
+  const manifest: Manifest = {
+    schema: "mda.manifest/1",
+    report: report.name,
+    target: dialect.target,
+    mode: mode.kind,
+    compiler_version: VERSION,
+    format_version: FORMAT_VERSION,
+    order: plan.units.map(({ id }) => id),
+    units: plan.units.map((unit, index) => ({
+      unit_id: unit.id,
+      file: fileName(unit, index),
+      phase: unit.phase,
+      strategy: unit.strategy,
+      reason: unit.reason,
+      depends_on: unit.dependsOn,
+      step_ids: unit.stepIds,
+      statements: unit.statements.flatMap(({ sql }) => printer.statement(sql)).length,
+    })),
+    steps: stepsOf(report).map(({ stepId, name, hash, span, uses }) => ({
+      step_id: stepId,
+      step_name: name,
+      definition_hash: String(hash),
+      position: positionOf(span),
+      uses,
+      unit_ids: unitsOfStep(plan, stepId).map(({ id }) => id),
+    })),
+  };
+  return { project, plan, manifest, dialect };
+}
+
+/** The headers of local files if `--data` names some, else the saved snapshot, else the reference layout. */
+async function offlineSnapshot(settings: Settings, dialect: Dialect): Promise<Snapshot> {
+  const { location } = settings.source;
+  if (location.kind !== "folder" || !existsSync(location.path))
+    return savedSnapshot(settings, dialect) ?? assumedSnapshot(location, dialect);
+  const engine = await (await import("../engines/duckdb.js")).DuckDbEngine.open(undefined);
+  try {
+    return { ...(await probeSilver(new Session(engine), settings.source)), origin: "saved" };
+  } finally {
+    await engine.close();
+  }
+}

@@ -1,0 +1,55 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Settings } from "../config/settings.js";
+import { fail } from "../diagnostics/diagnostic.js";
+import { type Column, candidatesFor, SILVER_TABLE_NAMES, type Snapshot } from "../lowering/silver/snapshot.js";
+import type { Dialect } from "../sql/dialects.js";
+import { readText } from "../support/files.js";
+import { messageOf } from "../support/text.js";
+
+export const CATALOG_SCHEMA = "mda.catalog/1";
+
+/** What `mda catalog` finds and saves. */
+export interface Catalog {
+  readonly schema: typeof CATALOG_SCHEMA;
+  /** Identifies the source that it was taken from. */
+  readonly source: string;
+  readonly tables: Readonly<
+    Record<string, { readonly format: string; readonly path: string | null; readonly columns: readonly Column[] }>
+  >;
+  readonly containers: number;
+  readonly channels: readonly { readonly name: string; readonly unit: string | null; readonly containers: number }[];
+  /** Some values of each tag. */
+  readonly container_tags: Readonly<Record<string, readonly string[]>>;
+  readonly channel_tags: Readonly<Record<string, readonly string[]>>;
+  readonly aliases: readonly string[];
+}
+
+export const catalogPath = ({ folder }: Settings): string => join(folder, "mda.catalog.json");
+
+export const sourceOf = ({ source: { location } }: Settings): string =>
+  location.kind === "folder" ? location.path : JSON.stringify(location.names);
+
+/** The saved snapshot, if there is one of this source. */
+export function savedSnapshot(settings: Settings, dialect: Dialect): Snapshot | undefined {
+  const path = catalogPath(settings);
+  if (!existsSync(path)) return undefined;
+  try {
+    const catalog: Catalog = JSON.parse(readText(path));
+    if (catalog.schema !== CATALOG_SCHEMA)
+      throw new Error(`this version of mda reads ${CATALOG_SCHEMA}, not ${catalog.schema}`);
+    if (catalog.source !== sourceOf(settings)) return undefined;
+    const tables = SILVER_TABLE_NAMES.flatMap((name) => {
+      const saved = catalog.tables[name];
+      const relation = candidatesFor(name, settings.source.location, dialect).find(
+        (each) => each.kind !== "file" || (each.format === saved?.format && each.path === saved.path),
+      );
+      return saved && relation
+        ? [[name, { relation, columns: saved.columns.map(({ name, kind }) => ({ name: name.toString(), kind })) }]]
+        : [];
+    });
+    return { origin: "saved", tables: Object.fromEntries(tables) };
+  } catch (error) {
+    return fail("unreadableFile", `Cannot read ${path}: ${messageOf(error)}.`, undefined, "Run `mda catalog` again.");
+  }
+}

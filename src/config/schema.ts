@@ -1,0 +1,157 @@
+import { z } from "zod";
+import { parseIsoTime } from "../support/time.js";
+
+const NAME_PART = "(?:[\\p{L}\\p{N}_-]+|`[^`.${}]+`)";
+const tableName = z
+  .string()
+  .regex(new RegExp(`^${NAME_PART}\\.${NAME_PART}\\.${NAME_PART}$`, "u"), "expected a name like catalog.schema.table");
+const namePart = z.string().regex(/^[\p{L}\p{N}_-]+$/u, "expected only letters, digits, _ and -");
+const column = z.string().regex(/^[^${}]+$/, "expected a column's name, without $, { or }");
+const comparator = z.enum(["==", "!=", ">", ">=", "<", "<="]);
+const castType = z.enum(["string", "int", "double", "timestamp"]);
+const timeUnit = z.enum(["s", "ms", "us", "ns"]);
+const scalar = z.union([z.string(), z.number(), z.boolean()]);
+
+export type CastType = z.infer<typeof castType>;
+
+function checkValue(value: unknown, type: CastType, context: z.RefinementCtx): void {
+  const isNumeric = typeof value === "number" || (typeof value === "string" && /^[+-]?\d+(\.\d+)?$/.test(value));
+  const [fits, expected] = {
+    string: [typeof value === "string", "a string"],
+    int: [isNumeric && Number.isSafeInteger(Number(value)), "a whole number of at most 15 digits"],
+    double: [isNumeric, "a number"],
+    timestamp: [typeof value === "string" && parseIsoTime(value) !== undefined, "an ISO time"],
+  }[type];
+  if (!fits)
+    context.addIssue({ code: "custom", path: ["value"], message: `expected ${expected} for the type ${type}` });
+}
+
+const tagFilter = z
+  .strictObject({ tag_name: z.string(), comparator, value: scalar, cast_type: castType.nullish() })
+  .superRefine(({ value, cast_type }, context) => checkValue(value, cast_type ?? "string", context));
+
+const metricFilter = z
+  .strictObject({ column_name: column, comparator, value: scalar, value_type: castType.nullish() })
+  .superRefine(({ value, value_type }, context) => {
+    if (value_type) checkValue(value, value_type, context);
+  });
+
+export const DIMENSIONS = [
+  ...["container_id", "uut_id", "vehicle_key", "file_name", "source_file_path"],
+  ...["start_ts", "stop_ts", "environment", "project_id"],
+] as const;
+
+const source = z.strictObject({
+  container_metrics_table: tableName,
+  channel_metrics_table: tableName,
+  channels_uri: tableName,
+  container_tags_table: tableName.nullish(),
+  channel_tags_table: tableName.nullish(),
+  channel_mapping_table: tableName.nullish(),
+  unit_conversion_table: tableName.nullish(),
+  poi_channels_table: tableName.nullish(),
+});
+
+const solverConfig = z.strictObject({
+  container_id_col: column.optional(),
+  channel_id_cols: z.array(column).min(1).optional(),
+  channel_data_mapping: z
+    .strictObject({ tstart: column, tend: column, value: column, timestamp: column, is_plausible: column })
+    .partial()
+    .optional(),
+  container_meta_data_mapping: z.strictObject({ project_id: column.optional() }).optional(),
+  entity_id_col: column.optional(),
+  parent_id_col: column.optional(),
+});
+
+const queryEngine = z
+  .strictObject({
+    solver: z.enum(["BasicNarrowSolver", "DeltaSolver", "KeyValueStoreSolver", "DefaultSolver"]).optional(),
+    data_type: z.enum(["RLE", "RAW"]).optional(),
+    drop_implausible_data: z.boolean().optional(),
+    project_id: z.string().nullish(),
+    parent_id: z.string().nullish(),
+    entity_maps_to: z.enum(["uut_id", "container_id"]).optional(),
+    solver_config: solverConfig.nullish(),
+    time_unit: timeUnit.optional().describe("The unit of numeric sample times. Default: us."),
+    container_time_unit: timeUnit.optional().describe("The unit of start_ts and stop_ts. Default: time_unit."),
+    time_origin: z.enum(["epoch", "container_start"]).optional(),
+    max_gap: z
+      .union([
+        z.number().positive(),
+        z.string().regex(/^\d+(\.\d+)?(ns|us|ms|s|min|h|d)$/, 'expected a duration like "5s"'),
+      ])
+      .nullish()
+      .describe('RAW only: how long a point holds at most, as a duration ("5s") or in seconds.'),
+  })
+  .superRefine((engine, context) => {
+    const refuse = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
+    for (const key of ["drop_implausible_data", "max_gap"] as const) {
+      if (engine[key] && engine.data_type !== "RAW") refuse(key, 'needs data_type "RAW"');
+    }
+    if (engine.solver === "KeyValueStoreSolver" && !engine.project_id) {
+      refuse("project_id", "is required by KeyValueStoreSolver");
+    }
+  });
+
+const engine = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("duckdb"), database: z.string().optional() }),
+  z.strictObject({ type: z.literal("spark"), remote: z.string() }),
+  z.strictObject({
+    type: z.literal("databricks"),
+    profile: z.string().optional(),
+    host: z.string().optional(),
+    warehouse_id: z.string(),
+  }),
+]);
+
+const connection = z.strictObject({
+  dialect: z.enum(["oracle", "snowflake", "tsql", "postgres", "databricks"]),
+  uc_connection: z.string().optional(),
+  jdbc: z
+    .strictObject({ url: z.string(), driver: z.string().optional(), user: z.string(), password: z.string() })
+    .optional(),
+});
+
+export const configSchema = z.strictObject({
+  $schema: z.string().optional(),
+  name: z.string().min(1).optional().describe("The report's name. Default: the file's base name."),
+  source: source.optional(),
+  unity_sink: z
+    .strictObject({
+      catalog: namePart,
+      schema: namePart,
+      table_prefix: z.string().regex(/^\w+$/, "expected only ASCII letters, digits and _").optional(),
+    })
+    .optional(),
+  query_engine: queryEngine.nullish(),
+  container_filters: z
+    .strictObject({
+      tag_filters: z.array(z.array(tagFilter)).nullish(),
+      metric_filters: z.array(z.array(metricFilter)).nullish(),
+    })
+    .nullish()
+    .describe("Each list is alternatives, of which one must hold; each alternative is filters, of which all must."),
+  measurement_dimensions: z.array(z.enum(DIMENSIONS)).nullish(),
+  incremental: z
+    .strictObject({
+      enabled: z.boolean().optional(),
+      silver_last_modified_column: column.optional(),
+      gold_last_modified_column: z.string().regex(/^\w+$/, "expected only ASCII letters, digits and _").optional(),
+    })
+    .nullish(),
+  engine: engine.optional(),
+  connections: z.record(z.string(), connection).optional(),
+  params: z.record(z.string(), z.unknown()).optional(),
+  profiles: z
+    .record(z.string(), z.record(z.string(), z.unknown()))
+    .optional()
+    .describe("Named overrides of any of the above, chosen by --profile."),
+});
+
+/** The contents of `mda.config.json`. */
+export type Config = z.infer<typeof configSchema>;
+
+export function configJsonSchema(): Record<string, unknown> {
+  return z.toJSONSchema(configSchema, { target: "draft-7" });
+}

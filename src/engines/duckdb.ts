@@ -1,0 +1,92 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { type DuckDBConnection, DuckDBInstance, DuckDBTypeId, JSDuckDBValueConverter } from "@duckdb/node-api";
+import { fail } from "../diagnostics/diagnostic.js";
+import { DIALECTS } from "../sql/dialects.js";
+import { messageOf } from "../support/text.js";
+import { type Cell, type Engine, EngineError, type Row } from "./engine.js";
+
+/** The file's lock keeps other processes out, but not this one. */
+const openFiles = new Set<string>();
+
+const MISSING = /No files found that match|(Table|Schema) with name .* does not exist/i;
+
+export class DuckDbEngine implements Engine {
+  readonly dialect = DIALECTS.duckdb;
+  readonly lastQueryId = null;
+
+  private constructor(
+    readonly address: string,
+    private readonly instance: DuckDBInstance,
+    private readonly connection: DuckDBConnection,
+  ) {}
+
+  /** Without a path, in memory. */
+  static async open(path: string | undefined, readOnly = false): Promise<DuckDbEngine> {
+    const busy = (): never =>
+      fail("leaseHeld", `Another run or program has ${path} open.`, undefined, "Wait for it, or close it.");
+    if (path && openFiles.has(path)) busy();
+    if (path) openFiles.add(path);
+    const instance = await DuckDBInstance.create(":memory:", { autoinstall_known_extensions: "false" });
+    const engine = new DuckDbEngine(path ?? ":memory:", instance, await instance.connect());
+    try {
+      await engine.connection.run("SET TimeZone = 'UTC'");
+      if (path) await engine.attach(path, readOnly);
+      return engine;
+    } catch (error) {
+      await engine.close();
+      if (/Could not set lock|being used by another process/.test(messageOf(error))) busy();
+      return fail("engineUnavailable", `Cannot open the database ${path}: ${messageOf(error)}`);
+    }
+  }
+
+  /** Under a name of its own: a file named like one of its schemas would make table names ambiguous. */
+  private async attach(path: string, readOnly: boolean): Promise<void> {
+    const text = (value: string): string => `'${value.replaceAll("'", "''")}'`;
+    mkdirSync(dirname(path), { recursive: true });
+    await this.connection.run(
+      `ATTACH ${text(path)} AS mda_database${readOnly ? " (READ_ONLY)" : ""}; USE mda_database`,
+    );
+    await this.connection.run(`SET temp_directory = ${text(`${path}.tmp`)}`);
+  }
+
+  async *stream(sql: string, signal?: AbortSignal): AsyncIterable<Row[]> {
+    // An interrupt that comes while the statement is still being planned is lost, so it is repeated.
+    let timer: NodeJS.Timeout | undefined;
+    const interrupt = (): void => {
+      timer = setInterval(() => this.connection.interrupt(), 20);
+    };
+    signal?.addEventListener("abort", interrupt);
+    try {
+      // Not streamed: a streaming result ends early, without an error, when its query fails.
+      const result = await this.connection.run(sql);
+      const names = result.columnNames();
+      const isMap = names.map((_, index) => result.columnTypeId(index) === DuckDBTypeId.MAP);
+      for (let chunk = await result.fetchChunk(); chunk && chunk.rowCount > 0; chunk = await result.fetchChunk()) {
+        const rows = chunk.convertRows(JSDuckDBValueConverter);
+        yield rows.map((row) =>
+          Object.fromEntries(names.map((name, index) => [name, toCell(row[index], isMap[index])])),
+        );
+      }
+    } catch (error) {
+      clearInterval(timer);
+      await this.connection.run("ROLLBACK").catch(() => "no transaction was open");
+      const message = messageOf(error).replace(/\s*LINE \d+:[\s\S]*/, "");
+      throw new EngineError(message, MISSING.test(message) ? "missing" : "failed");
+    } finally {
+      clearInterval(timer);
+      signal?.removeEventListener("abort", interrupt);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.connection.closeSync();
+    this.instance.closeSync();
+    openFiles.delete(this.address);
+  }
+}
+
+function toCell(value: unknown, isMap: boolean | undefined): Cell {
+  if (!isMap || !Array.isArray(value)) return value as Cell;
+  return new Map(value.map((entry: { key: string; value: Cell }) => [entry.key, entry.value]));
+}

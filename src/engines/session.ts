@@ -1,0 +1,58 @@
+import { type Column, kindOfType } from "../lowering/silver/snapshot.js";
+import { Printer } from "../sql/printer.js";
+import type { Query, Relation, Statement } from "../sql/tree.js";
+import { type Engine, EngineError, type Row } from "./engine.js";
+
+/** An engine that takes SQL trees. */
+export class Session {
+  private readonly printer: Printer;
+
+  constructor(
+    readonly engine: Engine,
+    readonly runId = "",
+    readonly signal?: AbortSignal,
+  ) {
+    this.printer = new Printer(engine.dialect, runId);
+  }
+
+  /** For cleaning up after this session has been aborted. */
+  uninterruptible(): Session {
+    return new Session(this.engine, this.runId);
+  }
+
+  async run(statement: Statement): Promise<void> {
+    // A statement of several parts may be a transaction, which must not be left open.
+    this.signal?.throwIfAborted();
+    for (const sql of this.printer.statement(statement)) await collect(this.engine.stream(sql, this.signal));
+    this.signal?.throwIfAborted();
+  }
+
+  batches(query: Query): AsyncIterable<Row[]> {
+    this.signal?.throwIfAborted();
+    return this.engine.stream(this.printer.query(query), this.signal);
+  }
+
+  rows(query: Query): Promise<Row[]> {
+    return collect(this.batches(query));
+  }
+
+  /** Undefined if there is no such table. */
+  async describe(relation: Relation): Promise<Column[] | undefined> {
+    this.signal?.throwIfAborted();
+    try {
+      const rows = await collect(this.engine.stream(this.printer.describe(relation), this.signal));
+      return rows
+        .map((row) => Object.values(row))
+        .map(([name, type]) => ({ name: String(name), kind: kindOfType(String(type)) }));
+    } catch (error) {
+      if (error instanceof EngineError && error.kind === "missing") return undefined;
+      throw error;
+    }
+  }
+}
+
+async function collect(batches: AsyncIterable<Row[]>): Promise<Row[]> {
+  const all: Row[][] = [];
+  for await (const batch of batches) all.push(batch);
+  return all.flat();
+}

@@ -1,0 +1,12 @@
+export { check } from "./compiler/check.js";
+export { type Compiled, type CompileOptions, compile, explain, type Manifest } from "./compiler/compile.js";
+export type { ProjectOptions } from "./compiler/project.js";
+export type { Config } from "./config/schema.js";
+export { type Diagnostic, MdaError } from "./diagnostics/diagnostic.js";
+export { renderDiagnostic } from "./diagnostics/render.js";
+export type { RunReport, RunStatus, StepReport, UnitReport } from "./run-report/model.js";
+export { renderHtml, renderJson, renderText } from "./run-report/render.js";
+export { plan, type RunPreview } from "./runner/preview.js";
+export { type RunOptions, run } from "./runner/run.js";
+export { unlock } from "./runner/unlock.js";
+export { type TestResult, test } from "./testing/run-tests.js";

@@ -1,0 +1,65 @@
+import { END_OF_TIME, type Track } from "../../ir/track.js";
+import { isSampled } from "../../optimizer/schedule.js";
+import * as S from "../../sql/build.js";
+import type { Query, Relation } from "../../sql/tree.js";
+import { at, groupBy, uniqueBy } from "../../support/collections.js";
+import type { Lowering } from "../context.js";
+import { attributeColumn } from "../silver/containers.js";
+import { isOneOf, pointRows, sampleRows } from "../silver/samples.js";
+
+export const ALL_TIME = { tstart: S.cast(-END_OF_TIME, "bigint"), tend: S.cast(END_OF_TIME, "bigint") };
+export const NO_TEXT = { text_value: S.nothing("string") };
+
+/** The columns of a track's rows, from a relation that has all but `text_value`. */
+export const TRACK_COLUMNS = ["node", "container_id", "tstart", "tend", "value"];
+
+/** The scratch table that holds a computed track. Level 0 is the scan's. */
+export const levelTable = (level: number): string => (level === 0 ? "scan_values" : `level_${level}`);
+
+/** The selected containers for which something is computed. */
+export function containersToCompute({ layout, mode }: Lowering): Relation {
+  if (mode.kind !== "incremental") return layout.scratch("containers");
+  const hasWork = S.semiJoin(
+    layout.scratch("work"),
+    "w",
+    S.matching("w", "c", "container_id"),
+    S.isNull("w.copy_from"),
+  );
+  return S.select(["c.*"], { from: [layout.scratch("containers"), "c"], joins: [hasWork] });
+}
+
+/** Rows of `(node, container_id, tstart, tend, value, text_value)`, each with a value and a length. */
+export function readTracks(lowering: Lowering, wanted: readonly Track[]): Query {
+  const { schedule, layout } = lowering;
+  const originOf = (track: Track): string => {
+    if (track.kind === "channel") return isSampled(track) ? "samples" : "points";
+    return ["span", "always", "attribute"].includes(track.kind) ? track.key : levelTable(schedule.levelOf(track));
+  };
+  const read = ([origin, tracks]: [string, Track[]]): Query => {
+    if (origin === "points") return pointRows(lowering, tracks);
+    if (origin === at(tracks, 0).key) return containerRows(lowering, at(tracks, 0));
+    if (origin !== "samples") return S.selectAll(layout.scratch(origin), isOneOf(lowering, "node", tracks));
+    const where = S.and(S.gt("tend", "tstart"), S.isNotNull("value"));
+    return S.select([...TRACK_COLUMNS, NO_TEXT], { from: sampleRows(lowering, tracks), where });
+  };
+  return S.unionAll(
+    [
+      ...groupBy(
+        uniqueBy(wanted, ({ key }) => key),
+        originOf,
+      ),
+    ].map(read),
+  );
+}
+
+function containerRows(lowering: Lowering, track: Track): Query {
+  const stored = track.kind === "attribute" ? S.column(attributeColumn(lowering, track)) : undefined;
+  const times = track.kind === "span" ? { tstart: "span_start", tend: "span_end" } : ALL_TIME;
+  const content = track.holdsText
+    ? { value: S.nothing("double"), text_value: stored }
+    : { value: stored ?? S.double(1), ...NO_TEXT };
+  return S.select([{ node: lowering.schedule.numberOf(track) }, "container_id", times, content], {
+    from: containersToCompute(lowering),
+    where: track.kind === "span" ? S.gt("span_end", "span_start") : stored && S.isNotNull(stored),
+  });
+}

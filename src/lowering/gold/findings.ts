@@ -1,0 +1,296 @@
+import { placeOf } from "../../diagnostics/source.js";
+import { describeSelector } from "../../ir/track.js";
+import * as S from "../../sql/build.js";
+import type { Expr, Query, Relation } from "../../sql/tree.js";
+import type { Lowering } from "../context.js";
+import { Relations } from "../rows/relations.js";
+import { resolvedChannels } from "../silver/channels.js";
+import { lastModifiedOf, selectedContainers } from "../silver/containers.js";
+import { TYPE_PATTERNS } from "../silver/snapshot.js";
+import { ANY_KIND, ID_KINDS, TIME_KINDS } from "../silver/tables.js";
+import { type Finding, logFindings, logRows } from "./run-log.js";
+import { definitionRows } from "./work-list.js";
+
+const { expr } = S;
+const countWhere = (test: S.In): Expr => S.call("count", S.when(test, 1));
+const exampleWhere = (test: S.In, value: S.In = "container_id"): Expr => S.call("min", S.when(test, value));
+const inContainers = (count: string, example: string): (string | Expr)[] => [
+  " in ",
+  expr(count),
+  " of the containers, such as ",
+  expr(example),
+];
+
+/** Units of time differ by a factor of 1000 or more. */
+const dwarfs = (a: S.In, b: S.In): Expr => S.gt(S.cast(a, "double"), S.multiply(S.cast(b, "double"), S.double(100)));
+
+const UNIT_FIX = "Set query_engine.time_unit, container_time_unit and time_origin to match the data.";
+
+/** What can be known from the small tables, before anything is written. */
+export function sourceFindings(lowering: Lowering): Query {
+  const relations = new Relations();
+  const containers = relations.add("selected_containers", selectedContainers(lowering));
+  const queries = containerFindings(lowering, containers);
+  if (lowering.report.channels.length > 0) {
+    queries.push(channelFindings(lowering, relations.add("resolved_channels", resolvedChannels(lowering, containers))));
+  }
+  return relations.finish(S.unionAll(queries));
+}
+
+function containerFindings(lowering: Lowering, containers: Relation): Query[] {
+  const length = S.subtract("span_end", "span_start");
+  const lacksSpan = S.not(S.call("coalesce", S.gt(length, 0), false));
+  const isComparable = S.and(S.gt(length, 0), S.gt("clock_length", 0));
+  const perId = S.select(["*", { id_count: S.over(S.window(["container_id"]), "count", "*") }], { from: containers });
+  const isInvalid = S.or(S.isNull("container_id"), S.gt("id_count", 1));
+  const counts = {
+    container_count: S.call("count", "*"),
+    ...{
+      invalid_count: countWhere(isInvalid),
+      invalid_example: S.call("coalesce", S.cast(exampleWhere(isInvalid), "string"), S.text("NULL")),
+    },
+    ...{ spanless_count: countWhere(lacksSpan), spanless_example: exampleWhere(lacksSpan) },
+    comparable_count: countWhere(isComparable),
+    contradicting_count: countWhere(
+      S.and(isComparable, S.or(dwarfs(length, "clock_length"), dwarfs("clock_length", length))),
+    ),
+  };
+  const { lastModifiedColumn, containerTimeUnit } = lowering.settings.source;
+  const findings: Finding[] = [
+    {
+      kind: "noContainers",
+      applies: S.eq("container_count", 0),
+      message: ["No container is selected: container_metrics is empty, or the filters let none through."],
+    },
+    {
+      kind: "invalidContainerId",
+      applies: S.gt("invalid_count", 0),
+      message: [
+        "Each row of container_metrics needs an id of its own, but ",
+        expr("invalid_example"),
+        " is repeated or missing.",
+      ],
+    },
+    {
+      kind: "emptySpan",
+      applies: S.gt("spanless_count", 0),
+      message: [
+        "The span is missing or empty",
+        ...inContainers("spanless_count", "spanless_example"),
+        ". They have no windows.",
+      ],
+    },
+    {
+      kind: "timeUnitContradiction",
+      applies: S.and(S.gt("comparable_count", 0), S.eq("contradicting_count", "comparable_count")),
+      message: [`Read as ${containerTimeUnit}, start_ts and stop_ts contradict start_dt and stop_dt. ${UNIT_FIX}`],
+    },
+    {
+      kind: "noLastModified",
+      applies: lowering.mode.kind === "incremental" && lastModifiedOf(lowering) === undefined,
+      message: [
+        `container_metrics has no column ${lastModifiedColumn}, so changed samples go unnoticed. Set incremental.silver_last_modified_column.`,
+      ],
+    },
+  ];
+  return [
+    logFindings(findings, S.select([counts], { from: perId })),
+    logRows("containers", { amount: S.call("count", "*") }, { from: containers }),
+  ];
+}
+
+function selectorRows({ report, schedule }: Lowering): Relation {
+  return S.values(
+    report.channels.map(({ track, span, optional, unit }) => ({
+      node: schedule.numberOf(track),
+      selector_key: S.text(track.key.slice(0, 16)),
+      selector_text: S.text(`${describeSelector(track.selector)} (${placeOf(span)})`),
+      is_optional: optional,
+      declared_unit: S.text(unit),
+    })),
+  );
+}
+
+function channelFindings(lowering: Lowering, channels: Relation): Query {
+  const differs = S.and(S.ne("unit", "declared_unit"), S.ne("unit", S.text("")), S.isNotNull("factor"));
+  const inconvertible = S.and(S.isNotNull("container_id"), S.isNull("factor"));
+  const counts = {
+    found_count: S.call("count", "container_id"),
+    ...{ ambiguous_count: countWhere(S.gt("matched", 1)), ambiguous_example: exampleWhere(S.gt("matched", 1)) },
+    ...{ other_unit: exampleWhere(differs, "unit"), failed_conversion: exampleWhere(inconvertible, "unit") },
+  };
+  const own = ["selector_key", "selector_text", "is_optional", "declared_unit"];
+  const perSelector = S.select([...own, counts], {
+    from: [selectorRows(lowering), "s"],
+    joins: [S.leftJoin(channels, "r", S.matching("r", "s", "node"))],
+    groupBy: own,
+  });
+  const selector = expr("selector_text");
+  const findings: Finding[] = [
+    {
+      kind: "unknownChannel",
+      applies: S.and(S.eq("found_count", 0), S.not("is_optional")),
+      message: [selector, " matches no channel in any selected container."],
+    },
+    {
+      kind: "ambiguousChannel",
+      applies: S.gt("ambiguous_count", 0),
+      message: [
+        selector,
+        " matches several channels",
+        ...inContainers("ambiguous_count", "ambiguous_example"),
+        ". The lowest channel id is taken.",
+      ],
+    },
+    {
+      kind: "unitMismatch",
+      applies: S.isNotNull("other_unit"),
+      message: [
+        selector,
+        " is declared in ",
+        expr("declared_unit"),
+        ", but the channel says ",
+        expr("other_unit"),
+        ". Nothing is converted.",
+      ],
+    },
+    {
+      kind: "inconvertibleUnit",
+      applies: S.isNotNull("failed_conversion"),
+      message: [
+        selector,
+        " cannot be converted from ",
+        expr("failed_conversion"),
+        ". The unit_conversion table needs both units in one group.",
+      ],
+    },
+  ];
+  return logFindings(findings, perSelector, "selector_key");
+}
+
+/** For a plan compiled without looking at the tables: they exist, and their columns are as it was told. */
+export function assumptionFindings({ silver }: Lowering): Query[] {
+  return [...silver.used].flatMap(([name, columns]) => {
+    const table = silver.snapshot.tables[name];
+    const checked = [...columns.values()].map(({ column, accepted }, index) => {
+      // The SQL for ids and times depends on their kind; any number can be read as a value.
+      const kinds =
+        [ID_KINDS, TIME_KINDS].includes(accepted) || accepted.includes("timestamp") ? [column.kind] : accepted;
+      const isFree = accepted === ANY_KIND && silver.snapshot.origin === "assumed";
+      return { column, alias: `type_${index + 1}`, kinds: isFree ? [] : kinds.filter((kind) => kind !== "other") };
+    });
+    const types = checked.map(({ column, alias }) => ({
+      [alias]: S.call("lower", S.call("typeof", S.call("max", S.column(column.name)))),
+    }));
+    const findings = checked.map(
+      ({ column, alias, kinds }): Finding => ({
+        kind: "wrongColumnType",
+        applies:
+          kinds.length > 0 &&
+          S.not(S.call("matches", alias, S.text(kinds.map((kind) => TYPE_PATTERNS[kind]).join("|")))),
+        message: [
+          `The column ${column.name} of ${name} is `,
+          expr(alias),
+          `, but this script was compiled for ${kinds.join(" or ")}. Run \`mda catalog\`, and compile again.`,
+        ],
+      }),
+    );
+    return table && checked.length > 0
+      ? [logFindings(findings, S.select(types, { from: table.relation, where: false }))]
+      : [];
+  });
+}
+
+/** What the scan has seen of the samples. */
+export function sampleFindings(lowering: Lowering): Query {
+  const { layout, mode, settings } = lowering;
+  const relations = new Relations();
+  const forwards = (value: string): Expr => S.when(S.eq("time_direction", 1), value);
+  const extent = {
+    ticks: S.call("sum", forwards("ticks")),
+    first_at: S.call("min", forwards("first_at")),
+    last_end: S.call("max", forwards("last_end")),
+    backward_count: countWhere(S.eq("time_direction", -1)),
+  };
+  const extents = relations.add(
+    "channel_extents",
+    S.select(["node", "container_id", extent], { from: layout.scratch("cells"), groupBy: ["node", "container_id"] }),
+  );
+
+  // Without a sort, an overlap shows only where it outweighs the gaps.
+  const overlaps = S.gt("ticks", S.subtract("last_end", "first_at"));
+  const counts = {
+    ...{ overlapping_count: countWhere(overlaps), overlapping_example: exampleWhere(overlaps) },
+    ...{
+      backward_count: countWhere(S.gt("backward_count", 0)),
+      backward_example: exampleWhere(S.gt("backward_count", 0)),
+    },
+  };
+  const perSelector = S.select(["selector_key", "selector_text", counts], {
+    from: [extents, "e"],
+    joins: [S.join(selectorRows(lowering), "s", S.matching("s", "e", "node"))],
+    groupBy: ["selector_key", "selector_text"],
+  });
+  const ofChannels: Finding[] = [
+    {
+      kind: "overlappingSamples",
+      applies: S.gt("overlapping_count", 0),
+      message: [
+        "Samples of ",
+        expr("selector_text"),
+        " overlap",
+        ...inContainers("overlapping_count", "overlapping_example"),
+        ". Their results may count that time twice.",
+      ],
+    },
+    {
+      kind: "backwardSamples",
+      applies: S.gt("backward_count", 0),
+      message: [
+        "Samples of ",
+        expr("selector_text"),
+        " end before they start",
+        ...inContainers("backward_count", "backward_example"),
+        ". They are dropped.",
+      ],
+    },
+  ];
+
+  const isOff = S.or(
+    dwarfs("span_start", "last_end"),
+    dwarfs("first_at", "span_end"),
+    dwarfs(S.subtract("last_end", "first_at"), S.subtract("span_end", "span_start")),
+  );
+  const compared = S.select(
+    [
+      {
+        compared_count: S.call("count", "*"),
+        contradicting_count: countWhere(S.and(S.ge("span_start", 0), S.gt("last_end", 0), isOff)),
+      },
+    ],
+    {
+      from: [extents, "e"],
+      joins: [S.join(layout.scratch("containers"), "c", S.matching("c", "e", "container_id"))],
+      where: S.and(S.gt("span_end", "span_start"), S.isNotNull("ticks")),
+    },
+  );
+  // Once these settings have given results, one new recording with a wrong clock must not stop every run.
+  const proven = S.select(["s.container_id"], {
+    from: [layout.state, "s"],
+    joins: [S.semiJoin(definitionRows(lowering), "d", S.matching("d", "s", "definition_hash"))],
+  });
+  const contradiction: Finding = {
+    kind: "timeUnitContradiction",
+    applies: S.and(
+      S.gt("compared_count", 0),
+      S.eq("contradicting_count", "compared_count"),
+      mode.kind === "incremental" ? S.not("is_proven") : undefined,
+    ),
+    message: [`Read as ${settings.source.timeUnit}, the samples lie far outside their containers' spans. ${UNIT_FIX}`],
+  };
+  const evidence =
+    mode.kind === "incremental" ? S.select(["*", { is_proven: S.exists(proven) }], { from: compared }) : compared;
+  return relations.finish(
+    S.unionAll([logFindings(ofChannels, perSelector, "selector_key"), logFindings([contradiction], evidence)]),
+  );
+}

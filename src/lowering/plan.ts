@@ -1,0 +1,50 @@
+import type { Query, Statement } from "../sql/tree.js";
+
+export type Phase = "guard" | "stage" | "commit" | "finalise";
+export type Strategy = "grouped_scan" | "timeline" | "bookkeeping" | "facts" | "commit";
+
+export interface PlannedStatement {
+  readonly purpose: string;
+  readonly sql: Statement;
+  /** The statement changes nothing unless one of these returns a row, so a runner may skip it. */
+  readonly onlyIf?: readonly Query[];
+  /** `lease`: from here on, `finalise` must run. `verdict`: tells a plain client what a runner reads from the log. */
+  readonly role?: "lease" | "verdict";
+}
+
+/** Statements that succeed or fail together, and can be repeated safely. */
+export interface Unit {
+  readonly id: string;
+  readonly phase: Phase;
+  readonly strategy: Strategy;
+  /** Why these steps run together. */
+  readonly reason: string;
+  readonly stepIds: readonly string[];
+  readonly dependsOn: readonly string[];
+  readonly statements: readonly PlannedStatement[];
+  /** Runs once per batch. */
+  readonly repeats: boolean;
+}
+
+/** What a run recomputes. */
+export type Mode =
+  /** Everything, replacing all gold. */
+  | { readonly kind: "full" }
+  /** The report holds only the definitions to recompute; the rest of gold is left alone. */
+  | { readonly kind: "refresh" }
+  /** What differs from the state table, and the `forced` steps. */
+  | {
+      readonly kind: "incremental";
+      readonly prune: boolean;
+      readonly forced: readonly string[];
+      readonly batchSize?: number;
+    };
+
+export interface Plan {
+  /** In an order in which they can run. */
+  readonly units: readonly Unit[];
+  /** After the work list is staged: one row with the number of `containers` whose samples must be read. */
+  readonly pendingContainers: Query;
+  /** This run's rows of the run log. */
+  readonly log: Query;
+}

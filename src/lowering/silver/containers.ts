@@ -1,0 +1,157 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { inputsOf } from "../../ir/formula.js";
+import { digest } from "../../ir/hash.js";
+import type { Attribute, Track, TrackOf } from "../../ir/track.js";
+import * as S from "../../sql/build.js";
+import type { Expr, Join, Query } from "../../sql/tree.js";
+import { unique, uniqueBy } from "../../support/collections.js";
+import type { Lowering } from "../context.js";
+import { lowerFormula } from "../rows/formulas.js";
+import { Relations } from "../rows/relations.js";
+import { RowProgram } from "../rows/row-program.js";
+import { readAttribute, toTicks } from "./conversions.js";
+import type { ColumnKind } from "./snapshot.js";
+import { ANY_KIND, asText, NUMBER_KINDS, type SilverSource, TIME_KINDS, type Typed } from "./tables.js";
+
+const DEFAULT_DIMENSIONS = ["vehicle_key", "start_ts", "stop_ts"];
+
+export const attributesOf = (tracks: readonly Track[]): TrackOf<"attribute">[] =>
+  tracks.filter((track) => track.kind === "attribute");
+
+export const attributeColumn = ({ schedule }: Lowering, track: Track): string =>
+  `attribute_${schedule.numberOf(track)}`;
+
+/** The measurement dimensions besides `container_id`. */
+export function dimensionsOf({ settings, silver }: Lowering): Record<string, Typed> {
+  const metrics = silver.open("container_metrics", "m");
+  const names = (settings.dimensions ?? DEFAULT_DIMENSIONS).filter((name) => name !== "container_id");
+  const read = (name: string): Typed => {
+    const found = metrics.find(name) ?? (name === "source_file_path" ? metrics.find("file_path") : undefined);
+    if (found || settings.dimensions) return found ?? metrics.require(name);
+    return name.endsWith("_ts")
+      ? { value: S.nothing("bigint"), kind: "integer" }
+      : { value: S.nothing("string"), kind: "text" };
+  };
+  return Object.fromEntries(names.map((name) => [name, read(name)]));
+}
+
+export function lastModifiedOf({ settings, silver, mode }: Lowering): Typed | undefined {
+  const metrics = silver.open("container_metrics", "m");
+  const name = settings.source.lastModifiedColumn;
+  const isAssumed = silver.snapshot.origin === "assumed" && mode.kind === "incremental";
+  if (isAssumed) return metrics.exactly(name, ["timestamp"]);
+  return metrics.find(name);
+}
+
+/** The selected containers, with their span in ticks, dimensions, attributes and the `version` of their row. */
+export function selectedContainers(lowering: Lowering): Query {
+  const { report, schedule, settings, silver } = lowering;
+  const relations = new Relations();
+  const metrics = silver.open("container_metrics", "m");
+  const attributes = attributesOf(uniqueBy([...schedule.tracks, ...inputsOf(...report.filters)], ({ key }) => key));
+  const tagKeys = unique(
+    attributes.filter(({ attribute }) => attribute.source === "tag").map(({ attribute }) => attribute.name),
+  );
+  const read = ({ attribute }: TrackOf<"attribute">): Expr =>
+    attribute.source === "tag"
+      ? readAttribute(
+          { value: S.column(`tag_${tagKeys.indexOf(attribute.name) + 1}`, "t"), kind: "text" },
+          attribute.as,
+        )
+      : readMetric(lowering, metrics, attribute);
+
+  const modified = lastModifiedOf(lowering);
+  const modifiedText =
+    modified?.kind === "timestamp"
+      ? S.cast(S.call("epoch_micros", modified.value), "string")
+      : modified && asText(modified);
+  const { solver, projectId } = settings.source;
+  const project = solver === "KeyValueStoreSolver" ? metrics.find("project_id") : undefined;
+  const columns = [
+    {
+      container_id: metrics.containerId,
+      ...spanOf(lowering, metrics),
+      last_modified: modifiedText ?? S.nothing("string"),
+    },
+    S.mapRecord(dimensionsOf(lowering), ({ value }) => value),
+    Object.fromEntries(attributes.map((track) => [attributeColumn(lowering, track), read(track)])),
+  ];
+  const joins = [tagsJoin(lowering, metrics, tagKeys)];
+  const all = relations.add(
+    "all_containers",
+    S.select(columns, { from: metrics.from, joins, where: project && S.eq(asText(project), S.text(projectId)) }),
+  );
+
+  const program = new RowProgram();
+  const filters = report.filters.map((filter) =>
+    lowerFormula(filter, { program, input: (track) => S.column(attributeColumn(lowering, track)) }),
+  );
+  const version = joinedText(S.text(sourceIdentity(lowering)), "last_modified", "span_start", "span_end");
+  const from = program.apply(relations, "all_containers", all);
+  return relations.finish(S.select(["*", { row_version: version }], { from, where: S.and(...filters) }));
+}
+
+/** Values as one text, in which NULL differs from every value that is likely. */
+export function joinedText(...parts: S.In[]): Expr {
+  const texts = parts.map((part) => S.call("coalesce", S.cast(part, "string"), S.text("-")));
+  return S.concat(...texts.flatMap((text, index) => (index > 0 ? [S.text("|"), text] : [text])));
+}
+
+/** Other tables or columns may hold other samples, whatever their last-modified values say. */
+function sourceIdentity({ settings: { source } }: Lowering): string {
+  const { location, columns, channelIdColumns } = source;
+  const place =
+    location.kind === "folder" ? location.path : [location.names.channels ?? null, location.names.poi_channels ?? null];
+  return digest(place, JSON.stringify(columns), channelIdColumns).slice(0, 16);
+}
+
+function spanOf({ settings: { source } }: Lowering, metrics: SilverSource): Record<string, Expr> {
+  const pair = (suffix: string): Typed[] =>
+    ["start", "stop"].flatMap((end) => metrics.find(`${end}_${suffix}`, suffix === "ts" ? TIME_KINDS : ANY_KIND) ?? []);
+  const ticks = (typed: Typed): Expr => toTicks(typed, source.containerTimeUnit, source.ticksPerSecond);
+  const stamps = pair("ts");
+  const clock = pair("dt").filter(({ kind }) => kind === "timestamp");
+  const [start, stop] = stamps.length === 2 ? stamps : clock;
+  if (!start || !stop) {
+    fail(
+      "missingColumn",
+      "The table `container_metrics` needs start_ts and stop_ts, or the timestamps start_dt and stop_dt.",
+    );
+  }
+  const [clockStart, clockStop] = clock;
+  const clockLength = clockStart && clockStop ? S.subtract(ticks(clockStop), ticks(clockStart)) : S.nothing("bigint");
+  return { span_start: ticks(start), span_end: ticks(stop), clock_length: clockLength };
+}
+
+function readMetric({ report, settings: { source } }: Lowering, metrics: SilverSource, { name, as }: Attribute): Expr {
+  const isSpan = as === "time" && ["start_ts", "stop_ts"].includes(name.toLowerCase());
+  const asNumber: readonly ColumnKind[] = [...NUMBER_KINDS, "text", "timestamp"];
+  const asTime: readonly ColumnKind[] = isSpan ? TIME_KINDS : ["timestamp", "text"];
+  const accepted = { text: ANY_KIND, number: asNumber, integer: asNumber, time: asTime }[as];
+  const typed = metrics.exactly(name, accepted, report.attributeSpans.get(`metric.${name}`));
+  return isSpan ? S.cast(toTicks(typed, source.containerTimeUnit, 1e6), "double") : readAttribute(typed, as);
+}
+
+/** A column `tag_n` for each key. With a key-value store, only containers that it lists are joined. */
+function tagsJoin(
+  { report, settings: { source }, silver }: Lowering,
+  metrics: SilverSource,
+  keys: string[],
+): Join | undefined {
+  const isStore = source.solver === "KeyValueStoreSolver";
+  if (keys.length === 0 && !(isStore && silver.has("container_tags"))) return undefined;
+  const tags = silver.open("container_tags", "g", report.attributeSpans.get(`tag.${keys[0]}`));
+  const key = tags.text(isStore ? "element_id" : "key");
+  const owner = isStore ? tags.text("entity_id") : tags.containerId;
+  const columns = keys.map((name, index) => ({
+    [`tag_${index + 1}`]: S.call("min", S.when(S.eq(key, S.text(name)), tags.text("value"))),
+  }));
+  const equals = (name: string, value: string | undefined): Expr | undefined =>
+    value === undefined ? undefined : S.eq(tags.text(name), S.text(value));
+  const where = isStore
+    ? S.and(equals("project_id", source.projectId), equals("parent_id", source.parentId))
+    : S.isIn(key, keys.map(S.text));
+  const pivot = S.select([{ owner_id: owner }, ...columns], { from: tags.from, where, groupBy: [owner] });
+  if (isStore) return S.join(pivot, "t", S.eq("t.owner_id", metrics.text(source.entityMapsTo)));
+  return S.leftJoin(pivot, "t", S.eq("t.owner_id", metrics.containerId));
+}

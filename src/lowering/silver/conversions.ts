@@ -1,0 +1,70 @@
+import type { TimeUnit } from "../../config/settings.js";
+import type { Attribute } from "../../ir/track.js";
+import {
+  add,
+  call,
+  cases,
+  cast,
+  concat,
+  divide,
+  double,
+  type In,
+  lt,
+  multiply,
+  text,
+  tryCast,
+  when,
+} from "../../sql/build.js";
+import type { Expr } from "../../sql/tree.js";
+import { NANOS_PER_UNIT } from "../../support/time.js";
+import type { Typed } from "./tables.js";
+
+/** NULL for NaN and the infinities. Both engines sort NaN above infinity. */
+export const finite = (value: In): Expr => when(lt(call("abs", value), double(Number.POSITIVE_INFINITY)), value);
+
+export function toTicks({ value, kind }: Typed, unit: TimeUnit, ticksPerSecond: number): Expr {
+  if (kind === "timestamp") return call(ticksPerSecond === 1e9 ? "epoch_nanos" : "epoch_micros", value);
+  const [nanos, tick] = [NANOS_PER_UNIT[unit], BigInt(1e9 / ticksPerSecond)];
+  if (kind === "float") {
+    // Spark's round() goes through BigDecimal, and the engines' casts round differently.
+    const scaled = multiply(finite(cast(value, "double")), double(Number(nanos) / Number(tick)));
+    return cast(call("floor", add(scaled, double(0.5))), "bigint");
+  }
+  const whole = cast(value, "bigint");
+  if (nanos === tick) return whole;
+  return nanos > tick ? multiply(whole, nanos / tick) : call("integer_divide", whole, tick / nanos);
+}
+
+export function fromTicks(ticks: In, unit: TimeUnit): In {
+  return unit === "us" || unit === "ns" ? ticks : divide(cast(ticks, "double"), double(unit === "s" ? 1e6 : 1e3));
+}
+
+const matches = (value: In, pattern: string): Expr => call("matches", value, text(`^${pattern}\\z`));
+
+const DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
+const MINUTES = `${DATE}[T ]([01][0-9]|2[0-3]):[0-5][0-9]`;
+const SECONDS = `${MINUTES}:[0-5][0-9]([.][0-9]{1,9})?`;
+const ZONE = "(Z|[+-](0[0-9]|1[0-7]):[0-5][0-9])";
+
+/** Engines accept different spellings, so only these are let through to the cast, each with seconds and a zone. */
+function parseTime(value: Expr): Expr {
+  const complete = cases([
+    [matches(value, SECONDS + ZONE), value],
+    [matches(value, SECONDS), concat(value, text("Z"))],
+    [matches(value, MINUTES + ZONE), concat(call("substr", value, 1, 16), text(":00"), call("substr", value, 17))],
+    [matches(value, MINUTES), concat(value, text(":00Z"))],
+    [matches(value, DATE), concat(value, text("T00:00:00Z"))],
+  ]);
+  return tryCast(complete, "timestamp");
+}
+
+/** A tag or metric as the type that its use calls for; what does not read as that is no data. */
+export function readAttribute({ value, kind }: Typed, as: Attribute["as"]): Expr {
+  if (as === "text") return cast(value, "string");
+  if (as === "time")
+    return cast(call("epoch_micros", kind === "text" ? parseTime(cast(value, "string")) : value), "double");
+  if (kind === "timestamp") return divide(cast(call("epoch_micros", value), "double"), double(1e6));
+  if (kind !== "text") return finite(cast(value, "double"));
+  const pattern = as === "integer" ? "[+-]?[0-9]{1,300}" : "[+-]?([0-9]{1,300}([.][0-9]*)?|[.][0-9]+)";
+  return when(matches(cast(value, "string"), pattern), tryCast(value, "double"));
+}

@@ -1,0 +1,159 @@
+import { SILVER_TABLES, type SilverTable, type SourceSettings, type TimeUnit } from "../../config/settings.js";
+import { fail } from "../../diagnostics/diagnostic.js";
+import type { Span } from "../../diagnostics/source.js";
+import { cast, column } from "../../sql/build.js";
+import type { Expr, Relation, SqlType } from "../../sql/tree.js";
+import { at } from "../../support/collections.js";
+import { didYouMean } from "../../support/text.js";
+import type { Column, ColumnKind, Snapshot, TableSnapshot } from "./snapshot.js";
+
+export interface Typed {
+  readonly value: Expr;
+  readonly kind: ColumnKind;
+}
+
+export const ID_KINDS: readonly ColumnKind[] = ["integer", "text"];
+export const TIME_KINDS: readonly ColumnKind[] = ["integer", "float", "timestamp"];
+export const NUMBER_KINDS: readonly ColumnKind[] = ["float", "integer", "boolean"];
+export const ANY_KIND: readonly ColumnKind[] = ["text", "integer", "float", "timestamp", "boolean", "other"];
+
+/** Finds silver's tables and columns, or says which is missing. It remembers what the plan relies on. */
+export class Silver {
+  readonly used = new Map<SilverTable, Map<string, { column: Column; accepted: readonly ColumnKind[] }>>();
+
+  constructor(
+    readonly snapshot: Snapshot,
+    readonly settings: SourceSettings,
+  ) {}
+
+  has(table: SilverTable): boolean {
+    return this.snapshot.tables[table] !== undefined;
+  }
+
+  /** One table under an alias. `span` is the place in the report that needs it. */
+  open(table: SilverTable, alias: string, span?: Span): SilverSource {
+    return new SilverSource(this, table, this.snapshot.tables[table] ?? this.missing(table, span), alias);
+  }
+
+  get containerIdType(): SqlType {
+    return this.open("container_metrics", "m").require("container_id", ID_KINDS).kind === "text" ? "string" : "bigint";
+  }
+
+  /** The unit of times in gold: the samples' own. */
+  get goldTimeUnit(): TimeUnit {
+    const { isRaw, timeUnit } = this.settings;
+    const { kind } = this.open("channels", "s").require(isRaw ? "timestamp" : "tstart", TIME_KINDS);
+    return kind === "timestamp" && timeUnit !== "ns" ? "us" : timeUnit;
+  }
+
+  get goldTimeType(): SqlType {
+    return ["us", "ns"].includes(this.goldTimeUnit) ? "bigint" : "double";
+  }
+
+  private missing(table: SilverTable, span: Span | undefined): never {
+    const { location } = this.settings;
+    if (location.kind === "folder") {
+      const fix = `Expected ${table}.parquet, ${table}.csv or a folder ${table} of Parquet files.`;
+      return fail("missingTable", `The table \`${table}\` is not in ${location.path}.`, span, fix);
+    }
+    const [name, key] = [location.names[table]?.join("."), `source.${SILVER_TABLES[table]}`];
+    if (name)
+      return fail(
+        "missingTable",
+        `The table ${name} does not exist.`,
+        span,
+        `Correct ${key} in the config, or use --data.`,
+      );
+    return fail(
+      "missingTable",
+      `This needs the table \`${table}\`, which the config does not name.`,
+      span,
+      `Set ${key}.`,
+    );
+  }
+}
+
+export class SilverSource {
+  readonly from: readonly [Relation, string];
+
+  constructor(
+    private readonly silver: Silver,
+    private readonly table: SilverTable,
+    private readonly snapshot: TableSnapshot,
+    private readonly alias: string,
+  ) {
+    this.from = [snapshot.relation, alias];
+  }
+
+  /** A column by its usual name, which `solver_config` may have changed. Names match in any case. */
+  find(name: string, accepted: readonly ColumnKind[] = ANY_KIND): Typed | undefined {
+    const found = this.lookUp(this.renamed(name));
+    return found && this.use(found, accepted);
+  }
+
+  /** Without a snapshot, the column is taken to be of the first kind. */
+  require(name: string, accepted: readonly ColumnKind[] = ANY_KIND, span?: Span): Typed {
+    return this.exactly(this.renamed(name), accepted, span);
+  }
+
+  /** A column that the user named, and that is therefore not renamed. */
+  exactly(name: string, accepted: readonly ColumnKind[] = ANY_KIND, span?: Span): Typed {
+    const assumed = this.silver.snapshot.origin === "assumed" ? { name, kind: at(accepted, 0) } : undefined;
+    const found = this.lookUp(name) ?? assumed;
+    if (found) return this.use(found, accepted, span);
+    const names = this.snapshot.columns.map((each) => each.name);
+    const looksRaw = this.table === "channels" && name === "tstart" && this.lookUp("timestamp");
+    const fix = looksRaw
+      ? 'For points with a timestamp, set query_engine.data_type to "RAW".'
+      : didYouMean(name, names);
+    return fail(
+      "missingColumn",
+      `The table \`${this.table}\` has no column \`${name}\`.`,
+      span,
+      fix ?? `It has ${names.join(", ")}.`,
+    );
+  }
+
+  text(name: string): Expr {
+    return asText(this.require(name));
+  }
+
+  /** In gold's type, so that tables with different integer widths join. */
+  get containerId(): Expr {
+    const { value, kind } = this.require("container_id", ID_KINDS);
+    const type = this.silver.containerIdType;
+    return kind === "text" && type === "string" ? value : cast(value, type);
+  }
+
+  /** What identifies a channel within its container, by the names that scratch tables use. */
+  get channelKeys(): Record<string, Expr> {
+    const keys = this.silver.settings.channelIdColumns.map((name, index) => [
+      `key_${index + 1}`,
+      this.exactly(name).value,
+    ]);
+    return Object.fromEntries(keys);
+  }
+
+  private renamed(name: string): string {
+    const isOwnName =
+      name === "project_id" ? this.table !== "container_metrics" : name === "value" && this.table !== "channels";
+    const isSampleColumn = name === "timestamp" && this.table !== "channels";
+    return (isOwnName || isSampleColumn ? undefined : this.silver.settings.columns[name]) ?? name;
+  }
+
+  private lookUp(name: string): Column | undefined {
+    return this.snapshot.columns.find((each) => each.name.toLowerCase() === name.toLowerCase());
+  }
+
+  private use(found: Column, accepted: readonly ColumnKind[], span?: Span): Typed {
+    if (!accepted.includes(found.kind)) {
+      const message = `The column \`${found.name}\` of \`${this.table}\` is of the kind ${found.kind}, but must be ${accepted.join(" or ")}.`;
+      fail("wrongColumnType", message, span);
+    }
+    const columns = this.silver.used.get(this.table) ?? new Map();
+    this.silver.used.set(this.table, columns.set(found.name, { column: found, accepted }));
+    return { value: column(found.name, this.alias), kind: found.kind };
+  }
+}
+
+export const asText = ({ value }: Typed): Expr => cast(value, "string");

@@ -1,0 +1,101 @@
+import { kindOfCode } from "../diagnostics/catalogue.js";
+import { type Diagnostic, diagnostic, MdaError } from "../diagnostics/diagnostic.js";
+import { placeOf } from "../diagnostics/source.js";
+import { EngineError, type Row } from "../engines/engine.js";
+import type { Session } from "../engines/session.js";
+import type { ChannelUse, Step } from "../ir/report.js";
+import type { Lowering } from "../lowering/context.js";
+import { channelTags } from "../lowering/silver/channels.js";
+import { isNotNull, select, text } from "../sql/build.js";
+import { at } from "../support/collections.js";
+import { nearest } from "../support/text.js";
+
+const CODED = /\[(MDA\d{3})\] ([\s\S]*?)(?: SQLSTATE: \w+[\s\S]*)?$/;
+const LONGEST_MESSAGE = 1500;
+
+/** `steps` are those of the unit that failed. Anything but an engine's or a user's error is a bug, and is thrown on. */
+export function diagnose(
+  error: unknown,
+  address: string,
+  unit?: { id: string; steps: readonly Step[] },
+): readonly Diagnostic[] {
+  if (error instanceof MdaError) return error.diagnostics;
+  if (!(error instanceof EngineError)) throw error;
+  const message = error.message.slice(0, LONGEST_MESSAGE);
+  if (error.kind === "lost") {
+    const fix = unit
+      ? "If the run had taken the lease, free it with `mda unlock`."
+      : "Is the server running? `npm run spark` starts a local one.";
+    return [diagnostic("engineUnavailable", `Cannot reach ${address}: ${message}`, undefined, fix)];
+  }
+  const [, code = "", raised = ""] = CODED.exec(message) ?? [];
+  const kind = kindOfCode(code);
+  if (kind) return [diagnostic(kind, raised)];
+  const suspects = (unit?.steps ?? []).filter(
+    ({ stepId }) => !stepId.startsWith("signal:") || unit?.steps.every((each) => each.stepId.startsWith("signal:")),
+  );
+  const places = suspects.slice(0, 10).map(({ stepId, span }) => `${stepId} (${placeOf(span)})`);
+  const fix =
+    suspects.length > 1 ? `The unit holds ${places.join(", ")}${suspects.length > 10 ? " and more" : ""}.` : undefined;
+  return [
+    diagnostic(
+      "statementFailed",
+      `${unit ? `The unit ${unit.id}` : "A statement"} failed: ${message}`,
+      suspects[0]?.span,
+      fix,
+    ),
+  ];
+}
+
+/** The findings in a run log, each at the selector that it concerns. */
+export async function loggedFindings(session: Session, lowering: Lowering, log: readonly Row[]): Promise<Diagnostic[]> {
+  const findings = log.filter(({ entry }) => entry === "error" || entry === "warning");
+  // Without containers, every selector fails for that one reason.
+  const causes = findings.filter(({ detail }) => kindOfCode(String(detail)) === "noContainers");
+  const diagnostics: Diagnostic[] = [];
+  for (const { detail, subject, log_message } of causes.length > 0 ? causes : findings) {
+    const kind = kindOfCode(String(detail)) ?? "statementFailed";
+    const use = lowering.report.channels.find(({ track }) => subject !== null && track.key.startsWith(String(subject)));
+    const message = String(log_message)
+      .replace(/^\[\w+\] /, "")
+      .replace(use ? ` (${placeOf(use.span)})` : "", "");
+    const isWorthAsking = kind === "unknownChannel" && diagnostics.length < 20;
+    diagnostics.push(
+      diagnostic(
+        kind,
+        message,
+        use?.span,
+        use && isWorthAsking ? await nearestChannels(session, lowering, use) : undefined,
+      ),
+    );
+  }
+  return diagnostics.sort((a, b) => (a.position?.line ?? 0) - (b.position?.line ?? 0));
+}
+
+async function nearestChannels(
+  session: Session,
+  { silver }: Lowering,
+  { track: { selector } }: ChannelUse,
+): Promise<string> {
+  const mapping = selector.kind === "alias" ? silver.open("channel_mapping", "p") : undefined;
+  const from = mapping
+    ? select([{ tag_key: text("channel_alias"), tag_value: mapping.text("channel_alias") }], { from: mapping.from })
+    : channelTags(
+        silver,
+        selector.tags.map(([key]) => ({ key })),
+      );
+  const rows = await session.rows(
+    select(["tag_key", "tag_value"], { from, distinct: true, where: isNotNull("tag_value"), limit: 100_000 }),
+  );
+  const hints = selector.tags.flatMap(([key, value]) => {
+    const known = rows.filter(({ tag_key }) => tag_key === key).map(({ tag_value }) => String(tag_value));
+    if (known.includes(value)) return [];
+    const names = nearest(value, known, 3).map((name) => JSON.stringify(name));
+    return [
+      names.length > 0 ? `The nearest values of ${key} are ${names.join(", ")}.` : `No channel has the tag ${key}.`,
+    ];
+  });
+  return hints.length > 0
+    ? at(hints, 0)
+    : "It exists elsewhere: check the filters, or mark the signal { optional: true }.";
+}

@@ -1,0 +1,209 @@
+import { at } from "../support/collections.js";
+import type {
+  BinaryOperator,
+  Expr,
+  FunctionName,
+  Join,
+  Query,
+  Relation,
+  Select,
+  Source,
+  SqlType,
+  Table,
+  Values,
+  Window,
+} from "./tree.js";
+
+/**
+ * In these builders a string is one of the compiler's own columns (`"s.tstart"`), and a number is an integer.
+ * Users' text goes through `text` and `column`, and measured numbers through `double`.
+ */
+export type In = Expr | string | number | bigint | boolean;
+
+export function expr(value: In): Expr {
+  if (typeof value === "object") return value;
+  if (typeof value !== "string") return { kind: "literal", value: typeof value === "number" ? BigInt(value) : value };
+  const [name = "", table] = value.split(".").reverse();
+  return name === "*" ? { kind: "star", table } : { kind: "column", table, name };
+}
+
+export const NULL: Expr = { kind: "literal", value: null };
+export const RUN_ID: Expr = { kind: "runId" };
+
+export const column = (name: string, table?: string): Expr => ({ kind: "column", table, name });
+export const double = (value: number): Expr => ({ kind: "double", value });
+export const cast = (operand: In, type: SqlType): Expr => ({ kind: "cast", operand: expr(operand), type });
+export const tryCast = (operand: In, type: SqlType): Expr => ({
+  kind: "cast",
+  operand: expr(operand),
+  type,
+  orNull: true,
+});
+export const nothing = (type: SqlType): Expr => cast(NULL, type);
+export const text = (value: string | null | undefined): Expr =>
+  typeof value === "string" ? { kind: "literal", value } : nothing("string");
+export const doubles = (values: readonly number[]): Expr =>
+  values.length > 0 ? { kind: "array", items: values.map(double) } : nothing("double[]");
+export const texts = (values: readonly string[]): Expr => cast({ kind: "array", items: values.map(text) }, "string[]");
+export const textMap = (map: ReadonlyMap<string, string>): Expr =>
+  cast({ kind: "map", keys: [...map.keys()].map(text), values: [...map.values()].map(text) }, "map");
+
+export const call = (name: FunctionName, ...args: In[]): Expr => ({ kind: "call", name, args: args.map(expr) });
+
+export function window(partitionBy: readonly In[], orderBy: readonly In[] = [], frame?: Window["frame"]): Window {
+  return { partitionBy: partitionBy.map(expr), orderBy: orderBy.map(expr), frame };
+}
+
+export function over(spec: Window, name: FunctionName, ...args: In[]): Expr {
+  return { kind: "call", name, args: args.map(expr), over: spec };
+}
+
+export const binary =
+  (operator: BinaryOperator) =>
+  (left: In, right: In): Expr => ({ kind: "binary", operator, left: expr(left), right: expr(right) });
+
+export const add = binary("+");
+export const subtract = binary("-");
+export const multiply = binary("*");
+export const divide = binary("/");
+export const remainder = binary("%");
+export const eq = binary("=");
+export const ne = binary("<>");
+export const lt = binary("<");
+export const le = binary("<=");
+export const gt = binary(">");
+export const ge = binary(">=");
+/** Equal, or both NULL. */
+export const same = binary("<=>");
+export const concat = (...parts: In[]): Expr => parts.map(expr).reduce((left, right) => binary("||")(left, right));
+
+function junction(operator: "AND" | "OR", given: (In | undefined)[]): Expr {
+  const isNeutral = (operand: Expr): boolean => operand.kind === "literal" && operand.value === (operator === "AND");
+  const operands = given
+    .flatMap((operand) => (operand === undefined ? [] : [expr(operand)]))
+    .filter((each) => !isNeutral(each));
+  if (operands.length === 0) return expr(operator === "AND");
+  return operands.length === 1 ? at(operands, 0) : { kind: "junction", operator, operands };
+}
+
+export const and = (...operands: (In | undefined)[]): Expr => junction("AND", operands);
+export const or = (...operands: (In | undefined)[]): Expr => junction("OR", operands);
+export const not = (operand: In): Expr => ({ kind: "not", operand: expr(operand) });
+export const isNull = (operand: In): Expr => ({ kind: "isNull", operand: expr(operand) });
+export const isNotNull = (operand: In): Expr => ({ kind: "isNotNull", operand: expr(operand) });
+export const exists = (query: Query): Expr => ({ kind: "exists", query });
+
+export function isIn(operand: In, choices: readonly In[]): Expr {
+  if (choices.length <= 1) return choices.length === 0 ? expr(false) : eq(operand, at(choices, 0));
+  return { kind: "in", operand: expr(operand), choices: choices.map(expr) };
+}
+
+export function cases(branches: readonly (readonly [In, In])[], otherwise?: In): Expr {
+  const fallback = otherwise === undefined ? undefined : expr(otherwise);
+  if (branches.length === 0) return fallback ?? NULL;
+  return { kind: "case", branches: branches.map(([test, value]) => [expr(test), expr(value)]), otherwise: fallback };
+}
+
+export const when = (test: In, value: In, otherwise?: In): Expr => cases([[test, value]], otherwise);
+
+/** `left.name = right.name` for each name. */
+export function matching(left: string, right: string, ...names: string[]): Expr {
+  return and(...names.map((name) => eq(column(name, left), column(name, right))));
+}
+
+export const table = (...name: string[]): Table => ({ kind: "table", name });
+
+const joining =
+  (type: Join["type"]) =>
+  (relation: Relation, alias: string, ...on: (In | undefined)[]): Join => ({
+    type,
+    relation,
+    alias,
+    on: type === "CROSS" ? undefined : and(...on),
+  });
+
+export const join = joining("");
+export const leftJoin = joining("LEFT");
+export const crossJoin = joining("CROSS");
+export const semiJoin = joining("SEMI");
+export const antiJoin = joining("ANTI");
+
+/** A column by its name, or several as `{ alias: value }`. */
+export type Columns = readonly (string | Readonly<Record<string, In | undefined>>)[];
+
+export interface Clauses {
+  readonly distinct?: boolean;
+  readonly from?: Relation | readonly [Relation, string];
+  readonly joins?: readonly (Join | undefined)[];
+  readonly where?: In;
+  readonly groupBy?: readonly In[];
+  readonly having?: In;
+  readonly orderBy?: readonly In[];
+  readonly limit?: number;
+}
+
+export function select(columns: Columns, clauses: Clauses = {}): Select {
+  const { distinct = false, from, joins = [], where, groupBy = [], having, orderBy = [], limit } = clauses;
+  const condition = (test: In | undefined): Expr | undefined => {
+    const node = test === undefined ? undefined : expr(test);
+    return node?.kind === "literal" && node.value === true ? undefined : node;
+  };
+  const source: Source | undefined =
+    from && ("kind" in from ? { relation: from } : { relation: from[0], alias: from[1] });
+  return {
+    kind: "select",
+    distinct,
+    columns: columns.flatMap((item) =>
+      typeof item === "string"
+        ? [{ value: expr(item) }]
+        : Object.entries(item).flatMap(([alias, value]) =>
+            value === undefined ? [] : [{ value: expr(value), alias }],
+          ),
+    ),
+    from: source,
+    joins: joins.filter((each) => each !== undefined),
+    where: condition(where),
+    groupBy: groupBy.map(expr),
+    having: condition(having),
+    orderBy: orderBy.map(expr),
+    limit,
+  };
+}
+
+export const selectAll = (from: Relation, where?: In): Select => select(["*"], { from, where });
+
+export function unionAll(queries: readonly Query[]): Query {
+  return queries.length === 1 ? at(queries, 0) : { kind: "set", operator: "UNION ALL", queries };
+}
+
+export const except = (left: Query, right: Query): Query => ({
+  kind: "set",
+  operator: "EXCEPT",
+  queries: [left, right],
+});
+
+/** At least one row; all have the keys of the first. */
+export function values(rows: readonly Readonly<Record<string, In>>[]): Values {
+  const columns = Object.keys(at(rows, 0));
+  return { kind: "values", columns, rows: rows.map((row) => columns.map((name) => expr(row[name] ?? NULL))) };
+}
+
+export type Schema = Readonly<Record<string, SqlType>>;
+
+export function noRows(schema: Schema): Select {
+  return select([mapRecord(schema, nothing)], { where: false });
+}
+
+/** Rows with the schema's columns in its order and types; there may be none. */
+export function typedValues(schema: Schema, rows: readonly Readonly<Record<string, In | undefined>>[]): Query {
+  if (rows.length === 0) return noRows(schema);
+  const complete = rows.map((row) => mapRecord(schema, (type, name) => row[name] ?? nothing(type)));
+  return select([mapRecord(schema, (type, name) => cast(column(name), type))], { from: values(complete) });
+}
+
+export function mapRecord<From, To>(
+  record: Readonly<Record<string, From>>,
+  change: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+}

@@ -1,0 +1,151 @@
+import { fail } from "../diagnostics/diagnostic.js";
+import type { FileTable, FunctionName, SqlType } from "./tree.js";
+
+export type Target = "spark" | "databricks" | "duckdb";
+
+type Spelling = (...args: string[]) => string;
+
+/** All that differs between engines. Nothing else in the compiler asks for an engine's name. */
+export interface Dialect {
+  readonly target: Target;
+  readonly formatterLanguage: "spark" | "duckdb";
+  /** The `USING` of gold and of scratch tables. */
+  readonly tableFormat?: string;
+  readonly scratchFormat?: string;
+  /** False where tables are named `schema.table` inside one database file. */
+  readonly hasCatalogs: boolean;
+  readonly defaultCatalog?: string;
+  readonly hasReplaceWhere: boolean;
+  /** A writer locks out all other processes, so holding the database is holding the lease. */
+  readonly locksDatabase: boolean;
+  readonly declareRunId: string;
+  readonly runIdVariable: string;
+  readonly types: Readonly<Record<SqlType, string>>;
+  readonly functions: Readonly<Partial<Record<FunctionName, Spelling>>>;
+  quoteName(name: string): string;
+  quoteText(text: string): string;
+  /** A literal without an exponent, which would otherwise be a decimal. */
+  double(digits: string): string;
+  array(items: string[]): string;
+  map(keys: string[], values: string[]): string;
+  file(file: FileTable): string;
+}
+
+const COMMON_TYPES = { boolean: "BOOLEAN", int: "INT", bigint: "BIGINT", decimal: "DECIMAL(38, 0)", double: "DOUBLE" };
+
+const COMMON_FUNCTIONS: Dialect["functions"] = {
+  count_distinct: (x) => `count(DISTINCT ${x})`,
+  now: () => "current_timestamp",
+};
+
+function sparkName(name: string): string {
+  // Spark substitutes `${…}`, and jobs `{{…}}`, before parsing; inside a name there is no way to escape them.
+  if (/\$\{|\{\{/.test(name))
+    fail("invalidConfig", `Spark cannot be given the name or path ${name}: it holds \`\${\` or \`{{\`.`);
+  return `\`${name.replaceAll("`", "``")}\``;
+}
+
+const SPARK: Dialect = {
+  target: "spark",
+  formatterLanguage: "spark",
+  tableFormat: "DELTA",
+  // Writing and reading back a Delta table takes about three times as long, and scratch needs no log.
+  scratchFormat: "PARQUET",
+  hasCatalogs: true,
+  defaultCatalog: "spark_catalog",
+  hasReplaceWhere: true,
+  locksDatabase: false,
+  declareRunId: "DECLARE OR REPLACE VARIABLE mda_run_id STRING DEFAULT uuid()",
+  runIdVariable: "mda_run_id",
+  types: {
+    ...COMMON_TYPES,
+    string: "STRING",
+    timestamp: "TIMESTAMP",
+    "string[]": "ARRAY<STRING>",
+    "double[]": "ARRAY<DOUBLE>",
+    map: "MAP<STRING, STRING>",
+  },
+  functions: {
+    ...COMMON_FUNCTIONS,
+    element: (array, index) => `get(${array}, ${index})`,
+    // Casting a date or a zoneless timestamp would read it in the session's time zone.
+    epoch_micros: (x) =>
+      `CASE WHEN typeof(${x}) = 'timestamp' THEN unix_micros(CAST(${x} AS TIMESTAMP)) ELSE ` +
+      `unix_date(CAST(${x} AS DATE)) * 86400000000 + (hour(CAST(${x} AS TIMESTAMP_NTZ)) * 60 + minute(CAST(${x} AS TIMESTAMP_NTZ))) * CAST(60000000 AS BIGINT) + ` +
+      `CAST(date_part('SECONDS', CAST(${x} AS TIMESTAMP_NTZ)) * 1000000 AS BIGINT) END`,
+    epoch_nanos: (x) => `(${SPARK.functions.epoch_micros?.(x)} * 1000)`,
+    hash64: (x) => `CAST(conv(substr(md5(${x}), 1, 16), 16, -10) AS BIGINT)`,
+    integer_divide: (a, b) => `((${a}) DIV (${b}))`,
+    joined_texts: (x) => `array_join(array_sort(collect_set(${x})), ', ')`,
+    last_known: (x) => `last(${x}, true)`,
+    matches: (x, pattern) => `regexp_like(${x}, ${pattern})`,
+    raise: (message) => `raise_error(${message})`,
+    series: (first, last) => `explode(sequence(${first}, ${last}))`,
+  },
+  quoteName: sparkName,
+  // Quotes and semicolons are escaped by number, so that the simplest script splitter is right.
+  quoteText: (text) =>
+    `'${text.replace(/\\|[';\p{Cc}]|(?<=[${])\{/gu, (found) => (found === "\\" ? "\\\\" : `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`))}'`,
+  double: (digits) => `${digits}D`,
+  array: (items) => `array(${items.join(", ")})`,
+  map: (keys, values) => `map(${keys.map((key, index) => `${key}, ${values[index]}`).join(", ")})`,
+  file: ({ format, path }) => {
+    const name = sparkName(path.replace(/[*?[\]{}\\]/g, "\\$&"));
+    return format === "csv"
+      ? `csv.${name} WITH (header = true, inferSchema = true, \`escape\` = '"')`
+      : `parquet.${name}`;
+  },
+};
+
+const DUCKDB: Dialect = {
+  target: "duckdb",
+  formatterLanguage: "duckdb",
+  hasCatalogs: false,
+  hasReplaceWhere: false,
+  locksDatabase: true,
+  declareRunId: "SET VARIABLE mda_run_id = CAST(uuid() AS VARCHAR)",
+  runIdVariable: "getvariable('mda_run_id')",
+  types: {
+    ...COMMON_TYPES,
+    string: "VARCHAR",
+    timestamp: "TIMESTAMPTZ",
+    "string[]": "VARCHAR[]",
+    "double[]": "DOUBLE[]",
+    map: "MAP(VARCHAR, VARCHAR)",
+  },
+  functions: {
+    ...COMMON_FUNCTIONS,
+    element: (array, index) => `list_extract(${array}, ${index} + 1)`,
+    epoch_micros: (x) => `epoch_us(${x})`,
+    epoch_nanos: (x) => `epoch_ns(${x})`,
+    hash64: (x) => `CAST(CAST(CAST('0x' || substr(md5(${x}), 1, 16) AS UBIGINT) AS BIT) AS BIGINT)`,
+    integer_divide: (a, b) => `divide(${a}, ${b})`,
+    joined_texts: (x) => `array_to_string(list_sort(list(DISTINCT ${x})), ', ')`,
+    last_known: (x) => `last_value(${x} IGNORE NULLS)`,
+    matches: (x, pattern) => `regexp_matches(${x}, ${pattern})`,
+    raise: (message) => `error(${message})`,
+    series: (first, last) => `unnest(generate_series(${first}, ${last}))`,
+  },
+  quoteName: (name) => `"${name.replaceAll('"', '""')}"`,
+  quoteText: (text) => {
+    const pieces = text
+      .split(/([;\p{Cc}])/u)
+      .map((piece, index) => (index % 2 ? `chr(${piece.charCodeAt(0)})` : `'${piece.replaceAll("'", "''")}'`));
+    return pieces.length === 1 ? pieces.join("") : `concat(${pieces.join(", ")})`;
+  },
+  double: (digits) => `${digits}e0`,
+  array: (items) => `list_value(${items.join(", ")})`,
+  map: (keys, values) => `map(${DUCKDB.array(keys)}, ${DUCKDB.array(values)})`,
+  file: ({ format, path }) => {
+    const pattern = path.replace(/[*?[]/g, "[$&]") + (format === "parquet folder" ? "/**/*.parquet" : "");
+    if (format === "csv") return `read_csv(${DUCKDB.quoteText(pattern)}, header = true, sample_size = -1)`;
+    return `read_parquet(${DUCKDB.quoteText(pattern)})`;
+  },
+};
+
+export const DIALECTS: Readonly<Record<Target, Dialect>> = {
+  spark: SPARK,
+  // Unity Catalog's managed tables are Delta, and a workspace has a default catalog of its own.
+  databricks: { ...SPARK, target: "databricks", scratchFormat: "DELTA", defaultCatalog: undefined },
+  duckdb: DUCKDB,
+};

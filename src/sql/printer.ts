@@ -1,0 +1,241 @@
+import { column, eq, matching, select, selectAll } from "./build.js";
+import type { Dialect } from "./dialects.js";
+import type { BinaryOperator, Expr, Query, Relation, Select, Source, Statement, Table, Window } from "./tree.js";
+
+/** Names of one word could be keywords on some engine, so only these stay bare. */
+const PLAIN_WORDS = new Set(
+  "amount area cell containers detail edges entry feeds job label members node pieces reason shape slot subject tend ticks timeline tstart unit value".split(
+    " ",
+  ),
+);
+const PLAIN_NAME = /^(?!current_|pivot_|try_cast$|\w+_user$)(?:[a-z]\d*|[a-z][a-z\d]*(?:_[a-z\d]+)+)$/;
+
+const [OR, AND, NOT, COMPARISON, CONCAT, SUM, PRODUCT, ATOM] = [1, 2, 3, 4, 5, 6, 7, 8] as const;
+const BINDING: Partial<Record<BinaryOperator, number>> = {
+  "||": CONCAT,
+  "+": SUM,
+  "-": SUM,
+  "*": PRODUCT,
+  "/": PRODUCT,
+  "%": PRODUCT,
+};
+
+function bindingOf(node: Expr): number {
+  if (node.kind === "binary") return BINDING[node.operator] ?? COMPARISON;
+  if (node.kind === "junction") return node.operator === "AND" ? AND : OR;
+  if (node.kind === "not") return NOT;
+  return ["isNull", "isNotNull", "in"].includes(node.kind) ? COMPARISON : ATOM;
+}
+
+/** The only place that quotes and escapes. */
+export class Printer {
+  /** Without a `runId`, the statements read one from a variable that the script declares. */
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly runId?: string,
+  ) {}
+
+  /** One statement of the plan may take several of the engine's. */
+  statement(node: Statement): string[] {
+    const { dialect } = this;
+    switch (node.kind) {
+      case "query":
+        return [this.query(node.query)];
+      case "declareRunId":
+        return this.runId === undefined ? [dialect.declareRunId] : [];
+      case "createSchema":
+        return [`CREATE SCHEMA IF NOT EXISTS ${this.path(node.name)}`];
+      case "createTable": {
+        const columns = node.columns.map(([name, type]) => `${this.name(name)} ${dialect.types[type]}`);
+        return [
+          `CREATE TABLE IF NOT EXISTS ${this.table(node.table)} (${columns.join(", ")})${using(dialect.tableFormat)}`,
+        ];
+      }
+      case "createTableAs":
+        return this.createTableAs(node);
+      case "drop":
+        return [`DROP TABLE IF EXISTS ${this.table(node.table)}`];
+      case "insert":
+        return [`INSERT INTO ${this.table(node.table)} ${this.query(node.query)}`];
+      case "delete":
+        return [`DELETE FROM ${this.table(node.table)} WHERE ${this.expr(node.where)}`];
+      case "update": {
+        const set = node.set.map(([name, value]) => `${this.name(name)} = ${this.expr(value)}`);
+        return [`UPDATE ${this.table(node.table)} SET ${set.join(", ")} WHERE ${this.expr(node.where)}`];
+      }
+      case "replaceWhere": {
+        const { table, where, query } = node;
+        if (dialect.hasReplaceWhere)
+          return [`INSERT INTO ${this.table(table)} REPLACE WHERE ${this.expr(where)} ${this.query(query)}`];
+        const steps = [
+          this.statement({ kind: "delete", table, where }),
+          this.statement({ kind: "insert", table, query }),
+        ];
+        return ["BEGIN TRANSACTION", ...steps.flat(), "COMMIT"];
+      }
+      case "merge":
+        return [this.merge(node)];
+    }
+  }
+
+  query(node: Query): string {
+    if (node.kind === "select") return this.select(node);
+    if (node.kind === "set") {
+      const member = (query: Query): string =>
+        this.query(query.kind === "select" && query.limit === undefined ? query : selectAll(query));
+      return node.queries.map(member).join(` ${node.operator} `);
+    }
+    if (node.relations.length === 0) return this.query(node.body);
+    const relations = node.relations.map(([name, query]) => `${this.name(name)} AS (${this.query(query)})`);
+    return `WITH ${relations.join(", ")} ${this.query(node.body.kind === "with" ? selectAll(node.body) : node.body)}`;
+  }
+
+  describe(relation: Relation): string {
+    return `DESCRIBE ${this.query(select(["*"], { from: relation }))}`;
+  }
+
+  private createTableAs({ table, query, mode }: Statement & { kind: "createTableAs" }): string[] {
+    const format = mode === "scratch" ? this.dialect.scratchFormat : this.dialect.tableFormat;
+    const rest = `${this.table(table)}${using(format)} AS ${this.query(query)}`;
+    if (mode === "scratch") return [...this.statement({ kind: "drop", table }), `CREATE TABLE ${rest}`];
+    return [mode === "replace" ? `CREATE OR REPLACE TABLE ${rest}` : `CREATE TABLE IF NOT EXISTS ${rest}`];
+  }
+
+  private merge({ table, source, keys, columns }: Statement & { kind: "merge" }): string {
+    const incoming = (name: string): string => this.expr(column(name, "s"));
+    const changes = columns
+      .filter((name) => !keys.includes(name))
+      .map((name) => this.expr(eq(column(name), column(name, "s"))));
+    const inserted = `(${columns.map((name) => this.name(name)).join(", ")}) VALUES (${columns.map(incoming).join(", ")})`;
+    return [
+      `MERGE INTO ${this.table(table)} AS t USING ${this.source({ relation: source, alias: "s" })}`,
+      `ON ${this.expr(matching("t", "s", ...keys))} WHEN MATCHED AND ${incoming("_deleted")} THEN DELETE`,
+      ...(changes.length > 0 ? [`WHEN MATCHED THEN UPDATE SET ${changes.join(", ")}`] : []),
+      ...(columns.length > 0 ? [`WHEN NOT MATCHED AND NOT ${incoming("_deleted")} THEN INSERT ${inserted}`] : []),
+    ].join(" ");
+  }
+
+  private select({ distinct, columns, from, joins, where, groupBy, having, orderBy, limit }: Select): string {
+    const shown = columns.map(({ value, alias }) => {
+      const needsAlias = alias !== undefined && !(value.kind === "column" && value.name === alias);
+      return needsAlias ? `${this.expr(value)} AS ${this.name(alias)}` : this.expr(value);
+    });
+    return [
+      `SELECT ${distinct ? "DISTINCT " : ""}${shown.join(", ")}`,
+      from && `FROM ${this.source(from)}`,
+      ...joins.map((join) =>
+        `${join.type} JOIN ${this.source(join)}${join.on ? ` ON ${this.expr(join.on)}` : ""}`.trim(),
+      ),
+      where && `WHERE ${this.expr(where)}`,
+      groupBy.length > 0 && `GROUP BY ${this.list(groupBy)}`,
+      having && `HAVING ${this.expr(having)}`,
+      orderBy.length > 0 && `ORDER BY ${this.list(orderBy)}`,
+      limit !== undefined && `LIMIT ${limit}`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+  }
+
+  private source({ relation, alias }: Source): string {
+    const named = (body: string, name: string | undefined): string => (name ? `${body} AS ${this.name(name)}` : body);
+    if (relation.kind === "table") return named(this.table(relation), alias);
+    if (relation.kind === "file") return named(this.dialect.file(relation), alias);
+    if (relation.kind !== "values") return named(`(${this.query(relation)})`, alias ?? "q");
+    const rows = relation.rows.map((row) => `(${this.list(row)})`);
+    return `${named(`(VALUES ${rows.join(", ")})`, alias ?? "q")} (${relation.columns.map((name) => this.name(name)).join(", ")})`;
+  }
+
+  private expr(node: Expr): string {
+    const { dialect } = this;
+    const operand = (inner: Expr, least: number): string =>
+      bindingOf(inner) < least ? `(${this.expr(inner)})` : this.expr(inner);
+    switch (node.kind) {
+      case "column":
+        return this.path(node.table ? [node.table, node.name] : [node.name]);
+      case "star":
+        return node.table ? `${this.name(node.table)}.*` : "*";
+      case "literal":
+        return typeof node.value === "string" ? dialect.quoteText(node.value) : String(node.value).toUpperCase();
+      case "double": {
+        const digits = String(node.value);
+        if (!Number.isFinite(node.value)) return `CAST('${digits}' AS DOUBLE)`;
+        return digits.includes("e") ? digits : dialect.double(digits);
+      }
+      case "call": {
+        const args = node.args.map((arg) => this.expr(arg));
+        const call = dialect.functions[node.name]?.(...args) ?? `${node.name}(${args.join(", ")})`;
+        return node.over ? `${call} OVER (${this.window(node.over)})` : call;
+      }
+      case "userCall":
+        return `${this.path(node.name)}(${this.list(node.args)})`;
+      case "binary": {
+        const binding = bindingOf(node);
+        // Engines disagree on how tightly `||` binds, and floating-point sums are not associative.
+        const [left, right] =
+          binding === CONCAT ? [ATOM, ATOM] : [binding === COMPARISON ? SUM : binding, Math.max(binding + 1, SUM)];
+        const isChain = node.operator === "||" && bindingOf(node.left) === CONCAT;
+        const operator = node.operator === "<=>" ? "IS NOT DISTINCT FROM" : node.operator;
+        return `${operand(node.left, isChain ? CONCAT : left)} ${operator} ${operand(node.right, right)}`;
+      }
+      case "junction":
+        return node.operands.map((inner) => operand(inner, AND)).join(` ${node.operator} `);
+      case "not":
+        return `NOT ${operand(node.operand, ATOM)}`;
+      case "isNull":
+      case "isNotNull":
+        return `${operand(node.operand, SUM)} IS ${node.kind === "isNull" ? "" : "NOT "}NULL`;
+      case "in":
+        return `${operand(node.operand, SUM)} IN (${this.list(node.choices)})`;
+      case "case": {
+        const branches = node.branches.map(([test, value]) => `WHEN ${this.expr(test)} THEN ${this.expr(value)}`);
+        return `CASE ${branches.join(" ")}${node.otherwise ? ` ELSE ${this.expr(node.otherwise)}` : ""} END`;
+      }
+      case "cast":
+        return `${node.orNull ? "TRY_CAST" : "CAST"}(${this.expr(node.operand)} AS ${dialect.types[node.type]})`;
+      case "array":
+        return dialect.array(node.items.map((item) => this.expr(item)));
+      case "map":
+        return dialect.map(
+          node.keys.map((key) => this.expr(key)),
+          node.values.map((value) => this.expr(value)),
+        );
+      case "exists":
+        return `EXISTS (${this.query(node.query)})`;
+      case "runId":
+        return this.runId === undefined ? dialect.runIdVariable : dialect.quoteText(this.runId);
+    }
+  }
+
+  private window({ partitionBy, orderBy, frame }: Window): string {
+    return [
+      partitionBy.length > 0 && `PARTITION BY ${this.list(partitionBy)}`,
+      orderBy.length > 0 && `ORDER BY ${this.list(orderBy)}`,
+      frame && `ROWS BETWEEN UNBOUNDED PRECEDING AND ${frame === "before" ? "1 PRECEDING" : "CURRENT ROW"}`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+  }
+
+  private list(nodes: readonly Expr[]): string {
+    return nodes.map((node) => this.expr(node)).join(", ");
+  }
+
+  private table({ name }: Table): string {
+    return this.path(name);
+  }
+
+  private path(parts: readonly string[]): string {
+    return parts.map((part) => this.name(part)).join(".");
+  }
+
+  private name(name: string): string {
+    return PLAIN_WORDS.has(name) || PLAIN_NAME.test(name) ? name : this.dialect.quoteName(name);
+  }
+}
+
+const using = (format: string | undefined): string => (format ? ` USING ${format}` : "");
+
+/** A line comment. Whatever could end it, or that an engine or a splitter would act on, is replaced. */
+export function comment(text: string): string {
+  return `-- ${text.replace(/[^\p{L}\p{N}\p{M} _.,:()[\]/+=<>%#@!?°-]/gu, "?")}`.trimEnd();
+}

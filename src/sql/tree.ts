@@ -1,0 +1,158 @@
+export type SqlType =
+  "boolean" | "int" | "bigint" | "decimal" | "double" | "string" | "timestamp" | "string[]" | "double[]" | "map";
+
+export type FunctionName =
+  | "abs"
+  | "atan2"
+  | "bit_xor"
+  | "ceil"
+  | "coalesce"
+  | "concat"
+  | "cos"
+  | "count"
+  | "count_distinct"
+  | "current_user"
+  | "dense_rank"
+  /** The element at a position counted from 0, or NULL past the end. */
+  | "element"
+  | "epoch_micros"
+  | "epoch_nanos"
+  | "exp"
+  | "floor"
+  | "greatest"
+  /** The first 8 bytes of MD5, signed. */
+  | "hash64"
+  | "integer_divide"
+  | "joined_texts"
+  | "lag"
+  | "last_known"
+  | "lead"
+  | "least"
+  | "ln"
+  | "log10"
+  | "lower"
+  | "matches"
+  | "max"
+  | "max_by"
+  | "min"
+  | "min_by"
+  | "now"
+  | "nullif"
+  | "pow"
+  | "raise"
+  | "rank"
+  | "row_number"
+  /** One row for each integer from the first argument to the second, which must not be smaller. */
+  | "series"
+  | "sin"
+  | "sqrt"
+  | "substr"
+  | "sum"
+  | "tan"
+  | "typeof";
+
+export type BinaryOperator = "+" | "-" | "*" | "/" | "%" | "=" | "<>" | "<" | "<=" | ">" | ">=" | "<=>" | "||";
+
+export interface Window {
+  readonly partitionBy: readonly Expr[];
+  readonly orderBy: readonly Expr[];
+  /** All rows up to this one, or only those before it. */
+  readonly frame?: "so far" | "before";
+}
+
+export type Expr =
+  | { readonly kind: "column"; readonly table?: string; readonly name: string }
+  | { readonly kind: "star"; readonly table?: string }
+  | { readonly kind: "literal"; readonly value: string | boolean | bigint | null }
+  | { readonly kind: "double"; readonly value: number }
+  | { readonly kind: "call"; readonly name: FunctionName; readonly args: readonly Expr[]; readonly over?: Window }
+  | { readonly kind: "userCall"; readonly name: readonly string[]; readonly args: readonly Expr[] }
+  | { readonly kind: "binary"; readonly operator: BinaryOperator; readonly left: Expr; readonly right: Expr }
+  | { readonly kind: "junction"; readonly operator: "AND" | "OR"; readonly operands: readonly Expr[] }
+  | { readonly kind: "not" | "isNull" | "isNotNull"; readonly operand: Expr }
+  | { readonly kind: "in"; readonly operand: Expr; readonly choices: readonly Expr[] }
+  | { readonly kind: "case"; readonly branches: readonly (readonly [Expr, Expr])[]; readonly otherwise?: Expr }
+  | { readonly kind: "cast"; readonly operand: Expr; readonly type: SqlType; readonly orNull?: boolean }
+  | { readonly kind: "array"; readonly items: readonly Expr[] }
+  | { readonly kind: "map"; readonly keys: readonly Expr[]; readonly values: readonly Expr[] }
+  | { readonly kind: "exists"; readonly query: Query }
+  | { readonly kind: "runId" };
+
+/** A table of a catalog, by its parts; with one part, a relation of the statement's own `WITH`. */
+export interface Table {
+  readonly kind: "table";
+  readonly name: readonly string[];
+}
+
+export interface FileTable {
+  readonly kind: "file";
+  readonly format: "parquet" | "parquet folder" | "csv";
+  readonly path: string;
+}
+
+export interface Values {
+  readonly kind: "values";
+  readonly columns: readonly string[];
+  readonly rows: readonly (readonly Expr[])[];
+}
+
+export type Relation = Table | FileTable | Values | Query;
+
+export interface Source {
+  readonly relation: Relation;
+  readonly alias?: string;
+}
+
+export interface Join extends Source {
+  readonly type: "" | "LEFT" | "CROSS" | "SEMI" | "ANTI";
+  readonly on?: Expr;
+}
+
+export interface Select {
+  readonly kind: "select";
+  readonly distinct: boolean;
+  readonly columns: readonly { readonly value: Expr; readonly alias?: string }[];
+  readonly from?: Source;
+  readonly joins: readonly Join[];
+  readonly where?: Expr;
+  readonly groupBy: readonly Expr[];
+  readonly having?: Expr;
+  readonly orderBy: readonly Expr[];
+  readonly limit?: number;
+}
+
+export type Query =
+  | Select
+  | { readonly kind: "set"; readonly operator: "UNION ALL" | "EXCEPT"; readonly queries: readonly Query[] }
+  | { readonly kind: "with"; readonly relations: readonly (readonly [string, Query])[]; readonly body: Query };
+
+export type Statement =
+  | { readonly kind: "query"; readonly query: Query }
+  | { readonly kind: "declareRunId" }
+  | { readonly kind: "createSchema"; readonly name: readonly string[] }
+  | { readonly kind: "createTable"; readonly table: Table; readonly columns: readonly (readonly [string, SqlType])[] }
+  | {
+      readonly kind: "createTableAs";
+      readonly table: Table;
+      readonly query: Query;
+      readonly mode: "scratch" | "if absent" | "replace";
+    }
+  | { readonly kind: "drop"; readonly table: Table }
+  | { readonly kind: "insert"; readonly table: Table; readonly query: Query }
+  /** In one transaction: deletes the rows that `where` holds for, and inserts the query's. */
+  | { readonly kind: "replaceWhere"; readonly table: Table; readonly where: Expr; readonly query: Query }
+  | { readonly kind: "delete"; readonly table: Table; readonly where: Expr }
+  | {
+      readonly kind: "update";
+      readonly table: Table;
+      readonly set: readonly (readonly [string, Expr])[];
+      readonly where: Expr;
+    }
+  /** Rows of `source` with `_deleted` true delete their match; the others replace it or are inserted. */
+  | {
+      readonly kind: "merge";
+      readonly table: Table;
+      readonly source: Relation;
+      readonly keys: readonly string[];
+      readonly columns: readonly string[];
+    };

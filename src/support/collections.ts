@@ -1,0 +1,40 @@
+/** Groups in order of first appearance, so that generated SQL is deterministic. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) remember(groups, keyOf(item), () => []).push(item);
+  return groups;
+}
+
+export function remember<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
+  if (!cache.has(key)) cache.set(key, compute());
+  return cache.get(key) as V;
+}
+
+export function unique<T>(items: Iterable<T>): T[] {
+  return [...new Set(items)];
+}
+
+export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
+  return [...groupBy(items, keyOf).values()].map((group) => at(group, 0));
+}
+
+/** An element that the caller knows to exist. */
+export function at<T>(items: readonly T[], index: number): T {
+  return present(items.at(index));
+}
+
+export function present<T>(value: T | undefined): T {
+  if (value === undefined) throw new Error("Internal error: a required value is missing");
+  return value;
+}
+
+export function largest(numbers: Iterable<number>): number {
+  let result = 0;
+  for (const number of numbers) result = Math.max(result, number);
+  return result;
+}
+
+/** 0, 1, …, length - 1. */
+export function indexes(length: number): number[] {
+  return Array.from({ length }, (_, index) => index);
+}

@@ -1,0 +1,22 @@
+/** An exact decimal: `digits` × 10^`exponent`. */
+export interface Decimal {
+  readonly digits: bigint;
+  readonly exponent: number;
+}
+
+/** A finite number is read as its shortest decimal form, which is what the user wrote. */
+export function toDecimal(value: string | number): Decimal {
+  const [mantissa = "", exponent = "0"] = String(value).toLowerCase().split("e");
+  const [whole = "", fraction = ""] = mantissa.split(".");
+  return { digits: BigInt(whole + fraction), exponent: Number(exponent) - fraction.length };
+}
+
+export function toFraction({ digits, exponent }: Decimal): [numerator: bigint, denominator: bigint] {
+  return exponent >= 0 ? [digits * 10n ** BigInt(exponent), 1n] : [digits, 10n ** BigInt(-exponent)];
+}
+
+/** `value` × `factor`, if that is a whole number. */
+export function wholeProduct(value: Decimal, factor: bigint): bigint | undefined {
+  const [numerator, denominator] = toFraction(value);
+  return (numerator * factor) % denominator === 0n ? (numerator * factor) / denominator : undefined;
+}

@@ -1,0 +1,30 @@
+/** A result as plain data. `{ time }` and `{ tuple }` only say how to print it. */
+export type Plain = number | string | boolean | null | Plain[] | { [key: string]: Plain };
+
+const TOLERANCE = 1e-9;
+
+/** Numbers agree within 1e-9, relative or absolute. */
+export function agree(a: Plain | undefined, b: Plain | undefined): boolean {
+  if (typeof a === "number" && typeof b === "number")
+    return Math.abs(a - b) <= TOLERANCE * Math.max(1, Math.abs(a), Math.abs(b));
+  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
+  const others = new Map(Object.entries(b));
+  const entries = Object.entries(a);
+  return (
+    Array.isArray(a) === Array.isArray(b) &&
+    entries.length === others.size &&
+    entries.every(([key, item]) => agree(item, others.get(key)))
+  );
+}
+
+/** As it would be written in a test. */
+export function show(value: Plain): string {
+  if (Array.isArray(value)) return `[${value.map(show).join(", ")}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (typeof value.time === "string") return value.time;
+  if (Array.isArray(value.tuple)) return `(${value.tuple.map(show).join(", ")})`;
+  const entries = Object.entries(value).map(
+    ([key, item]) => `${/^[\p{L}_][\p{L}\d_]*$/u.test(key) ? key : JSON.stringify(key)}: ${show(item)}`,
+  );
+  return `{ ${entries.join(", ")} }`;
+}

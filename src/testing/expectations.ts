@@ -1,0 +1,184 @@
+import type { Analysis } from "../analysis/analyse.js";
+import { isFixed } from "../analysis/arguments.js";
+import { sourceText } from "../analysis/context.js";
+import { buildEvent } from "../analysis/definitions.js";
+import type { Scope } from "../analysis/scope.js";
+import { fail } from "../diagnostics/diagnostic.js";
+import type { Session } from "../engines/session.js";
+import { asNumber } from "../ir/formula.js";
+import { type Definition, definitionsOf, type Histogram, type Statistics } from "../ir/report.js";
+import { describeType, type Term } from "../ir/term.js";
+import { ALWAYS, measure, reduce, stored, type Track } from "../ir/track.js";
+import { instancesOf } from "../library/views.js";
+import { readTracks } from "../lowering/compute/read.js";
+import type { Lowering } from "../lowering/context.js";
+import { FACTS } from "../lowering/gold/entities.js";
+import * as S from "../sql/build.js";
+import { at, groupBy } from "../support/collections.js";
+import type { TestClause } from "../syntax/tree.js";
+import { agree, type Plain } from "./compare.js";
+import { readSamples, type Sample, shapeOf, type Value } from "./given.js";
+
+export interface Expectation {
+  readonly clause: TestClause;
+  /** What must be computed for it. */
+  readonly definitions: readonly Definition[];
+  readonly expected: Plain;
+  /** Reads the result from the scratch tables, in the form of `expected`. */
+  actual(session: Session, lowering: Lowering): Promise<Plain>;
+}
+
+function plainOf(term: Term): Plain {
+  if (term.type === "record") return Object.fromEntries([...term.options].map(([key, item]) => [key, plainOf(item)]));
+  if (term.type === "list" || term.type === "tuple") return term.args.map(plainOf);
+  return term.type === "duration" ? Number(term.constant) / 1e9 : (term.constant as Value);
+}
+
+export function expectationOf(analysis: Analysis, clause: TestClause, scope: Scope, index: number): Expectation {
+  const { evaluator } = analysis.context;
+  const { subject, value } = clause;
+  const expected = evaluator.evaluate(value, scope);
+  if (!isFixed(expected)) fail("wrongType", "What is expected must be a constant.", value.span);
+  const name = subject.kind === "name" ? evaluator.text(subject.name, scope) : undefined;
+  const aggregation = definitionsOf(analysis.report.definitions, "histogram", "histogram2d", "stats", "values").find(
+    (each) => each.name === name,
+  );
+  const meansValue =
+    evaluator.entryOf(subject, scope) && expected.args.some(({ type }) => type === "tuple" || type === "duration");
+  if (!aggregation || meansValue) return ofValue(analysis, clause, evaluator.evaluate(subject, scope), expected, index);
+  const plain = plainOf(expected);
+  const definitions = aggregation.event ? [aggregation, aggregation.event] : [aggregation];
+  const actual: Expectation["actual"] = (session, lowering) =>
+    "axes" in aggregation
+      ? histogramValues(session, lowering, aggregation)
+      : statisticsValues(session, lowering, aggregation, plain);
+  return { clause, definitions, expected: plain, actual };
+}
+
+function ofValue({ context }: Analysis, clause: TestClause, term: Term, expected: Term, index: number): Expectation {
+  const { library } = context.evaluator;
+  const listsValues = term.type === "condition" && expected.args.some(({ args }) => args.length === 3);
+  const type = term.type === "condition" && !listsValues ? "intervals" : term.type;
+  const trackOf = (): Track => {
+    if (type === "intervals" || type === "points") return instancesOf(term);
+    if (type === "number" || type === "boolean") return measure(asNumber(term.formula), ALWAYS);
+    if (type === "text point signal") return reduce(term.formula, instancesOf(library.call("points", term)), "texts");
+    if (shapeOf(type).value) return stored(term.formula);
+    return fail("wrongType", `A test cannot expect ${describeType(type)}.`, clause.subject.span);
+  };
+  const track = trackOf();
+  // As an event of its own, the track is scheduled like any other.
+  const naming = { name: `expectation ${index + 1}`, span: clause.span };
+  const carrier = {
+    ...buildEvent(context, library.call("container"), naming, {
+      expression: sourceText(clause.subject),
+      attributes: new Map(),
+    }),
+    instances: track,
+  };
+
+  const isScalar = type === "number" || type === "boolean";
+  const shape = shapeOf(type);
+  const show = (samples: Sample[]): Plain => {
+    const ordered = samples.toSorted(
+      (a, b) => Number(a.start - b.start) || Number(a.end - b.end) || Number(a.value) - Number(b.value),
+    );
+    const present = shape.value ? ordered.filter(({ value }) => value !== null) : ordered;
+    const time = (ticks: bigint): string => `${Number(ticks) / library.ticksPerSecond}s`;
+    return (shape.times === 2 && shape.value ? asSteps(present) : present).map(({ start, end, value }) => {
+      const parts = [
+        ...[start, end].slice(0, shape.times).map((ticks) => ({ time: time(ticks) })),
+        ...(shape.value ? [value] : []),
+      ];
+      return parts.length === 1 ? at(parts, 0) : { tuple: parts };
+    });
+  };
+  return {
+    clause,
+    definitions: [carrier],
+    expected: isScalar
+      ? plainOf(expected)
+      : show(readSamples(expected, shape, library.ticksPerSecond, clause.value.span)),
+    actual: async (session, lowering) => {
+      const samples = (await session.rows(readTracks(lowering, [track]))).map((row) => ({
+        start: row.tstart as bigint,
+        end: row.tend as bigint,
+        value: type === "condition" || type === "boolean" ? row.value === 1 : ((row.value ?? row.text_value) as Value),
+      }));
+      return isScalar ? (samples[0]?.value ?? null) : show(samples);
+    },
+  };
+}
+
+/** As a step function: where samples were cut does not count. */
+function asSteps(samples: readonly Sample[]): Sample[] {
+  const steps: Sample[] = [];
+  for (const sample of samples.filter(({ start, end }) => end > start)) {
+    const last = steps.at(-1);
+    if (last && last.end === sample.start && agree(last.value, sample.value))
+      steps[steps.length - 1] = { ...last, end: sample.end };
+    else steps.push(sample);
+  }
+  return steps;
+}
+
+async function histogramValues(session: Session, { layout }: Lowering, { kind, id }: Histogram): Promise<Plain> {
+  const entity = kind === "histogram" ? FACTS.histograms : FACTS.histograms2d;
+  const rows = await session.rows(
+    S.select(["*"], { from: layout.staged(entity), where: S.eq("visual_id", id), orderBy: entity.keys }),
+  );
+  const values = (group: typeof rows): Plain => group.map(({ hist_value }) => hist_value as Value);
+  return kind === "histogram" ? values(rows) : [...groupBy(rows, ({ x_bin_id }) => x_bin_id).values()].map(values);
+}
+
+async function statisticsValues(
+  session: Session,
+  { layout }: Lowering,
+  { id, event, outputs, inputs, kind }: Statistics,
+  expected: Plain,
+): Promise<Plain> {
+  const rows = await session.rows(S.selectAll(layout.staged(FACTS.statistics), S.eq("visual_id", id)));
+  const instances = event
+    ? await session.rows(
+        S.select(["*"], {
+          from: layout.staged(FACTS.events),
+          where: S.eq("event_id", event.id),
+          orderBy: ["start_ts", "end_ts"],
+        }),
+      )
+    : rows.slice(0, 1);
+  const records = instances.map(({ event_instance_id: instance }) => {
+    const entries = [...groupBy(outputs, ({ channelName }) => channelName)].map(([name, group]): [string, Plain] => {
+      const values = group.map(({ label }): [string, Plain] => {
+        const row = rows.find(
+          (each) =>
+            each.event_instance_id === instance && each.channel_name === name && each.aggregation_label === label,
+        );
+        return [label, (row?.statistic_value ?? row?.string_value ?? null) as Value];
+      });
+      return [
+        name,
+        kind === "stats" && inputs.some(({ label }) => label === name) ? Object.fromEntries(values) : at(values, 0)[1],
+      ];
+    });
+    return Object.fromEntries(entries);
+  });
+  return onlyListed(records, expected);
+}
+
+/** A record that leaves a statistic out says nothing about it. */
+function onlyListed(actual: Plain, expected: Plain | undefined): Plain {
+  if (Array.isArray(actual))
+    return actual.map((item, index) => onlyListed(item, Array.isArray(expected) ? expected[index] : undefined));
+  if (
+    typeof actual !== "object" ||
+    actual === null ||
+    typeof expected !== "object" ||
+    expected === null ||
+    Array.isArray(expected)
+  )
+    return actual;
+  const isKnown = Object.keys(expected).every((key) => Object.hasOwn(actual, key));
+  const keys = isKnown ? Object.keys(expected) : Object.keys(actual);
+  return Object.fromEntries(keys.map((key) => [key, onlyListed(actual[key] ?? null, expected[key])]));
+}

@@ -1,0 +1,81 @@
+import { randomBytes } from "node:crypto";
+import { analysisInput, type ProjectOptions } from "../compiler/project.js";
+import { resolveSettings, type Settings } from "../config/settings.js";
+import { type Diagnostic, diagnostic, hasErrors, MdaError } from "../diagnostics/diagnostic.js";
+import { type Position, textOf } from "../diagnostics/source.js";
+import { Session } from "../engines/session.js";
+import type { Lowering } from "../lowering/context.js";
+import { Layout } from "../lowering/gold/layout.js";
+import { lower } from "../lowering/lower.js";
+import { Silver } from "../lowering/silver/tables.js";
+import { Schedule } from "../optimizer/schedule.js";
+import { Execution } from "../runner/execute.js";
+import { diagnose } from "../runner/failures.js";
+import { withSession } from "../runner/with-session.js";
+import { type Case, readCases } from "./cases.js";
+import { agree, show } from "./compare.js";
+import { silverOf } from "./given.js";
+
+export interface TestResult {
+  readonly title: string;
+  readonly position: Position;
+  readonly passed: boolean;
+  readonly failures: readonly Diagnostic[];
+}
+
+/** Runs a file's `test` blocks through the compiled SQL, in memory or on the Spark that `remote` names. */
+export async function test(file: string, options: ProjectOptions = {}): Promise<TestResult[]> {
+  const input = await analysisInput(file, options);
+  const settings = testSettings(input.settings, options.remote);
+  const { cases, diagnostics } = readCases({ ...input, settings });
+  if (hasErrors(diagnostics)) throw new MdaError(diagnostics);
+  if (cases.length === 0) return [];
+  return withSession(settings, {}, async ({ engine }) => {
+    const results: TestResult[] = [];
+    for (const each of cases) {
+      const failures = await runCase(new Session(engine, "test"), settings, each);
+      results.push({ title: each.title, position: each.position, passed: failures.length === 0, failures });
+    }
+    return results;
+  });
+}
+
+/** Of the project's settings only the params and the resolution of time matter to a test. */
+function testSettings({ name, folder, params, sink, source }: Settings, remote: string | undefined): Settings {
+  const config = { params, query_engine: { time_unit: source.timeUnit === "ns" ? "ns" : "us" } } as const;
+  return { ...resolveSettings({ config, folder }, false, name, { remote }), sink };
+}
+
+async function runCase(
+  session: Session,
+  settings: Settings,
+  { givens, expectations, report }: Case,
+): Promise<Diagnostic[]> {
+  const schedule = new Schedule(report);
+  const metrics = schedule.tracks.flatMap((track) =>
+    track.kind === "attribute" && track.attribute.source === "metric" ? [track.attribute.name] : [],
+  );
+  const layout = new Layout(settings, session.engine.dialect, randomBytes(4).toString("hex"));
+  const lowering: Lowering = {
+    report,
+    settings,
+    schedule,
+    layout,
+    mode: { kind: "full" },
+    silver: new Silver(silverOf(givens, metrics), settings.source),
+  };
+  const execution = new Execution(session, lower(lowering), lowering);
+  const failures: Diagnostic[] = [];
+  await execution.run(async () => {
+    for (const { clause, expected, actual } of expectations) {
+      const found = await actual(session, lowering);
+      if (agree(expected, found)) continue;
+      const message = `${textOf(clause.subject.span)} is not as expected.\n  expected: ${show(expected)}\n    actual: ${show(found)}`;
+      failures.push(diagnostic("testFailed", message, clause.subject.span));
+    }
+  });
+  const errors = [...execution.outcomes.values()].flatMap(({ error }) =>
+    error ? diagnose(error, session.engine.address) : [],
+  );
+  return [...failures, ...errors];
+}

@@ -1,0 +1,45 @@
+import { defineConfig } from "vitest/config";
+
+const MINUTE = 60_000;
+const withSpark = { globalSetup: "compiler-tests/spark/global-setup.ts" };
+
+// `*.engine.test.ts` runs on both engines, `*.spark.test.ts` on Spark alone, and the rest without Spark.
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    globalSetup: "compiler-tests/support/global-setup.ts",
+    projects: [
+      {
+        test: {
+          name: "quick",
+          include: ["compiler-tests/**/*.test.ts"],
+          exclude: ["**/*.spark.test.ts", "**/*.long.test.ts"],
+          provide: { engine: "duckdb" },
+          isolate: false,
+          testTimeout: 3 * MINUTE,
+          hookTimeout: 3 * MINUTE,
+        },
+      },
+      {
+        test: {
+          name: "spark",
+          include: ["compiler-tests/**/*.{engine,spark}.test.ts"],
+          provide: { engine: "spark" },
+          ...withSpark,
+          sequence: { groupOrder: 1 },
+          testTimeout: 15 * MINUTE,
+          hookTimeout: 15 * MINUTE,
+        },
+      },
+      {
+        test: {
+          name: "long",
+          include: ["compiler-tests/**/*.long.test.ts"],
+          provide: { engine: "spark" },
+          ...withSpark,
+          testTimeout: 120 * MINUTE,
+        },
+      },
+    ],
+  },
+});
