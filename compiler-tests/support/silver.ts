@@ -83,7 +83,7 @@ export function recording(id, channels, more = {}) {
     name,
     rows.map(([start, end, value]) => [start * 1e6, end * 1e6, value]),
   ]);
-  const times = inTicks.flatMap(([, rows]) => rows.flatMap(([start, end]) => [start, end]));
+  const times = inTicks.flatMap(([, rows]) => rows.flatMap((row) => row.slice(0, 2)));
   return {
     id,
     span: times.length > 0 ? [Math.min(...times), Math.max(...times)] : [0, 1e6],

@@ -31,6 +31,9 @@ export class DuckDbEngine implements Engine {
     const engine = new DuckDbEngine(path ?? ":memory:", instance, await instance.connect());
     try {
       await engine.connection.run("SET TimeZone = 'UTC'");
+      // In DuckDB 2.0 this pass inlines the projections below an aggregate, which makes a binary search exponential:
+      // EXPLAIN ANALYZE showed 13 s for a scan's projections with it, and 1.5 s without.
+      await engine.connection.run("SET disabled_optimizers = 'partial_aggregate_pushdown'");
       if (path) await engine.attach(path, readOnly);
       return engine;
     } catch (error) {

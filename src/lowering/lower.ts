@@ -11,7 +11,16 @@ import {
   recordState,
 } from "./gold/commit.js";
 import { measurementRows } from "./gold/dimensions.js";
-import { DIMENSIONS, ENTITIES, type Entity, FACTS, MEASUREMENTS, RUN_LOG, STATE } from "./gold/entities.js";
+import {
+  DIMENSIONS,
+  ENTITIES,
+  type Entity,
+  FACTS,
+  MEASUREMENTS,
+  PUBLIC_TABLES,
+  RUN_LOG,
+  STATE,
+} from "./gold/entities.js";
 import { assumptionFindings, sourceFindings } from "./gold/findings.js";
 import {
   assertLease,
@@ -31,6 +40,8 @@ import { Units } from "./units.js";
 export interface PlanOptions extends Partial<CommitOptions> {
   /** Who the lease row says is running. */
   readonly holder?: string;
+  /** The gold tables that exist though no run has claimed them, if that is known. */
+  readonly unclaimedTables?: readonly string[];
 }
 
 /** The plan's four phases: guard, stage, commit, finalise. A dry run has no commit, and takes no lease. */
@@ -47,7 +58,7 @@ export function lower(lowering: Lowering, options: PlanOptions = {}): Plan {
     where: S.isNull("copy_from"),
   });
   // The guard is built last, when every column that the plan relies on is known.
-  return { units: [guard(lowering, options.holder, commit), ...units.all], pendingContainers, log: ownLog(lowering) };
+  return { units: [guard(lowering, options), ...units.all], pendingContainers, log: ownLog(lowering) };
 }
 
 const creating = (table: Table, schema: S.Schema): Statement => ({
@@ -56,7 +67,7 @@ const creating = (table: Table, schema: S.Schema): Statement => ({
   columns: Object.entries(schema),
 });
 
-function guard(lowering: Lowering, holder: string | undefined, { rebuild }: CommitOptions): Unit {
+function guard(lowering: Lowering, { holder, unclaimedTables, rebuild = false }: PlanOptions): Unit {
   const { layout, silver } = lowering;
   const isReal = !layout.dryRunId;
   const findings = sourceFindings(lowering);
@@ -68,19 +79,16 @@ function guard(lowering: Lowering, holder: string | undefined, { rebuild }: Comm
     { purpose: "Name this run", sql: { kind: "declareRunId" } },
     { purpose: "Create the schema", sql: { kind: "createSchema", name: layout.schema } },
     ...(isReal ? [createLease(layout), checkLease(lowering, rebuild)] : []),
+    ...(unclaimedTables?.length ? [refuseForeignRows(lowering, unclaimedTables)] : []),
     { purpose: "Create the run log", sql: creating(layout.log, RUN_LOG) },
     ...(silver.snapshot.origin === "probed"
       ? []
-      : recording("Record columns that are not as this script assumes", S.unionAll(assumptionFindings(lowering)))),
+      : recording("Record columns that are not as this script assumes", assumptionFindings(lowering))),
     ...recording("Record findings about containers and channels", findings),
-    ...(isReal
-      ? [
-          ...createGold(lowering),
-          refuseForeignRows(lowering),
-          takeLease(lowering, holder, rebuild),
-          assertLease(layout),
-        ]
-      : []),
+    ...(isReal ? createGold(lowering) : []),
+    // Plain SQL can look into a table only once it is sure to exist.
+    ...(isReal && !unclaimedTables ? [refuseForeignRows(lowering, PUBLIC_TABLES)] : []),
+    ...(isReal ? [takeLease(lowering, holder, rebuild), assertLease(layout)] : []),
   ];
   const reason = "Mistakes stop the run before gold changes, and only one run at a time gets further.";
   return {

@@ -101,7 +101,7 @@ function addScan(lowering: Lowering, units: Units): void {
     definitions: [...histograms, ...usersOf(lowering, reductions)],
     statements: [
       stage(
-        "Group each channel's samples into the cells that its steps can tell apart",
+        "Group the samples of each channel into the cells that its steps can tell apart",
         layout.scratch("cells"),
         scan.cells(),
       ),

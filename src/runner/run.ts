@@ -7,7 +7,7 @@ import { diagnostic, fail } from "../diagnostics/diagnostic.js";
 import { connect } from "../engines/connect.js";
 import type { Engine } from "../engines/engine.js";
 import { Session } from "../engines/session.js";
-import { MEASUREMENTS } from "../lowering/gold/entities.js";
+import { MEASUREMENTS, PUBLIC_TABLES } from "../lowering/gold/entities.js";
 import { Layout } from "../lowering/gold/layout.js";
 import { checkLease } from "../lowering/gold/lease.js";
 import { lower } from "../lowering/lower.js";
@@ -134,9 +134,13 @@ async function perform(
 
   const measurementColumns =
     hasGold && lowering.mode.kind !== "full" ? await session.describe(layout.gold(MEASUREMENTS)) : undefined;
+  const unclaimedTables: string[] = [];
+  for (const name of lease?.report_name || dryRun ? [] : PUBLIC_TABLES) {
+    if (await session.describe(layout.gold(name))) unclaimedTables.push(name);
+  }
   const execution = new Execution(
     session,
-    lower(lowering, { holder, rebuild, measurementColumns }),
+    lower(lowering, { holder, rebuild, measurementColumns, unclaimedTables }),
     lowering,
     options.onProgress,
   );

@@ -75,7 +75,26 @@ export const gt = binary(">");
 export const ge = binary(">=");
 /** Equal, or both NULL. */
 export const same = binary("<=>");
-export const concat = (...parts: In[]): Expr => parts.map(expr).reduce((left, right) => binary("||")(left, right));
+
+const literalText = (node: Expr | undefined): string | undefined =>
+  node?.kind === "literal" && typeof node.value === "string" ? node.value : undefined;
+
+/** Neighbouring literals become one. */
+export function concat(...parts: In[]): Expr {
+  const joined: Expr[] = [];
+  for (const part of parts.map(expr)) {
+    const [before, own] = [literalText(joined.at(-1)), literalText(part)];
+    if (before !== undefined && own !== undefined) joined.splice(-1, 1, text(before + own));
+    else joined.push(part);
+  }
+  return joined.reduce((left, right) => binary("||")(left, right));
+}
+
+/** As text, with `fallback` for NULL. */
+export function shown(value: In, fallback: string): Expr {
+  const node = expr(value);
+  return literalText(node) === undefined ? call("coalesce", cast(node, "string"), text(fallback)) : node;
+}
 
 function junction(operator: "AND" | "OR", given: (In | undefined)[]): Expr {
   const isNeutral = (operand: Expr): boolean => operand.kind === "literal" && operand.value === (operator === "AND");

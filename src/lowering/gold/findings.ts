@@ -1,13 +1,15 @@
+import type { SilverTable } from "../../config/settings.js";
 import { placeOf } from "../../diagnostics/source.js";
 import { describeSelector } from "../../ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation } from "../../sql/tree.js";
+import { present } from "../../support/collections.js";
 import type { Lowering } from "../context.js";
 import { Relations } from "../rows/relations.js";
 import { resolvedChannels } from "../silver/channels.js";
 import { lastModifiedOf, selectedContainers } from "../silver/containers.js";
 import { TYPE_PATTERNS } from "../silver/snapshot.js";
-import { ANY_KIND, ID_KINDS, TIME_KINDS } from "../silver/tables.js";
+import { ANY_KIND, NUMBER_KINDS, type UsedColumn } from "../silver/tables.js";
 import { type Finding, logFindings, logRows } from "./run-log.js";
 import { definitionRows } from "./work-list.js";
 
@@ -47,7 +49,7 @@ function containerFindings(lowering: Lowering, containers: Relation): Query[] {
     container_count: S.call("count", "*"),
     ...{
       invalid_count: countWhere(isInvalid),
-      invalid_example: S.call("coalesce", S.cast(exampleWhere(isInvalid), "string"), S.text("NULL")),
+      invalid_example: S.shown(exampleWhere(isInvalid), "NULL"),
     },
     ...{ spanless_count: countWhere(lacksSpan), spanless_example: exampleWhere(lacksSpan) },
     comparable_count: countWhere(isComparable),
@@ -169,36 +171,44 @@ function channelFindings(lowering: Lowering, channels: Relation): Query {
 }
 
 /** For a plan compiled without looking at the tables: they exist, and their columns are as it was told. */
-export function assumptionFindings({ silver }: Lowering): Query[] {
-  return [...silver.used].flatMap(([name, columns]) => {
-    const table = silver.snapshot.tables[name];
-    const checked = [...columns.values()].map(({ column, accepted }, index) => {
-      // The SQL for ids and times depends on their kind; any number can be read as a value.
-      const kinds =
-        [ID_KINDS, TIME_KINDS].includes(accepted) || accepted.includes("timestamp") ? [column.kind] : accepted;
-      const isFree = accepted === ANY_KIND && silver.snapshot.origin === "assumed";
-      return { column, alias: `type_${index + 1}`, kinds: isFree ? [] : kinds.filter((kind) => kind !== "other") };
-    });
-    const types = checked.map(({ column, alias }) => ({
-      [alias]: S.call("lower", S.call("typeof", S.call("max", S.column(column.name)))),
+export function assumptionFindings({ silver }: Lowering): Query {
+  const columnsOf = ([name, columns]: [SilverTable, Map<string, UsedColumn>]): Query => {
+    const used = [...columns.values()];
+    const types = used.map(({ column }, index) => ({
+      [`type_${index + 1}`]: S.call("typeof", S.call("max", S.column(column.name))),
     }));
-    const findings = checked.map(
-      ({ column, alias, kinds }): Finding => ({
-        kind: "wrongColumnType",
-        applies:
-          kinds.length > 0 &&
-          S.not(S.call("matches", alias, S.text(kinds.map((kind) => TYPE_PATTERNS[kind]).join("|")))),
-        message: [
-          `The column ${column.name} of ${name} is `,
-          expr(alias),
-          `, but this script was compiled for ${kinds.join(" or ")}. Run \`mda catalog\`, and compile again.`,
-        ],
-      }),
-    );
-    return table && checked.length > 0
-      ? [logFindings(findings, S.select(types, { from: table.relation, where: false }))]
-      : [];
-  });
+    const rows = used.map(({ column, accepted }, index) => {
+      // Any number can be read as a value, but the SQL for ids, times and metrics depends on their kind.
+      const isFree = accepted === ANY_KIND && column.kind !== "timestamp";
+      const kinds = accepted === NUMBER_KINDS ? accepted : [column.kind];
+      const pattern = isFree ? "" : kinds.map((kind) => (kind === "other" ? "" : TYPE_PATTERNS[kind])).join("|");
+      return {
+        column_number: index + 1,
+        column_text: S.text(`${column.name} of ${name}`),
+        assumed_kind: S.text(column.kind),
+        type_pattern: S.text(pattern),
+      };
+    });
+    const type = S.cases(used.map((_, index) => [S.eq("column_number", index + 1), `type_${index + 1}`]));
+    return S.select(["column_text", "assumed_kind", "type_pattern", { actual_type: S.call("lower", type) }], {
+      from: [S.select(types, { from: present(silver.snapshot.tables[name]).relation, where: false }), "t"],
+      joins: [S.crossJoin(S.values(rows), "c")],
+    });
+  };
+  const finding: Finding = {
+    kind: "wrongColumnType",
+    applies: S.not(S.call("matches", "actual_type", "type_pattern")),
+    message: [
+      "The column ",
+      expr("column_text"),
+      " is ",
+      expr("actual_type"),
+      ", but this script was compiled for ",
+      expr("assumed_kind"),
+      ". Run `mda catalog`, and compile again.",
+    ],
+  };
+  return logFindings([finding], S.unionAll([...silver.used].map(columnsOf)));
 }
 
 /** What the scan has seen of the samples. */
@@ -286,7 +296,9 @@ export function sampleFindings(lowering: Lowering): Query {
       S.eq("contradicting_count", "compared_count"),
       mode.kind === "incremental" ? S.not("is_proven") : undefined,
     ),
-    message: [`Read as ${settings.source.timeUnit}, the samples lie far outside their containers' spans. ${UNIT_FIX}`],
+    message: [
+      `Read as ${settings.source.timeUnit}, the samples lie far outside the spans of their containers. ${UNIT_FIX}`,
+    ],
   };
   const evidence =
     mode.kind === "incremental" ? S.select(["*", { is_proven: S.exists(proven) }], { from: compared }) : compared;

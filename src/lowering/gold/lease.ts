@@ -2,7 +2,6 @@ import * as S from "../../sql/build.js";
 import type { Expr, Statement } from "../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import type { PlannedStatement } from "../plan.js";
-import { ENTITIES, MEASUREMENTS } from "./entities.js";
 import { FORMAT_VERSION, type Layout } from "./layout.js";
 import { coded, raising } from "./raise.js";
 
@@ -79,9 +78,9 @@ export function checkLease(lowering: Lowering, rebuild: boolean): PlannedStateme
   return { purpose: "Refuse tables of another format, report or run", sql: raising(problem, { from: layout.lease }) };
 }
 
-export function refuseForeignRows({ layout }: Lowering): PlannedStatement {
+export function refuseForeignRows({ layout }: Lowering, names: readonly string[]): PlannedStatement {
   const unclaimed = S.selectAll(layout.lease, S.isNull("report_name"));
-  const names = [...ENTITIES.map(({ name }) => name), MEASUREMENTS];
+
   const filled = names.map((name) =>
     S.select([{ table_name: S.text(`${layout.prefix}_${name}`) }], { from: layout.gold(name), limit: 1 }),
   );
@@ -118,7 +117,7 @@ export function takeLease(lowering: Lowering, holder: string | undefined, rebuil
 export function finishRebuild(lowering: Lowering): PlannedStatement {
   const set = [["column_layout", S.text(columnLayoutOf(lowering))]] as const;
   return {
-    purpose: "Note the tables' new layout",
+    purpose: "Note the new layout of the tables",
     sql: { kind: "update", table: lowering.layout.lease, set, where: S.eq("run_id", S.RUN_ID) },
   };
 }

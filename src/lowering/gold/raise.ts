@@ -4,9 +4,7 @@ import type { Expr, Statement } from "../../sql/tree.js";
 
 /** A message that starts with its code, which is how a runner tells it from an engine's own error. */
 export function coded(kind: DiagnosticKind, ...parts: (string | Expr)[]): Expr {
-  const texts = parts.map((part) =>
-    typeof part === "string" ? S.text(part) : S.call("coalesce", S.cast(part, "string"), S.text("?")),
-  );
+  const texts = parts.map((part) => (typeof part === "string" ? S.text(part) : S.shown(part, "?")));
   return S.concat(S.text(`[${CATALOGUE[kind].code}] `), ...texts);
 }
 

@@ -93,7 +93,7 @@ export function selectedContainers(lowering: Lowering): Query {
 
 /** Values as one text, in which NULL differs from every value that is likely. */
 export function joinedText(...parts: S.In[]): Expr {
-  const texts = parts.map((part) => S.call("coalesce", S.cast(part, "string"), S.text("-")));
+  const texts = parts.map((part) => S.shown(part, "-"));
   return S.concat(...texts.flatMap((text, index) => (index > 0 ? [S.text("|"), text] : [text])));
 }
 

@@ -12,14 +12,19 @@ export interface Typed {
   readonly kind: ColumnKind;
 }
 
-export const ID_KINDS: readonly ColumnKind[] = ["integer", "text"];
+export interface UsedColumn {
+  readonly column: Column;
+  readonly accepted: readonly ColumnKind[];
+}
+
+const ID_KINDS: readonly ColumnKind[] = ["integer", "text"];
 export const TIME_KINDS: readonly ColumnKind[] = ["integer", "float", "timestamp"];
 export const NUMBER_KINDS: readonly ColumnKind[] = ["float", "integer", "boolean"];
 export const ANY_KIND: readonly ColumnKind[] = ["text", "integer", "float", "timestamp", "boolean", "other"];
 
 /** Finds silver's tables and columns, or says which is missing. It remembers what the plan relies on. */
 export class Silver {
-  readonly used = new Map<SilverTable, Map<string, { column: Column; accepted: readonly ColumnKind[] }>>();
+  readonly used = new Map<SilverTable, Map<string, UsedColumn>>();
 
   constructor(
     readonly snapshot: Snapshot,
@@ -151,7 +156,8 @@ export class SilverSource {
       fail("wrongColumnType", message, span);
     }
     const columns = this.silver.used.get(this.table) ?? new Map();
-    this.silver.used.set(this.table, columns.set(found.name, { column: found, accepted }));
+    if (accepted !== ANY_KIND || !columns.has(found.name)) columns.set(found.name, { column: found, accepted });
+    this.silver.used.set(this.table, columns);
     return { value: column(found.name, this.alias), kind: found.kind };
   }
 }
