@@ -74,6 +74,7 @@ const SPARK: Dialect = {
       `unix_date(CAST(${x} AS DATE)) * 86400000000 + (hour(CAST(${x} AS TIMESTAMP_NTZ)) * 60 + minute(CAST(${x} AS TIMESTAMP_NTZ))) * CAST(60000000 AS BIGINT) + ` +
       `CAST(date_part('SECONDS', CAST(${x} AS TIMESTAMP_NTZ)) * 1000000 AS BIGINT) END`,
     epoch_nanos: (x) => `(${SPARK.functions.epoch_micros?.(x)} * 1000)`,
+    fence: (x) => `CASE WHEN spark_partition_id() >= 0 THEN ${x} END`,
     hash64: (x) => `CAST(conv(substr(md5(${x}), 1, 16), 16, -10) AS BIGINT)`,
     integer_divide: (a, b) => `((${a}) DIV (${b}))`,
     joined_texts: (x) => `array_join(array_sort(collect_set(${x})), ', ')`,
@@ -118,6 +119,7 @@ const DUCKDB: Dialect = {
     element: (array, index) => `list_extract(${array}, ${index} + 1)`,
     epoch_micros: (x) => `epoch_us(${x})`,
     epoch_nanos: (x) => `epoch_ns(${x})`,
+    fence: (x) => `CASE WHEN random() >= 0 THEN ${x} END`,
     hash64: (x) => `CAST(CAST(CAST('0x' || substr(md5(${x}), 1, 16) AS UBIGINT) AS BIT) AS BIGINT)`,
     integer_divide: (a, b) => `divide(${a}, ${b})`,
     joined_texts: (x) => `array_to_string(list_sort(list(DISTINCT ${x})), ', ')`,

@@ -18,6 +18,8 @@ export type FunctionName =
   | "epoch_micros"
   | "epoch_nanos"
   | "exp"
+  /** Its argument, computed in a way that no optimiser moves a filter across. */
+  | "fence"
   | "floor"
   | "greatest"
   /** The first 8 bytes of MD5, signed. */

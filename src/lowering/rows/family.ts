@@ -94,7 +94,7 @@ export class Family<Job> {
       });
       return [applies ?? S.NULL, value];
     });
-    return isUniform ? at(branches, 0)[1] : S.cases(branches);
+    return program.fenced(isUniform ? at(branches, 0)[1] : S.cases(branches));
   }
 }
 

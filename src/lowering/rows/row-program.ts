@@ -1,4 +1,4 @@
-import { column, select } from "../../sql/build.js";
+import { call, column, select } from "../../sql/build.js";
 import type { Expr, Table } from "../../sql/tree.js";
 import { findAll, structureOf } from "../../sql/walk.js";
 import { largest, remember } from "../../support/collections.js";
@@ -24,6 +24,16 @@ export class RowProgram {
       this.depths.set(name, depth + 1);
       return column(name);
     });
+  }
+
+  /**
+   * Engines push a filter on a result below the projections, writing every column out in it; and Spark then derives a
+   * constraint for each subset of those columns. With 30 of them that filled a 4 GB heap. A fence keeps filters above.
+   */
+  fenced(value: Expr): Expr {
+    return this.depths.size < 4 || findAll(value, "column").length === 0
+      ? value
+      : this.bind("fenced", call("fence", value));
   }
 
   reads(name: string): boolean {
