@@ -1,11 +1,13 @@
-import { diagnostic, fail, MdaError } from "../diagnostics/diagnostic.js";
+import { CATALOGUE } from "../diagnostics/catalogue.js";
+import { fail, MdaError } from "../diagnostics/diagnostic.js";
 import { placeOf, type Span } from "../diagnostics/source.js";
 import { collection, constantTerm, seal, stringTerm, type Term } from "../ir/term.js";
 import type { Builtin } from "../library/builtin.js";
 import { BUILTINS, type Library } from "../library/library.js";
 import { attributeTerm } from "../library/sources.js";
-import { at, present, remember } from "../support/collections.js";
-import { didYouMean } from "../support/text.js";
+import { at, largest, present, remember } from "../support/collections.js";
+import { LIMITS } from "../support/limits.js";
+import { didYouMean, plural } from "../support/text.js";
 import { type Entry, type Expression, type ExpressionOf, plainText, type Template } from "../syntax/tree.js";
 import { bindArguments, checkArgument, expectType, type Given } from "./arguments.js";
 import { functionHint, valueHint } from "./hints.js";
@@ -29,7 +31,10 @@ export class Evaluator {
   readonly attributeSpans = new Map<string, Span>();
   private readonly values = new Map<ValueEntry, Evaluated | undefined>();
   private readonly underway: (ValueEntry | FunctionEntry)[] = [];
+  private readonly depths = new Map<string, number>();
   private uses = new Set<ValueEntry>();
+  private spent = 0;
+  private hasGivenUp = false;
 
   constructor(
     readonly library: Library,
@@ -38,7 +43,41 @@ export class Evaluator {
   ) {}
 
   evaluate(expression: Expression, scope: Scope): Term {
-    return locating(expression.span, () => this.dispatch(expression, scope));
+    return locating(expression.span, () => {
+      const term = this.dispatch(expression, scope);
+      this.spend(expression.kind === "range" ? term.args.length : 1);
+      if (this.depthOf(term) <= LIMITS.depth) return term;
+      return fail(
+        "tooLarge",
+        `Operations may stack at most ${LIMITS.depth} deep.`,
+        undefined,
+        "Group a long sum with brackets.",
+      );
+    });
+  }
+
+  /** Counts work, since loops and functions can make a short file arbitrarily large. */
+  spend(amount: number): void {
+    this.spent += amount;
+    if (this.hasGivenUp || this.spent > LIMITS.expansion) {
+      this.giveUp(`Loops and functions may expand to at most ${plural(LIMITS.expansion, "expression")}.`);
+    }
+  }
+
+  /** Says so once; from then on every declaration is abandoned at once. */
+  giveUp(message: string): never {
+    if (this.hasGivenUp) throw new AlreadyReported();
+    this.hasGivenUp = true;
+    return fail("tooLarge", message);
+  }
+
+  private depthOf({ key, args, options }: Term): number {
+    if (args.length === 0 && options.size === 0) return 0;
+    return remember(
+      this.depths,
+      key,
+      () => 1 + largest([...args, ...options.values()].map((inner) => this.depthOf(inner))),
+    );
   }
 
   text({ parts }: Template, scope: Scope): string {
@@ -210,7 +249,7 @@ export class Evaluator {
     } catch (error) {
       if (!(error instanceof MdaError)) throw error;
       const note = ` (in \`${name}\`, called at ${placeOf(span)})`;
-      const isOwn = (code: string): boolean => code !== diagnostic("cycle", "").code;
+      const isOwn = (code: string): boolean => code !== CATALOGUE.cycle.code && code !== CATALOGUE.tooLarge.code;
       throw new MdaError(
         error.diagnostics.map((each) => (isOwn(each.code) ? { ...each, message: each.message + note } : each)),
       );

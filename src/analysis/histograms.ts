@@ -7,11 +7,11 @@ import { STRETCHES } from "../library/builtin.js";
 import { incrementsOf, unitScale } from "../library/reducers.js";
 import { during, inside, instancesOf, isPointSignal, samplesOf, union } from "../library/views.js";
 import { at } from "../support/collections.js";
+import { LIMITS } from "../support/limits.js";
+import { plural } from "../support/text.js";
 import { type Context, type Naming, sourceText } from "./context.js";
 import type { Properties } from "./properties.js";
 import { type Placed, type Scope, withBindings } from "./scope.js";
-
-const MOST_CELLS = 1_000_000;
 
 export function buildHistogram(
   context: Context,
@@ -44,8 +44,8 @@ export function buildHistogram(
       expression,
     };
   });
-  if (axes.reduce((cells, { edges }) => cells * (edges.length - 1), 1) > MOST_CELLS) {
-    fail("invalidBins", `A histogram may have at most ${MOST_CELLS} bins.`);
+  if (axes.reduce((cells, { edges }) => cells * (edges.length - 1), 1) > LIMITS.bins) {
+    fail("tooLarge", `A histogram may have at most ${plural(LIMITS.bins, "bin")}.`);
   }
   const value = clip ? when(seesBounds ? inside(union(instancesOf(clip))) : during(clip), weight.value) : weight.value;
   if (inputsOf(value, ...axes.map((axis) => axis.value)).filter(({ crowded }) => crowded).length > 1) {

@@ -1,7 +1,8 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fail } from "../diagnostics/diagnostic.js";
 import { placeOf, SourceFile } from "../diagnostics/source.js";
-import { messageOf } from "../support/text.js";
+import { LIMITS } from "../support/limits.js";
+import { messageOf, plural } from "../support/text.js";
 import { parse } from "../syntax/parse.js";
 import { type Declaration, type DeclarationOf, plainText } from "../syntax/tree.js";
 import { expectType } from "./arguments.js";
@@ -11,8 +12,6 @@ import { type Entry, type Module, type Placed, type Scope, withBindings } from "
 
 /** Reads an imported file, or throws. An editor passes its unsaved text through here. */
 export type ReadFile = (path: string) => string;
-
-const MOST_DECLARATIONS = 200_000;
 
 /** Loads a file with its imports, unrolls loops and pages, and registers every name. */
 export class ModuleLoader {
@@ -88,7 +87,12 @@ export class ModuleLoader {
       this.problems.attempt(declaration.span, () => {
         if (declaration.kind === "import") fail("syntax", "An import stands at the top level of a file.");
         if (declaration.kind === "for" || declaration.kind === "page") {
-          for (const inner of this.innerScopes(declaration, scope)) this.place(declaration.body, inner, faultyLines);
+          for (const inner of this.innerScopes(declaration, scope)) {
+            this.evaluator.spend(1);
+            if (this.placed.length > LIMITS.declarations)
+              this.evaluator.giveUp(`A report may have at most ${plural(LIMITS.declarations, "declaration")}.`);
+            this.place(declaration.body, inner, faultyLines);
+          }
           return;
         }
         if (!isPlain(declaration)) this.register(declaration, scope);
@@ -98,8 +102,6 @@ export class ModuleLoader {
   }
 
   private innerScopes(declaration: DeclarationOf<"for" | "page">, scope: Scope): Scope[] {
-    if (this.placed.length > MOST_DECLARATIONS)
-      fail("invalidValue", `Loops may make at most ${MOST_DECLARATIONS} declarations.`);
     if (declaration.kind === "page") {
       const page = this.evaluator.evaluate(declaration.number, scope).constant;
       if (typeof page === "number" && Number.isInteger(page) && page >= 0 && page < 2 ** 31)

@@ -30,7 +30,7 @@ export class Problems {
       return locating(span, action);
     } catch (error) {
       if (error instanceof MdaError) this.add(...error.diagnostics);
-      else if (error instanceof RangeError) this.add(diagnostic("invalidValue", "This nests too deeply.", span));
+      else if (error instanceof RangeError) this.add(diagnostic("tooLarge", "This nests too deeply.", span));
       else if (!(error instanceof AlreadyReported)) throw error;
       return undefined;
     }

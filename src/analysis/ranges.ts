@@ -2,8 +2,8 @@ import { fail } from "../diagnostics/diagnostic.js";
 import { constantTerm, describeType, type Term } from "../ir/term.js";
 import { indexes } from "../support/collections.js";
 import { type Decimal, toDecimal } from "../support/decimal.js";
-
-const MOST_ITEMS = 100_000n;
+import { LIMITS } from "../support/limits.js";
+import { plural } from "../support/text.js";
 
 /** Steps in exact decimals, so that each item is the double nearest to its decimal. */
 export function expandRange(from: Term, to: Term, step: Term | undefined): Term[] {
@@ -31,7 +31,7 @@ export function expandRange(from: Term, to: Term, step: Term | undefined): Term[
     );
   }
   const count = (last - first) / stride + 1n;
-  if (count > MOST_ITEMS + 1n) fail("invalidValue", `A range may take at most ${MOST_ITEMS} steps.`);
+  if (count > LIMITS.rangeSteps + 1) fail("tooLarge", `A range may take at most ${plural(LIMITS.rangeSteps, "step")}.`);
   return indexes(Number(count)).map((index) => {
     const digits = first + BigInt(index) * stride;
     return constantTerm(type, type === "duration" ? digits : Number(`${digits}e${exponent}`));

@@ -31,6 +31,7 @@ export const CATALOGUE = {
   notSupported: error("MDA211"),
   nothingToCompute: error("MDA212"),
   unusedParam: warning("MDA213"),
+  tooLarge: error("MDA214"),
 
   usage: blocker("MDA301"),
   unreadableFile: blocker("MDA302"),
@@ -55,6 +56,7 @@ export const CATALOGUE = {
   checkFailed: error("MDA415"),
   checkWarned: warning("MDA416"),
   testFailed: error("MDA417"),
+  tooManyCells: error("MDA418"),
 
   engineUnavailable: blocker("MDA501"),
   statementFailed: blocker("MDA502"),

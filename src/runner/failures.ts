@@ -30,10 +30,11 @@ export function diagnose(
   }
   const [, code = "", raised = ""] = CODED.exec(message) ?? [];
   const kind = kindOfCode(code);
-  if (kind) return [diagnostic(kind, raised)];
+
   const suspects = (unit?.steps ?? []).filter(
     ({ stepId }) => !stepId.startsWith("signal:") || unit?.steps.every((each) => each.stepId.startsWith("signal:")),
   );
+  if (kind) return [diagnostic(kind, raised, unit?.steps.find(({ name }) => raised.startsWith(`${name} `))?.span)];
   const places = suspects.slice(0, 10).map(({ stepId, span }) => `${stepId} (${placeOf(span)})`);
   const fix =
     suspects.length > 1 ? `The unit holds ${places.join(", ")}${suspects.length > 10 ? " and more" : ""}.` : undefined;
@@ -56,17 +57,13 @@ export async function loggedFindings(session: Session, lowering: Lowering, log: 
   for (const { detail, subject, log_message } of causes.length > 0 ? causes : findings) {
     const kind = kindOfCode(String(detail)) ?? "statementFailed";
     const use = lowering.report.channels.find(({ track }) => subject !== null && track.key.startsWith(String(subject)));
+    const span = (use ?? lowering.report.definitions.find(({ stepId }) => stepId === subject))?.span;
     const message = String(log_message)
       .replace(/^\[\w+\] /, "")
-      .replace(use ? ` (${placeOf(use.span)})` : "", "");
+      .replace(span ? ` (${placeOf(span)})` : "", "");
     const isWorthAsking = kind === "unknownChannel" && diagnostics.length < 20;
     diagnostics.push(
-      diagnostic(
-        kind,
-        message,
-        use?.span,
-        use && isWorthAsking ? await nearestChannels(session, lowering, use) : undefined,
-      ),
+      diagnostic(kind, message, span, use && isWorthAsking ? await nearestChannels(session, lowering, use) : undefined),
     );
   }
   return diagnostics.sort((a, b) => (a.position?.line ?? 0) - (b.position?.line ?? 0));

@@ -1,6 +1,9 @@
+import type { IToken } from "chevrotain";
 import { MdaParser } from "../../grammar/declaration-rules.js";
 import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
 import type { SourceFile, Span } from "../diagnostics/source.js";
+import { LIMITS } from "../support/limits.js";
+import { plural } from "../support/text.js";
 import { tokenize } from "./tokenize.js";
 import type { Declaration, Expression } from "./tree.js";
 
@@ -16,14 +19,29 @@ const whole = (source: SourceFile): Span => ({ source, start: 0, end: source.tex
 /** Never throws: what cannot be read becomes a diagnostic and a `broken` declaration. */
 export function parse(source: SourceFile): ParsedFile {
   const diagnostics: Diagnostic[] = [];
-  const tokens = tokenize(whole(source), diagnostics, (inside) => parseInside(inside, diagnostics));
+  const refusal = (message: string, start = 0): ParsedFile => ({
+    declarations: [],
+    diagnostics: [diagnostic("tooLarge", message, { source, start, end: start })],
+  });
+  if (source.text.length > LIMITS.fileCharacters)
+    return refusal(`A file may have at most ${plural(LIMITS.fileCharacters, "character")}.`);
   try {
+    const tokens = tokenize(whole(source), diagnostics, (inside) => parseInside(inside, diagnostics));
+    const tooDeep = firstTooDeep(tokens);
+    if (tooDeep) return refusal(`Brackets may nest at most ${LIMITS.nesting} deep.`, tooDeep.startOffset);
     return { declarations: parser.parseFile(source, tokens, diagnostics), diagnostics };
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    const tooDeep = diagnostic("syntax", "Brackets nest too deeply in this file.", { source, start: 0, end: 0 });
-    return { declarations: [], diagnostics: [tooDeep] };
+    return refusal("An expression or a string in this file is too long.");
   }
+}
+
+function firstTooDeep(tokens: IToken[]): IToken | undefined {
+  let depth = 0;
+  return tokens.find(({ image }) => {
+    if (image.length === 1) depth = Math.max(0, depth + Number("([{".includes(image)) - Number(")]}".includes(image)));
+    return depth > LIMITS.nesting;
+  });
 }
 
 /** One expression on its own, such as a parameter's value; undefined if the text is anything else. */

@@ -2,7 +2,10 @@ import type { Formula } from "../../ir/formula.js";
 import type { Track, TrackOf } from "../../ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Query, Table } from "../../sql/tree.js";
+import { LIMITS } from "../../support/limits.js";
+import { plural } from "../../support/text.js";
 import type { Lowering } from "../context.js";
+import { coded } from "../gold/raise.js";
 import { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
 import { lowerChains } from "./chains.js";
@@ -74,7 +77,13 @@ function reshaped({ layout }: Lowering, family: Timeline<Job<TrackOf<"reshape">>
 function cells(family: Timeline<Job<TrackOf<"grid">>>, pieces: Table): Query {
   const step = family.parameter("cell_length", ({ track }) => S.cast(track.step, "bigint"));
   const last = S.call("integer_divide", S.subtract(S.subtract("tend", "tstart"), 1), step);
-  const numbered = S.select(["*", { cell: S.call("series", S.cast(0, "bigint"), last) }], { from: pieces });
+  const tooMany = coded(
+    "tooManyCells",
+    S.expr("label"),
+    ` would cut a signal into more than ${plural(LIMITS.cells, "cell")}. Choose a longer step.`,
+  );
+  const bounded = S.when(S.lt(last, LIMITS.cells), last, S.cast(S.call("raise", tooMany), "bigint"));
+  const numbered = S.select(["*", { cell: S.call("series", S.cast(0, "bigint"), bounded) }], { from: pieces });
   const starts = S.select(["*", { cell_start: S.add("tstart", S.multiply("cell", step)), piece_end: "tend" }], {
     from: numbered,
   });

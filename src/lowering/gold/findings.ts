@@ -3,7 +3,9 @@ import { placeOf } from "../../diagnostics/source.js";
 import { describeSelector } from "../../ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation } from "../../sql/tree.js";
-import { present } from "../../support/collections.js";
+import { at, present } from "../../support/collections.js";
+import { LIMITS } from "../../support/limits.js";
+import { plural } from "../../support/text.js";
 import type { Lowering } from "../context.js";
 import { Relations } from "../rows/relations.js";
 import { resolvedChannels } from "../silver/channels.js";
@@ -32,7 +34,7 @@ const UNIT_FIX = "Set query_engine.time_unit, container_time_unit and time_origi
 export function sourceFindings(lowering: Lowering): Query {
   const relations = new Relations();
   const containers = relations.add("selected_containers", selectedContainers(lowering));
-  const queries = containerFindings(lowering, containers);
+  const queries = [...containerFindings(lowering, containers), ...windowFindings(lowering, containers)];
   if (lowering.report.channels.length > 0) {
     queries.push(channelFindings(lowering, relations.add("resolved_channels", resolvedChannels(lowering, containers))));
   }
@@ -98,6 +100,40 @@ function containerFindings(lowering: Lowering, containers: Relation): Query[] {
   return [
     logFindings(findings, S.select([counts], { from: perId })),
     logRows("containers", { amount: S.call("count", "*") }, { from: containers }),
+  ];
+}
+
+/** The number of windows follows from the spans, so too many are refused before any is computed. */
+function windowFindings({ schedule }: Lowering, containers: Relation): Query[] {
+  const rows = schedule.tracks.flatMap((track) => {
+    if (track.kind !== "grid" || track.of.kind !== "input" || track.of.track.kind !== "span") return [];
+    const { stepId, span } = at(schedule.usersOf(track), 0);
+    return [
+      {
+        step_id: S.text(stepId),
+        step_text: S.text(`${stepId} (${placeOf(span)})`),
+        window_length: S.double(Number(track.step)),
+      },
+    ];
+  });
+  if (rows.length === 0) return [];
+  const longest = S.select([{ longest_span: S.call("max", S.subtract("span_end", "span_start")) }], {
+    from: containers,
+  });
+  const finding: Finding = {
+    kind: "tooManyCells",
+    applies: S.gt(S.divide("longest_span", "window_length"), LIMITS.cells),
+    message: [
+      expr("step_text"),
+      ` would cut a container into more than ${plural(LIMITS.cells, "window")}. Choose longer ones.`,
+    ],
+  };
+  return [
+    logFindings(
+      [finding],
+      S.select(["*"], { from: [longest, "l"], joins: [S.crossJoin(S.values(rows), "w")] }),
+      "step_id",
+    ),
   ];
 }
 
@@ -175,7 +211,7 @@ export function assumptionFindings({ silver }: Lowering): Query {
   const columnsOf = ([name, columns]: [SilverTable, Map<string, UsedColumn>]): Query => {
     const used = [...columns.values()];
     const types = used.map(({ column }, index) => ({
-      [`type_${index + 1}`]: S.call("typeof", S.call("max", S.column(column.name))),
+      [`sample_${index + 1}`]: S.call("max", S.column(column.name)),
     }));
     const rows = used.map(({ column, accepted }, index) => {
       // Any number can be read as a value, but the SQL for ids, times and metrics depends on their kind.
@@ -189,7 +225,10 @@ export function assumptionFindings({ silver }: Lowering): Query {
         type_pattern: S.text(pattern),
       };
     });
-    const type = S.cases(used.map((_, index) => [S.eq("column_number", index + 1), `type_${index + 1}`]));
+    // Spark 4.1.2 fails in FoldablePropagation if typeof() is a column of its own.
+    const type = S.cases(
+      used.map((_, index) => [S.eq("column_number", index + 1), S.call("typeof", `sample_${index + 1}`)]),
+    );
     return S.select(["column_text", "assumed_kind", "type_pattern", { actual_type: S.call("lower", type) }], {
       from: [S.select(types, { from: present(silver.snapshot.tables[name]).relation, where: false }), "t"],
       joins: [S.crossJoin(S.values(rows), "c")],
