@@ -1,7 +1,7 @@
 import { fail } from "../diagnostics/diagnostic.js";
 import { apply, type Formula, field, input, inputsOf, known, orElse, when } from "../ir/formula.js";
 import type { Expansion, Term, ValueType } from "../ir/term.js";
-import { isCrowded, reshape, runs, SPAN, stored, type Track } from "../ir/track.js";
+import { isCrowded, isPerContainer, reshape, runs, SPAN, stored, type Track } from "../ir/track.js";
 import { at, remember } from "../support/collections.js";
 
 // The ways in which one value is seen as another, which the built-ins are written in.
@@ -90,7 +90,8 @@ export function samplesOf(term: Term): Formula {
   const asInput = (formula: Formula, store: (of: Formula) => Track): Formula =>
     formula.type === "boolean" ? truthOf(store(formula)) : input(store(formula));
   const operand = (formula: Formula): Formula => {
-    if (formula.kind !== "apply") return formula;
+    // A per-container value has no bounds, and as a track it would lack the 0 of a count over nothing.
+    if (formula.kind !== "apply" || inputsOf(formula).every(isPerContainer)) return formula;
     return formula.operator === "stretches" ? exact(formula) : asInput(exact(formula), stored);
   };
   const exact = (formula: Formula): Formula =>

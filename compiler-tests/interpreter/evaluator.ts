@@ -1,0 +1,139 @@
+import { EVENTS, kept, measuredAtStarts } from "./events.js";
+import { POINTWISE, readAs } from "./pointwise.js";
+import { ALL_TIME, REDUCERS } from "./reducers.js";
+import { SERIES } from "./series.js";
+import { pointSignal, scalar, signal } from "./values.js";
+
+const FUNCTIONS = { ...POINTWISE, ...SERIES, ...EVENTS };
+/** Named arguments whose value is a bare word. */
+const WORDS = ["type", "unit"];
+
+/**
+ * Evaluates expressions in one container. A scope maps the names that `fn` and `for` bind to functions of the
+ * instance, because an argument's reducers cover what they would cover in the place where it is used.
+ */
+export class Evaluator {
+  /** The built-ins that were called. */
+  called = new Set();
+  #declared = new Map();
+  #known = new Map();
+
+  constructor(container, fleet) {
+    this.container = container;
+    this.fleet = fleet;
+    this.span = { start: container.span[0], end: container.span[1] };
+  }
+
+  seconds = (ticks) => Number(ticks) / Number(this.fleet.ticksPerSecond);
+
+  declare(name, declaration, scope) {
+    this.#declared.set(name, { declaration, scope });
+  }
+
+  text({ parts }, scope) {
+    return parts.map((part) => (typeof part === "string" ? part : this.evaluate(part, scope).value)).join("");
+  }
+
+  evaluate(node, scope, instance = ALL_TIME) {
+    const here = (each) => this.evaluate(each, scope, instance);
+    switch (node.kind) {
+      case "literal": {
+        const { type, value } = node.literal;
+        return { type, value: type === "duration" ? (value * this.fleet.ticksPerSecond) / 1_000_000_000n : value };
+      }
+      case "string":
+        return scalar("string", this.text(node.text, scope));
+      case "name":
+        return this.#lookUp(this.text(node.name, scope), scope, instance);
+      case "member": {
+        const stored = this.text(node.target.name, scope) === "tag" ? this.container.tags : this.container.metrics;
+        return scalar("stored", stored[this.text(node.name, scope)] ?? null);
+      }
+      case "list":
+        return scalar("list", node.items.map(here));
+      case "range":
+        return range(here(node.from).value, here(node.to).value, node.step ? here(node.step).value : 1);
+      case "unary": {
+        const operand = here(node.operand);
+        if (operand.value === Number.POSITIVE_INFINITY) return { ...operand, value: -operand.value };
+        return this.apply(node.operator === "-" ? "unary -" : "not", [operand]);
+      }
+      case "binary":
+        return this.apply(node.operator, [here(node.left), here(node.right)]);
+      case "call":
+        return this.#call(node, scope, instance);
+      default:
+        throw new Error(`The interpreter cannot evaluate a ${node.kind}.`);
+    }
+  }
+
+  apply(name, operands, named = {}, instance = ALL_TIME) {
+    this.called.add(name);
+    const context = { span: this.span, seconds: this.seconds, named, instance };
+    if (name in REDUCERS) return scalar("number", REDUCERS[name](context, ...operands));
+    return name in FUNCTIONS ? FUNCTIONS[name](context, ...operands) : this.#read(name, operands, named);
+  }
+
+  /** A measure's number in one instance. */
+  measure(node, scope, instance) {
+    return readAs("number", this.evaluate(node, scope, instance)).value;
+  }
+
+  #lookUp(name, scope, instance) {
+    if (scope.has(name)) return scope.get(name)(instance);
+    const declared = this.#declared.get(name);
+    if (!declared) return this.apply(name, []);
+    if (!this.#known.has(name)) this.#known.set(name, this.evaluate(declared.declaration.value, declared.scope));
+    return this.#known.get(name);
+  }
+
+  #call(node, scope, instance) {
+    const name = this.text(node.name, scope);
+    const positional = [node.receiver ?? [], node.args.filter((arg) => !arg.name).map(({ value }) => value)].flat();
+    const labelled = node.args.filter((arg) => arg.name).map((arg) => [this.text(arg.name, scope), arg.value]);
+
+    const { declaration, scope: home } = this.#declared.get(name) ?? {};
+    if (declaration?.kind === "fn") {
+      const bindings = declaration.parameters.map((parameter, index) => {
+        const key = this.text(parameter, home);
+        const argument = positional[index] ?? new Map(labelled).get(key);
+        return [key, (covered) => this.evaluate(argument, scope, covered)];
+      });
+      return this.evaluate(declaration.value, new Map([...home, ...bindings]), instance);
+    }
+
+    if (name === "keep" || name === "per") {
+      this.called.add(name);
+      const measure = (each) => this.measure(positional[1], scope, each);
+      return (name === "keep" ? kept : measuredAtStarts)(this.evaluate(positional[0], scope), measure);
+    }
+    const argument = (each) => this.evaluate(each, scope, name in REDUCERS ? ALL_TIME : instance);
+    const named = labelled.map(([key, value]) => [
+      key,
+      WORDS.includes(key) ? scalar("string", this.text(value.name, scope)) : argument(value),
+    ]);
+    return this.apply(name, positional.map(argument), Object.fromEntries(named), instance);
+  }
+
+  #read(source, [first], named) {
+    const wanted = (first ?? named.channel_name).value;
+    const { name, factor } = source === "alias" ? this.fleet.aliases[wanted] : { name: wanted, factor: 1 };
+    const [channel] = this.container.channels.filter((each) => each.name === name).sort((a, b) => a.id - b.id);
+    if (source === "point_channel") return pointSignal((channel?.readings ?? []).map(([at, value]) => ({ at, value })));
+    return signal(
+      (channel?.samples ?? []).map(([start, end, value]) => ({
+        start,
+        end,
+        value: value === null ? null : value * factor,
+      })),
+    );
+  }
+}
+
+/** Counts in millionths, so that one division gives the double nearest to each decimal. */
+function range(...bounds) {
+  const [from, to, step] = bounds.map((each) => Math.round(each * 1e6));
+  const items = [];
+  for (let each = from; each <= to; each += step) items.push(scalar("number", each / 1e6));
+  return scalar("list", items);
+}

@@ -1,0 +1,115 @@
+import { CHOICES, CONSTANTS, FILTERS, FORMS, LEAVES, PRELUDE, STATISTICS, WEIGHTS } from "./grammar.js";
+
+const HOLE = /<([a-z]+)>/g;
+
+/** Every form of the grammar, as `[type, form]`. */
+export const ALL_FORMS = Object.entries(FORMS).flatMap(([type, forms]) => forms.map((form) => [type, form]));
+
+/** Writes a program. In a shape, `#` stands for the suffix of its names, and constants are still holes. */
+class Writer {
+  lines = [PRELUDE];
+  /** Names that later definitions may use, by type. */
+  named = {};
+  count = 0;
+
+  constructor(dice, depth) {
+    this.dice = dice;
+    this.depth = depth;
+  }
+
+  expand(form, depth = this.dice.between(0, this.depth)) {
+    const { dice } = this;
+    return form.replace(HOLE, (hole, type) => {
+      if (type in CONSTANTS) return hole;
+      if (type in CHOICES) return this.expand(dice.pick(CHOICES[type]), depth);
+      if (this.named[type] && dice.chance(12)) return dice.pick(this.named[type]);
+      return depth > 0 && dice.chance(75)
+        ? this.expand(dice.pick(FORMS[type]), depth - 1)
+        : this.expand(dice.pick(LEAVES[type]), 0);
+    });
+  }
+
+  /** Adds a shape, often several times with other constants: such twins share their SQL. Gives the first suffix. */
+  add(shape) {
+    const { dice } = this;
+    const filled = (text) => text.replace(HOLE, (_, type) => dice.pick(CONSTANTS[type]));
+    const suffix = `_${++this.count}`;
+    const named = (ending) => shape.replace(/(\w+)#/g, (_, stem) => ending(stem));
+    this.lines.push(filled(named((stem) => stem + suffix)));
+    if (dice.chance(25)) this.lines.push(filled(named((stem) => `${stem}${suffix}_twin`)));
+    else if (dice.chance(15)) {
+      const body = named((stem) => `\`${stem}${suffix}_\${n}\``).replace("<k>", "n");
+      this.lines.push(`for n in 1..2 {\n${filled(body)}\n}`);
+    }
+    return suffix;
+  }
+
+  /** Adds a definition through which all of a value can be seen. */
+  observe(type, form) {
+    const value = this.expand(form);
+    const suffix = this.add(`signal x# = ${value}${this.observer(type, value)}`);
+    // A name may be a reducer's, and then covers the container wherever it is used.
+    this.named[type] = [...(this.named[type] ?? []), `x${suffix}`];
+  }
+
+  observer(type, value) {
+    if (type === "signal" || type === "rough") return " { persist: true }";
+    if (type === "condition") return "\nevent e# = x#\ncheck c# = x#\nsignal bounds# = if(x#, 1, 0) { persist: true }";
+    if (type === "intervals" || type === "points") return "\nevent e# = x#";
+    if (type === "texts") return "\nevent e# = points(x#)\nvalues v# of x# at e#";
+    if (type === "readings" || type === "lone")
+      return "\nevent e# = points(x#)\nvalues v# of x# at e#\nstats s# of x# { statistics: [count, sum] }";
+    const measure = (x) => (type === "boolean" ? `if(${x}, 1, 0)` : x);
+    const measures = `{ own: ${measure(value)}, whole: ${measure("x#")} }`;
+    const check = type === "boolean" ? "\ncheck c# = x#" : "";
+    return `\nevent e# = ${this.expand("<stretches>")}\nstats s# during e# { measures: ${measures} }${check}`;
+  }
+
+  /** An event's declaration and the clause that names it, or neither. */
+  during() {
+    return this.dice.chance(65) ? [`event e# = ${this.expand("<stretches>")}\n`, " during e#"] : ["", ""];
+  }
+
+  histogram() {
+    const { dice } = this;
+    const [event, during] = this.during();
+    const ofInstants = dice.chance(15);
+    const axes = [ofInstants ? "<readings>" : "<signal>", ...(dice.chance(30) ? ["<signal>"] : [])];
+    const properties = [
+      axes.length === 1 ? "bins: <edges>" : "x_bins: <few>, y_bins: <few>",
+      ...(dice.chance(50) ? [`closed: ${dice.pick(["left", "right", "right"])}`] : []),
+      ...(dice.chance(60) ? [`weight: ${ofInstants ? "sum(<signal>)" : dice.pick(WEIGHTS)}`] : []),
+    ];
+    // Plain channels take the grouped scan.
+    const depth = dice.chance(40) ? 0 : undefined;
+    this.add(event + this.expand(`histogram h# of ${axes.join(", ")}${during} { ${properties.join(", ")} }`, depth));
+  }
+
+  stats() {
+    const { dice } = this;
+    const [event, during] = this.during();
+    const type = dice.pick(["signal", "signal", ...Object.keys(STATISTICS)]);
+    const inputs = dice.several(1, 2, (index) => `in${index}#`);
+    const statistics = new Set(dice.several(1, 6, () => dice.pick(STATISTICS[type])));
+    const measures = dice.chance(40) ? this.expand(", measures: { m: <measure>, n: <number> }") : "";
+    const signals = inputs.map((name) => `signal ${name} = ${this.expand(`<${type}>`)}\n`).join("");
+    this.add(
+      `${event}${signals}stats s# of ${inputs.join(", ")}${during} { statistics: [${[...statistics].join(", ")}]${measures} }`,
+    );
+  }
+
+  values() {
+    const inputs = "signal p# = <rough>\nsignal q# = <readings>\n";
+    this.add(this.expand(`${inputs}event e# = <points>\nvalues v# of p#, q#, code at e#`));
+  }
+}
+
+/** A program that shows each of `forms`, and has `aggregations` more. Operands nest up to `depth`. */
+export function programOf(dice, { forms, aggregations, depth }) {
+  const writer = new Writer(dice, depth);
+  if (dice.chance(15)) writer.lines.push(`containers where ${dice.pick(FILTERS)}`);
+  for (const [type, form] of forms) writer.observe(type, form);
+  for (let index = 0; index < aggregations; index++)
+    writer[dice.pick(["histogram", "histogram", "histogram", "histogram", "stats", "stats", "stats", "values"])]();
+  return `${writer.lines.join("\n")}\n`;
+}
