@@ -4,6 +4,7 @@ const MINUTE = 60_000;
 const withSpark = { globalSetup: "compiler-tests/spark/global-setup.ts" };
 
 // `*.engine.test.ts` runs on both engines, `*.spark.test.ts` on Spark alone, and the rest without Spark.
+// `npm test` leaves out only `*.long.test.ts`; `npm run test:quick` also `*.slow.test.ts` and Spark.
 export default defineConfig({
   test: {
     maxWorkers: 2,
@@ -13,11 +14,20 @@ export default defineConfig({
         test: {
           name: "quick",
           include: ["compiler-tests/**/*.test.ts"],
-          exclude: ["**/*.spark.test.ts", "**/*.long.test.ts"],
+          exclude: ["**/*.{spark,slow,long}.test.ts"],
           provide: { engine: "duckdb" },
           isolate: false,
           testTimeout: 3 * MINUTE,
           hookTimeout: 3 * MINUTE,
+        },
+      },
+      {
+        test: {
+          name: "slow",
+          include: ["compiler-tests/**/*.slow.test.ts"],
+          provide: { engine: "duckdb" },
+          sequence: { groupOrder: 1 },
+          testTimeout: 20 * MINUTE,
         },
       },
       {

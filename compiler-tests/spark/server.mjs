@@ -43,6 +43,10 @@ export async function startSpark({ port: wanted = 0, warehouse, memory = "4g" } 
     "spark.driver.bindAddress": HOST,
     "spark.driver.host": HOST,
     "spark.ui.enabled": false,
+    // Even without a UI, Spark keeps the plans of 1000 statements.
+    "spark.sql.ui.retainedExecutions": 10,
+    "spark.ui.retainedJobs": 50,
+    "spark.ui.retainedStages": 50,
     "spark.local.dir": scratch,
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",

@@ -51,8 +51,10 @@ export function diagnose(
 /** The findings in a run log, each at the selector that it concerns. */
 export async function loggedFindings(session: Session, lowering: Lowering, log: readonly Row[]): Promise<Diagnostic[]> {
   const findings = log.filter(({ entry }) => entry === "error" || entry === "warning");
-  // Without containers, every selector fails for that one reason.
-  const causes = findings.filter(({ detail }) => kindOfCode(String(detail)) === "noContainers");
+  // What is wrong with the containers would be told again by every selector.
+  const causes = findings.filter(({ detail }) =>
+    ["noContainers", "invalidContainerId"].includes(kindOfCode(String(detail)) ?? ""),
+  );
   const diagnostics: Diagnostic[] = [];
   for (const { detail, subject, log_message } of causes.length > 0 ? causes : findings) {
     const kind = kindOfCode(String(detail)) ?? "statementFailed";
