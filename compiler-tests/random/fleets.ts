@@ -31,7 +31,7 @@ function samplesOf(dice, clock, steps, nextValue, isPlain) {
     step = Math.min(last, step + dice.pick([1, 1, 2, 2, 3, 4, 7]));
     const end = clock(step);
     value = dice.chance(15) ? value : nextValue(dice, value);
-    if (dice.chance(5)) samples.push([start, start, 99]);
+    if (dice.chance(5)) samples.push([start, start - BigInt(dice.between(0, 1)), 99]);
     if (!dice.chance(8)) samples.push([start, end, dice.chance(6) ? dice.pick(AWKWARD) : value]);
     start = end;
   }

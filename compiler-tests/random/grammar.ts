@@ -43,6 +43,8 @@ export const CONSTANTS = {
 export const LEAVES = {
   signal: ["<channel>"],
   rough: ["<channel>"],
+  own: ["<same>"],
+  owntest: ["(<same> <order> <k>)"],
   condition: ["(<channel> <order> <k>)"],
   intervals: ["windows(<d>)", "segments(<channel>)", "sequence(<channel> > 0, windows(<d>))", "container"],
   points: ["changes(<channel>)", "rising_edges(<channel>)", "points(level)", "points(code)"],
@@ -67,7 +69,8 @@ const exactMath = (x, y) => [
 export const CHOICES = {
   order: [">", ">=", "<", "<=", ">", ">=", "==", "!="],
   stretches: ["<condition>", "<intervals>"],
-  operand: ["<signal>", "<signal>", "<k>", "<number>"],
+  operand: ["<signal>", "<signal>", "<signal>", "<k>", "<k>", "<number>", "<number>", "tag.load", "metric.mass"],
+  peer: ["<own>", "<k>", "<k>"],
   // Sums of these overflow or cancel, so they are only compared.
   wild: [...exactMath("extreme", "<operand>"), "(extreme * extreme * 0)", "(1 / (extreme + extreme))", "diff(extreme)"],
   numeric: ["<signal>", "<signal>", "<readings>"],
@@ -97,6 +100,22 @@ const stepwise = (x) => [
   `if(<boolean>, ${x}, ${x})`,
   `coalesce(${x}, ${x})`,
 ];
+
+/** Pointwise in one channel, `<same>`: what the grouped scan takes on. */
+export const SCANNED_FORMS = {
+  own: [...exactMath("<own>", "<peer>"), "if(<owntest>, <peer>, <own>)", "coalesce(<own>, <own>)"],
+  owntest: [
+    ...[
+      "(<own> <order> <peer>)",
+      "(<k> <order> <own>)",
+      "(<own> in [<k>, <k>])",
+      "bit(<own>, <bit>)",
+      "(not <owntest>)",
+    ],
+    ...["and", "or", "==", "!="].map((operator) => `(<owntest> ${operator} <owntest>)`),
+    ...["if(<owntest>, <owntest>, false)", "coalesce(<owntest>, <owntest>)", "(<owntest> == false)"],
+  ],
+};
 
 export const FORMS = {
   signal: [
@@ -143,14 +162,28 @@ export const FORMS = {
     ...["start_points(<stretches>)", "end_points(<stretches>)", "first(<points>)", "last(<points>)"],
     ...["(<points> or <points>)", "(<points> and <points>)", "(<points> and <stretches>)", "(<boolean> and <points>)"],
     ...["points(<readings>)", "points(<texts>)", "(<readings> <order> <operand>)", "(<readings> in [1, 2, <k>])"],
-    ...["(<texts> == <text>)", "(<texts> != <text>)", '(<texts> in [<text>, "p1"])', "bit(<readings>, <bit>)"],
+    ...[
+      "(<texts> <order> <text>)",
+      "(per(<stretches>, duration()) <order> <d>)",
+      "(<lone> <order> <readings>)",
+      "(<texts> == <text>)",
+      "(<texts> != <text>)",
+      '(<texts> in [<text>, "p1"])',
+      "bit(<readings>, <bit>)",
+    ],
     ...["delay(<points>, <shift>)"],
   ],
   /** Point signals that may repeat an instant. Two of them cannot be paired. */
   readings: [
     ...["per(<stretches>, <number>)", "where(<readings>, <stretches>)", "where(<readings>, <points>)"],
     ...["delay(<readings>, <shift>)", "(<readings> * <operand>)", "(<operand> / <readings>)", "round(<readings>)"],
-    ...["(<readings> + <lone>)", "least(<readings>, <signal>)"],
+    ...[
+      "<lone>",
+      "mod(<readings>, <operand>)",
+      'sql("sign", <readings>)',
+      "(<readings> + <lone>)",
+      "least(<readings>, <signal>)",
+    ],
   ],
   /** Point signals with one value at an instant. */
   lone: ["where(<signal>, <points>)", "per(<condition>, <number>)", "(<lone> - <signal>)", "delay(<lone>, <shift>)"],
@@ -176,7 +209,7 @@ export const FORMS = {
       "(<number> in [1, <k>])",
     ],
     ...["(<boolean> and <boolean>)", "(<boolean> or <boolean>)", '(tag.brand != "Audi")', "(metric.mass >= <k>)"],
-    ...['(tag.brand in ["Audi", "Seat"])', "(tag.built >= @2021-01-01)"],
+    ...['(tag.brand in ["Audi", "Seat"])', "(tag.built >= @2021-01-01)", "(tag.load in [1, 2.5])"],
   ],
 };
 
@@ -184,6 +217,7 @@ export const WEIGHTS = [
   ...["duration", "duration(unit: <unit>)", "duration / 60", "integral(<rough>)", "integral(<signal>) / 3600"],
   ...["integral(<readings>)", "increase(<rough>)", "increase(odometer) * 1000", "sum(<rough>)", "2 * sum(<signal>)"],
   "sum(<readings>)",
+  "sum(<lone>)",
 ];
 
 const OF_NUMBERS = ["min", "max", "mean", "std", "median", "p0", "p25", "p90", '"p99.5"', "p100", "sum", "count"];

@@ -1,6 +1,7 @@
-import { CHOICES, CONSTANTS, FILTERS, FORMS, LEAVES, PRELUDE, STATISTICS, WEIGHTS } from "./grammar.js";
+import { CHOICES, CONSTANTS, FILTERS, FORMS, LEAVES, PRELUDE, SCANNED_FORMS, STATISTICS, WEIGHTS } from "./grammar.js";
 
 const HOLE = /<([a-z]+)>/g;
+const AGGREGATIONS = ["histogram", "histogram", "histogram", "scanned", "scanned", "stats", "stats", "stats", "values"];
 
 /** Every form of the grammar, as `[type, form]`. */
 export const ALL_FORMS = Object.entries(FORMS).flatMap(([type, forms]) => forms.map((form) => [type, form]));
@@ -20,11 +21,11 @@ class Writer {
   expand(form, depth = this.dice.between(0, this.depth)) {
     const { dice } = this;
     return form.replace(HOLE, (hole, type) => {
-      if (type in CONSTANTS) return hole;
+      if (type in CONSTANTS || type === "same") return hole;
       if (type in CHOICES) return this.expand(dice.pick(CHOICES[type]), depth);
       if (this.named[type] && dice.chance(12)) return dice.pick(this.named[type]);
       return depth > 0 && dice.chance(75)
-        ? this.expand(dice.pick(FORMS[type]), depth - 1)
+        ? this.expand(dice.pick(FORMS[type] ?? SCANNED_FORMS[type]), depth - 1)
         : this.expand(dice.pick(LEAVES[type]), 0);
     });
   }
@@ -32,7 +33,8 @@ class Writer {
   /** Adds a shape, often several times with other constants: such twins share their SQL. Gives the first suffix. */
   add(shape) {
     const { dice } = this;
-    const filled = (text) => text.replace(HOLE, (_, type) => dice.pick(CONSTANTS[type]));
+    const filled = (text) =>
+      text.replaceAll("<same>", dice.pick(CONSTANTS.channel)).replace(HOLE, (_, type) => dice.pick(CONSTANTS[type]));
     const suffix = `_${++this.count}`;
     const named = (ending) => shape.replace(/(\w+)#/g, (_, stem) => ending(stem));
     this.lines.push(filled(named((stem) => stem + suffix)));
@@ -74,15 +76,37 @@ class Writer {
     const { dice } = this;
     const [event, during] = this.during();
     const ofInstants = dice.chance(15);
-    const axes = [ofInstants ? "<readings>" : "<signal>", ...(dice.chance(30) ? ["<signal>"] : [])];
+    const ownAxes = ofInstants ? [["<readings>"], ["<readings>", "<signal>"], ["<lone>", "<readings>"]] : undefined;
+    const axes = dice.pick(ownAxes ?? [["<signal>"], ["<signal>"], ["<signal>", "<signal>"]]);
+    const weights = ofInstants ? ["sum(<signal>)", "sum(<lone>)"] : WEIGHTS;
+    this.add(event + this.binning(axes, during, weights));
+  }
+
+  binning(axes, during, weights, depth) {
+    const { dice } = this;
     const properties = [
       axes.length === 1 ? "bins: <edges>" : "x_bins: <few>, y_bins: <few>",
       ...(dice.chance(50) ? [`closed: ${dice.pick(["left", "right", "right"])}`] : []),
-      ...(dice.chance(60) ? [`weight: ${ofInstants ? "sum(<signal>)" : dice.pick(WEIGHTS)}`] : []),
+      ...(dice.chance(60) ? [`weight: ${dice.pick(weights)}`] : []),
     ];
-    // Plain channels take the grouped scan.
-    const depth = dice.chance(40) ? 0 : undefined;
-    this.add(event + this.expand(`histogram h# of ${axes.join(", ")}${during} { ${properties.join(", ")} }`, depth));
+    return this.expand(`histogram h# of ${axes.join(", ")}${during} { ${properties.join(", ")} }`, depth);
+  }
+
+  scanned() {
+    const { dice } = this;
+    const depth = dice.between(0, 2);
+    const axes = dice.several(1, 2, () => "<own>");
+    const weights = ["integral(<own>)", "sum(<own>)", "duration(unit: <unit>)"];
+    const lines = [
+      "event e# = <owntest>\ncheck c# = <owntest>\nsignal in# = <own>",
+      `stats s# of in# { statistics: [${this.statistics("signal")}], measures: { m: duration(<owntest>) } }`,
+      this.binning(axes, dice.pick(["", " during e#"]), weights, depth),
+    ];
+    this.add(this.expand(lines.join("\n"), depth));
+  }
+
+  statistics(type) {
+    return [...new Set(this.dice.several(1, 6, () => this.dice.pick(STATISTICS[type])))].join(", ");
   }
 
   stats() {
@@ -90,17 +114,16 @@ class Writer {
     const [event, during] = this.during();
     const type = dice.pick(["signal", "signal", ...Object.keys(STATISTICS)]);
     const inputs = dice.several(1, 2, (index) => `in${index}#`);
-    const statistics = new Set(dice.several(1, 6, () => dice.pick(STATISTICS[type])));
     const measures = dice.chance(40) ? this.expand(", measures: { m: <measure>, n: <number> }") : "";
     const signals = inputs.map((name) => `signal ${name} = ${this.expand(`<${type}>`)}\n`).join("");
     this.add(
-      `${event}${signals}stats s# of ${inputs.join(", ")}${during} { statistics: [${[...statistics].join(", ")}]${measures} }`,
+      `${event}${signals}stats s# of ${inputs.join(", ")}${during} { statistics: [${this.statistics(type)}]${measures} }`,
     );
   }
 
   values() {
     const inputs = "signal p# = <rough>\nsignal q# = <readings>\n";
-    this.add(this.expand(`${inputs}event e# = <points>\nvalues v# of p#, q#, code at e#`));
+    this.add(this.expand(`${inputs}event e# = <points>\npage 2 { values v# of p#, q#, code at e# }`));
   }
 }
 
@@ -109,7 +132,6 @@ export function programOf(dice, { forms, aggregations, depth }) {
   const writer = new Writer(dice, depth);
   if (dice.chance(15)) writer.lines.push(`containers where ${dice.pick(FILTERS)}`);
   for (const [type, form] of forms) writer.observe(type, form);
-  for (let index = 0; index < aggregations; index++)
-    writer[dice.pick(["histogram", "histogram", "histogram", "histogram", "stats", "stats", "stats", "values"])]();
+  for (let index = 0; index < aggregations; index++) writer[dice.pick(AGGREGATIONS)]();
   return `${writer.lines.join("\n")}\n`;
 }

@@ -49,15 +49,16 @@ export class Library {
   apply(builtin: Builtin, args: readonly Term[], options: ReadonlyMap<string, Term>): Term {
     const identity = identify(builtin.name, args, options, builtin.unordered);
     return remember(this.terms, identity.key, () => {
+      const event = options.get(OVER);
       const call: Call = {
         args,
         options,
         ticksPerSecond: this.ticksPerSecond,
-        over: coverageOf(options.get(OVER)),
+        over: event ? instancesOf(event) : ALWAYS,
         arg: (index) => at(args, index),
         ticks: (duration, sign) => this.ticks(duration.constant as bigint, sign),
         call: (name, ...terms) => this.call(name, ...terms),
-        perInstance: (measure, event) => this.perInstance(measure, event),
+        perInstance: (measure, instances) => this.bound(measure, instances),
       };
       const rewritten = builtin.rewrite?.(call);
       if (rewritten) return rewritten;
@@ -66,8 +67,13 @@ export class Library {
     });
   }
 
+  /** A measure of an aggregation, for which the container clips nothing. */
   perInstance(measure: Term, event: Term | undefined): Term {
-    if (!event || event.operator === "container") return measure;
+    return !event || event.operator === "container" ? measure : this.bound(measure, event);
+  }
+
+  /** The measure with its outermost reducers clipped to each instance. */
+  private bound(measure: Term, event: Term): Term {
     const cache = new Map<string, Term>();
     const bind = (term: Term): Term => {
       const builtin = BUILTINS.get(term.operator);
