@@ -166,6 +166,15 @@ describe("a run warns by name", () => {
     ]);
   });
 
+  it("of a channel that is asked for as the wrong kind, and once for a whole loop", async () => {
+    const tables = referenceLayout([{ ...FLEET[0], points: { p1: [[1, "a"]], p2: [[1, "b"]] } }]);
+    const source = 'for n in 1..2 { event `e${n}` = channel("p${n}") > 0 }\nevent p = points(point_channel("p1"))';
+    expect(await warnings(tables, source)).toEqual([
+      expect.stringMatching(/^MDA419 line 1: channel\("p1"\) has no data.*1 more finding/),
+      expect.stringMatching(/^MDA419 line 2: point_channel/),
+    ]);
+  });
+
   it("of several matching channels, and of a unit that differs", async () => {
     const channel_metrics = table("container_id BIGINT, channel_id INT, channel_name VARCHAR, unit VARCHAR", [
       [1, 2, "Engine RPM", "a"],

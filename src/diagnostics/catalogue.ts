@@ -57,6 +57,7 @@ export const CATALOGUE = {
   checkWarned: warning("MDA416"),
   testFailed: error("MDA417"),
   tooManyCells: error("MDA418"),
+  emptyChannel: warning("MDA419"),
 
   engineUnavailable: blocker("MDA501"),
   statementFailed: blocker("MDA502"),

@@ -9,8 +9,8 @@ import type { Lowering } from "./context.js";
 import { definitionsIn } from "./gold/columns.js";
 import { FACTS } from "./gold/entities.js";
 import { stagedFacts } from "./gold/facts.js";
-import { sampleFindings } from "./gold/findings.js";
 import { raiseLoggedErrors } from "./gold/run-log.js";
+import { sampleFindings } from "./gold/sample-findings.js";
 import { inputsToRead, workList } from "./gold/work-list.js";
 import { resolvedChannels } from "./silver/channels.js";
 import { selectedContainers } from "./silver/containers.js";
@@ -21,6 +21,7 @@ import { stage, type Units } from "./units.js";
 export function addStages(lowering: Lowering, units: Units): void {
   addWorkList(lowering, units);
   addScan(lowering, units);
+  addInspection(lowering, units);
   addTimelines(lowering, units);
   for (const entity of Object.values(FACTS)) {
     const definitions = definitionsIn(lowering, entity);
@@ -113,6 +114,11 @@ function addScan(lowering: Lowering, units: Units): void {
         : []),
     ],
   });
+}
+
+function addInspection(lowering: Lowering, units: Units): void {
+  const query = sampleFindings(lowering);
+  if (!query) return;
   units.add({
     id: "inspect_samples",
     phase: "stage",
@@ -121,7 +127,7 @@ function addScan(lowering: Lowering, units: Units): void {
     statements: [
       {
         purpose: "Record findings about the samples",
-        sql: { kind: "insert", table: layout.log, query: sampleFindings(lowering) },
+        sql: { kind: "insert", table: lowering.layout.log, query },
       },
       { purpose: "Stop if one is an error", sql: raiseLoggedErrors(lowering) },
     ],

@@ -37,6 +37,16 @@ const stepRow = (step: StepReport): string[] => [
   remark(step),
 ];
 
+const SCREENFUL = 40;
+
+/** Of a long report, first what went wrong, then what was stored. None if the run never got to its steps. */
+function stepsToShow({ steps, status }: RunReport): readonly StepReport[] {
+  if (status !== "succeeded" && steps.every((step) => step.status === "skipped")) return [];
+  const rank = (step: StepReport): number =>
+    step.error_message ? 0 : step.implementation.strategy === "inlined" ? 2 : 1;
+  return steps.length <= SCREENFUL ? steps : steps.toSorted((a, b) => rank(a) - rank(b)).slice(0, SCREENFUL);
+}
+
 /** A summary for a terminal. Diagnostics are not part of it: see `renderDiagnostic`. */
 export function renderText(report: RunReport, options: { colour?: boolean } = {}): string {
   const colours = picocolors.createColors(options.colour ?? false);
@@ -44,10 +54,8 @@ export function renderText(report: RunReport, options: { colour?: boolean } = {}
     (status === "succeeded" ? colours.green : status === "skipped" ? colours.dim : colours.red)(text);
   const { status, metadata, validations } = report;
   const mode = metadata.dry_run ? "dry" : (report.state_transitions[0]?.effective_mode ?? report.intent);
-  const steps = report.steps.filter(
-    (step) =>
-      step.status !== "skipped" || report.summary.skipped < report.summary.total_steps || status === "succeeded",
-  );
+  const steps = stepsToShow(report);
+  const hidden = steps.length > 0 ? report.steps.length - steps.length : 0;
   const sections = [
     [
       `${colours.bold(printable(report.pipeline_id))}: ${paint(status, status.replace("_", " "))} in ${seconds(report.duration_seconds)} (${mode} run on ${metadata.engine})`,
@@ -59,6 +67,7 @@ export function renderText(report: RunReport, options: { colour?: boolean } = {}
           [2],
         )
       : [],
+    hidden > 0 ? [`  … and ${plural(hidden, "more step")}; --format json lists all`] : [],
     alignColumns(validations.map((each) => [`check ${printable(each.name)}`, verdict(each)])),
     metadata.gold && !metadata.dry_run && report.state_transitions.some(({ withheld }) => !withheld)
       ? [`Gold: ${printable(metadata.gold)}_*`]

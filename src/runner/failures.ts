@@ -7,8 +7,8 @@ import type { ChannelUse, Step } from "../ir/report.js";
 import type { Lowering } from "../lowering/context.js";
 import { channelTags } from "../lowering/silver/channels.js";
 import { isNotNull, select, text } from "../sql/build.js";
-import { at } from "../support/collections.js";
-import { nearest } from "../support/text.js";
+import { at, groupBy, unique } from "../support/collections.js";
+import { nearest, plural } from "../support/text.js";
 
 const CODED = /\[(MDA\d{3})\] ([\s\S]*?)(?: SQLSTATE: \w+[\s\S]*)?$/;
 const LONGEST_MESSAGE = 1500;
@@ -55,20 +55,44 @@ export async function loggedFindings(session: Session, lowering: Lowering, log: 
   const causes = findings.filter(({ detail }) =>
     ["noContainers", "invalidContainerId"].includes(kindOfCode(String(detail)) ?? ""),
   );
+  const { channels, definitions } = lowering.report;
+  const located = (causes.length > 0 ? causes : findings)
+    .map(({ detail, subject, log_message }) => {
+      const use = channels.find(({ track }) => subject !== null && track.key.startsWith(String(subject)));
+      const span = (use ?? definitions.find(({ stepId }) => stepId === subject))?.span;
+      const message = String(log_message)
+        .replace(/^\[\w+\] /, "")
+        .replace(span ? ` (${placeOf(span)})` : "", "");
+      return { kind: kindOfCode(String(detail)) ?? "statementFailed", use, span, message };
+    })
+    .sort(
+      (a, b) =>
+        (a.span?.start ?? 0) - (b.span?.start ?? 0) || a.message.localeCompare(b.message, "en", { numeric: true }),
+    );
+
+  // A selector in a loop is told once.
+  const groups = groupBy(
+    located,
+    ({ kind, span, message }) => `${kind} ${span ? `${span.source.path} ${span.start}` : message}`,
+  );
   const diagnostics: Diagnostic[] = [];
-  for (const { detail, subject, log_message } of causes.length > 0 ? causes : findings) {
-    const kind = kindOfCode(String(detail)) ?? "statementFailed";
-    const use = lowering.report.channels.find(({ track }) => subject !== null && track.key.startsWith(String(subject)));
-    const span = (use ?? lowering.report.definitions.find(({ stepId }) => stepId === subject))?.span;
-    const message = String(log_message)
-      .replace(/^\[\w+\] /, "")
-      .replace(span ? ` (${placeOf(span)})` : "", "");
-    const isWorthAsking = kind === "unknownChannel" && diagnostics.length < 20;
+  for (const group of groups.values()) {
+    const { kind, use, span, message } = at(group, 0);
+    const others = unique(group.map((each) => each.message)).length - 1;
+    const fix =
+      use && kind === "unknownChannel" && diagnostics.length < 20
+        ? await nearestChannels(session, lowering, use)
+        : undefined;
     diagnostics.push(
-      diagnostic(kind, message, span, use && isWorthAsking ? await nearestChannels(session, lowering, use) : undefined),
+      diagnostic(
+        kind,
+        others > 0 ? `${message} This place has ${plural(others, "more finding")} like it.` : message,
+        span,
+        fix,
+      ),
     );
   }
-  return diagnostics.sort((a, b) => (a.position?.line ?? 0) - (b.position?.line ?? 0));
+  return diagnostics;
 }
 
 async function nearestChannels(

@@ -13,12 +13,11 @@ import { lastModifiedOf, selectedContainers } from "../silver/containers.js";
 import { TYPE_PATTERNS } from "../silver/snapshot.js";
 import { ANY_KIND, NUMBER_KINDS, type UsedColumn } from "../silver/tables.js";
 import { type Finding, logFindings, logRows } from "./run-log.js";
-import { definitionRows } from "./work-list.js";
 
 const { expr } = S;
-const countWhere = (test: S.In): Expr => S.call("count", S.when(test, 1));
-const exampleWhere = (test: S.In, value: S.In = "container_id"): Expr => S.call("min", S.when(test, value));
-const inContainers = (count: string, example: string): (string | Expr)[] => [
+export const countWhere = (test: S.In): Expr => S.call("count", S.when(test, 1));
+export const exampleWhere = (test: S.In, value: S.In = "container_id"): Expr => S.call("min", S.when(test, value));
+export const inContainers = (count: string, example: string): (string | Expr)[] => [
   " in ",
   expr(count),
   " of the containers, such as ",
@@ -26,9 +25,10 @@ const inContainers = (count: string, example: string): (string | Expr)[] => [
 ];
 
 /** Units of time differ by a factor of 1000 or more. */
-const dwarfs = (a: S.In, b: S.In): Expr => S.gt(S.cast(a, "double"), S.multiply(S.cast(b, "double"), S.double(100)));
+export const dwarfs = (a: S.In, b: S.In): Expr =>
+  S.gt(S.cast(a, "double"), S.multiply(S.cast(b, "double"), S.double(100)));
 
-const UNIT_FIX = "Set query_engine.time_unit, container_time_unit and time_origin to match the data.";
+export const UNIT_FIX = "Set query_engine.time_unit, container_time_unit and time_origin to match the data.";
 
 /** What can be known from the small tables, before anything is written. */
 export function sourceFindings(lowering: Lowering): Query {
@@ -137,7 +137,7 @@ function windowFindings({ schedule }: Lowering, containers: Relation): Query[] {
   ];
 }
 
-function selectorRows({ report, schedule }: Lowering): Relation {
+export function selectorRows({ report, schedule }: Lowering): Relation {
   return S.values(
     report.channels.map(({ track, span, optional, unit }) => ({
       node: schedule.numberOf(track),
@@ -248,100 +248,4 @@ export function assumptionFindings({ silver }: Lowering): Query {
     ],
   };
   return logFindings([finding], S.unionAll([...silver.used].map(columnsOf)));
-}
-
-/** What the scan has seen of the samples. */
-export function sampleFindings(lowering: Lowering): Query {
-  const { layout, mode, settings } = lowering;
-  const relations = new Relations();
-  const forwards = (value: string): Expr => S.when(S.eq("time_direction", 1), value);
-  const extent = {
-    ticks: S.call("sum", forwards("ticks")),
-    first_at: S.call("min", forwards("first_at")),
-    last_end: S.call("max", forwards("last_end")),
-    backward_count: countWhere(S.eq("time_direction", -1)),
-  };
-  const extents = relations.add(
-    "channel_extents",
-    S.select(["node", "container_id", extent], { from: layout.scratch("cells"), groupBy: ["node", "container_id"] }),
-  );
-
-  // Without a sort, an overlap shows only where it outweighs the gaps.
-  const overlaps = S.gt("ticks", S.subtract("last_end", "first_at"));
-  const counts = {
-    ...{ overlapping_count: countWhere(overlaps), overlapping_example: exampleWhere(overlaps) },
-    ...{
-      backward_count: countWhere(S.gt("backward_count", 0)),
-      backward_example: exampleWhere(S.gt("backward_count", 0)),
-    },
-  };
-  const perSelector = S.select(["selector_key", "selector_text", counts], {
-    from: [extents, "e"],
-    joins: [S.join(selectorRows(lowering), "s", S.matching("s", "e", "node"))],
-    groupBy: ["selector_key", "selector_text"],
-  });
-  const ofChannels: Finding[] = [
-    {
-      kind: "overlappingSamples",
-      applies: S.gt("overlapping_count", 0),
-      message: [
-        "Samples of ",
-        expr("selector_text"),
-        " overlap",
-        ...inContainers("overlapping_count", "overlapping_example"),
-        ". Their results may count that time twice.",
-      ],
-    },
-    {
-      kind: "backwardSamples",
-      applies: S.gt("backward_count", 0),
-      message: [
-        "Samples of ",
-        expr("selector_text"),
-        " end before they start",
-        ...inContainers("backward_count", "backward_example"),
-        ". They are dropped.",
-      ],
-    },
-  ];
-
-  const isOff = S.or(
-    dwarfs("span_start", "last_end"),
-    dwarfs("first_at", "span_end"),
-    dwarfs(S.subtract("last_end", "first_at"), S.subtract("span_end", "span_start")),
-  );
-  const compared = S.select(
-    [
-      {
-        compared_count: S.call("count", "*"),
-        contradicting_count: countWhere(S.and(S.ge("span_start", 0), S.gt("last_end", 0), isOff)),
-      },
-    ],
-    {
-      from: [extents, "e"],
-      joins: [S.join(layout.scratch("containers"), "c", S.matching("c", "e", "container_id"))],
-      where: S.and(S.gt("span_end", "span_start"), S.isNotNull("ticks")),
-    },
-  );
-  // Once these settings have given results, one new recording with a wrong clock must not stop every run.
-  const proven = S.select(["s.container_id"], {
-    from: [layout.state, "s"],
-    joins: [S.semiJoin(definitionRows(lowering), "d", S.matching("d", "s", "definition_hash"))],
-  });
-  const contradiction: Finding = {
-    kind: "timeUnitContradiction",
-    applies: S.and(
-      S.gt("compared_count", 0),
-      S.eq("contradicting_count", "compared_count"),
-      mode.kind === "incremental" ? S.not("is_proven") : undefined,
-    ),
-    message: [
-      `Read as ${settings.source.timeUnit}, the samples lie far outside the spans of their containers. ${UNIT_FIX}`,
-    ],
-  };
-  const evidence =
-    mode.kind === "incremental" ? S.select(["*", { is_proven: S.exists(proven) }], { from: compared }) : compared;
-  return relations.finish(
-    S.unionAll([logFindings(ofChannels, perSelector, "selector_key"), logFindings([contradiction], evidence)]),
-  );
 }

@@ -1,0 +1,140 @@
+import type { Track } from "../../ir/track.js";
+import { isSampled } from "../../optimizer/schedule.js";
+import * as S from "../../sql/build.js";
+import type { Expr, Query } from "../../sql/tree.js";
+import { readTracks } from "../compute/read.js";
+import type { Lowering } from "../context.js";
+import { Relations } from "../rows/relations.js";
+import { channelsToRead, isOneOf } from "../silver/samples.js";
+import { countWhere, dwarfs, exampleWhere, inContainers, selectorRows, UNIT_FIX } from "./findings.js";
+import { type Finding, logFindings } from "./run-log.js";
+import { definitionRows } from "./work-list.js";
+
+const { expr } = S;
+
+/** What the samples and points that this run reads say, if it reads any. */
+export function sampleFindings(lowering: Lowering): Query | undefined {
+  const { tracks, scan } = lowering.schedule;
+  const channels = tracks.filter(({ kind }) => kind === "channel");
+  if (channels.length === 0) return undefined;
+  return S.unionAll([emptyChannels(lowering, channels), ...(scan.channels.length > 0 ? [scanFindings(lowering)] : [])]);
+}
+
+/** Samples and points are selected alike, so asking for the wrong kind finds a channel, but no data. */
+function emptyChannels(lowering: Lowering, channels: readonly Track[]): Query {
+  const points = channels.filter((track) => !isSampled(track));
+  const withData = S.unionAll([
+    ...(points.length < channels.length
+      ? [S.select(["node"], { from: lowering.layout.scratch("cells"), where: S.isNotNull("low_value_1") })]
+      : []),
+    ...(points.length > 0 ? [S.select(["node"], { from: readTracks(lowering, points) })] : []),
+  ]);
+  const empty = S.select(["selector_key", "selector_text"], {
+    from: [selectorRows(lowering), "s"],
+    joins: [
+      S.semiJoin(channelsToRead(lowering), "r", S.matching("r", "s", "node")),
+      S.antiJoin(withData, "d", S.matching("d", "s", "node")),
+    ],
+    where: S.and(isOneOf(lowering, "s.node", channels), S.not("is_optional")),
+  });
+  const message = [
+    expr("selector_text"),
+    " has no data in the containers read. Samples need channel(), and points need point_channel() with their type.",
+  ];
+  return logFindings([{ kind: "emptyChannel", applies: true, message }], empty, "selector_key");
+}
+
+function scanFindings(lowering: Lowering): Query {
+  const { layout, mode, settings } = lowering;
+  const relations = new Relations();
+  const forwards = (value: string): Expr => S.when(S.eq("time_direction", 1), value);
+  const extent = {
+    ticks: S.call("sum", forwards("ticks")),
+    first_at: S.call("min", forwards("first_at")),
+    last_end: S.call("max", forwards("last_end")),
+    backward_count: countWhere(S.eq("time_direction", -1)),
+  };
+  const extents = relations.add(
+    "channel_extents",
+    S.select(["node", "container_id", extent], { from: layout.scratch("cells"), groupBy: ["node", "container_id"] }),
+  );
+
+  // Without a sort, an overlap shows only where it outweighs the gaps.
+  const overlaps = S.gt("ticks", S.subtract("last_end", "first_at"));
+  const counts = {
+    ...{ overlapping_count: countWhere(overlaps), overlapping_example: exampleWhere(overlaps) },
+    ...{
+      backward_count: countWhere(S.gt("backward_count", 0)),
+      backward_example: exampleWhere(S.gt("backward_count", 0)),
+    },
+  };
+  const perSelector = S.select(["selector_key", "selector_text", counts], {
+    from: [extents, "e"],
+    joins: [S.join(selectorRows(lowering), "s", S.matching("s", "e", "node"))],
+    groupBy: ["selector_key", "selector_text"],
+  });
+  const ofChannels: Finding[] = [
+    {
+      kind: "overlappingSamples",
+      applies: S.gt("overlapping_count", 0),
+      message: [
+        "Samples of ",
+        expr("selector_text"),
+        " overlap",
+        ...inContainers("overlapping_count", "overlapping_example"),
+        ". Their results may count that time twice.",
+      ],
+    },
+    {
+      kind: "backwardSamples",
+      applies: S.gt("backward_count", 0),
+      message: [
+        "Samples of ",
+        expr("selector_text"),
+        " end before they start",
+        ...inContainers("backward_count", "backward_example"),
+        ". They are dropped.",
+      ],
+    },
+  ];
+
+  const isOff = S.or(
+    dwarfs("span_start", "last_end"),
+    dwarfs("first_at", "span_end"),
+    dwarfs(S.subtract("last_end", "first_at"), S.subtract("span_end", "span_start")),
+  );
+  const compared = S.select(
+    [
+      {
+        compared_count: S.call("count", "*"),
+        contradicting_count: countWhere(S.and(S.ge("span_start", 0), S.gt("last_end", 0), isOff)),
+      },
+    ],
+    {
+      from: [extents, "e"],
+      joins: [S.join(layout.scratch("containers"), "c", S.matching("c", "e", "container_id"))],
+      where: S.and(S.gt("span_end", "span_start"), S.isNotNull("ticks")),
+    },
+  );
+  // Once these settings have given results, one new recording with a wrong clock must not stop every run.
+  const proven = S.select(["s.container_id"], {
+    from: [layout.state, "s"],
+    joins: [S.semiJoin(definitionRows(lowering), "d", S.matching("d", "s", "definition_hash"))],
+  });
+  const contradiction: Finding = {
+    kind: "timeUnitContradiction",
+    applies: S.and(
+      S.gt("compared_count", 0),
+      S.eq("contradicting_count", "compared_count"),
+      mode.kind === "incremental" ? S.not("is_proven") : undefined,
+    ),
+    message: [
+      `Read as ${settings.source.timeUnit}, the samples lie far outside the spans of their containers. ${UNIT_FIX}`,
+    ],
+  };
+  const evidence =
+    mode.kind === "incremental" ? S.select(["*", { is_proven: S.exists(proven) }], { from: compared }) : compared;
+  return relations.finish(
+    S.unionAll([logFindings(ofChannels, perSelector, "selector_key"), logFindings([contradiction], evidence)]),
+  );
+}
