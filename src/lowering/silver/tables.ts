@@ -153,7 +153,10 @@ export class SilverSource {
   private use(found: Column, accepted: readonly ColumnKind[], span?: Span): Typed {
     if (!accepted.includes(found.kind)) {
       const message = `The column \`${found.name}\` of \`${this.table}\` is of the kind ${found.kind}, but must be ${accepted.join(" or ")}.`;
-      fail("wrongColumnType", message, span);
+      const { relation } = this.snapshot;
+      const isCsvText = relation.kind === "file" && relation.format === "csv" && found.kind === "text";
+      const fix = "In a CSV file, one cell such as N/A or 1,5 makes a column text. Leave missing values empty.";
+      fail("wrongColumnType", message, span, isCsvText ? fix : undefined);
     }
     const columns = this.silver.used.get(this.table) ?? new Map();
     if (accepted !== ANY_KIND || !columns.has(found.name)) columns.set(found.name, { column: found, accepted });
