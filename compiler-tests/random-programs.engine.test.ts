@@ -4,16 +4,19 @@ import { caseOf, faultsOf } from "./random/cases.js";
 import { isTelling } from "./random/comparison.js";
 import { describeOnEngine, onSpark } from "./support/environment.js";
 
-// Spark spends its time planning each level of nesting, so it gets one wide and shallow program.
-const SEEDS = onSpark ? [0] : [0, 1, 2, 3];
-const SIZE = onSpark
-  ? { stride: 4, aggregations: 20, depth: 0, containers: 8 }
-  : { stride: 4, aggregations: 30, depth: 1, containers: 8 };
+// By seed; odd seeds go without the grouped scan. Spark's time goes into planning, which grows with the nesting and
+// little with the width, so there one shallow program shows the whole grammar.
+const SIZES = onSpark
+  ? [
+      { stride: 1, aggregations: 25, depth: 0 },
+      { stride: 200, aggregations: 5, depth: 0 },
+    ]
+  : Array(4).fill({ stride: 4, aggregations: 30, depth: 1 });
 
 describeOnEngine("random programs", () => {
-  const cases = SEEDS.map((seed) => caseOf(seed, SIZE));
+  const cases = SIZES.map((size, seed) => caseOf(seed, { ...size, containers: 8 }));
 
-  it.skipIf(onSpark)("call every built-in", () => {
+  it("call every built-in", () => {
     const called = new Set(cases.flatMap((each) => [...each.called]));
     expect([...BUILTINS.keys()].filter((name) => !called.has(name))).toEqual([]);
   });
