@@ -86,6 +86,14 @@ describe("a run stops with a coded message, and leaves gold as it was", () => {
     expect(await refusal(REPORT, { data: await silverWith(tables) })).toMatch(expected);
   });
 
+  it("times that overflow in the unit that is set, or lie millennia ahead", async () => {
+    const data = await silverWith(metrics([[1, 1_500_000_000_000_000_000n, 1_500_000_020_000_000_000n]]));
+    expect(await refusal(REPORT, { data })).toMatch(/^MDA410.*year 5000/);
+    expect(await refusal(REPORT, { data, dryRun: true, config: { query_engine: { time_unit: "ms" } } })).toMatch(
+      /^MDA410.*too large/,
+    );
+  });
+
   it("a missing table", async () => {
     const data = await writeFleet(FLEET);
     rmSync(join(data, "channels.parquet"));
@@ -175,6 +183,17 @@ describe("a run warns by name", () => {
     ]);
   });
 
+  it("of one container in another unit, and of a name that nearly matches", async () => {
+    const others = [
+      { id: 2, span: [0, 2e7], channels: { "Engine RPM": [[0, 2e10, 1]] } },
+      recording(3, { "Engine\u00a0rpm ": [[0, 1, 1]] }),
+    ];
+    expect((await warnings(referenceLayout([...FLEET, ...others]))).sort()).toEqual([
+      expect.stringMatching(/^MDA420 .* in 1 of the containers, such as 2/),
+      expect.stringMatching(/^MDA421 line 1: .* such as 3, which has "Engine\u00a0rpm " instead/),
+    ]);
+  });
+
   it("of several matching channels, and of a unit that differs", async () => {
     const channel_metrics = table("container_id BIGINT, channel_id INT, channel_name VARCHAR, unit VARCHAR", [
       [1, 2, "Engine RPM", "a"],
@@ -258,8 +277,31 @@ describe("a failing unit", () => {
       expect.arrayContaining(["event:e succeeded", "histogram:bad failed"]),
     );
     expect((await workspace.gold()).event_instance_fact).toHaveLength(1);
-    expect((await workspace.succeed(REPORT, { incremental: true })).summary.records_out).toBe(1 + 3);
+    expect(report.steps.filter(({ records_out }) => records_out !== null)).toMatchObject([
+      { step_id: "event:e", records_out: 1 },
+    ]);
+    expect((await workspace.succeed(REPORT, { incremental: true })).summary.records_out).toBe(3);
   });
+
+  it.each([{}, { refresh: ["renamed", "s"] }])(
+    "costs no rows of containers that are no longer selected: %j",
+    async (options) => {
+      const workspace = new Workspace({
+        data: await writeFleet([FLEET[0], { ...FLEET[0], id: 2 }]),
+        incremental: true,
+      });
+      const source = (event, measure) =>
+        `${REPORT.replace("event e", `event ${event}`)}\nstats s { measures: { m: ${measure} } }`;
+      const filter = "containers where metric.container_id == 2\n";
+      await workspace.succeed(source("e", "max(rpm)"));
+      const failed = await workspace.run(filter + source("renamed", 'sql("no_such_function", max(rpm))'), options);
+      expect(failed.status).toBe("partial");
+      await workspace.succeed(filter + source("renamed", "max(rpm)"));
+      const gold = await workspace.gold();
+      for (const name of ["event_instance_fact", "stats_aggregator_fact"])
+        expect(gold[name].map((row) => row.container_id)).toEqual([1n, 2n]);
+    },
+  );
 
   it("refuses too many cells before it makes them", async () => {
     const { diagnostics } = await new Workspace({ data: await writeFleet(FLEET) }).run(

@@ -120,11 +120,19 @@ describe("an incremental run", () => {
   it("is what the config says, unless --full is given", async () => {
     const mode = async (enabled, options) =>
       (await preview(REPORT, { config: { incremental: { enabled } }, ...options })).mode;
-    expect([await mode(false), await mode(true, { incremental: false }), await mode(true, { full: true })]).toEqual([
-      "full",
-      "incremental",
-      "full",
-    ]);
+    expect([
+      await mode(false),
+      await mode(true, { incremental: false }),
+      await mode(true, { full: true }),
+      await mode(undefined),
+    ]).toEqual(["full", "incremental", "full", "incremental"]);
+  });
+
+  it("tells the tag `-` from no tag", async () => {
+    const source = `${REPORT}\nevent tagged = high and tag.fault != "none"`;
+    await workspace.succeed(source);
+    await writeFleet([recording(1, { rpm: SAMPLES }, { tags: { fault: "-" } })], workspace.options.data);
+    expect((await workspace.succeed(source)).summary.records_out).toBe(1);
   });
 
   it("warns if silver has no last-modified column", async () => {

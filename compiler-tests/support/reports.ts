@@ -96,7 +96,7 @@ export class Workspace {
       const execution = new Execution(session, lower(lowering), lowering);
       const facts = {};
       await execution.run(async () => {
-        for (const entity of Object.values(FACTS)) {
+        for (const entity of execution.allSucceeded() ? Object.values(FACTS) : []) {
           const isStaged = definitionsIn(lowering, entity).length > 0;
           facts[entity.name] = isStaged ? await session.rows(selectAll(layout.staged(entity))) : [];
         }

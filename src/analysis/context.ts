@@ -1,7 +1,7 @@
 import { fail } from "../diagnostics/diagnostic.js";
 import { type Span, textOf } from "../diagnostics/source.js";
 import { type Canonical, digest, idOfName, storedHash } from "../ir/hash.js";
-import type { Definition, Event } from "../ir/report.js";
+import { type Definition, type Event, stepKindOf } from "../ir/report.js";
 import type { Term, ValueType } from "../ir/term.js";
 import { didYouMean } from "../support/text.js";
 import type { DeclarationOf, Expression, Entry as RecordEntry } from "../syntax/tree.js";
@@ -102,9 +102,9 @@ export class Context {
   ): Identity {
     const { name, span, description = null } = naming;
     const all = Object.entries({ ...parts, "source settings": this.meaning });
-    const stepKind = kind === "histogram2d" ? "histogram" : kind === "channel" ? "signal" : kind;
+
     return {
-      stepId: `${stepKind}:${name}`,
+      stepId: `${stepKindOf(kind)}:${name}`,
       name,
       span,
       description,

@@ -9,7 +9,7 @@ import type { Placed } from "./scope.js";
 
 export function buildFilter(context: Context, { declaration, scope }: Placed<"containers">): Formula {
   const { type, formula } = context.evaluator.evaluate(declaration.value, scope);
-  if (type === "boolean" && inputsOf(formula).every(({ kind }) => kind === "attribute")) return formula;
+  if (type === "boolean" && inputsOf(formula).every(({ kind }) => kind === "attribute")) return exact(formula);
   const fix = 'Compare tags and metrics, as in `tag.project == "X" and metric.start_dt >= @2025-01-01`.';
   return fail(
     "wrongType",
@@ -29,7 +29,7 @@ export function configFilters({ tag_filters, metric_filters }: Settings["filters
   );
   const metrics = (metric_filters ?? []).map((all) =>
     all.map(({ column_name, comparator, value, value_type }) =>
-      compare("metric", column_name, comparator, value, value_type ?? typeOfValue(value)),
+      compare("metric", column_name, comparator, value, value_type ?? typeOfValue(value, comparator)),
     ),
   );
   return [tags, metrics]
@@ -38,8 +38,10 @@ export function configFilters({ tag_filters, metric_filters }: Settings["filters
     .map((alternatives) => apply("or", ...alternatives.map((all) => apply("and", ...all))));
 }
 
-function typeOfValue(value: Value): CastType {
-  if (typeof value === "number") return "double";
+function typeOfValue(value: Value, comparator: Comparator): CastType {
+  // As text, 80 would be above "500".
+  const isOrderedNumber = comparator !== "==" && comparator !== "!=" && /^[+-]?\d+(\.\d+)?$/.test(String(value));
+  if (typeof value === "number" || isOrderedNumber) return "double";
   return typeof value === "string" && parseIsoTime(value) !== undefined ? "timestamp" : "string";
 }
 
@@ -54,5 +56,27 @@ function compare(
   const stored = input(attribute({ source, name, as }));
   const wanted = constant(as === "text" ? String(value) : Number(as === "time" ? parseIsoTime(String(value)) : value));
   if (comparator === "<" || comparator === "<=") return apply(comparator === "<" ? ">" : ">=", wanted, stored);
-  return apply(comparator, stored, wanted);
+  return exact(apply(comparator, stored, wanted));
+}
+
+/** Numbers are doubles, so a long id would also equal its neighbours. */
+function exact(filter: Formula): Formula {
+  const seen = new Set<string>();
+  const visit = (formula: Formula): void => {
+    if (formula.kind !== "apply" || seen.has(formula.key)) return;
+    seen.add(formula.key);
+    const isRounded = (arg: Formula): boolean =>
+      arg.kind === "constant" && typeof arg.value === "number" && Math.abs(arg.value) > Number.MAX_SAFE_INTEGER;
+    if (["==", "!=", "in"].includes(formula.operator) && formula.args.some(isRounded)) {
+      fail(
+        "invalidValue",
+        "A filter has a number with too many digits to be compared exactly.",
+        undefined,
+        "Put it in quotes.",
+      );
+    }
+    formula.args.forEach(visit);
+  };
+  visit(filter);
+  return filter;
 }

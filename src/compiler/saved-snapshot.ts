@@ -15,7 +15,15 @@ export interface Catalog {
   /** Identifies the source that it was taken from. */
   readonly source: string;
   readonly tables: Readonly<
-    Record<string, { readonly format: string; readonly path: string | null; readonly columns: readonly Column[] }>
+    Record<
+      string,
+      {
+        readonly format: string;
+        readonly path: string | null;
+        readonly text_columns?: readonly string[];
+        readonly columns: readonly Column[];
+      }
+    >
   >;
   readonly containers: number;
   readonly channels: readonly { readonly name: string; readonly unit: string | null; readonly containers: number }[];
@@ -45,7 +53,15 @@ export function savedSnapshot(settings: Settings, dialect: Dialect): Snapshot | 
         (each) => each.kind !== "file" || (each.format === saved?.format && each.path === saved.path),
       );
       return saved && relation
-        ? [[name, { relation, columns: saved.columns.map(({ name, kind }) => ({ name: name.toString(), kind })) }]]
+        ? [
+            [
+              name,
+              {
+                relation: { ...relation, textColumns: saved.text_columns },
+                columns: saved.columns.map(({ name, kind }) => ({ name: name.toString(), kind })),
+              },
+            ],
+          ]
         : [];
     });
     return { origin: "saved", tables: Object.fromEntries(tables) };

@@ -98,7 +98,7 @@ export function resolveSettings(
     createdAtColumn: config.incremental?.gold_last_modified_column ?? "_created_at",
     dimensions: config.measurement_dimensions ? unique(config.measurement_dimensions) : undefined,
     filters: config.container_filters ?? {},
-    incremental: config.incremental ? (config.incremental.enabled ?? false) : undefined,
+    incremental: config.incremental?.enabled,
     params: config.params ?? {},
   };
 }

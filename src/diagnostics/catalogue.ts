@@ -38,6 +38,7 @@ export const CATALOGUE = {
   invalidConfig: blocker("MDA303"),
   invalidParam: blocker("MDA304"),
   unwritableOutput: blocker("MDA305"),
+  flagOverruled: warning("MDA306"),
 
   missingTable: blocker("MDA401"),
   missingColumn: blocker("MDA402"),
@@ -58,6 +59,8 @@ export const CATALOGUE = {
   testFailed: error("MDA417"),
   tooManyCells: error("MDA418"),
   emptyChannel: warning("MDA419"),
+  samplesOutsideSpan: warning("MDA420"),
+  nearlyMatchingChannel: warning("MDA421"),
 
   engineUnavailable: blocker("MDA501"),
   statementFailed: blocker("MDA502"),

@@ -1,7 +1,13 @@
 import { existsSync } from "node:fs";
 import type { SilverTable, SourceSettings } from "../config/settings.js";
 import { fail } from "../diagnostics/diagnostic.js";
-import { candidatesFor, SILVER_TABLE_NAMES, type Snapshot, type TableSnapshot } from "../lowering/silver/snapshot.js";
+import {
+  type Column,
+  candidatesFor,
+  SILVER_TABLE_NAMES,
+  type Snapshot,
+  type TableSnapshot,
+} from "../lowering/silver/snapshot.js";
 import { Silver } from "../lowering/silver/tables.js";
 import { Printer } from "../sql/printer.js";
 import { uniqueBy } from "../support/collections.js";
@@ -44,7 +50,25 @@ async function probeTable(
       if (!(error instanceof EngineError) || error.kind !== "failed" || session.signal?.aborted) throw error;
       return fail("missingTable", `The table \`${name}\` cannot be read: ${error.message}`);
     });
-    if (columns) return { relation, columns };
+    if (!columns) continue;
+    if (relation.kind !== "file" || relation.format !== "csv") return { relation, columns };
+    const guessed = columns.filter((column) => column.kind !== "text" && isText(name, column));
+    return {
+      relation: { ...relation, textColumns: guessed.map((column) => column.name) },
+      columns: columns.map((column) => (guessed.includes(column) ? { ...column, kind: "text" } : column)),
+    };
   }
   return undefined;
+}
+
+const NAMES =
+  /^(key|element_id|channel_name|channel_alias|source_channel|data_key|(source_|target_)?unit|value_string)$/;
+
+/** Guessing a CSV column's type would turn the tag `1.10` into 1.1, `no` into false, and `03/04/2025` into some day. */
+function isText(table: SilverTable, { name, kind }: Column): boolean {
+  const lower = name.toLowerCase();
+  if (table === "channels") return false;
+  if (NAMES.test(lower) || (lower === "value" && table.endsWith("_tags"))) return true;
+  const isTime = /^((start|stop)_(ts|dt)|timestamp)$/.test(lower);
+  return kind === "boolean" || (kind === "timestamp" && !isTime);
 }

@@ -182,3 +182,8 @@ export function definitionKey({ kind, id }: Pick<Definition, "kind" | "id">): bi
 export function stepsOf({ signals, definitions }: Report): (Signal | Definition)[] {
   return [...new Map([...signals, ...definitions].map((step) => [step.stepId, step])).values()];
 }
+
+/** What a definition's step id starts with. */
+export function stepKindOf(kind: Definition["kind"]): string {
+  return kind === "histogram2d" ? "histogram" : kind === "channel" ? "signal" : kind;
+}

@@ -1,43 +1,21 @@
 import * as S from "../sql/build.js";
 import type { Statement, Table } from "../sql/tree.js";
+import { addCommits, addRecord } from "./commits.js";
 import type { Lowering } from "./context.js";
-import { definitionsIn, storedSchema, typesOf } from "./gold/columns.js";
-import {
-  type CommitOptions,
-  commitDimension,
-  commitFacts,
-  commitMeasurements,
-  forgetState,
-  recordState,
-} from "./gold/commit.js";
+import { assumptionFindings } from "./gold/assumptions.js";
+import { storedSchema, typesOf } from "./gold/columns.js";
+import type { CommitOptions } from "./gold/commit.js";
 import { measurementRows } from "./gold/dimensions.js";
-import {
-  DIMENSIONS,
-  ENTITIES,
-  type Entity,
-  FACTS,
-  MEASUREMENTS,
-  PUBLIC_TABLES,
-  RUN_LOG,
-  STATE,
-} from "./gold/entities.js";
-import { assumptionFindings, sourceFindings } from "./gold/findings.js";
-import {
-  assertLease,
-  checkLease,
-  createLease,
-  finishRebuild,
-  freeingLease,
-  refuseForeignRows,
-  takeLease,
-} from "./gold/lease.js";
-import { logRows, measurements, ownLog, raiseLoggedErrors, raiseVerdict } from "./gold/run-log.js";
+import { ENTITIES, MEASUREMENTS, PUBLIC_TABLES, RUN_LOG, STATE } from "./gold/entities.js";
+import { sourceFindings } from "./gold/findings.js";
+import { assertLease, checkLease, createLease, freeingLease, refuseForeignRows, takeLease } from "./gold/lease.js";
+import { ownLog, raiseLoggedErrors, raiseVerdict } from "./gold/run-log.js";
 import type { Plan, PlannedStatement, Unit } from "./plan.js";
-import { selectedContainers } from "./silver/containers.js";
+import { dimensionsOf, selectedContainers } from "./silver/containers.js";
 import { addStages } from "./stages.js";
 import { Units } from "./units.js";
 
-export interface PlanOptions extends Partial<CommitOptions> {
+export interface PlanOptions extends Partial<Omit<CommitOptions, "withheld">> {
   /** Who the lease row says is running. */
   readonly holder?: string;
   /** The gold tables that exist though no run has claimed them, if that is known. */
@@ -47,7 +25,7 @@ export interface PlanOptions extends Partial<CommitOptions> {
 /** The plan's four phases: guard, stage, commit, finalise. A dry run has no commit, and takes no lease. */
 export function lower(lowering: Lowering, options: PlanOptions = {}): Plan {
   const { layout, report } = lowering;
-  const commit = { rebuild: options.rebuild ?? false, measurementColumns: options.measurementColumns };
+  const commit = { rebuild: options.rebuild ?? false, measurementColumns: options.measurementColumns, withheld: [] };
   const units = new Units(report);
   addStages(lowering, units);
   if (!layout.dryRunId) addCommits(lowering, units, commit);
@@ -67,7 +45,10 @@ const creating = (table: Table, schema: S.Schema): Statement => ({
   columns: Object.entries(schema),
 });
 
-function guard(lowering: Lowering, { holder, unclaimedTables, rebuild = false }: PlanOptions): Unit {
+function guard(
+  lowering: Lowering,
+  { holder, unclaimedTables, measurementColumns, rebuild = false }: PlanOptions,
+): Unit {
   const { layout, silver } = lowering;
   const isReal = !layout.dryRunId;
   const findings = sourceFindings(lowering);
@@ -86,6 +67,9 @@ function guard(lowering: Lowering, { holder, unclaimedTables, rebuild = false }:
       : recording("Record columns that are not as this script assumes", assumptionFindings(lowering))),
     ...recording("Record findings about containers and channels", findings),
     ...(isReal ? createGold(lowering) : []),
+    ...(isReal && lowering.mode.kind === "incremental" && !lowering.mode.prune && !measurementColumns
+      ? [sameDimensions(lowering)]
+      : []),
     // Plain SQL can look into a table only once it is sure to exist.
     ...(isReal && !unclaimedTables ? [refuseForeignRows(lowering, PUBLIC_TABLES)] : []),
     ...(isReal ? [takeLease(lowering, holder, rebuild), assertLease(layout)] : []),
@@ -103,6 +87,18 @@ function guard(lowering: Lowering, { holder, unclaimedTables, rebuild = false }:
   };
 }
 
+/** Fails before the lease is taken, rather than in the middle of the commit. */
+function sameDimensions(lowering: Lowering): PlannedStatement {
+  const query = S.select(["container_id", ...Object.keys(dimensionsOf(lowering))], {
+    from: lowering.layout.gold(MEASUREMENTS),
+    where: false,
+  });
+  return {
+    purpose: "If this fails, measurement_dimensions has grown: use mda run once",
+    sql: { kind: "query", query },
+  };
+}
+
 function createGold(lowering: Lowering): PlannedStatement[] {
   const { layout } = lowering;
   const noMeasurements = { ...measurementRows(lowering, selectedContainers(lowering)), where: S.expr(false) };
@@ -117,66 +113,6 @@ function createGold(lowering: Lowering): PlannedStatement[] {
     },
     { purpose: "Create the state table", sql: creating(layout.state, typesOf(lowering, STATE)) },
   ];
-}
-
-function addCommits(lowering: Lowering, units: Units, options: CommitOptions): void {
-  const { layout, mode } = lowering;
-  const common = { phase: "commit", strategy: "commit" } as const;
-  units.add({
-    ...common,
-    id: "forget_state",
-    reason: "No state entry may vouch for rows that are about to change.",
-    after: units.ids.filter((id) => ["work_list", "inspect_samples"].includes(id)),
-    statements: [assertLease(layout), forgetState(lowering, options)],
-  });
-  const dimensions: Partial<Record<string, Entity>> = DIMENSIONS;
-  const statementsOf = ([role, entity]: [string, Entity]): PlannedStatement[] => {
-    const dimension = dimensions[role];
-    return [
-      commitFacts(lowering, entity, options),
-      ...(dimension ? [commitDimension(lowering, dimension, options)] : []),
-    ];
-  };
-  const facts: [string, Entity][] = Object.entries(FACTS);
-  const isUsed = ([, entity]: [string, Entity]): boolean => definitionsIn(lowering, entity).length > 0;
-  for (const fact of facts.filter(isUsed)) {
-    const [, entity] = fact;
-    const reason = `${entity.name} changes in one transaction.`;
-    units.add({
-      ...common,
-      id: `commit_${entity.name}`,
-      reason,
-      definitions: definitionsIn(lowering, entity),
-      after: ["forget_state"],
-      statements: statementsOf(fact),
-    });
-  }
-  const unused = mode.kind === "refresh" ? [] : facts.filter((fact) => !isUsed(fact));
-  units.add({
-    ...common,
-    id: "commit_other_tables",
-    reason: "Describes the containers, and clears the tables that no definition writes any more.",
-    after: ["forget_state"],
-    statements: [...commitMeasurements(lowering, options), ...unused.flatMap(statementsOf)],
-  });
-}
-
-function addRecord(lowering: Lowering, units: Units, { rebuild }: CommitOptions): void {
-  const { layout } = lowering;
-  const isReal = !layout.dryRunId;
-  const query = S.unionAll([...measurements(lowering), ...(isReal ? [logRows("committed", {})] : [])]);
-  units.add({
-    id: "record",
-    phase: isReal ? "commit" : "stage",
-    strategy: "bookkeeping",
-    reason: "State advances only when every table has been committed.",
-    after: units.ids,
-    statements: [
-      ...(isReal ? [recordState(lowering)] : []),
-      ...(rebuild ? [finishRebuild(lowering)] : []),
-      { purpose: "Record counts and verdicts", sql: { kind: "insert", table: layout.log, query } },
-    ],
-  });
 }
 
 function addFinalise(lowering: Lowering, units: Units): void {

@@ -53,7 +53,8 @@ export function buildReport(record: RunRecord): RunReport {
   const all = [...project.warnings, ...record.diagnostics, ...ofUnits, ...checks.flatMap((check) => check.diagnostics)];
   const diagnostics = uniqueBy(all, ({ code, message }) => code + message);
 
-  const isCommitted = !dryRun && execution?.outcomes.get("record")?.status === "succeeded";
+  const isCommitted =
+    !dryRun && units.length > 0 && units.every((unit) => unit.phase === "finalise" || unit.status === "succeeded");
   const changedGold = units.some(
     (unit) => unit.unit_id.startsWith("commit_") && unit.step_ids.length > 0 && unit.status === "succeeded",
   );

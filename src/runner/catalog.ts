@@ -31,7 +31,7 @@ export async function catalog(
         return [
           name,
           relation.kind === "file"
-            ? { format: relation.format, path: relation.path, columns }
+            ? { format: relation.format, path: relation.path, text_columns: relation.textColumns, columns }
             : { format: "table", path: null, columns },
         ];
       });

@@ -1,6 +1,7 @@
 import { EngineError, type Row } from "../engines/engine.js";
 import type { Session } from "../engines/session.js";
 import type { Lowering } from "../lowering/context.js";
+import { type Entity, FACTS } from "../lowering/gold/entities.js";
 import type { Plan, PlannedStatement, Unit } from "../lowering/plan.js";
 import { select, selectAll } from "../sql/build.js";
 import type { Statement } from "../sql/tree.js";
@@ -51,13 +52,22 @@ export class Execution {
         this.batch++;
         await this.runUnits(body.filter(({ repeats }) => repeats));
       }
-      if (this.allSucceeded()) await beforeFinalising?.();
+      await beforeFinalising?.();
     } finally {
       await this.finalise();
     }
   }
 
-  private allSucceeded(): boolean {
+  /** The plan commits all or nothing. If only some fact tables failed to be staged, the others need not wait. */
+  async commitWhatWasStaged(units: (unstaged: readonly Entity[]) => readonly Unit[]): Promise<void> {
+    const hasFailed = (id: string): boolean => (this.outcomes.get(id)?.status ?? "succeeded") !== "succeeded";
+    const unstaged = Object.values(FACTS).filter(({ name }) => hasFailed(`stage_${name}`));
+    if (unstaged.length === 0 || ["work_list", "inspect_samples"].some(hasFailed) || this.session.signal?.aborted)
+      return;
+    await this.runUnits(units(unstaged));
+  }
+
+  allSucceeded(): boolean {
     return [...this.outcomes.values()].every(({ status }) => status === "succeeded");
   }
 

@@ -7,6 +7,7 @@ import { diagnostic, fail } from "../diagnostics/diagnostic.js";
 import { connect } from "../engines/connect.js";
 import type { Engine } from "../engines/engine.js";
 import { Session } from "../engines/session.js";
+import { partialCommit } from "../lowering/commits.js";
 import { MEASUREMENTS, PUBLIC_TABLES } from "../lowering/gold/entities.js";
 import { Layout } from "../lowering/gold/layout.js";
 import { checkLease } from "../lowering/gold/lease.js";
@@ -78,6 +79,11 @@ export async function runProject(
     diagnostics: [],
     address: "the engine",
   };
+  if (options.incremental && !options.full && record.requestedMode === "full") {
+    record.diagnostics.push(
+      diagnostic("flagOverruled", "This run is full, because the config sets incremental.enabled to false."),
+    );
+  }
   const stop = new AbortController();
   const cancel = (): void => stop.abort("cancelled");
   const timer =
@@ -145,9 +151,14 @@ async function perform(
     options.onProgress,
   );
   record.execution = execution;
-  await execution.run();
+  await execution.run(async () => {
+    if (!dryRun)
+      await execution.commitWhatWasStaged((unstaged) =>
+        partialCommit(lowering, unstaged, { rebuild, measurementColumns }),
+      );
+  });
   record.diagnostics.push(...(await loggedFindings(session.uninterruptible(), lowering, execution.log)));
-  if (options.export && execution.outcomes.get("record")?.status === "succeeded") {
+  if (options.export && execution.allSucceeded()) {
     await exportGold(session, layout, options.export).catch((error: unknown) => {
       if (!(error instanceof Error && "syscall" in error)) throw error;
       fail("unwritableOutput", `Cannot write to ${options.export}: ${error.message}`);

@@ -40,7 +40,11 @@ export function unitReport(unit: Unit, observed: Observed, definitions: readonly
   const counts = definitions
     .filter(({ stepId }) => unit.stepIds.includes(stepId))
     .map((definition) => log.rowsOf(definition));
-  const isCounted = writes && /_fact$/.test(unit.id) && counts.every((count) => count !== null);
+  const isCounted =
+    writes &&
+    execution?.outcomes.get(unit.id.replace("stage_", "commit_"))?.status !== "skipped" &&
+    /_fact$/.test(unit.id) &&
+    counts.every((count) => count !== null);
   return {
     unit_id: unit.id,
     phase: unit.phase,
@@ -72,6 +76,7 @@ export function stepReport(step: Signal | Definition, observed: Observed): StepR
     return isIdle ? ["skipped", "up to date"] : ["succeeded", work?.reasons.join(", ") ?? null];
   };
   const [status, reason] = verdict();
+  const isDone = statuses.every((each) => each === "succeeded");
   const coverage = definition?.kind.startsWith("histogram")
     ? log.last("coverage", definitionKey(definition))
     : undefined;
@@ -86,7 +91,7 @@ export function stepReport(step: Signal | Definition, observed: Observed): StepR
     attempts: units.some(({ id }) => execution?.outcomes.get(id)?.startedAt) ? 1 : 0,
     ...timingOf(units.map(({ id }) => execution?.outcomes.get(id))),
     records_in: null,
-    records_out: definition ? log.rowsOf(definition) : null,
+    records_out: definition && isDone ? log.rowsOf(definition) : null,
     implementation: {
       strategy: "kind" in step ? strategies.join(" + ") || "direct" : "inlined",
       engine: observed.engine,
@@ -99,7 +104,7 @@ export function stepReport(step: Signal | Definition, observed: Observed): StepR
     position: positionOf(step.span),
     metadata: {
       shares_time: units.some(({ stepIds }) => stepIds.length > 1),
-      containers: work?.containers ?? null,
+      containers: (isDone ? work?.containers : undefined) ?? null,
       ...(coverage && {
         inside_bins: coverage.amount as number | null,
         outside_bins: coverage.other_amount as number | null,

@@ -38,6 +38,8 @@ const COMMON_FUNCTIONS: Dialect["functions"] = {
   now: () => "current_timestamp",
 };
 
+const SPACES = "[\\s\\xA0]";
+
 function sparkName(name: string): string {
   // Spark substitutes `${…}`, and jobs `{{…}}`, before parsing; inside a name there is no way to escape them.
   if (/\$\{|\{\{/.test(name))
@@ -81,6 +83,7 @@ const SPARK: Dialect = {
     last_known: (x) => `last(${x}, true)`,
     matches: (x, pattern) => `regexp_like(${x}, ${pattern})`,
     raise: (message) => `raise_error(${message})`,
+    squeezed: (x) => `lower(regexp_replace(${x}, ${SPARK.quoteText(SPACES)}, ''))`,
     series: (first, last) => `explode(sequence(${first}, ${last}))`,
   },
   quoteName: sparkName,
@@ -90,7 +93,15 @@ const SPARK: Dialect = {
   double: (digits) => `${digits}D`,
   array: (items) => `array(${items.join(", ")})`,
   map: (keys, values) => `map(${keys.map((key, index) => `${key}, ${values[index]}`).join(", ")})`,
-  file: ({ format, path }) => {
+  file: ({ format, path, textColumns = [] }) => {
+    if (textColumns.length > 0) {
+      fail(
+        "wrongColumnType",
+        `Spark would not read ${textColumns.join(", ")} of ${path} as text.`,
+        undefined,
+        "Store the table as Parquet.",
+      );
+    }
     const name = sparkName(path.replace(/[*?[\]{}\\]/g, "\\$&"));
     return format === "csv"
       ? `csv.${name} WITH (header = true, inferSchema = true, \`escape\` = '"')`
@@ -126,6 +137,7 @@ const DUCKDB: Dialect = {
     last_known: (x) => `last_value(${x} IGNORE NULLS)`,
     matches: (x, pattern) => `regexp_matches(${x}, ${pattern})`,
     raise: (message) => `error(${message})`,
+    squeezed: (x) => `lower(regexp_replace(${x}, ${DUCKDB.quoteText(SPACES)}, '', 'g'))`,
     series: (first, last) => `unnest(generate_series(${first}, ${last}))`,
   },
   quoteName: (name) => `"${name.replaceAll('"', '""')}"`,
@@ -138,10 +150,17 @@ const DUCKDB: Dialect = {
   double: (digits) => `${digits}e0`,
   array: (items) => `list_value(${items.join(", ")})`,
   map: (keys, values) => `map(${DUCKDB.array(keys)}, ${DUCKDB.array(values)})`,
-  file: ({ format, path }) => {
-    const pattern = path.replace(/[*?[]/g, "[$&]") + (format === "parquet folder" ? "/**/*.parquet" : "");
-    if (format === "csv") return `read_csv(${DUCKDB.quoteText(pattern)}, header = true, sample_size = -1)`;
-    return `read_parquet(${DUCKDB.quoteText(pattern)})`;
+  file: ({ format, path, textColumns = [] }) => {
+    const { quoteText } = DUCKDB;
+    const pattern = path.replace(/[*?[]/g, "[$&]");
+    if (format === "parquet") return `read_parquet(${quoteText(pattern)})`;
+    if (format === "csv") {
+      const types = textColumns.map((name) => `${quoteText(name)}: 'VARCHAR'`).join(", ");
+      return `read_csv(${quoteText(pattern)}, header = true, skip = 0, sample_size = -1${types && `, types = {${types}}`})`;
+    }
+    // Without union_by_name the first file's types win, and doubles are rounded. Like Spark, skip `_temporary` and the like.
+    const files = `read_parquet(${quoteText(`${pattern}/**/*.parquet`)}, union_by_name = true, filename = 'mda_file')`;
+    return `(SELECT * EXCLUDE (mda_file) FROM ${files} WHERE NOT regexp_matches(substr(mda_file, ${[...path].length + 1}), '/[_.][^/=]*(/|$)'))`;
   },
 };
 

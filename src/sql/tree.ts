@@ -48,6 +48,8 @@ export type FunctionName =
   | "series"
   | "sin"
   | "sqrt"
+  /** In lower case, and without white space. */
+  | "squeezed"
   | "substr"
   | "sum"
   | "tan"
@@ -90,6 +92,8 @@ export interface FileTable {
   readonly kind: "file";
   readonly format: "parquet" | "parquet folder" | "csv";
   readonly path: string;
+  /** CSV columns that are text, though all their cells look like something else. */
+  readonly textColumns?: readonly string[];
 }
 
 export interface Values {

@@ -67,7 +67,7 @@ async function runCase(
   const execution = new Execution(session, lower(lowering), lowering);
   const failures: Diagnostic[] = [];
   await execution.run(async () => {
-    for (const { clause, expected, actual } of expectations) {
+    for (const { clause, expected, actual } of execution.allSucceeded() ? expectations : []) {
       const found = await actual(session, lowering);
       if (agree(expected, found)) continue;
       const message = `${textOf(clause.subject.span)} is not as expected.\n  expected: ${show(expected)}\n    actual: ${show(found)}`;

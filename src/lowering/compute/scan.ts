@@ -74,9 +74,9 @@ export class Scan {
       S.cases(
         [
           [S.gt("tend", "tstart"), 1],
-          [S.lt("tend", "tstart"), -1],
+          [S.eq("tend", "tstart"), 0],
         ],
-        0,
+        -1,
       ),
     );
     return relations.finish(

@@ -1,4 +1,4 @@
-import { definitionKey } from "../../ir/report.js";
+import { type Definition, definitionKey, stepKindOf } from "../../ir/report.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Statement, Table } from "../../sql/tree.js";
 import type { Lowering } from "../context.js";
@@ -12,10 +12,12 @@ import { definitionRows, outdatedEntries } from "./work-list.js";
 
 // The order that makes any crash safe: forget what is about to change, change it, then record it.
 
-/** A full run that finds tables of other column types replaces them instead of their rows. */
 export interface CommitOptions {
+  /** A full run that finds tables of other column types replaces them instead of their rows. */
   readonly rebuild: boolean;
   readonly measurementColumns: readonly Column[] | undefined;
+  /** The kinds of definition whose tables and state are left as they are. */
+  readonly withheld: readonly Definition["kind"][];
 }
 
 const replacing = (table: Table, query: Query): Statement => ({ kind: "createTableAs", mode: "replace", table, query });
@@ -29,19 +31,23 @@ function scopeOf(lowering: Lowering, entity: Entity): Expr {
   );
 }
 
-export function forgetState(lowering: Lowering, { rebuild }: CommitOptions): PlannedStatement {
+export function forgetState(lowering: Lowering, { rebuild, withheld }: CommitOptions): PlannedStatement {
   const { layout, mode, report } = lowering;
+  const isOwn = S.isIn("definition_key", report.definitions.map(definitionKey));
+  const isWithheld = S.call("matches", "step_id", S.text(`^(${withheld.map(stepKindOf).join("|")}):`));
+  const mayGo = withheld.length > 0 ? S.or(isOwn, S.not(isWithheld)) : S.expr(true);
   const table = layout.state;
   const purpose = "Forget what is about to change, so that after a crash it is computed again";
   if (rebuild) return { purpose, sql: replacing(table, S.noRows(typesOf(lowering, STATE))) };
   if (mode.kind !== "incremental") {
-    const where = mode.kind === "full" ? S.expr(true) : S.isIn("definition_key", report.definitions.map(definitionKey));
+    const where = mode.kind === "full" ? mayGo : isOwn;
     return { purpose, sql: { kind: "delete", table, where }, onlyIf: [S.selectAll(table, where)] };
   }
   const inputs = { containers: layout.scratch("containers"), channels: layout.scratch("channels"), state: table };
   const keys = ["container_id", "definition_key"];
   const source = S.select([...keys, { _deleted: true }], {
     from: outdatedEntries(lowering, inputs, layout.scratch("work")),
+    where: mayGo,
     distinct: true,
   });
   return { purpose, sql: { kind: "merge", table, source, keys, columns: [] }, onlyIf: [source] };

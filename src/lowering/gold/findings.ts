@@ -1,17 +1,14 @@
-import type { SilverTable } from "../../config/settings.js";
 import { placeOf } from "../../diagnostics/source.js";
 import { describeSelector } from "../../ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation } from "../../sql/tree.js";
-import { at, present } from "../../support/collections.js";
+import { at } from "../../support/collections.js";
 import { LIMITS } from "../../support/limits.js";
 import { plural } from "../../support/text.js";
 import type { Lowering } from "../context.js";
 import { Relations } from "../rows/relations.js";
-import { resolvedChannels } from "../silver/channels.js";
-import { lastModifiedOf, selectedContainers } from "../silver/containers.js";
-import { TYPE_PATTERNS } from "../silver/snapshot.js";
-import { ANY_KIND, NUMBER_KINDS, type UsedColumn } from "../silver/tables.js";
+import { channelTags, resolvedChannels } from "../silver/channels.js";
+import { selectedContainers } from "../silver/containers.js";
 import { type Finding, logFindings, logRows } from "./run-log.js";
 
 const { expr } = S;
@@ -36,7 +33,8 @@ export function sourceFindings(lowering: Lowering): Query {
   const containers = relations.add("selected_containers", selectedContainers(lowering));
   const queries = [...containerFindings(lowering, containers), ...windowFindings(lowering, containers)];
   if (lowering.report.channels.length > 0) {
-    queries.push(channelFindings(lowering, relations.add("resolved_channels", resolvedChannels(lowering, containers))));
+    const channels = relations.add("resolved_channels", resolvedChannels(lowering, containers));
+    queries.push(channelFindings(lowering, channels), ...nearMisses(lowering, containers));
   }
   return relations.finish(S.unionAll(queries));
 }
@@ -54,6 +52,11 @@ function containerFindings(lowering: Lowering, containers: Relation): Query[] {
       invalid_example: S.shown(exampleWhere(isInvalid), "NULL"),
     },
     ...{ spanless_count: countWhere(lacksSpan), spanless_example: exampleWhere(lacksSpan) },
+    undated_count: countWhere(S.isNull("last_modified")),
+    // As seconds since 1970, this is past the year 5000.
+    futuristic_count: countWhere(
+      S.gt(S.cast("span_start", "double"), S.double(1e11 * lowering.settings.source.ticksPerSecond)),
+    ),
     comparable_count: countWhere(isComparable),
     contradicting_count: countWhere(
       S.and(isComparable, S.or(dwarfs(length, "clock_length"), dwarfs("clock_length", length))),
@@ -90,10 +93,17 @@ function containerFindings(lowering: Lowering, containers: Relation): Query[] {
       message: [`Read as ${containerTimeUnit}, start_ts and stop_ts contradict start_dt and stop_dt. ${UNIT_FIX}`],
     },
     {
+      kind: "timeUnitContradiction",
+      applies: S.and(S.gt("container_count", 0), S.eq("futuristic_count", "container_count")),
+      message: [`Read as ${containerTimeUnit}, every container starts after the year 5000. ${UNIT_FIX}`],
+    },
+    {
       kind: "noLastModified",
-      applies: lowering.mode.kind === "incremental" && lastModifiedOf(lowering) === undefined,
+      applies: S.and(lowering.mode.kind === "incremental", S.gt("undated_count", 0)),
       message: [
-        `container_metrics has no column ${lastModifiedColumn}, so changed samples go unnoticed. Set incremental.silver_last_modified_column.`,
+        `container_metrics has no ${lastModifiedColumn} for `,
+        expr("undated_count"),
+        " of the containers, so changes to their samples go unnoticed. Fill it, or set incremental.silver_last_modified_column.",
       ],
     },
   ];
@@ -206,46 +216,52 @@ function channelFindings(lowering: Lowering, channels: Relation): Query {
   return logFindings(findings, perSelector, "selector_key");
 }
 
-/** For a plan compiled without looking at the tables: they exist, and their columns are as it was told. */
-export function assumptionFindings({ silver }: Lowering): Query {
-  const columnsOf = ([name, columns]: [SilverTable, Map<string, UsedColumn>]): Query => {
-    const used = [...columns.values()];
-    const types = used.map(({ column }, index) => ({
-      [`sample_${index + 1}`]: S.call("max", S.column(column.name)),
-    }));
-    const rows = used.map(({ column, accepted }, index) => {
-      // Any number can be read as a value, but the SQL for ids, times and metrics depends on their kind.
-      const isFree = accepted === ANY_KIND && column.kind !== "timestamp";
-      const kinds = accepted === NUMBER_KINDS ? accepted : [column.kind];
-      const pattern = isFree ? "" : kinds.map((kind) => (kind === "other" ? "" : TYPE_PATTERNS[kind])).join("|");
-      return {
-        column_number: index + 1,
-        column_text: S.text(`${column.name} of ${name}`),
-        assumed_kind: S.text(column.kind),
-        type_pattern: S.text(pattern),
-      };
-    });
-    // Spark 4.1.2 fails in FoldablePropagation if typeof() is a column of its own.
-    const type = S.cases(
-      used.map((_, index) => [S.eq("column_number", index + 1), S.call("typeof", `sample_${index + 1}`)]),
-    );
-    return S.select(["column_text", "assumed_kind", "type_pattern", { actual_type: S.call("lower", type) }], {
-      from: [S.select(types, { from: present(silver.snapshot.tables[name]).relation, where: false }), "t"],
-      joins: [S.crossJoin(S.values(rows), "c")],
-    });
-  };
-  const finding: Finding = {
-    kind: "wrongColumnType",
-    applies: S.not(S.call("matches", "actual_type", "type_pattern")),
-    message: [
-      "The column ",
-      expr("column_text"),
-      " is ",
-      expr("actual_type"),
-      ", but this script was compiled for ",
-      expr("assumed_kind"),
-      ". Run `mda catalog`, and compile again.",
+/** A container without a channel simply has no data, which would hide `"Speed "` where the others have `"Speed"`. */
+function nearMisses(lowering: Lowering, containers: Relation): Query[] {
+  const uses = lowering.report.channels.filter(({ track: { selector } }) => selector.kind !== "alias");
+  const rows = uses.flatMap(({ track }) =>
+    track.selector.tags.map(([key, value]) => ({
+      node: lowering.schedule.numberOf(track),
+      wanted_key: S.text(key),
+      wanted_value: S.text(value),
+    })),
+  );
+  if (rows.length === 0) return [];
+  const tags = channelTags(
+    lowering.silver,
+    uses.flatMap((use) => use.track.selector.tags.map(([key]) => ({ key, use }))),
+  );
+  const misses = S.select(["w.node", "g.container_id", { near_value: S.call("min", "g.tag_value") }], {
+    from: [tags, "g"],
+    joins: [
+      S.join(
+        S.values(rows),
+        "w",
+        S.eq("w.wanted_key", "g.tag_key"),
+        S.eq(S.call("squeezed", "w.wanted_value"), S.call("squeezed", "g.tag_value")),
+      ),
+      S.semiJoin(containers, "c", S.matching("c", "g", "container_id")),
     ],
+    groupBy: ["w.node", "w.wanted_key", "g.container_id"],
+    having: S.eq(countWhere(S.eq("w.wanted_value", "g.tag_value")), 0),
+  });
+  const counts = {
+    near_count: S.call("count_distinct", "container_id"),
+    near_example: S.call("min", "container_id"),
+    near_text: S.call("min_by", "near_value", "container_id"),
   };
-  return logFindings([finding], S.unionAll([...silver.used].map(columnsOf)));
+  const perSelector = S.select(["selector_key", "selector_text", counts], {
+    from: [misses, "m"],
+    joins: [S.join(selectorRows(lowering), "s", S.matching("s", "m", "node"))],
+    groupBy: ["selector_key", "selector_text"],
+  });
+  const message = [
+    expr("selector_text"),
+    " finds nothing",
+    ...inContainers("near_count", "near_example"),
+    ', which has "',
+    expr("near_text"),
+    '" instead.',
+  ];
+  return [logFindings([{ kind: "nearlyMatchingChannel", applies: true, message }], perSelector, "selector_key")];
 }

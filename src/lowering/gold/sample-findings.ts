@@ -1,14 +1,13 @@
 import type { Track } from "../../ir/track.js";
 import { isSampled } from "../../optimizer/schedule.js";
 import * as S from "../../sql/build.js";
-import type { Expr, Query } from "../../sql/tree.js";
-import { readTracks } from "../compute/read.js";
+import type { Expr, Join, Query, Relation } from "../../sql/tree.js";
+import { containersToCompute, readTracks } from "../compute/read.js";
 import type { Lowering } from "../context.js";
 import { Relations } from "../rows/relations.js";
 import { channelsToRead, isOneOf } from "../silver/samples.js";
 import { countWhere, dwarfs, exampleWhere, inContainers, selectorRows, UNIT_FIX } from "./findings.js";
 import { type Finding, logFindings } from "./run-log.js";
-import { definitionRows } from "./work-list.js";
 
 const { expr } = S;
 
@@ -45,7 +44,7 @@ function emptyChannels(lowering: Lowering, channels: readonly Track[]): Query {
 }
 
 function scanFindings(lowering: Lowering): Query {
-  const { layout, mode, settings } = lowering;
+  const { layout } = lowering;
   const relations = new Relations();
   const forwards = (value: string): Expr => S.when(S.eq("time_direction", 1), value);
   const extent = {
@@ -91,50 +90,72 @@ function scanFindings(lowering: Lowering): Query {
       message: [
         "Samples of ",
         expr("selector_text"),
-        " end before they start",
+        " end before they start, or lack a time,",
         ...inContainers("backward_count", "backward_example"),
         ". They are dropped.",
       ],
     },
   ];
 
-  const isOff = S.or(
-    dwarfs("span_start", "last_end"),
-    dwarfs("first_at", "span_end"),
-    dwarfs(S.subtract("last_end", "first_at"), S.subtract("span_end", "span_start")),
-  );
-  const compared = S.select(
-    [
-      {
-        compared_count: S.call("count", "*"),
-        contradicting_count: countWhere(S.and(S.ge("span_start", 0), S.gt("last_end", 0), isOff)),
-      },
-    ],
-    {
-      from: [extents, "e"],
-      joins: [S.join(layout.scratch("containers"), "c", S.matching("c", "e", "container_id"))],
-      where: S.and(S.gt("span_end", "span_start"), S.isNotNull("ticks")),
-    },
-  );
-  // Once these settings have given results, one new recording with a wrong clock must not stop every run.
-  const proven = S.select(["s.container_id"], {
-    from: [layout.state, "s"],
-    joins: [S.semiJoin(definitionRows(lowering), "d", S.matching("d", "s", "definition_hash"))],
-  });
-  const contradiction: Finding = {
-    kind: "timeUnitContradiction",
-    applies: S.and(
-      S.gt("compared_count", 0),
-      S.eq("contradicting_count", "compared_count"),
-      mode.kind === "incremental" ? S.not("is_proven") : undefined,
-    ),
-    message: [
-      `Read as ${settings.source.timeUnit}, the samples lie far outside the spans of their containers. ${UNIT_FIX}`,
-    ],
-  };
-  const evidence =
-    mode.kind === "incremental" ? S.select(["*", { is_proven: S.exists(proven) }], { from: compared }) : compared;
   return relations.finish(
-    S.unionAll([logFindings(ofChannels, perSelector, "selector_key"), logFindings([contradiction], evidence)]),
+    S.unionAll([logFindings(ofChannels, perSelector, "selector_key"), spanFindings(lowering, extents)]),
   );
+}
+
+/** One recording with a wrong clock is a warning. If every selected container is far off, the settings are wrong. */
+function spanFindings(lowering: Lowering, extents: Relation): Query {
+  const { layout, settings } = lowering;
+  const isFarOff = S.and(
+    S.ge("span_start", 0),
+    S.gt("last_end", 0),
+    S.or(
+      dwarfs("span_start", "last_end"),
+      dwarfs("first_at", "span_end"),
+      dwarfs(S.subtract("last_end", "first_at"), S.subtract("span_end", "span_start")),
+    ),
+  );
+  const isOutside = S.or(isFarOff, S.le("last_end", "span_start"), S.ge("first_at", "span_end"));
+  const counts = {
+    compared_count: S.call("count", "*"),
+    far_count: countWhere(isFarOff),
+    outside_count: S.call("count_distinct", S.when(isOutside, "e.container_id")),
+    outside_example: exampleWhere(isOutside, "e.container_id"),
+  };
+  const compared = S.select([counts], {
+    from: [extents, "e"],
+    joins: [S.join(layout.scratch("containers"), "c", S.matching("c", "e", "container_id"))],
+    where: S.and(S.gt("span_end", "span_start"), S.isNotNull("ticks")),
+  });
+  const counting = (name: string, from: Relation): Join =>
+    S.crossJoin(S.select([{ [name]: S.call("count", "*") }], { from }), name);
+  const scope =
+    lowering.mode.kind === "incremental"
+      ? [
+          counting("read_count", containersToCompute(lowering)),
+          counting("selected_count", layout.scratch("containers")),
+        ]
+      : [];
+  const isWrong = S.and(
+    S.gt("compared_count", 0),
+    S.eq("far_count", "compared_count"),
+    scope.length === 0 || S.eq("read_count", "selected_count"),
+  );
+  const readAs = `Read as ${settings.source.timeUnit}, `;
+  const findings: Finding[] = [
+    {
+      kind: "timeUnitContradiction",
+      applies: isWrong,
+      message: [`${readAs}the samples lie far outside the spans of their containers. ${UNIT_FIX}`],
+    },
+    {
+      kind: "samplesOutsideSpan",
+      applies: S.and(S.gt("outside_count", 0), S.not(isWrong)),
+      message: [
+        `${readAs}samples lie outside the span`,
+        ...inContainers("outside_count", "outside_example"),
+        ". Check their clock, time unit and time origin.",
+      ],
+    },
+  ];
+  return logFindings(findings, S.select(["*"], { from: [compared, "x"], joins: scope }));
 }

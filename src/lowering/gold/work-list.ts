@@ -56,7 +56,14 @@ function sourceVersions(
   { containers, channels }: WorkInputs,
 ): Relation {
   const attributes = attributesOf(lowering.schedule.tracks).map((track) => {
-    const fingerprint = S.call("hash64", joinedText(S.text(track.key.slice(0, 16)), attributeColumn(lowering, track)));
+    const fingerprint = S.call(
+      "hash64",
+      joinedText(
+        S.text(track.key.slice(0, 16)),
+        attributeColumn(lowering, track),
+        S.isNull(attributeColumn(lowering, track)),
+      ),
+    );
     return S.select([{ node: lowering.schedule.numberOf(track) }, "container_id", { fingerprint }], {
       from: containers,
     });
@@ -215,24 +222,21 @@ export function inputsToRead(lowering: Lowering): Query {
 export function outdatedEntries(lowering: Lowering, { containers, state }: WorkInputs, work: Relation): Query {
   const { mode } = lowering;
   const prunes = mode.kind === "incremental" && mode.prune;
-  return S.select(
-    ["s.container_id", "s.definition_key", "s.step_id", { is_rewritten: S.isNotNull("w.container_id") }],
-    {
-      from: [state, "s"],
-      joins: [
-        S.leftJoin(
-          definitionRows(lowering),
-          "d",
-          S.matching("d", "s", "definition_key", "definition_hash", "layout_hash"),
-        ),
-        S.leftJoin(work, "w", S.matching("w", "s", "container_id", "definition_key")),
-        prunes ? S.leftJoin(containers, "c", S.matching("c", "s", "container_id")) : undefined,
-      ],
-      where: S.or(
-        S.isNull("d.definition_key"),
-        S.isNotNull("w.container_id"),
-        prunes ? S.isNull("c.container_id") : undefined,
+  return S.select(["s.container_id", "s.definition_key", "s.step_id"], {
+    from: [state, "s"],
+    joins: [
+      S.leftJoin(
+        definitionRows(lowering),
+        "d",
+        S.matching("d", "s", "definition_key", "definition_hash", "layout_hash"),
       ),
-    },
-  );
+      S.leftJoin(work, "w", S.matching("w", "s", "container_id", "definition_key")),
+      prunes ? S.leftJoin(containers, "c", S.matching("c", "s", "container_id")) : undefined,
+    ],
+    where: S.or(
+      S.isNull("d.definition_key"),
+      S.isNotNull("w.container_id"),
+      prunes ? S.isNull("c.container_id") : undefined,
+    ),
+  });
 }

@@ -141,9 +141,9 @@ function matchingAliases(
   }));
   const unitIn = (typed: ReturnType<typeof mapping.find>): Expr =>
     typed ? S.call("nullif", asText(typed), S.text("")) : S.nothing("string");
-  const ownUnit = silver.snapshot.origin === "assumed" ? metrics.require("unit") : metrics.find("unit");
+  const ownUnit = metrics.findOrAssume("unit");
   const { projectId } = settings.source;
-  const project = projectId === undefined ? undefined : mapping.find("project_id");
+  const project = projectId === undefined ? undefined : mapping.findOrAssume("project_id");
   const columns = {
     container_id: metrics.containerId,
     ...metrics.channelKeys,

@@ -35,7 +35,7 @@ export function dimensionsOf({ settings, silver }: Lowering): Record<string, Typ
   return Object.fromEntries(names.map((name) => [name, read(name)]));
 }
 
-export function lastModifiedOf({ settings, silver, mode }: Lowering): Typed | undefined {
+function lastModifiedOf({ settings, silver, mode }: Lowering): Typed | undefined {
   const metrics = silver.open("container_metrics", "m");
   const name = settings.source.lastModifiedColumn;
   const isAssumed = silver.snapshot.origin === "assumed" && mode.kind === "incremental";
@@ -66,7 +66,7 @@ export function selectedContainers(lowering: Lowering): Query {
       ? S.cast(S.call("epoch_micros", modified.value), "string")
       : modified && asText(modified);
   const { solver, projectId } = settings.source;
-  const project = solver === "KeyValueStoreSolver" ? metrics.find("project_id") : undefined;
+  const project = solver === "KeyValueStoreSolver" ? metrics.findOrAssume("project_id") : undefined;
   const columns = [
     {
       container_id: metrics.containerId,
@@ -127,7 +127,9 @@ function readMetric({ report, settings: { source } }: Lowering, metrics: SilverS
   const isSpan = as === "time" && ["start_ts", "stop_ts"].includes(name.toLowerCase());
   const asNumber: readonly ColumnKind[] = [...NUMBER_KINDS, "text", "timestamp"];
   const asTime: readonly ColumnKind[] = isSpan ? TIME_KINDS : ["timestamp", "text"];
-  const accepted = { text: ANY_KIND, number: asNumber, integer: asNumber, time: asTime }[as];
+  // Engines print floats and timestamps differently, and `1.10` is not printed so by any.
+  const printable: readonly ColumnKind[] = ["text", "integer", "boolean"];
+  const accepted = { text: printable, number: asNumber, integer: asNumber, time: asTime }[as];
   const typed = metrics.exactly(name, accepted, report.attributeSpans.get(`metric.${name}`));
   return isSpan ? S.cast(toTicks(typed, source.containerTimeUnit, 1e6), "double") : readAttribute(typed, as);
 }

@@ -1,5 +1,5 @@
 import type { TimeUnit } from "../../config/settings.js";
-import type { Attribute } from "../../ir/track.js";
+import { type Attribute, END_OF_TIME } from "../../ir/track.js";
 import {
   add,
   call,
@@ -8,6 +8,7 @@ import {
   concat,
   divide,
   double,
+  gt,
   type In,
   lt,
   multiply,
@@ -17,6 +18,7 @@ import {
 } from "../../sql/build.js";
 import type { Expr } from "../../sql/tree.js";
 import { NANOS_PER_UNIT } from "../../support/time.js";
+import { coded } from "../gold/raise.js";
 import type { Typed } from "./tables.js";
 
 /** NULL for NaN and the infinities. Both engines sort NaN above infinity. */
@@ -25,14 +27,26 @@ export const finite = (value: In): Expr => when(lt(call("abs", value), double(Nu
 export function toTicks({ value, kind }: Typed, unit: TimeUnit, ticksPerSecond: number): Expr {
   if (kind === "timestamp") return call(ticksPerSecond === 1e9 ? "epoch_nanos" : "epoch_micros", value);
   const [nanos, tick] = [NANOS_PER_UNIT[unit], BigInt(1e9 / ticksPerSecond)];
+  const overflow = cast(
+    call(
+      "raise",
+      coded(
+        "timeUnitContradiction",
+        `Read as ${unit}, times are too large. Set query_engine.time_unit to match the data.`,
+      ),
+    ),
+    "bigint",
+  );
   if (kind === "float") {
     // Spark's round() goes through BigDecimal, and the engines' casts round differently.
     const scaled = multiply(finite(cast(value, "double")), double(Number(nanos) / Number(tick)));
-    return cast(call("floor", add(scaled, double(0.5))), "bigint");
+    const isTooLarge = gt(call("abs", scaled), double(Number(END_OF_TIME)));
+    return when(isTooLarge, overflow, cast(call("floor", add(scaled, double(0.5))), "bigint"));
   }
   const whole = cast(value, "bigint");
   if (nanos === tick) return whole;
-  return nanos > tick ? multiply(whole, nanos / tick) : call("integer_divide", whole, tick / nanos);
+  if (nanos < tick) return call("integer_divide", whole, tick / nanos);
+  return when(gt(call("abs", whole), END_OF_TIME / (nanos / tick)), overflow, multiply(whole, nanos / tick));
 }
 
 export function fromTicks(ticks: In, unit: TimeUnit): In {

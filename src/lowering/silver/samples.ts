@@ -62,7 +62,9 @@ export function samplesFromPoints(lowering: Lowering, tracks: readonly Track[]):
   const raw = lowering.silver.open("channels", "s");
   const time = timeIn(lowering, raw, "timestamp");
   const stored = valueIn(raw, tracks);
-  const value = dropImplausible ? S.when(raw.require("is_plausible", ["boolean"]).value, stored) : stored;
+  const value = dropImplausible
+    ? S.when(S.cast(raw.require("is_plausible", ["boolean", "integer"]).value, "boolean"), stored)
+    : stored;
   const points = relations.add(
     "raw_points",
     S.select(["r.node", "r.container_id", { tstart: time, value: S.call("min", value) }], {

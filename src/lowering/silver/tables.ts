@@ -96,6 +96,11 @@ export class SilverSource {
     return found && this.use(found, accepted);
   }
 
+  /** A column that changes results if it exists. Without a snapshot it must, so that its absence is loud. */
+  findOrAssume(name: string): Typed | undefined {
+    return this.silver.snapshot.origin === "assumed" ? this.require(name) : this.find(name);
+  }
+
   /** Without a snapshot, the column is taken to be of the first kind. */
   require(name: string, accepted: readonly ColumnKind[] = ANY_KIND, span?: Span): Typed {
     return this.exactly(this.renamed(name), accepted, span);
@@ -108,6 +113,15 @@ export class SilverSource {
     if (found) return this.use(found, accepted, span);
     const names = this.snapshot.columns.map((each) => each.name);
     const looksRaw = this.table === "channels" && name === "tstart" && this.lookUp("timestamp");
+    if (this.table === "channel_metrics" && span && this.silver.has("channel_tags")) {
+      const fix = `${
+        didYouMean(
+          name,
+          names.filter((each) => !each.endsWith("_id")),
+        ) ?? ""
+      } To select by channel_tags, set query_engine.solver to "DeltaSolver".`;
+      fail("missingColumn", `The table \`channel_metrics\` has no column \`${name}\`.`, span, fix.trim());
+    }
     const fix = looksRaw
       ? 'For points with a timestamp, set query_engine.data_type to "RAW".'
       : didYouMean(name, names);
