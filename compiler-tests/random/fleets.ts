@@ -6,6 +6,7 @@ const AWKWARD = [null, Number.NaN, Number.POSITIVE_INFINITY, Number.NEGATIVE_INF
 const SAMPLED = {
   a: (dice) => dice.between(0, 5),
   b: (dice) => dice.between(-6, 10) / 2,
+  coarse: (dice) => dice.between(-4, 20) / 4,
   gear: (dice) => dice.between(0, 3),
   share: (dice) => dice.pick([0, 7, 14, 28, 29, 30, 35, 57, 58, 70, 100, dice.between(0, 100)]) / 100,
   extreme: (dice) => dice.pick([1e308, -1e308, 2 ** 53 + 2, -(2 ** 63), 1e19, 5e-324, 0.49999999999999994, 1000, 0]),

@@ -12,6 +12,7 @@ signal gear = channel("gear")
 signal share = channel("share")
 signal odometer = channel("odometer")
 signal extreme = channel("extreme")
+signal coarse = channel("coarse")
 signal doubled = alias("doubled")
 signal absent = channel("absent") { optional: true }
 signal level = point_channel("level", type: number)
@@ -44,7 +45,7 @@ export const LEAVES = {
   signal: ["<channel>"],
   rough: ["<channel>"],
   own: ["<same>"],
-  owntest: ["(<same> <order> <k>)"],
+  owntest: ["(<same> <order> <k>)", "(<same> * <same> > <same> + <k>)"],
   condition: ["(<channel> <order> <k>)"],
   intervals: ["windows(<d>)", "segments(<channel>)", "sequence(<channel> > 0, windows(<d>))", "container"],
   points: ["changes(<channel>)", "rising_edges(<channel>)", "points(level)", "points(code)"],

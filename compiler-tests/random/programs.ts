@@ -103,6 +103,9 @@ class Writer {
       this.binning(axes, dice.pick(["", " during e#"]), weights, depth),
     ];
     this.add(this.expand(lines.join("\n"), depth));
+    // The other channels meet percentiles and fine bins, after which a cell of the scan holds just one value.
+    const coarse = "event e# = <owntest>\nhistogram h# of <own> during e# { bins: [-inf, 1, inf] }";
+    this.add(this.expand(coarse, depth).replaceAll("<same>", "coarse"));
   }
 
   statistics(type) {
