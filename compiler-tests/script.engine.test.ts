@@ -7,6 +7,7 @@ import { recording, referenceLayout, table, writeFleet, writeSilver } from "./su
 
 const HOSTILE = 'it\'s; "x" \\ ${y} {{z}} -- /* é😀\n`';
 const literal = (text) => JSON.stringify(text).replaceAll("${", "\\${");
+const tagged = (fleet) => fleet.map((container) => ({ ...container, tags: { "a'b": HOSTILE } }));
 
 /** A client that knows nothing of mda: it splits at semicolons, and stops at the first error. */
 async function runScript(workspace, source, options = {}) {
@@ -30,7 +31,9 @@ describeOnEngine("a compiled script", () => {
   it("fills gold, keeps users' text as text, and is incremental by itself", async () => {
     const source = `
       /// ${HOSTILE.replace("\n", "")}
-      event \`select; 'x'\` = odd > 1 { attributes: { ${literal(HOSTILE)}: ${literal(HOSTILE)} } }
+      event \`select; 'x'\` = odd > 1 { attributes: { ${literal(HOSTILE)}: note } }
+      param note = ""
+      containers where tag.\`a'b\` == note
       signal odd = channel(${literal(HOSTILE)}) { label: ${literal(HOSTILE)} }
       stats s of odd during \`select; 'x'\` { statistics: [mean] }`;
     const first = recording(1, {
@@ -40,7 +43,7 @@ describeOnEngine("a compiled script", () => {
         [2, 5, 6],
       ],
     });
-    const workspace = new Workspace({ data: await writeFleet([first]) });
+    const workspace = new Workspace({ data: await writeFleet(tagged([first])), params: { note: HOSTILE } });
     await runScript(workspace, source);
 
     const gold = await workspace.gold(["event_dimension", "event_instance_fact", "stats_aggregator_fact"]);
@@ -57,7 +60,7 @@ describeOnEngine("a compiled script", () => {
 
     // The first container's samples change without a new last-modified value, which shows that it is not read again.
     const unnoticed = recording(1, { [HOSTILE]: [[0, 5, 9]] });
-    await writeFleet([unnoticed, recording(2, { [HOSTILE]: [[0, 1, 7]] })], workspace.options.data);
+    await writeFleet(tagged([unnoticed, recording(2, { [HOSTILE]: [[0, 1, 7]] })]), workspace.options.data);
     await runScript(workspace, source, { incremental: true });
     const { stats_aggregator_fact } = await workspace.gold(["stats_aggregator_fact"]);
     expect(stats_aggregator_fact.map((row) => row.statistic_value)).toEqual([5, 7]);
