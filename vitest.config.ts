@@ -1,6 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 const MINUTE = 60_000;
+const SLOW = ["compiler-tests/**/*.slow.test.ts", "compiler-tests/incremental/model.engine.test.ts"];
 const withSpark = { globalSetup: "compiler-tests/spark/global-setup.ts" };
 
 // `*.engine.test.ts` runs on both engines, `*.spark.test.ts` on Spark alone, and the rest without Spark.
@@ -14,7 +15,7 @@ export default defineConfig({
         test: {
           name: "quick",
           include: ["compiler-tests/**/*.test.ts"],
-          exclude: ["**/*.{spark,slow,long}.test.ts"],
+          exclude: ["**/*.{spark,long}.test.ts", ...SLOW],
           provide: { engine: "duckdb" },
           isolate: false,
           testTimeout: 3 * MINUTE,
@@ -24,10 +25,11 @@ export default defineConfig({
       {
         test: {
           name: "slow",
-          include: ["compiler-tests/**/*.slow.test.ts"],
+          include: SLOW,
           provide: { engine: "duckdb" },
           sequence: { groupOrder: 1 },
           testTimeout: 20 * MINUTE,
+          hookTimeout: 3 * MINUTE,
         },
       },
       {

@@ -174,6 +174,15 @@ describe("a run warns by name", () => {
     ]);
   });
 
+  it("of an overlap that is shorter than a gap, but not of the gap", async () => {
+    const apart = [
+      [0, 5e6, 1],
+      [15e6, 20e6, 2],
+    ];
+    expect(await warnings(channels(apart))).toEqual([]);
+    expect(await warnings(channels([...apart, [1e6, 2e6, 3]]))).toEqual([expect.stringMatching(/^MDA411 line 1/)]);
+  });
+
   it("of a channel that is asked for as the wrong kind, and once for a whole loop", async () => {
     const tables = referenceLayout([{ ...FLEET[0], points: { p1: [[1, "a"]], p2: [[1, "b"]] } }]);
     const source = 'for n in 1..2 { event `e${n}` = channel("p${n}") > 0 }\nevent p = points(point_channel("p1"))';

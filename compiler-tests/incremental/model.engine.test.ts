@@ -9,7 +9,7 @@ const flags = fc.constantFrom({}, {}, {}, { prune: true }, { batchSize: 2 }, { r
 const step = fc.record({ changes: fc.array(change, { minLength: 1, maxLength: 5 }), flags });
 
 /** MDA_MODEL_SEQUENCES and MDA_SEED make a longer or another run. */
-const sequences = Number(process.env.MDA_MODEL_SEQUENCES ?? (onSpark ? 1 : 2));
+const sequences = Number(process.env.MDA_MODEL_SEQUENCES ?? (onSpark ? 1 : 5));
 const seed = Number(process.env.MDA_SEED ?? 7);
 const length = onSpark ? 2 : 5;
 const histories = fc.sample(fc.array(step, { minLength: length, maxLength: length }), {

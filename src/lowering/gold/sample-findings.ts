@@ -5,11 +5,14 @@ import type { Expr, Join, Query, Relation } from "../../sql/tree.js";
 import { containersToCompute, readTracks } from "../compute/read.js";
 import type { Lowering } from "../context.js";
 import { Relations } from "../rows/relations.js";
-import { channelsToRead, isOneOf } from "../silver/samples.js";
+import { channelsToRead, isOneOf, sampleRows } from "../silver/samples.js";
 import { countWhere, dwarfs, exampleWhere, inContainers, selectorRows, UNIT_FIX } from "./findings.js";
 import { type Finding, logFindings } from "./run-log.js";
 
 const { expr } = S;
+
+const EXTENT = S.subtract("last_end", "first_at");
+const SAMPLES_SORTED_FOR_OVERLAPS = 5_000_000;
 
 /** What the samples and points that this run reads say, if it reads any. */
 export function sampleFindings(lowering: Lowering): Query | undefined {
@@ -49,6 +52,7 @@ function scanFindings(lowering: Lowering): Query {
   const forwards = (value: string): Expr => S.when(S.eq("time_direction", 1), value);
   const extent = {
     ticks: S.call("sum", forwards("ticks")),
+    pieces: S.call("sum", "pieces"),
     first_at: S.call("min", forwards("first_at")),
     last_end: S.call("max", forwards("last_end")),
     backward_count: countWhere(S.eq("time_direction", -1)),
@@ -58,8 +62,7 @@ function scanFindings(lowering: Lowering): Query {
     S.select(["node", "container_id", extent], { from: layout.scratch("cells"), groupBy: ["node", "container_id"] }),
   );
 
-  // Without a sort, an overlap shows only where it outweighs the gaps.
-  const overlaps = S.gt("ticks", S.subtract("last_end", "first_at"));
+  const overlaps = S.or(S.gt("ticks", EXTENT), S.isNotNull("o.hidden_in"));
   const counts = {
     ...{ overlapping_count: countWhere(overlaps), overlapping_example: exampleWhere(overlaps) },
     ...{
@@ -69,7 +72,15 @@ function scanFindings(lowering: Lowering): Query {
   };
   const perSelector = S.select(["selector_key", "selector_text", counts], {
     from: [extents, "e"],
-    joins: [S.join(selectorRows(lowering), "s", S.matching("s", "e", "node"))],
+    joins: [
+      S.join(selectorRows(lowering), "s", S.matching("s", "e", "node")),
+      S.leftJoin(
+        hiddenOverlaps(lowering, extents),
+        "o",
+        S.eq("o.node", "e.node"),
+        S.eq("o.hidden_in", "e.container_id"),
+      ),
+    ],
     groupBy: ["selector_key", "selector_text"],
   });
   const ofChannels: Finding[] = [
@@ -102,6 +113,37 @@ function scanFindings(lowering: Lowering): Query {
   );
 }
 
+/** Gaps can outweigh an overlap, and then only a sort shows it. So that this stays cheap, it looks at a limited number. */
+function hiddenOverlaps(lowering: Lowering, extents: Relation): Query {
+  const { schedule, settings, silver } = lowering;
+  if (settings.source.isRaw) return S.noRows({ node: "int", hidden_in: silver.containerIdType });
+  const owner = ["node", "container_id"];
+  const withGaps = S.select(
+    [...owner, { samples_so_far: S.over(S.window([], ["pieces", ...owner], "so far"), "sum", "pieces") }],
+    {
+      from: extents,
+      where: S.lt("ticks", EXTENT),
+    },
+  );
+  const previousEnd = S.over(S.window(owner, ["tstart", "tend"]), "lag", "tend");
+  const ordered = S.select([...owner, "tstart", { previous_end: previousEnd }], {
+    from: [sampleRows(lowering, schedule.scan.channels), "x"],
+    joins: [
+      S.semiJoin(
+        S.selectAll(withGaps, S.le("samples_so_far", SAMPLES_SORTED_FOR_OVERLAPS)),
+        "g",
+        S.matching("g", "x", ...owner),
+      ),
+    ],
+    where: S.gt("tend", "tstart"),
+  });
+  return S.select(["node", { hidden_in: "container_id" }], {
+    from: ordered,
+    where: S.gt("previous_end", "tstart"),
+    distinct: true,
+  });
+}
+
 /** One recording with a wrong clock is a warning. If every selected container is far off, the settings are wrong. */
 function spanFindings(lowering: Lowering, extents: Relation): Query {
   const { layout, settings } = lowering;
@@ -111,7 +153,7 @@ function spanFindings(lowering: Lowering, extents: Relation): Query {
     S.or(
       dwarfs("span_start", "last_end"),
       dwarfs("first_at", "span_end"),
-      dwarfs(S.subtract("last_end", "first_at"), S.subtract("span_end", "span_start")),
+      dwarfs(EXTENT, S.subtract("span_end", "span_start")),
     ),
   );
   const isOutside = S.or(isFarOff, S.le("last_end", "span_start"), S.ge("first_at", "span_end"));
