@@ -4,7 +4,7 @@ import { type Diagnostic, MdaError } from "../diagnostics/diagnostic.js";
 import { type Position, positionOf } from "../diagnostics/source.js";
 import { probeSilver } from "../engines/probe.js";
 import { Session } from "../engines/session.js";
-import { type Report, stepsOf } from "../ir/report.js";
+import { stepsOf } from "../ir/report.js";
 import { FORMAT_VERSION, Layout } from "../lowering/gold/layout.js";
 import { lower } from "../lowering/lower.js";
 import type { Mode, Plan, Unit } from "../lowering/plan.js";
@@ -140,18 +140,16 @@ interface Offline {
   readonly warnings: readonly Diagnostic[];
 }
 
-async function planSignals({ report, settings }: Project, dialect: Dialect, mode: Mode): Promise<readonly Unit[]> {
+async function planSignals(
+  { report, settings }: Project,
+  schedule: Schedule,
+  dialect: Dialect,
+  mode: Mode,
+): Promise<readonly Unit[]> {
   if (report.definitions.length === 0) return [];
   const snapshot = (await knownSnapshot(settings, dialect)) ?? assumedSnapshot(settings.source.location, dialect);
   const silver = new Silver(snapshot, settings.source);
-  return lower({
-    report,
-    settings,
-    silver,
-    mode,
-    schedule: new Schedule(report),
-    layout: new Layout(settings, dialect),
-  }).units;
+  return lower({ report, settings, silver, mode, schedule, layout: new Layout(settings, dialect) }).units;
 }
 
 async function planOffline(file: string, options: CompileOptions): Promise<Offline> {
@@ -162,18 +160,19 @@ async function planOffline(file: string, options: CompileOptions): Promise<Offli
     ? { kind: "incremental", prune: false, forced: [] }
     : { kind: "full" };
   const reconciling = planReconciliations(project, dialect);
-  const units = [...(await planSignals(project, dialect, mode)), ...reconciling.units];
-  const manifest = manifestOf(report, { units, dialect, mode: mode.kind, queries: reconciling.queries });
+  const schedule = new Schedule(report);
+  const units = [...(await planSignals(project, schedule, dialect, mode)), ...reconciling.units];
+  const manifest = manifestOf(schedule, { units, dialect, mode: mode.kind, queries: reconciling.queries });
   const warnings = [...project.warnings, ...reconciling.warnings];
   return { units, manifest, dialect, errors: reconciling.errors, warnings };
 }
 
 export function manifestOf(
-  report: Report,
+  schedule: Schedule,
   plan: Pick<Offline, "units" | "dialect"> & Pick<Manifest, "mode"> & Pick<ReconciliationPlan, "queries">,
 ): Manifest {
   const { dialect, mode, queries } = plan;
-  const schedule = new Schedule(report);
+  const { report } = schedule;
   const choices = new Map(report.definitions.map((each) => [each.stepId, choicesFor(schedule, each)]));
   const printer = new Printer(dialect);
   return {

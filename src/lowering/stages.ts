@@ -7,7 +7,7 @@ import { unique } from "../support/collections.js";
 import { coarseRuns } from "./compute/coarse.js";
 import { timelineHistograms } from "./compute/histograms.js";
 import { lowerLevel } from "./compute/levels.js";
-import { levelTable, scanTable } from "./compute/read.js";
+import { levelTable, type ScanPart, scanTable } from "./compute/read.js";
 import { Scan } from "./compute/scan.js";
 import type { Lowering } from "./context.js";
 import { definitionsIn } from "./gold/columns.js";
@@ -113,7 +113,7 @@ function addScan(lowering: Lowering, units: Units, work: ScanWork): void {
   const histograms = [...work.histograms.values()].map(({ histogram }) => histogram);
   const reductions = [...work.reductions.values()].map(({ track }) => track);
   const isFirst = work === lowering.schedule.scans[0];
-  const table = (part: "cells" | "bins" | "values"): Table => scanTable(lowering, work, part);
+  const table = (part: ScanPart): Table => scanTable(lowering, work, part);
   units.add({
     id: work.name,
     phase: "stage",

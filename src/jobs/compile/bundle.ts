@@ -2,6 +2,7 @@ import { Document } from "yaml";
 import { type Compiled, type Formatter, knownSnapshot, manifestOf } from "../../compiler/compile.js";
 import { bothSides } from "../../ir/reconciliation.js";
 import { assumedSnapshot } from "../../lowering/silver/snapshot.js";
+import { Schedule } from "../../optimizer/schedule.js";
 import { DIALECTS } from "../../sql/dialects.js";
 import { toIdentifier } from "../../support/text.js";
 import type { BundleOptions } from "../index.js";
@@ -26,9 +27,10 @@ export async function compileBundle(file: string, options: BundleOptions): Promi
   const job = await compileOffline(await openJob(file, options), formatSql);
   const { project, comparisons, tasks } = job;
   const queries = new Map(comparisons.map((each) => [each.step.stepId, bothSides((side) => each.queryOf(side))]));
+  const schedule = job.lowering?.schedule ?? new Schedule(project.report);
   return {
     files: { ...job.files, [BUNDLE_FILE]: bundleText(job, options.full) },
-    manifest: manifestOf(project.report, { units: tasks, dialect: DIALECTS.databricks, mode: "incremental", queries }),
+    manifest: manifestOf(schedule, { units: tasks, dialect: DIALECTS.databricks, mode: "incremental", queries }),
     warnings: warningsOf(job),
   };
 }

@@ -16,8 +16,12 @@ export const TRACK_COLUMNS = ["node", "container_id", "tstart", "tend", "value"]
 
 export const levelTable = (level: number): string => `level_${level}`;
 
-export const scanTable = ({ layout }: Lowering, { name }: ScanWork, part: "cells" | "bins" | "values"): Table =>
-  layout.scratch(`${name}_${part}`);
+export type ScanPart = "cells" | "bins" | "values";
+
+const scanTableName = ({ name }: ScanWork, part: ScanPart): string => `${name}_${part}`;
+
+export const scanTable = ({ layout }: Lowering, scan: ScanWork, part: ScanPart): Table =>
+  layout.scratch(scanTableName(scan, part));
 
 /** The first scan's cells of whole channels, from which samples are counted and inspected. */
 export const channelCells = (lowering: Lowering): Query =>
@@ -52,7 +56,7 @@ export function readTracks(lowering: Lowering, wanted: readonly Track[]): Query 
     if (track.kind === "channel") return isSampled(track) ? "samples" : "points";
     if (["span", "always", "attribute"].includes(track.kind)) return track.key;
     const scan = schedule.scanOf(track);
-    return scan ? `${scan.name}_values` : levelTable(schedule.levelOf(track));
+    return scan ? scanTableName(scan, "values") : levelTable(schedule.levelOf(track));
   };
   const read = ([origin, tracks]: [string, Track[]]): Query => {
     if (origin === "points") return pointRows(lowering, tracks);
