@@ -144,6 +144,42 @@ const SCALARS = {
       ],
     },
   ],
+  text_and_decimal: [
+    "VARCHAR",
+    "DECIMAL(5,2)",
+    {
+      same: [
+        ["1.50", "1.5"],
+        ["100", "100"],
+      ],
+      other: [
+        ["1.501", "1.5"],
+        ["01.5", "1.5"],
+        ["10", "1"],
+      ],
+    },
+  ],
+  double_and_text: [
+    "DOUBLE",
+    "VARCHAR",
+    {
+      same: [
+        ["1e10", "10000000000"],
+        ["1e10", "1.0E10"],
+        ["0.0001", "0.0001"],
+        ["1e-7", "1e-07"],
+        ["100", "100.00"],
+        ["nan", "NaN"],
+        ["-inf", "-inf"],
+      ],
+      other: [
+        ["9007199254740992", "9007199254740993"],
+        ["inf", "1e999"],
+        ["1.5", "1.5\n"],
+        [null, "x"],
+      ],
+    },
+  ],
   bytes: ["BLOB", "BLOB", { same: [["ab", "ab"]], other: [["ab", "ab\\x00"]] }],
   clocks: [
     "TIMESTAMP",
@@ -443,7 +479,7 @@ describeOnEngine("typed values", () => {
     const { same, other } = GROUPS[group][column][2];
     const counted = results[group].columns[column];
     const atFault = samples[group].mismatch.filter((row) => row[`${column}_match`] === "false").map(({ id }) => id);
-    expect(atFault).toEqual(other.map((_, index) => `${column} ${same.length + index}`));
+    expect(atFault).toEqual(other.map((_, index) => `${column} ${same.length + index}`).sort());
     expect(counted).toBe(other.length);
   });
 
@@ -461,6 +497,8 @@ describeOnEngine("typed values", () => {
   });
 
   it("says which columns it had to compare as text", () => {
-    expect(sides.messages("MDA811")).toEqual([expect.stringContaining("compares text_and_number as text")]);
+    expect(sides.messages("MDA811")).toEqual([
+      expect.stringContaining("compares text_and_number, text_and_decimal, double_and_text as text"),
+    ]);
   });
 });

@@ -130,10 +130,9 @@ function resultOf(rule: AggregateRule, column: Compared | undefined, side: SideN
   if (!column || aggregate === "count") {
     return { form: { kind: "exact", whole: 19, scale: 0 }, value: S.call("count", ofSide(column?.id ?? 1)) };
   }
-  const tooLarge = S.call(
-    "raise",
-    coded("unsuitableColumn", `${describeRule(rule)} needs more than ${MOST_DIGITS} digits.`),
-  );
+  const refusal = (fault: string): Expr =>
+    S.call("raise", coded("unsuitableColumn", `${describeRule(rule)} ${fault}.`));
+  const [tooLarge, overflows] = [refusal(`needs more than ${MOST_DIGITS} digits`), refusal("overflows a double")];
   const measure = measureOf(column, tooLarge);
   const { form } = measure;
   const value = ofSide(measure.value);
@@ -146,18 +145,26 @@ function resultOf(rule: AggregateRule, column: Compared | undefined, side: SideN
 
   const double = S.cast(value, "double");
   const count = S.call("count", value);
+  const finite = form.kind === "float" ? S.when(isFiniteNumber(double), double) : double;
+  const isAllFinite = S.eq(S.call("count", finite), count);
   const rounding = (size: "sum" | "max"): Expr => S.multiply(S.call(size, S.call("abs", double)), S.double(ROUNDING));
+  // Two results that overflow would both be infinite, and so agree.
+  const checked = (result: Expr): Expr =>
+    form.kind === "float" ? S.when(S.and(isAllFinite, S.not(isFiniteNumber(result))), overflows, result) : result;
+  // DuckDB refuses the deviation of a value that is not finite.
+  const spread = (name: "stddev_samp" | "var_samp"): Expr =>
+    S.when(S.and(S.not(isAllFinite), S.gt(count, 1)), S.double(Number.NaN), checked(S.call(name, finite)));
   if (aggregate === "median") return { form: DOUBLE, value: S.call("median", double) };
-  if (aggregate === "stddev") return { form: DOUBLE, value: S.call("stddev_samp", double), noise: rounding("max") };
+  if (aggregate === "stddev") return { form: DOUBLE, value: spread("stddev_samp"), noise: rounding("max") };
   if (aggregate === "variance") {
     return {
       form: DOUBLE,
-      value: S.call("var_samp", double),
-      noise: S.multiply(rounding("max"), S.add(S.call("stddev_samp", double), rounding("max"))),
+      value: spread("var_samp"),
+      noise: S.multiply(rounding("max"), S.add(S.call("stddev_samp", finite), rounding("max"))),
     };
   }
   const sum = ((): Result => {
-    if (form.kind === "float") return { form: DOUBLE, value: S.call("sum", double), noise: rounding("sum") };
+    if (form.kind === "float") return { form: DOUBLE, value: checked(S.call("sum", double)), noise: rounding("sum") };
     // Spark's sum of a BIGINT overflows, and outside ANSI mode that of a DECIMAL becomes NULL.
     const whole = MOST_DIGITS - form.scale;
     const exact = S.call("sum", asDecimal(value, whole, form.scale));

@@ -4,7 +4,7 @@ import * as S from "../../sql/build.js";
 import type { Expr } from "../../sql/tree.js";
 import { uniqueBy } from "../../support/collections.js";
 import { type Comparable, type Conversion, show } from "./form.js";
-import { comparableNumbers, type Numeric } from "./numbers.js";
+import { comparableNumbers, type Numeric, textAndNumber } from "./numbers.js";
 import { comparableTimes } from "./times.js";
 
 export interface Reading {
@@ -69,12 +69,16 @@ function withTruthAsNumber(types: Both<DataType>): Comparable {
 }
 
 function asPrinted(types: Both<DataType>, reading: Reading): Comparable {
+  const number = Object.values(types).find(isNumeric);
+  const spelled = number && textAndNumber(number);
   const convert = bothSides((side) => (value: Expr): Expr => {
+    if (spelled && types[side] === number) return spelled.number(value);
     const own = comparable(
       bothSides(() => types[side]),
       reading,
     );
-    return show(own.convert[side](value), own.form);
+    const printed = show(own.convert[side](value), own.form);
+    return spelled ? spelled.text(printed) : printed;
   });
   return { form: { kind: "text" }, convert, isForced: true };
 }

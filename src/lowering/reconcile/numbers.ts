@@ -68,6 +68,21 @@ function floatAndExact(types: Both<Numeric>, exact: Exact): Comparable {
   return { form: { kind: "spelled", scale: undefined }, convert };
 }
 
+/** Without leading zeros or a plus, which are part of a code. */
+const PLAIN_NUMBER = "^-?(0|[1-9][0-9]*)([.][0-9]+)?([eE][-+]?[0-9]+)?\\z";
+const NOT_FINITE = "(?i)^(nan|-?inf(inity)?)\\z";
+
+/** Both as text, in which a number has one spelling: the engines print 1e10 differently, and "1.50" is 1.5. */
+export function textAndNumber(number: Numeric): { text: Conversion; number: Conversion } {
+  const { convert } = comparableNumbers({ source: { kind: "number" }, target: number });
+  const text: Conversion = (value) => {
+    const is = (pattern: string): Expr => S.call("matches", value, S.text(pattern));
+    const notFinite: [Expr, Expr] = [is(NOT_FINITE), S.cast(S.tryCast(value, "double"), "string")];
+    return S.cases([[is(PLAIN_NUMBER), convert.source(value)], ...(number.kind === "float" ? [notFinite] : [])], value);
+  };
+  return { text, number: convert.target };
+}
+
 const fitsBigint = (value: Expr): Expr => S.lt(S.call("abs", value), S.double(BELOW_BIGINT));
 
 function spellDouble(value: Expr): Expr {
@@ -76,10 +91,10 @@ function spellDouble(value: Expr): Expr {
 }
 
 function spellLikeDouble(text: Expr): Expr {
-  const nearest = S.cast(text, "double");
+  const nearest = S.tryCast(text, "double");
   const significant = (number: Expr): Expr =>
     S.call("remove_matches", S.call("remove_matches", number, S.text("[eE][-+]?[0-9]+$|[-.]")), S.text("^0+|0+$"));
   const isWhole = S.and(S.call("matches", text, S.text("^-?[0-9]+$")), fitsBigint(nearest));
   const printsAlike = S.eq(significant(text), significant(S.cast(nearest, "string")));
-  return S.when(S.and(S.not(isWhole), printsAlike), S.cast(nearest, "string"), text);
+  return S.when(S.and(S.not(isWhole), printsAlike), spellDouble(nearest), text);
 }
