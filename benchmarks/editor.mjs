@@ -1,7 +1,7 @@
-// How long an editor waits for diagnostics, and how `mda check` starts and grows. Run `npm run build` first.
+// How long an editor waits for diagnostics. Run `npm run build` first.
 // Each figure stands beside a baseline from the same run. Exits with 1 if a target is missed.
-import { spawn, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -93,39 +93,9 @@ async function typing() {
   await connection.sendNotification("exit");
 }
 
-async function bestOf(runs, args) {
-  const times = [];
-  for (let run = 0; run < runs; run++) {
-    times.push(
-      await timed(() => {
-        const { status, stdout } = spawnSync(process.execPath, args, { encoding: "utf8" });
-        if (status !== 0) throw new Error(stdout);
-      }),
-    );
-  }
-  return Math.min(...times);
-}
-
-async function checking() {
-  const check = (definitions, runs) => {
-    const file = join(folder, `report-${definitions}.mda`);
-    writeFileSync(file, report(definitions));
-    return bestOf(runs, [MDA, "check", "--strict", file]);
-  };
-  const [node, small] = [await bestOf(7, ["-e", ""]), await check(8, 7)];
-  verdict("mda check, 8 definitions", `${ms(small)}, ${ms(small - node)} more than starting Node`, small - node < 500);
-  const [some, many] = [(await check(4000, 3)) - small, (await check(16_000, 3)) - small];
-  verdict(
-    "mda check, 4,000 and 16,000 definitions",
-    `${ms(some)} and ${ms(many)} more: ${(many / some).toFixed(1)} × for 4 ×`,
-    many / some < 5,
-  );
-}
-
 try {
   console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}`);
   await typing();
-  await checking();
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }

@@ -99,7 +99,7 @@ try {
   );
   console.log(`mda ${ours.toFixed(1)} s, datacompy ${theirs.toFixed(1)} s: ${(theirs / ours).toFixed(1)} times faster`);
   console.log(
-    `mda read ${read} rows, scratch included: ${(read / (metrics.source_rows + metrics.target_rows)).toFixed(2)} scans a side`,
+    `mda read ${read} rows, scratch included: ${(read / (metrics.source_rows + metrics.target_rows)).toFixed(3)} scans a side`,
   );
 } finally {
   await server.stop();
