@@ -35,6 +35,14 @@ describe("no rendering holds", () => {
     expect(renderings(workspace, report)).not.toContain(secret.split(/\W+/)[1]);
   });
 
+  it("a sensitive param that the compiler refuses", async () => {
+    const source = `param zone = "UTC" { sensitive: true }
+      reconcile r { source: table("a"), target: table("b"), time_zone: zone }`;
+    const { diagnostics } = await new Workspace({ params: { zone: "Falcon" } }).project(source).catch((error) => error);
+    expect(diagnostics.map(({ message }) => message)).toEqual([expect.stringContaining("[redacted]")]);
+    expect(JSON.stringify(diagnostics)).not.toContain("Falcon");
+  });
+
   it("the texts of a point channel", async () => {
     const workspace = new Workspace({
       data: await writeFleet([recording(1, { x: [[0, 2, 1]] }, { points: { vin: [[1e6, "WVW-4711"]] } })]),

@@ -18,6 +18,7 @@ import { closureOf, type TrackOf } from "../ir/track.js";
 import { EVENTS } from "../library/builtin.js";
 import { Library } from "../library/library.js";
 import { remember, unique } from "../support/collections.js";
+import { redactor } from "../support/redactor.js";
 import { didYouMean } from "../support/text.js";
 import type { ParsedFile } from "../syntax/parse.js";
 import type { Declaration } from "../syntax/tree.js";
@@ -108,7 +109,10 @@ export class Analysis {
   }
 
   get diagnostics(): Diagnostic[] {
-    return this.problems.all();
+    const redact = redactor(this.secrets);
+    return this.problems
+      .all()
+      .map((each) => ({ ...each, message: redact(each.message), fix: each.fix && redact(each.fix) }));
   }
 
   reportOf(definitions: readonly Definition[]): Report {

@@ -2,8 +2,8 @@ import { expandEnvironment } from "../../config/environment.js";
 import type { Settings } from "../../config/settings.js";
 import { type Engine, EngineError } from "../../engines/engine.js";
 import { Session } from "../../engines/session.js";
-import { redactor } from "../../run-report/redact.js";
 import { credentialsIn } from "../../sql/settings.js";
+import { redactor } from "../../support/redactor.js";
 
 /** Every password of the config's connections, as a driver's message might spell it. */
 function credentialsOf({ connections }: Settings): string[] {
