@@ -88,6 +88,28 @@ describe("converting Lakebridge's JSON", () => {
     );
   });
 
+  it("takes no word in the middle of a name for the report type", async () => {
+    expect(await linesOf({}, { name: "recon_config_databricks_old_schema_migration.json" })).toContain("report: all");
+  });
+
+  it("drops no catalog for want of a schema", async () => {
+    await expect(converted({ source_catalog: "old", target_catalog: "new", tables: [NAMES] })).rejects.toThrow(
+      "has a catalog but no schema",
+    );
+  });
+
+  it("keeps a join column that is also dropped or has a threshold", async () => {
+    const column_thresholds = { column_name: "id", lower_bound: "-1", upper_bound: "1" };
+    const { text, warnings } = await converted({
+      ...NAMES,
+      join_columns: "id",
+      drop_columns: ["ID", "x"],
+      column_thresholds,
+    });
+    expect(text).toMatch(/keys: \[id\]\s+drop: \[x\]\s+trim/);
+    expect(warnings.map(({ code }) => code)).toEqual(["MDA813", "MDA813"]);
+  });
+
   it("names each table apart, whatever it is called", async () => {
     const { text } = await converted(
       ["a", "a", "2024 x", '"a`${b}"'].map((source_name) => ({ source_name, target_name: "b" })),

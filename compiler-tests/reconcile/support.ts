@@ -75,3 +75,14 @@ export function tableOf(columns, rows) {
     `SELECT ${types.map(([name, type], index) => `CAST(${literal(row[index] ?? null)} AS ${type}) AS "${name}"`).join(", ")}`;
   return rows.length > 0 ? rows.map(select).join(" UNION ALL ") : `${select([])} WHERE false`;
 }
+
+export const over = (source, target, properties = "") =>
+  `reconcile r { source: query(${JSON.stringify(source)}), target: query(${JSON.stringify(target)}), ${properties} }`;
+export const reconcile = async (text, sides = new Sides()) => ({
+  ...(await sides.reconcile(text, { dryRun: true })).r,
+  sides,
+});
+export const errorOf = async (text, sides = new Sides()) => {
+  await sides.reconcile(text, { dryRun: true });
+  return sides.messages().join("\n");
+};

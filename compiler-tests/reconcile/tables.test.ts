@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { compile, explain } from "../../src/index.js";
@@ -6,18 +6,8 @@ import { whyNarrower } from "../../src/lowering/reconcile/compatibility.js";
 import { parseEngineType } from "../../src/sql/engine-types.js";
 import { analyse } from "../support/analysis.js";
 import { mda } from "../support/cli.js";
-import { block, Sides } from "./support.js";
-
-const over = (source, target, properties = "") =>
-  `reconcile r { source: query(${JSON.stringify(source)}), target: query(${JSON.stringify(target)}), ${properties} }`;
-const reconcile = async (text, sides = new Sides()) => ({
-  ...(await sides.reconcile(text, { dryRun: true })).r,
-  sides,
-});
-const errorOf = async (text, sides = new Sides()) => {
-  await sides.reconcile(text, { dryRun: true });
-  return sides.messages().join("\n");
-};
+import { recording, writeFleet } from "../support/silver.js";
+import { block, errorOf, over, reconcile, Sides } from "./support.js";
 
 describe("a reconcile block", () => {
   const SIDES = 'source: table("a"), target: table("b")';
@@ -197,10 +187,67 @@ describe("verdicts", () => {
     ).toHaveProperty("columns", { c0: 1 });
   });
 
-  it("does not take one table for two where there are no catalogs", async () => {
-    expect(await errorOf('reconcile r { source: table("old.s.t"), target: table("new.s.t") }')).toContain(
-      "both sides of `r` would be s.t",
+  it.each([
+    ["old.s.t", "new.s.t", "s.t"],
+    ["old.main.t", "T", "main.t"],
+  ])("does not take %s and %s for one table where there are no catalogs", async (source, target, local) => {
+    expect(await errorOf(`reconcile r { source: table("${source}"), target: table("${target}") }`)).toContain(
+      `both sides of \`r\` would be ${local}`,
     );
+  });
+
+  it.each([
+    ['source: table("main.T"), target: table("t")', true],
+    ['source: file("a.csv"), target: file("./a.csv")', true],
+    ['source: table("t"), target: table("t"), transform: { v: { source: "-v", target: "-v" } }', true],
+    ['source: table("t"), target: table("t"), transform: { v: { source: "abs(v)" } }', false],
+    ['source: table("t"), target: table("t"), filter: { source: "v > 0" }', false],
+  ])("knows whether %s compares a side with itself", async (properties, isSelf) => {
+    const sides = new Sides({ "a.csv": "v\n1\n" });
+    await sides.sql("CREATE TABLE t AS SELECT 1 v");
+    expect(await errorOf(`reconcile r { ${properties} }`, sides)).toBe(
+      isSelf ? "MDA810 `r` compares a side with itself." : "",
+    );
+  });
+
+  it.each([
+    ["keys: [k], select: [a], tolerance: { v: -1..1 }", "MDA811 `r` does not compare `v`"],
+    ['drop: [v], transform: { v: { source: "-v" } }', "MDA811 `r` does not compare `v`"],
+    ["report: schema, drop: [k, a, v]", "MDA803 No column is left"],
+  ])("tells of what %s leaves unchecked", async (properties, message) => {
+    expect(await errorOf(over("SELECT 1 k, 1 a, 1 v", "SELECT 1 k, 1 a, 9 v", properties))).toContain(message);
+  });
+
+  it("warns if a run has not stored the gold that it reads", async () => {
+    const sides = new Sides();
+    sides.options.data = await writeFleet([recording(1, { x: [[0, 1, 1]] })]);
+    const gold = `table("mda_gold.${sides.prefix}_histogram_fact")`;
+    const text = (channel) => `histogram h of channel("${channel}") { bins: 0..2 }
+      reconcile r { source: query("SELECT 1 bin_id WHERE false"), target: ${gold}, select: [bin_id] }`;
+    const warnings = [];
+    for (const [channel, dryRun] of [
+      ["x", false],
+      ["x", true],
+      ["y", false],
+    ]) {
+      await sides.reconcile(text(channel), { dryRun });
+      warnings.push(sides.messages("MDA814").length);
+    }
+    expect(warnings).toEqual([0, 1, 1]);
+  });
+
+  it("keeps a sensitive param that names a table out of the results and of the explanation", async () => {
+    const sides = new Sides();
+    const folder = join(sides.folder, "export");
+    const text =
+      'param tenant = "falcon" { sensitive: true }\nreconcile r { source: table("${tenant}.t"), target: table("t") }';
+    await sides.reconcile(text, { export: folder });
+    const { stderr } = await mda(["catalog", sides.file], { cwd: sides.folder });
+    const stored = ["main", "metrics"].map((name) => readFileSync(join(folder, `${name}.csv`), "utf8"));
+    for (const shown of [...stored, JSON.stringify(await explain(sides.file)), stderr.split("\n")[0]]) {
+      expect(shown).toContain("[redacted]");
+      expect(shown).not.toContain("falcon");
+    }
   });
 
   it.each([
@@ -211,86 +258,6 @@ describe("verdicts", () => {
     expect(
       await errorOf(over(`SELECT 1 k, ${value} v`, `SELECT 2 k, ${value} v`, `keys: [k], tolerance: { v: ${bounds} }`)),
     ).toContain(message);
-  });
-});
-
-describe("a CSV side", () => {
-  const TYPED =
-    "SELECT '007' code, 1234.5::DECIMAL(6,1) price, 2 qty, TIMESTAMPTZ '2024-01-31 11:00:00+00' seen, DATE '2024-01-31' born, true ok, NULL::INT none";
-  const against = (properties = "") =>
-    `reconcile r { source: file("a.csv"), target: query("${TYPED}"), keys: [code], ${properties} }`;
-  const HEADER = "code,price,qty,seen,born,ok,none\n";
-
-  it.each([
-    ["plain", `${HEADER}007,1234.50,2,2024-01-31T11:00:00Z,2024-01-31,true,\n`],
-    ["with offsets and exponents", `${HEADER}007,"1,234.5",2e0,2024-01-31 12:00+01:00,2024-01-31 00:00:00,T,N/A\n`],
-    [
-      "German",
-      Buffer.from(
-        `\ufeff${HEADER.replaceAll(",", ";")}007;1.234,5;2,0;31.01.2024 11:00:00;31.1.2024;1;\r\n`,
-        "utf16le",
-      ),
-    ],
-  ])("takes the other side's types: %s", async (_, text) => {
-    expect(await reconcile(against('filter: { source: "qty > 1" }'), new Sides({ "a.csv": text }))).toMatchObject({
-      passed: true,
-      source_rows: 1,
-    });
-  });
-
-  it("rounds no cell to fit", async () => {
-    const text = `${HEADER}007,1234.51,2.4,2024-01-31 11:00:00,2024-01-31 00:00:01,true,\n`;
-    const { columns, schema } = await reconcile(against(), new Sides({ "a.csv": text }));
-    expect(columns).toEqual({ price: 1, qty: 1, born: 1 });
-    expect(schema.columns.filter(({ compatible }) => !compatible).map((each) => each.source_column)).toEqual([
-      "price",
-      "qty",
-      "born",
-    ]);
-  });
-
-  it("names the line of a cell that is not of the type, unless a transform or `types` takes it", async () => {
-    const files = { "a.csv": `${HEADER}007,1234.5,2,2024-01-31 12:00,01/31/2024,true,\n` };
-    expect(await errorOf(against(), new Sides(files))).toMatch(/MDA806 .*a\.csv:2: the cell of `born` is not a time/);
-    const converted = `time_zone: "Europe/Berlin", transform: { born: { source: "strptime(born, '%m/%d/%Y')" } }`;
-    expect(await reconcile(against(converted), new Sides(files))).toMatchObject({ passed: true });
-    expect(await reconcile(against("types: { born: string }"), new Sides(files))).toHaveProperty("columns", {
-      seen: 1,
-      born: 1,
-    });
-  });
-
-  it("asks which is the decimal mark, and holds `types` against the other side", async () => {
-    const files = { "a.csv": "id;v\n1;1.500\n2;800\n" };
-    const text = (option) =>
-      `reconcile r { source: query("SELECT * FROM (VALUES (1, 1500.00::DECIMAL(9,2)), (2, 800)) t(id, v)"), target: file("a.csv"${option}), types: { v: "decimal(12,2)" } }`;
-    expect(await errorOf(text(""), new Sides(files))).toContain("decimals or thousands");
-    expect(await reconcile(text(', decimal: ","'), new Sides(files))).toMatchObject({ passed: true });
-  });
-
-  it("reads an hour that occurs twice as the earlier, also beside offsets", async () => {
-    const files = { "a.csv": "t\n2024-10-27 02:30:00\n2024-10-27 02:30:00+01\n" };
-    const target = "SELECT TIMESTAMPTZ '2024-10-27 00:30:00+00' + INTERVAL (i) HOUR AS t FROM range(2) r(i)";
-    expect(
-      await reconcile(
-        `reconcile r { source: file("a.csv"), target: query("${target}"), time_zone: "Europe/Berlin" }`,
-        new Sides(files),
-      ),
-    ).toMatchObject({ passed: true });
-  });
-
-  it("orders numbers as numbers against another", async () => {
-    const files = { "a.csv": "v\n9\n10\n95\n", "b.csv": "v\n2\n10\n700\n95\n" };
-    const text =
-      'reconcile r { source: file("a.csv"), target: file("b.csv"), report: aggregates, aggregates: [min(v), max(v)] }';
-    expect((await reconcile(text, new Sides(files))).aggregates.map(({ passed }) => passed)).toEqual([false, false]);
-  });
-
-  it("is text against another, but for what is computed with", async () => {
-    const files = { "a.csv": "id,code,price\n1,007,1.50\n", "b.csv": "id;code;price\n1;7;1,505\n" };
-    const text =
-      'reconcile r { source: file("a.csv"), target: file("b.csv"), keys: [id], tolerance: { price: -0.01..0.01 } }';
-    expect(await reconcile(text, new Sides(files))).toHaveProperty("columns", { code: 1 });
   });
 });
 

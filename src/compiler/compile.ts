@@ -159,9 +159,10 @@ async function planOffline(file: string, options: CompileOptions): Promise<Offli
   const mode: Mode = wantsIncremental(settings, options)
     ? { kind: "incremental", prune: false, forced: [] }
     : { kind: "full" };
-  const reconciling = planReconciliations(project, dialect);
   const schedule = new Schedule(report);
-  const units = [...(await planSignals(project, schedule, dialect, mode)), ...reconciling.units];
+  const ofSignals = await planSignals(project, schedule, dialect, mode);
+  const reconciling = planReconciliations(project, dialect, ofSignals);
+  const units = [...ofSignals, ...reconciling.units];
   const manifest = manifestOf(schedule, { units, dialect, mode: mode.kind, queries: reconciling.queries });
   const warnings = [...project.warnings, ...reconciling.warnings];
   return { units, manifest, dialect, errors: reconciling.errors, warnings };

@@ -26,13 +26,17 @@ export interface ReconciliationPlan {
   readonly warnings: readonly Diagnostic[];
 }
 
-/** A file's reconciliations as units, from the columns that `mda catalog` has saved. */
-export function planReconciliations({ report, settings }: Project, dialect: Dialect): ReconciliationPlan {
+/** A file's reconciliations as units, from the columns that `mda catalog` has saved. They may read gold, so they come `after` its units. */
+export function planReconciliations(
+  { report, settings }: Project,
+  dialect: Dialect,
+  after: readonly Unit[],
+): ReconciliationPlan {
   const steps = report.reconciliations;
   const queries = new Map<string, Both<string>>();
   const errors: Diagnostic[] = [];
   if (steps.length === 0) return { units: [], queries, errors, warnings: [] };
-  const place = new Place(settings, dialect);
+  const place = new Place(settings, dialect, { secrets: report.secrets });
   const saved = new SavedColumns(settings, dialect);
 
   const plan = (step: Reconciliation): Comparison | undefined => {
@@ -47,7 +51,8 @@ export function planReconciliations({ report, settings }: Project, dialect: Dial
     return undefined;
   };
   const comparisons = steps.map(plan);
-  const units = [guardUnit(place, report.definitions.length === 0)];
+  const dependsOn = after.filter(({ phase }) => phase === "finalise").map(({ id }) => id);
+  const units: Unit[] = [{ ...guardUnit(place, after.length === 0), dependsOn }];
   for (let first = 0; first < steps.length; first += RECORDED_TOGETHER) {
     const batch = steps.slice(first, first + RECORDED_TOGETHER).map((step, offset) => {
       const comparison = comparisons[first + offset];

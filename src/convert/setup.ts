@@ -20,8 +20,9 @@ const REPORT_NAMES = new Map<string, ReportType>([
   ...(["all", "schema", "row", "data", "aggregates"] as const).map((name) => [name, name] as const),
   ["aggregate", "aggregates"],
 ]);
-/** A copy may be called `…_all (1).json` or `…_all_v2.json`. */
 const FILE_NAME = new RegExp(`recon_config_([a-z]+)(?:_(.+)_(${[...REPORT_NAMES.keys()].join("|")})(?![a-z]))?`, "i");
+/** What may follow the report type in the name of a copy, such as `…_all (1).json` or `…_all_v2.json`. */
+const COPY_ENDING = /^(?:[\W_\d]|v\d|copy)*\.json$/i;
 
 /** What holds for all tables of a file. */
 export interface Setup {
@@ -35,7 +36,10 @@ export interface Setup {
 /** The file's name is its own, so it wins over a reconcile.yml, which several files may share. */
 export function setupOf(path: string, content: TablesFile, connections: Connections): Setup {
   const yml = readSettings(dirname(path));
-  const [, namedDialect, middle, namedReport] = FILE_NAME.exec(basename(path)) ?? [];
+  const name = basename(path);
+  const [start = "", namedDialect, middle, word] = FILE_NAME.exec(name) ?? [];
+  // In `…_schema_migration.json`, the word must not keep the rows from being compared.
+  const namedReport = COPY_ENDING.test(name.slice(name.indexOf(start) + start.length)) ? word : undefined;
   const choose = <T>(known: Map<string, T>, what: string, word: string): T =>
     known.get(word.toLowerCase()) ??
     fail(

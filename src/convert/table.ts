@@ -41,7 +41,10 @@ export class TableConversion {
       `report: ${this.report()}`,
       columns("keys", this.keys),
       columns("select", table.select_columns),
-      columns("drop", table.drop_columns),
+      columns(
+        "drop",
+        this.withoutKeys("drop_columns", table.drop_columns, (column) => column),
+      ),
       spellGroup(
         "map",
         "{",
@@ -70,11 +73,22 @@ export class TableConversion {
     return ["tables", this.index, ...path];
   }
 
+  /** A key is always compared, and exactly. */
+  private withoutKeys<T>(setting: string, items: readonly T[] = [], columnOf: (item: T) => string): T[] {
+    return items.filter((item, index) => {
+      const isKey = this.keys.map(keyOf).includes(keyOf(columnOf(item)));
+      if (isKey) this.file.warn(this.at(setting, index), "is left out, since it is one of the join_columns");
+      return !isKey;
+    });
+  }
+
   private side(side: SideName): string {
     const { catalog, schema } = this.setup.places[side];
     const written = this.table[`${side}_name`];
     const parts = splitTableName(written) ?? this.file.refuse(this.at(`${side}_name`), "expected a table's name");
-    const around = schema === undefined && parts.length === 1 ? [] : [catalog, schema].slice(0, 3 - parts.length);
+    if (catalog !== undefined && schema === undefined && parts.length === 1)
+      this.file.refuse(this.at(`${side}_name`), `has a catalog but no schema. Set ${side}_schema`);
+    const around = [catalog, schema].slice(0, 3 - parts.length);
     const connection = side === "source" && this.setup.connection;
     const name = spellText([...around.filter(Boolean), written].join("."));
     return `table(${name}${connection ? `, connection: ${spellText(connection.name)}` : ""})`;
@@ -103,10 +117,13 @@ export class TableConversion {
   }
 
   private tolerances(): string[] {
-    const tolerances = (this.table.column_thresholds ?? []).map((threshold, index) => {
+    const ranges = (this.table.column_thresholds ?? []).map((threshold, index) => {
       const unit = TEMPORAL.test(threshold.type ?? "") ? "s" : "";
-      return `${spellColumn(threshold.column_name)}: ${this.range(threshold, this.at("column_thresholds", index), unit)}`;
+      return { name: threshold.column_name, range: this.range(threshold, this.at("column_thresholds", index), unit) };
     });
+    const tolerances = this.withoutKeys("column_thresholds", ranges, ({ name }) => name).map(
+      ({ name, range }) => `${spellColumn(name)}: ${range}`,
+    );
     if (this.keys.length > 0 || tolerances.length === 0) return tolerances;
     this.file.warn(this.at("column_thresholds"), "is left out, since without join_columns no rows are paired");
     return [];

@@ -8,18 +8,38 @@ export interface Table {
   readonly header: TextRecord;
 }
 
+/** What the user has said of a file, in place of what it looks like. */
+export interface Stated {
+  readonly delimiter?: string;
+  readonly headerLine?: number;
+}
+
+/** Stands between the cells of a file that has only one column. */
+const NO_DELIMITER = "\0";
+
 /** Finds a table's header below any title rows. In doubt it is the first row, so that no data passes for a title. */
-export async function openTable(path: string): Promise<Table> {
-  const file = await DelimitedFile.open(path);
+export async function openTable(path: string, { delimiter, headerLine }: Stated = {}): Promise<Table> {
+  const file = await DelimitedFile.open(path, delimiter);
+  if (headerLine !== undefined) {
+    const header = file.sample.find(({ line }) => line === headerLine);
+    if (!header || isBlank(header)) return fail("malformedRow", `${path}:${headerLine}: no header starts here.`);
+    const isSplit = header.cells.length > 1 || delimiter !== undefined;
+    return { file: isSplit ? file : await DelimitedFile.open(path, NO_DELIMITER), header };
+  }
   const rows = file.sample.filter((record) => !isBlank(record));
   const [first] = rows;
   if (!first) return fail("malformedRow", `${path} is empty: it has no header.`);
   const header = headerBelowTitles(file, rows);
-  if (header || first.cells.length > 1) return { file, header: header ?? first };
+  if (header || first.cells.length > 1 || delimiter !== undefined) return { file, header: header ?? first };
   // One column, in which only a number may have a comma outside quotes.
   const hasOnlyNumbers = rows.slice(1).every(({ cells }) => isNumber(cells.join(file.delimiter)));
   const isRagged = file.delimiter !== "," && file.block.length > rows.length / 2;
   return { file: isRagged ? file : await DelimitedFile.open(path, hasOnlyNumbers ? ";" : ","), header: first };
+}
+
+export function titlesOf({ file, header }: Table): string[] {
+  const above = file.sample.filter((record) => record.line < header.line && !isBlank(record));
+  return above.map(({ cells }) => cells.filter(isFilled).join(" "));
 }
 
 function headerBelowTitles({ block, sample }: DelimitedFile, rows: readonly TextRecord[]): TextRecord | undefined {

@@ -41,6 +41,8 @@ export type Origin =
       readonly written: string;
       readonly format: "csv" | "parquet";
       readonly decimalMark?: "." | ",";
+      readonly delimiter?: string;
+      readonly headerLine?: number;
     };
 
 export interface Side {

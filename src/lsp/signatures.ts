@@ -29,7 +29,13 @@ export const SIDE_FORMS: readonly Signature[] = [
   },
   {
     name: "file",
-    parameters: [text("path"), { ...text("format", true), words: ["csv", "parquet"] }, text("decimal", true)],
+    parameters: [
+      text("path"),
+      { ...text("format", true), words: ["csv", "parquet"] },
+      text("decimal", true),
+      text("delimiter", true),
+      { name: "header", accepts: ["number"], optional: true },
+    ],
     summary: "A CSV or Parquet file, relative to this file.",
   },
 ];

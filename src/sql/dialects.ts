@@ -18,6 +18,7 @@ export interface Dialect extends Literals {
   /** False where tables are named `schema.table` inside one database file. */
   readonly hasCatalogs: boolean;
   readonly defaultCatalog?: string;
+  readonly defaultSchema: string;
   readonly hasReplaceWhere: boolean;
   /** A writer locks out all other processes, so holding the database is holding the lease. */
   readonly locksDatabase: boolean;
@@ -77,6 +78,7 @@ const SPARK: Dialect = {
   scratchFormat: "PARQUET",
   hasCatalogs: true,
   defaultCatalog: "spark_catalog",
+  defaultSchema: "default",
   hasReplaceWhere: true,
   locksDatabase: false,
   fingerprintsRows: true,
@@ -161,6 +163,7 @@ const DUCKDB: Dialect = {
   target: "duckdb",
   formatterLanguage: "duckdb",
   hasCatalogs: false,
+  defaultSchema: "main",
   hasReplaceWhere: false,
   locksDatabase: true,
   fingerprintsRows: false,

@@ -8,12 +8,13 @@ import type { Reader } from "./reader.js";
 import { readUserSql } from "./user-sql.js";
 
 const FORMS = 'Write `table("schema.name")`, `query("select …")` or `file("name.csv")`.';
+const LAST_HEADER_LINE = 1000;
 
 export function readSide(reader: Reader, name: SideName, written: Expression, filter: Expression | undefined): Side {
   const { span } = written;
   if (written.kind !== "call" || written.receiver) return fail("wrongType", `The ${name} is not a side.`, span, FORMS);
   const form = plainText(written.name) ?? "";
-  const known = form === "file" ? ["format", "decimal"] : ["connection"];
+  const known = form === "file" ? ["format", "decimal", "delimiter", "header"] : ["connection"];
   const [subject, ...others] = written.args.filter((arg) => !arg.name);
   if (!["table", "query", "file"].includes(form)) {
     fail(
@@ -43,7 +44,16 @@ export function readSide(reader: Reader, name: SideName, written: Expression, fi
     const isAddress = /^[a-z][\w+]+:\//i.test(text);
     const path = isAddress ? text : resolve(dirname(span.source.path), text);
     const decimalMark = options.expression("decimal") && options.word("decimal", [".", ","]);
-    return { kind: "file", path, written: text, format, decimalMark };
+    const delimiter = options.text("delimiter");
+    if (delimiter !== undefined && !/^[^"\r\n]$/.test(delimiter))
+      fail("invalidValue", "A delimiter is one character, and no quote or line break.", options.spanOf("delimiter"));
+    const headerLine = reader.wholeNumber(
+      options.expression("header"),
+      "The line of the `header`",
+      1,
+      LAST_HEADER_LINE,
+    );
+    return { kind: "file", path, written: text, format, decimalMark, delimiter, headerLine };
   };
   return {
     origin: origin(),

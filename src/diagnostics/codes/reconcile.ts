@@ -4,10 +4,10 @@ import { blocker, error, warning } from "./entry.js";
 export const RECONCILE_CODES = {
   tablesDiffer: error("MDA801"),
   unreadableSide: blocker("MDA802"),
-  unknownColumn: blocker("MDA803"),
-  invalidSql: blocker("MDA804"),
+  unknownColumn: error("MDA803"),
+  invalidSql: error("MDA804"),
   invalidConnection: blocker("MDA805"),
-  unsuitableColumn: blocker("MDA806"),
+  unsuitableColumn: error("MDA806"),
   columnsUnknown: blocker("MDA807"),
   sideChanged: blocker("MDA808"),
   duplicateKeys: warning("MDA809"),
@@ -15,4 +15,5 @@ export const RECONCILE_CODES = {
   partlyCompared: warning("MDA811"),
   invalidLakebridgeFile: error("MDA812"),
   lakebridgeAdjusted: warning("MDA813"),
+  staleGold: warning("MDA814"),
 };

@@ -56,7 +56,7 @@ export function planJob(project: Project, dialect: Dialect, { silver, sides }: K
     ...task,
     statements: task.statements.filter(({ role }) => role !== "verdict"),
   }));
-  const place = new Place(settings, dialect, { isJob: true });
+  const place = new Place(settings, dialect, { isJob: true, secrets: report.secrets });
   const comparisons = report.reconciliations.map((step, index) => new Comparison(step, place, at(sides, index)));
   // A reconciliation may read gold.
   const finalising = signals.filter(({ phase }) => phase === "finalise").map(({ id }) => id);

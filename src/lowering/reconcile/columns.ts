@@ -4,7 +4,6 @@ import {
   type Bounds,
   bothSides,
   type ColumnName,
-  canonicalForm,
   checksSchema,
   comparesRows,
   pairsRows,
@@ -67,6 +66,11 @@ export function matchColumns(step: Reconciliation, columns: Both<readonly ShapeC
     fail("unknownColumn", "The sides have no column in common.", step.span, "Name the target's columns under `map`.");
   }
 
+  const inScope = all.filter(({ stored }) => stored.source ?? stored.target);
+  if (step.report === "schema" && inScope.length === 0) {
+    fail("unknownColumn", "No column is left to compare.", step.span, "Look at `select` and `drop`.");
+  }
+
   const warnings: Diagnostic[] = [];
   const unused = all.filter((column) => !ofRows.includes(column)).map(({ name }) => name);
   if (comparesRows(step) && !checksSchema(step) && unused.length > 0) {
@@ -75,16 +79,22 @@ export function matchColumns(step: Reconciliation, columns: Both<readonly ShapeC
     const remedy = unused.some((name) => name.startsWith(TARGET_MARK)) ? "`select` the others" : "`drop` it";
     warnings.push(diagnostic("partlyCompared", message, step.span, `If that is meant, ${remedy}.`));
   }
-  const { source, target } = step.sides;
-  const isPlain = map.length + transforms.length === 0;
-  if (isPlain && String(canonicalForm(source)) === String(canonicalForm(target))) {
-    warnings.push(diagnostic("nothingCompared", `\`${step.name}\` compares a side with itself.`, step.span));
+  for (const { column } of comparesRows(step) ? [...tolerances, ...transforms] : []) {
+    if ([...all, ...read].some(sameName(column))) continue;
+    const message = `\`${step.name}\` does not compare \`${column.name}\`, since \`select\` or \`drop\` leaves it out.`;
+    warnings.push(diagnostic("partlyCompared", message, column.span));
   }
   if (step.report === "row" && tolerances[0]) {
     const message = `\`${step.name}\` ignores its tolerances, since \`report: row\` forms no pairs.`;
     warnings.push(diagnostic("partlyCompared", message, tolerances[0].column.span, "Use `report: data`."));
   }
-  return { inScope: all.filter(({ stored }) => stored.source ?? stored.target), ofRows, read, warnings };
+  return { inScope, ofRows, read, warnings };
+}
+
+/** Every column that either side stores, compared or not. */
+export function storedColumns(step: Reconciliation, columns: Both<readonly ShapeColumn[]>): MatchedColumn[] {
+  const names = new Names(step, columns);
+  return [...columns.source, ...names.onlyInTarget()].map((column) => names.match(column));
 }
 
 const has = ({ stored, transform }: MatchedColumn, side: SideName): boolean => Boolean(stored[side] ?? transform[side]);

@@ -22,6 +22,7 @@ import { comparable } from "./comparable.js";
 import { compareSchemas } from "./compatibility.js";
 import { type Finding, finding } from "./findings.js";
 import type { Comparable } from "./form.js";
+import { selfComparison } from "./identity.js";
 import type { Place } from "./place.js";
 import { concealed, relationText } from "./queries.js";
 import { RowComparison } from "./rows.js";
@@ -65,7 +66,7 @@ export class Comparison {
         )
       : undefined;
     this.columns = matching.read.map((column, index) => this.compared(column, index));
-    this.warnings = [...matching.warnings, ...this.forcedColumns()];
+    this.warnings = [...matching.warnings, ...selfComparison(step, place.dialect), ...this.forcedColumns()];
     const ofRows = this.columns.slice(0, matching.ofRows.length);
     this.counted = ofRows.filter(({ isKey }) => !isKey).map(({ name }) => name);
     const rows = comparesRows(step) ? new RowComparison(this, ofRows) : undefined;
@@ -93,7 +94,8 @@ export class Comparison {
   queryOf(side: SideName): string {
     const reader = this.place.readersOf(concealed(this.step))[side];
     const [columns, shape] = [concealed(this.columns), this.shapes[side]];
-    return reader.outsideText(columns, shape) ?? relationText(reader.read(columns, shape).relation, this.place);
+    const outside = reader.outsideText(columns, shape);
+    return this.place.redact(outside ?? relationText(reader.read(columns, shape).relation, this.place));
   }
 
   add(purpose: string, ...statements: readonly Statement[]): void {

@@ -4,6 +4,7 @@ import { type Both, bothSides, type Reconciliation } from "../../ir/reconciliati
 import { table } from "../../sql/build.js";
 import type { Dialect } from "../../sql/dialects.js";
 import type { Table } from "../../sql/tree.js";
+import { redactor } from "../../support/redactor.js";
 import { SideReader } from "./side.js";
 
 export interface PlaceOptions {
@@ -16,6 +17,8 @@ export interface PlaceOptions {
   readonly isJob?: boolean;
   /** Off, every row is compared by value, which is the check on the faster way. */
   readonly fingerprints?: boolean;
+  /** The values of sensitive params. */
+  readonly secrets?: readonly string[];
 }
 
 /** Where reconciliations run, and what their tables are called there. */
@@ -23,17 +26,20 @@ export class Place {
   readonly schema: readonly string[];
   readonly fingerprintsRows: boolean;
   readonly mayReadEnvironment: boolean;
+  /** For names and messages that are stored or shown. */
+  readonly redact: (text: string) => string;
   private readonly isJob: boolean;
   private readonly runMark: string;
 
   constructor(
     readonly settings: Settings,
     readonly dialect: Dialect,
-    { runId, isJob = false, fingerprints = true }: PlaceOptions = {},
+    { runId, isJob = false, fingerprints = true, secrets = [] }: PlaceOptions = {},
   ) {
     const { catalog = settings.sink.catalog ?? dialect.defaultCatalog, schema = "reconcile" } = settings.results;
     this.schema = catalog && dialect.hasCatalogs ? [catalog, schema] : [schema];
     this.fingerprintsRows = fingerprints && dialect.fingerprintsRows;
+    this.redact = redactor(secrets);
     this.isJob = isJob;
     this.mayReadEnvironment = runId !== undefined;
     // Where a run has the database to itself, fixed names let it overwrite what a killed run left.

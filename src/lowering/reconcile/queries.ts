@@ -28,11 +28,11 @@ export function describeQuery(given: Reconciliation, name: SideName, place: Plac
   const vendor = vendorOf(side, place.settings);
   if (vendor) {
     const values = computed.map((each) => `(${printUserSql(each.sql, vendor)}) AS ${vendor.quoteName(each.name)}`);
-    return outsideQuery(side, vendor, ["*", ...values]);
+    return place.redact(outsideQuery(side, vendor, ["*", ...values]));
   }
   const query = S.select(["*", ...computed.map((each) => ({ [each.name]: S.userSql(each.sql) }))], {
     from: ownRelation(side, place.dialect),
     where: side.filter && S.userSql(side.filter),
   });
-  return relationText(query, place);
+  return place.redact(relationText(query, place));
 }

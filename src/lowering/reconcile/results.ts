@@ -126,7 +126,7 @@ function rowsOf({ step, comparison, error, unlessFound, startedAt }: Outcome, pl
   const run_metrics = S.struct({
     status: "has_passed",
     run_by_user: S.call("current_user"),
-    exception_message: S.text(error ?? ""),
+    exception_message: S.text(place.redact(error ?? "")),
   });
   const missing = { missing_in_source: "missing_in_source", missing_in_target: "missing_in_target" };
   const { source, target } = step.sides;
@@ -139,8 +139,8 @@ function rowsOf({ step, comparison, error, unlessFound, startedAt }: Outcome, pl
         source_type: S.text(
           vendorOf(source, place.settings)?.title ?? (source.origin.kind === "file" ? "File" : place.dialect.title),
         ),
-        source_table: tableName(source),
-        target_table: tableName(target),
+        source_table: tableName(source, place),
+        target_table: tableName(target, place),
         report_type: S.text(report),
         operation_name: S.text(operation),
         start_ts: startedAt ? S.call("instant_of_micros", startedAt.getTime() * 1000) : "found_at",
@@ -224,12 +224,12 @@ function failedFindings({ aggregates }: Reconciliation): Query {
   ]);
 }
 
-function tableName({ origin }: Side): Expr {
+function tableName({ origin }: Side, { redact }: Place): Expr {
   const parts =
     origin.kind === "table"
       ? origin.name.map(({ text }) => text)
       : [origin.kind === "file" ? basename(origin.path) : "query"];
-  const [table, schema, catalog] = parts.reverse();
+  const [table, schema, catalog] = parts.map(redact).reverse();
   return S.struct({ catalog: S.text(catalog), schema: S.text(schema), table_name: S.text(table) });
 }
 

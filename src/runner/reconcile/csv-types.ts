@@ -22,6 +22,11 @@ export interface CellReader {
   stored(): Stored;
 }
 
+const TRUTH_AS_NUMBER = new Map([
+  ["true", "1"],
+  ["false", "0"],
+]);
+
 const castTo = (type: string, isWidened?: boolean): Stored => ({
   type,
   cast: (column) => `CAST(${column} AS ${type})`,
@@ -44,7 +49,7 @@ export function cellReader(
 function exactReader(wanted: DataType & { kind: "integer" | "decimal" | "number" }, mark: DecimalMark): CellReader {
   const seen = { whole: 1, scale: 0, least: 0n, most: 0n };
   const read = (text: string): string | undefined => {
-    const number = numberIn(text, mark)?.replace(/^\+/, "");
+    const number = TRUTH_AS_NUMBER.get(text.toLowerCase()) ?? numberIn(text, mark)?.replace(/^\+/, "");
     if (number === undefined || !/\d/.test(number) || /e[-+]?\d{3}/i.test(number)) return undefined;
     const { digits, exponent } = toDecimal(number.replace(/^(-?)\./, "$10."));
     const [sign, size] = digits < 0n ? ["-", -digits] : ["", digits];

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { type DecimalMark, formOf, markOf, type NumberForm } from "../../delimited/numbers.js";
+import { type DecimalMark, formOf, type NumberForm, provenMarkOf } from "../../delimited/numbers.js";
 import { copyToParquet, withScratch } from "../../delimited/scratch.js";
 import { rowsOf } from "../../delimited/table.js";
-import { openTable, type Table } from "../../delimited/table-header.js";
+import { openTable, type Table, titlesOf } from "../../delimited/table-header.js";
 import { fail } from "../../diagnostics/diagnostic.js";
 import type { Span } from "../../diagnostics/source.js";
 import { type DataType, isExact, isTime } from "../../ir/data-type.js";
@@ -22,6 +22,8 @@ export interface Wanted {
   readonly isUntyped?: boolean;
   /** A cell that is not of the type makes the column text, instead of being an error. */
   readonly isOptional: boolean;
+  /** So does a leading zero, which a number would lose. */
+  readonly mayBeCode?: boolean;
 }
 
 export interface CsvOptions {
@@ -37,14 +39,23 @@ export class CsvFile {
     private readonly names: readonly string[],
     private readonly span: Span,
     private readonly statedMark: DecimalMark | undefined,
+    /** The lines above a header that had to be looked for. */
+    readonly guessedTitles: readonly string[],
   ) {}
 
-  static async open({ path, decimalMark }: Origin & { kind: "file" }, span: Span): Promise<CsvFile> {
+  static async open(
+    { path, decimalMark, delimiter, headerLine }: Origin & { kind: "file" },
+    span: Span,
+  ): Promise<CsvFile> {
     if (!existsSync(path))
       fail("unreadableSide", `There is no file ${path}.`, span, "The path starts from the folder of the .mda file.");
-    const table = await openTable(path);
+    const table = await openTable(path, { delimiter, headerLine });
     const names = table.header.cells.map((name) => name.trim());
-    return new CsvFile(table, names, span, decimalMark);
+    return new CsvFile(table, names, span, decimalMark, headerLine === undefined ? titlesOf(table) : []);
+  }
+
+  get headerLine(): number {
+    return this.table.header.line;
   }
 
   /** A delimiter at the end of each line makes no column. */
@@ -108,7 +119,9 @@ export class CsvFile {
         }
         readers.forEach((reader, index) => {
           const value = reader && valueIn(cells[index]);
-          if (!reader || value === undefined || reader.read(value) !== undefined) return;
+          if (!reader || value === undefined) return;
+          const isCode = wanted[index]?.mayBeCode && /^[-+]?0\d/.test(value);
+          if (!isCode && reader.read(value) !== undefined) return;
           readers[index] = undefined;
           if (wanted[index]?.isOptional) return;
           const name = columns[index]?.name;
@@ -141,7 +154,7 @@ export class CsvFile {
     const inFile = new Set(forms.flatMap((seen) => [...(seen ?? [])]));
     return forms.map((seen, index) => {
       if (this.statedMark || !seen || [...seen].every((form) => form === "whole")) return this.statedMark;
-      const mark = markOf(seen, inFile, file.delimiter);
+      const mark = provenMarkOf(seen, inFile, file.delimiter);
       if (mark || wanted[index]?.isOptional) return mark;
       const message = `${file.path}: in \`${this.names[index]}\`, a point or comma may set off decimals or thousands.`;
       return fail("unsuitableColumn", message, this.span, 'Say which is the decimal mark: `file("…", decimal: ",")`.');

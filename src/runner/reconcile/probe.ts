@@ -4,7 +4,6 @@ import { type Diagnostic, diagnostic, fail } from "../../diagnostics/diagnostic.
 import { EngineError, type Row } from "../../engines/engine.js";
 import { whyMisread } from "../../engines/parquet-folder.js";
 import type { Session } from "../../engines/session.js";
-import { timestamp } from "../../ir/data-type.js";
 import {
   type Both,
   bothSides,
@@ -14,16 +13,17 @@ import {
   type Reconciliation,
   SIDES,
   type SideName,
-  sameName,
 } from "../../ir/reconciliation.js";
-import { type MatchedColumn, type Matching, matchColumns } from "../../lowering/reconcile/columns.js";
+import { type MatchedColumn, matchColumns } from "../../lowering/reconcile/columns.js";
+import { refuseOneTable } from "../../lowering/reconcile/identity.js";
 import type { Opened } from "../../lowering/reconcile/outside.js";
 import type { Place } from "../../lowering/reconcile/place.js";
-import { declaredType, type ShapeColumn, type SideShape } from "../../lowering/reconcile/shape.js";
+import type { ShapeColumn, SideShape } from "../../lowering/reconcile/shape.js";
 import { type SideReader, valueName } from "../../lowering/reconcile/side.js";
-import { parseEngineType } from "../../sql/engine-types.js";
 import { briefly } from "../failures.js";
-import { CsvFile, type Wanted } from "./csv.js";
+import { CsvFile } from "./csv.js";
+import { checkTitles } from "./csv-titles.js";
+import { wantedTypes } from "./csv-wanted.js";
 import { type Described, describe, rowsOf } from "./describe.js";
 import { hintFor, isUnreachable } from "./hints.js";
 
@@ -47,7 +47,7 @@ export class Probe {
   }
 
   async shapes(): Promise<Both<SideShape>> {
-    this.refuseOneTable();
+    refuseOneTable(this.step, this.place.dialect);
     const files: Partial<Record<SideName, CsvFile>> = {};
     const found: Partial<Record<SideName, SideShape>> = {};
     for (const side of SIDES) {
@@ -59,25 +59,30 @@ export class Probe {
       files[side] = file;
       found[side] = file ? { columns: file.columns, values: {} } : await this.columnsOf(side);
     }
+    this.warnings.push(...checkTitles(this.step, files));
     const shapes = found as Record<SideName, SideShape>;
-    const match = (): Matching =>
-      matchColumns(
-        this.step,
-        bothSides((side) => shapes[side].columns),
-      );
 
     // A CSV file comes last, since it takes the types that the other side turns out to have.
     for (const side of [...SIDES].sort((a, b) => Number(Boolean(files[a])) - Number(Boolean(files[b])))) {
       const file = files[side];
       if (file) {
-        const wanted = this.wantedOf(side, match(), shapes, Boolean(files[otherSide(side)]));
+        const wanted = wantedTypes(
+          this.step,
+          side,
+          shapes,
+          files[otherSide(side)] ? undefined : this.readers[otherSide(side)],
+        );
         const options = {
           timeZone: this.step.timeZone,
           hasNanos: this.place.dialect.hasNanoseconds,
         };
         shapes[side] = await file.copy(join(this.staging(), `${this.readers[side].view}.parquet`), wanted, options);
       }
-      shapes[side] = { ...shapes[side], values: await this.valuesOf(side, match().read, shapes[side]) };
+      const { read } = matchColumns(
+        this.step,
+        bothSides((each) => shapes[each].columns),
+      );
+      shapes[side] = { ...shapes[side], values: await this.valuesOf(side, read, shapes[side]) };
     }
     return shapes;
   }
@@ -92,18 +97,6 @@ export class Probe {
   }
 
   /** Where there are no catalogs, `old.sales.orders` and `new.sales.orders` would agree for being one table. */
-  private refuseOneTable(): void {
-    const { sides, name, span } = this.step;
-    if (this.place.dialect.hasCatalogs || SIDES.some((side) => sides[side].origin.kind !== "table")) return;
-    const [source = "", target = ""] = SIDES.map((side) =>
-      describeSide({ ...sides[side], connection: undefined }).toLowerCase(),
-    );
-    const local = (whole: string): string => whole.split(".").slice(-2).join(".");
-    if (source === target || local(source) !== local(target)) return;
-    const message = `${this.place.dialect.title} has no catalogs, so both sides of \`${name}\` would be ${local(source)}.`;
-    fail("unreadableSide", message, span, "Keep the two tables in different schemas, or run this on Spark.");
-  }
-
   private async columnsOf(side: SideName): Promise<SideShape> {
     const reader = this.readers[side];
     const { origin, span } = reader.side;
@@ -182,7 +175,9 @@ export class Probe {
           if (!isRefusal(own, this.session) || !sql) return this.refuseSide(own, reader);
           const dialect = reader.outside?.vendor.title ?? this.place.dialect.title;
           const message = `${subject} of the ${side} of \`${this.step.name}\` fails: ${briefly(own.message)}`;
-          return fail("invalidSql", message, sql.span, `It is SQL for ${dialect}, over that side's own column names.`);
+          const types = shape.copy ? " `types` says whether a CSV file's column is text, a number or a time." : "";
+          const fix = `It is SQL for ${dialect}, over that side's own column names.${types}`;
+          return fail("invalidSql", message, sql.span, fix);
         });
       };
       await blame("", undefined, attempt([], false));
@@ -192,47 +187,6 @@ export class Probe {
       }
       return this.refuseSide(error, reader);
     }
-  }
-
-  private wantedOf(
-    side: SideName,
-    { read, inScope }: Matching,
-    shapes: Both<SideShape>,
-    isOtherCsv: boolean,
-  ): (Wanted | undefined)[] {
-    const other = otherSide(side);
-    const { vendor } = this.readers[other].outside ?? {};
-    return shapes[side].columns.map((own) => {
-      const column = [...read, ...inScope].find(({ stored }) => stored[side] === own);
-      const given = this.step.types.find(({ column: named }) => sameName(column ?? own)(named));
-      if (given) return { type: parseEngineType(given.type), declared: given.type, isOptional: false };
-      // What the file itself holds is for its transform to make sense of.
-      const isUntyped = Boolean(column?.transform[side]);
-      const isRead = column !== undefined && read.includes(column);
-      if (isOtherCsv) {
-        const use = isRead ? this.typeByUse(column) : undefined;
-        return use && { ...use, isUntyped: true, isOptional: use.isOptional || isUntyped };
-      }
-      const namesake = column ? column.stored[other] : shapes[other].columns.find(sameName(own));
-      // A transform of the file's own takes what the file has, which is most likely what the other side stores.
-      const isCompared = isRead && !column.transform[side];
-      const type = isCompared
-        ? this.readers[other].typeOf(column, shapes[other])
-        : namesake && declaredType(namesake, vendor);
-      return type && { type, isUntyped, isOptional: !isCompared };
-    });
-  }
-
-  /** Between two CSV files, a column is text unless something is computed from it. */
-  private typeByUse(column: MatchedColumn): Wanted | undefined {
-    const rules = this.step.aggregates.filter(
-      (rule) => rule.aggregate !== "count" && rule.column && sameName(column)(rule.column),
-    );
-    const tolerance = column.tolerance ?? rules.find((rule) => rule.tolerance)?.tolerance;
-    if (!tolerance && rules.length === 0) return undefined;
-    // Text has a smallest value too, but 10 must not come before 9.
-    const isOptional = !tolerance && rules.every(({ aggregate }) => ["min", "max", "mode"].includes(aggregate));
-    return { type: tolerance?.unit === "seconds" ? timestamp(false) : { kind: "number" }, isOptional };
   }
 
   private describe(reader: SideReader, opened: Opened, needsLength: (name: string) => boolean): Promise<Described[]> {

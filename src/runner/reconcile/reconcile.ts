@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Project } from "../../compiler/project.js";
-import { diagnostic, MdaError } from "../../diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, MdaError } from "../../diagnostics/diagnostic.js";
 import { EngineError, type Row } from "../../engines/engine.js";
 import type { Session } from "../../engines/session.js";
 import { describeSide, type Reconciliation, SIDES } from "../../ir/reconciliation.js";
@@ -9,6 +9,7 @@ import type { Report } from "../../ir/report.js";
 import type { Unit } from "../../lowering/plan.js";
 import { Comparison } from "../../lowering/reconcile/comparison.js";
 import { FINDINGS } from "../../lowering/reconcile/findings.js";
+import { namesTableOf } from "../../lowering/reconcile/identity.js";
 import { Place } from "../../lowering/reconcile/place.js";
 import type { Outcome, ResultTable } from "../../lowering/reconcile/results.js";
 import { declaredText } from "../../lowering/reconcile/shape.js";
@@ -36,6 +37,8 @@ export interface ReconcileRun {
   readonly project: Project;
   readonly out: string;
   readonly dryRun: boolean;
+  /** The file has signals whose results this run has not stored. */
+  readonly isGoldStale: boolean;
   readonly exportTo: string | undefined;
 }
 
@@ -63,7 +66,7 @@ class Reconciling {
   ) {
     const { report, settings } = run.project;
     this.session = redacting(run.session, settings, report.secrets);
-    this.place = new Place(settings, run.session.engine.dialect, { runId: run.session.runId });
+    this.place = new Place(settings, run.session.engine.dialect, { runId: run.session.runId, secrets: report.secrets });
   }
 
   async all(): Promise<void> {
@@ -130,6 +133,8 @@ class Reconciling {
     };
     try {
       const probe = new Probe(this.session, step, this.place, staging);
+      // A title that was taken for a header would explain an unknown column.
+      result.findings = probe.warnings;
       const shapes = await this.run.runner.probe(this.session, () => probe.shapes());
       result.observations = SIDES.map((side) => ({
         table: describeSide(step.sides[side]),
@@ -139,12 +144,18 @@ class Reconciling {
       // What cannot be printed is this reconciliation's error, and should come before its rows are read.
       const printer = new Printer(this.place.dialect, this.session.runId);
       for (const { sql } of comparison.statements) printer.statement(sql);
-      result.findings = [...probe.warnings, ...comparison.warnings];
+      result.findings = [...probe.warnings, ...comparison.warnings, ...this.staleGold(step)];
       return comparison;
     } catch (error) {
       result.errors = this.errorsOf(error, step);
       return undefined;
     }
+  }
+
+  private staleGold(step: Reconciliation): Diagnostic[] {
+    if (!this.run.isGoldStale || !namesTableOf(this.run.project.settings.sink.prefix, step)) return [];
+    const message = `\`${step.name}\` reads gold that is not up to date, since this run has not stored all its results.`;
+    return [diagnostic("staleGold", message, step.span)];
   }
 
   private errorsOf(error: unknown, { name, span }: Reconciliation): ReconciliationResult["errors"] {

@@ -5,6 +5,7 @@ import { type Diagnostic, MdaError } from "../../diagnostics/diagnostic.js";
 import { describeSide, SIDES } from "../../ir/reconciliation.js";
 import { Place } from "../../lowering/reconcile/place.js";
 import { declaredText } from "../../lowering/reconcile/shape.js";
+import { redacted } from "../../run-report/redact.js";
 import { withSession } from "../with-session.js";
 import { Probe } from "./probe.js";
 import { redacting } from "./redaction.js";
@@ -38,6 +39,6 @@ export function saveColumns({ report, settings }: Project, out: string): Promise
       }
     }
     saved.save();
-    return result;
+    return { ...result, ...redacted({ sides: result.sides, errors: result.errors }, report.secrets) };
   });
 }
