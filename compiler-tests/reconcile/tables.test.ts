@@ -171,6 +171,13 @@ describe("verdicts", () => {
     });
   });
 
+  it("takes a param at the start of a list, but not of a slice", async () => {
+    const source = "SELECT [:n] a, ARRAY[:n] b, l[:n] c FROM (SELECT [7, 8, 9] l, 1 n)";
+    expect(await reconcile(`param n = 2\n${over(source, "SELECT [2] a, [2] b, [7] c")}`)).toMatchObject({
+      passed: true,
+    });
+  });
+
   it("passes two empty sides with a warning", async () => {
     const { passed, sides } = await reconcile(
       over("SELECT 1 a WHERE false", "SELECT 2 a WHERE false", "aggregates: [sum(a), count(by: [a])]"),

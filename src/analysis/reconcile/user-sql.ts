@@ -8,8 +8,8 @@ import type { Reader } from "./reader.js";
 
 const COMMENT = /--[^\n]*|\/\*(?!\+)[\s\S]*?\*\//.source;
 const QUOTED_NAME = /"[^"]*"|`[^`]*`|\$\$[\s\S]*?\$\$/.source;
-/** Not a cast (`a::text`), a path (`v:field`) or a slice (`a[1:n]`). */
-const PARAM = /(?<![\p{L}\p{N}_:[\])"'`]):[\p{L}_][\p{L}\p{N}_]*/u.source;
+/** Not a cast (`a::text`), a path (`v:field`) or a slice (`a[1:n]`, `a[:n]`), but in a list (`[:n]`, `ARRAY[:n]`). */
+const PARAM = /(?<![\p{L}\p{N}_:\])"'`](?:(?<!\b(?:array|ARRAY))\[)?):[\p{L}_][\p{L}\p{N}_]*/u.source;
 
 /**
  * Dialects disagree on whether a backslash escapes a quote. Of the readings that close every string, the one
