@@ -75,6 +75,40 @@ describe("a folder of logs", () => {
     expect([await values(), readdirSync(join(out, "channels")).length]).toEqual([["b=2"], 1]);
   });
 
+  it("prunes no recording whose file is there", async () => {
+    const { folder, logs, out, statuses } = project({ "may/a_1.csv": log(1), "june/b_1.csv": log(2) });
+    await statuses();
+    renameSync(join(logs, "june/b_1.csv"), join(logs, "june/b.csv"));
+    expect(await ingest([logs], { out, prune: true, pattern: "*_{n}" })).toMatchObject({ removed: [], containers: 2 });
+    const moved = join(folder, "deeper/silver");
+    cpSync(out, moved, { recursive: true });
+    expect(await ingest([join(logs, "june")], { out: moved, prune: true })).toMatchObject({
+      removed: [],
+      containers: 2,
+    });
+    rmSync(join(logs, "may"), { recursive: true });
+    expect((await ingest([logs], { out, prune: true })).removed).toEqual(["may/a_1"]);
+  });
+
+  it("tells a log that has grown from another of its name, also after a rename", async () => {
+    const drive = (value, ...times) => `time [s],v\n${times.map((time) => `${time},${value}\n`).join("")}`;
+    const { logs, out } = project({ "log.csv": drive(1, 0, 1) });
+    const after = async (files) => {
+      for (const [name, text] of Object.entries(files))
+        text ? writeFileSync(join(logs, name), text) : rmSync(join(logs, name));
+      const result = await ingest([logs], { out, start: "2024-03-05" });
+      return result.files.flatMap(({ diagnostics }) => diagnostics.map(({ message }) => message));
+    };
+    await after({});
+    expect(await after({ "log.csv": drive(1, 0, 1, 2) })).toEqual([]);
+    const replaced = [expect.stringContaining("replaces that recording")];
+    expect(await after({ "log.csv": drive(9, 0, 3) })).toEqual(replaced);
+    expect(await after({ "a.csv": drive(9, 0, 3), "log.csv": drive(5, 0, 4) })).toEqual(replaced);
+    expect(await after({ "b.csv": drive(5, 0, 4, 5), "log.csv": null })).toEqual([
+      expect.stringContaining("copy of the recording `log`"),
+    ]);
+  });
+
   it("is tagged by flag and by name", async () => {
     const { logs, out } = project({ "van/2024_o'hare_1.10.csv": log(1), "odd.csv": log(2) });
     const { files } = await ingest([logs], { out, pattern: "{vehicle_key}/*_{site}_{sw}", tags: { by: "me" } });
@@ -89,13 +123,13 @@ describe("a folder of logs", () => {
 
   it("is warned of copies, and of a channel in two units", async () => {
     const { logs, out } = project({
-      "a.csv": log(1).replace(",v", ",v [km/h]"),
-      "b.csv": log(1).replace(",v", ",v [mph]"),
+      "a.csv": log(1).replace(",v", ",v [mW]"),
+      "b.csv": log(1).replace(",v", ",v [MW]"),
     });
     cpSync(join(logs, "a.csv"), join(logs, "c.csv"));
     const { files, diagnostics } = await ingest([logs], { out });
     expect(files[2].diagnostics[0].message).toContain("copy of the recording `a`");
-    expect(diagnostics[0].message).toBe("`v` has several units: km/h in `a`, mph in `b`.");
+    expect(diagnostics[0].message).toBe("`v` has several units: mW in `a`, MW in `b`.");
   });
 
   it("with an unreadable file fails, names it, and keeps what that file gave before", async () => {

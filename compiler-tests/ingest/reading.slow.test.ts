@@ -7,6 +7,10 @@ const timed = (first, second, head = "time") => `${head},v\n${first},1\n${second
 const seconds = (...values) =>
   `time;v\n${values.map((value, index) => `${index};${value}\n`).join("")}${values.length};\n`;
 
+/** A clock in whole seconds, beside one in milliseconds without a unit. */
+const withCounter = (name, clock) =>
+  `${name},Elapsed,v\n${Array.from({ length: 1001 }, (_, row) => `${clock(Math.floor(row / 500))},${2 * row},1\n`).join("")}`;
+
 /** The message and the fix of the error. */
 const refusal = (content, options) =>
   read(content, options).then(
@@ -64,8 +68,18 @@ describe("times", () => {
     ["time,v\n01:00:00,1\n02:59:59,1\n02:00:00,5\n", {}, /MDA706.*:4:.* 3599 s/],
     ["time,v [m]\n0,1\ntime,v [ft]\n1,3\n", {}, /MDA703.*:3: `v` is in ft/],
     ["time [s],v\n0,1\ntime [ms],v\n1000,3\n", {}, /MDA703.*:3: `time` is in ms/],
+    ["time [ms],a,time [s],b\n0,1,0,1\n1000,1,1,1\n", {}, /MDA703.*`time` are in ms and in s/],
+    ["time,node,signal,value\n0,1,t,20\n1,2,t,80\n2,1,t,21\n", {}, /MDA703.*one `signal` differ in `node`/],
+    ["time,sensor,parameter,value\n0,a,t,20\n1,a,p,80\n2,a,t,21\n", {}, /MDA703.*differ in `parameter`/],
+    [withCounter("Timestamp", (second) => `2024-03-05 08:00:0${second}`), {}, /MDA704.*`Elapsed`.*by `Timestamp`/],
+    [withCounter("Time [s]", String), {}, /MDA704.*`Elapsed`.*by `Time`/],
   ])("refuses %j", async (content, options, message) => {
     expect(await refusal(content, options)).toMatch(message);
+  });
+
+  it("count back from the first row that has a date", async () => {
+    const content = "Time [s],UTC,v\n0,,1\n3,2024-05-02 08:00:03,1\n4,2024-05-02 08:00:04,1\n";
+    expect((await read(content)).start).toBe("2024-05-02T08:00:00Z");
   });
 
   it("warns of what it assumes", async () => {
@@ -111,7 +125,7 @@ describe("values", () => {
     [["2,000", "7", "1,234.5"], {}, [2000, 7, 1234.5]],
     [["2 500,125", "3'500.125"], {}, [2500.125, 3500.125]],
     [["1,234", "0,5"], {}, [1.234, 0.5]],
-    [["1.234", "2.345"], {}, [1.234, 2.345]],
+    [["1.234", "2.345"], { decimal: "point" }, [1.234, 2.345]],
     [["800", "1.500"], { decimal: "comma" }, [800, 1500]],
     [["800", "1.500"], { decimal: "point" }, [800, 1.5]],
     [["0.5", "1.500"], { decimal: "comma" }, [0.5, 1.5]],
@@ -120,9 +134,14 @@ describe("values", () => {
     expect((await read(seconds(...cells), options)).channels.v.map(([, , value]) => value)).toEqual(values);
   });
 
-  it.each([seconds("800", "1.500"), 'time,v\n0,"1,500"\n1,2\n', "time;a;b\n0;1.500;0,5\n1;2.500;1,5\n"])(
-    "are refused where they could be a thousand times more: %j",
-    async (content) => expect(await refusal(content)).toMatch(/MDA705.*could be 1.5 or 1500.*--decimal/),
+  it.each([
+    seconds("800", "1.500"),
+    seconds("1.500", "2.300"),
+    "time\tv\n0\t800\n1\t1.500\n",
+    'time,v\n0,"1,500"\n1,2\n',
+    "time;a;b\n0;1.500;0,5\n1;2.500;1,5\n",
+  ])("are refused where they could be a thousand times more: %j", async (content) =>
+    expect(await refusal(content)).toMatch(/MDA705.*could be 1.5 or 1500.*--decimal/),
   );
 
   it("hold through what is missing, and end at other text", async () => {

@@ -17,17 +17,18 @@ const OTHER_FORMATS: readonly (readonly [RegExp, string])[] = [
 ];
 const EXPORT_FIX = "Save or export it as CSV in UTF-8.";
 
-async function* bytesOf(path: string): AsyncGenerator<Buffer> {
+async function* bytesOf(path: string, end?: number): AsyncGenerator<Buffer> {
   try {
-    yield* createReadStream(path);
+    yield* createReadStream(path, { end });
   } catch (error) {
     fail("unreadableFile", `Cannot read ${path}: ${reasonOf(error)}.`);
   }
 }
 
-export async function hashOf(path: string, algorithm: "sha256" | "md5"): Promise<string> {
+/** Of the file, or of its first `size` bytes. */
+export async function hashOf(path: string, algorithm: "sha256" | "md5", size?: number): Promise<string> {
   const hash = createHash(algorithm);
-  for await (const bytes of bytesOf(path)) hash.update(bytes);
+  for await (const bytes of bytesOf(path, size && size - 1)) hash.update(bytes);
   return hash.digest("hex");
 }
 

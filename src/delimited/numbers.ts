@@ -37,36 +37,16 @@ export const isMissing = (text: string): boolean => MISSING.test(text);
  * The decimal mark of a column with doubtful numbers, from the forms in it and in its whole file. Undefined if they do
  * not tell.
  */
-export function provenMarkOf(
+export function markOf(
   column: ReadonlySet<NumberForm>,
   file: ReadonlySet<NumberForm>,
   delimiter: string,
 ): DecimalMark | undefined {
   const only = (forms: ReadonlySet<NumberForm>): DecimalMark | undefined =>
     forms.has(".") === forms.has(",") ? undefined : forms.has(".") ? "." : ",";
-  if (hasMark(column)) return only(column);
-  if (hasBothDoubts(column)) return only(file);
-  const written = writtenMark(column);
-  if (hasMark(file)) return only(file) === written ? written : undefined;
+  if (column.has(".") || column.has(",")) return only(column);
+  if (column.has("doubtful.") && column.has("doubtful,")) return only(file);
+  const written = column.has("doubtful,") ? "," : ".";
+  if (file.has(".") || file.has(",")) return only(file) === written ? written : undefined;
   return delimiter === "," && written === "." ? written : undefined;
 }
-
-/** The proven mark, else the `stated` one, else the one that a logger would most likely write. */
-export function markOf(
-  column: ReadonlySet<NumberForm>,
-  file: ReadonlySet<NumberForm>,
-  delimiter: string,
-  stated?: DecimalMark,
-): DecimalMark | undefined {
-  const known = provenMarkOf(column, file, delimiter) ?? stated;
-  if (known || hasMark(column) || hasMark(file) || hasBothDoubts(column)) return known;
-  // Beside 800, 1.500 is more likely 1500: a program that writes three decimals does so for all numbers.
-  const isAlone = !column.has("whole");
-  const written = writtenMark(column);
-  const isUsual = written === "." ? delimiter !== ";" || isAlone : delimiter === ";" && isAlone;
-  return isUsual ? written : undefined;
-}
-
-const hasMark = (forms: ReadonlySet<NumberForm>): boolean => forms.has(".") || forms.has(",");
-const hasBothDoubts = (forms: ReadonlySet<NumberForm>): boolean => forms.has("doubtful.") && forms.has("doubtful,");
-const writtenMark = (forms: ReadonlySet<NumberForm>): DecimalMark => (forms.has("doubtful,") ? "," : ".");

@@ -51,7 +51,7 @@ export class Channels {
     for (const [id, { doubts, forms }] of columns.entries()) {
       const [example] = doubts.values();
       if (!example) continue;
-      const mark = markOf(forms, inFile, delimiter, stated);
+      const mark = markOf(forms, inFile, delimiter) ?? stated;
       if (!mark) {
         const { line, text } = example;
         const message = `${this.path}:${line}: \`${text}\` could be ${Number(text.replace(",", "."))} or ${text.replace(/[.,]/, "")}.`;

@@ -11,6 +11,7 @@ import {
 import type { DelimitedFile } from "../delimited/file.js";
 import { type Diagnostic, diagnostic, fail } from "../diagnostics/diagnostic.js";
 import { at, present } from "../support/collections.js";
+import { checkSeconds } from "./clock-check.js";
 import type { Header } from "./header.js";
 import type { NumberColumn } from "./number-column.js";
 import { type Scale, scaleOf } from "./numeric-time.js";
@@ -40,7 +41,7 @@ interface Origin {
 export async function clockOf(
   file: DelimitedFile,
   header: Header,
-  { time, date }: TimeColumns,
+  { time, date, others }: TimeColumns,
   options: ReadingOptions,
 ): Promise<Clock> {
   const place = `${file.path}:${at(header.rows, 0).line}`;
@@ -58,7 +59,11 @@ export async function clockOf(
   if (time.kind === "number") {
     const scale = scaleOf(place, time, options.timeFormat);
     if (scale.format === "hhmmss") return timeOfDay(await origin(), MICROS.day, packedClock);
-    return scale.epoch === undefined ? relative(await origin(), scale) : sinceEpoch(scale, scale.epoch);
+    if (scale.epoch !== undefined) return sinceEpoch(scale, scale.epoch);
+    if (scale.isAssumed) checkSeconds(place, header, time, others);
+    // A GPS gives its first time only after a while.
+    const firstDated = date && header.rows.find(({ cells }) => cells[date.index]?.trim() === at(date.cells, 0));
+    return relative(await origin(), scale, firstDated?.cells[time.index]);
   }
   const first = present(parseStamp(at(time.cells, 0)));
   if (time.kind === "clock" && first.asMinutes !== undefined) {
@@ -127,7 +132,8 @@ function packedClock(text: string): number | undefined {
   return /^\d+$/.test(whole) ? parseStamp(`${clock}.${decimals}`)?.clock : undefined;
 }
 
-function relative({ day, clock, description, warnings }: Origin, scale: Scale): Clock {
+/** `atOrigin` is the count in the row that the origin is of, if that need not be the first. */
+function relative({ day, clock, description, warnings }: Origin, scale: Scale, atOrigin?: string): Clock {
   // Some phone apps count from midnight.
   const zeroFor = (first: number): number =>
     clock === undefined || Math.abs(first - clock) < Math.min(10 * MICROS.minute, first) ? day : day + clock - first;
@@ -136,7 +142,7 @@ function relative({ day, clock, description, warnings }: Origin, scale: Scale): 
     return (text, _, line) => {
       const micros = scale.micros(numbers.read(text, line));
       if (micros === undefined) return undefined;
-      zero ??= zeroFor(micros);
+      zero ??= zeroFor(scale.micros(numbers.read(atOrigin ?? "", line)) ?? micros);
       return zero + micros;
     };
   };

@@ -1,10 +1,11 @@
 import { isFilled } from "../delimited/records.js";
 import { fail } from "../diagnostics/diagnostic.js";
+import { at } from "../support/collections.js";
 import { didYouMean } from "../support/text.js";
 import type { Channel, Channels } from "./channels.js";
 import { type Header, isCalled } from "./header.js";
 import type { Log } from "./log.js";
-import { isChannelName, isUnitName, isValueName } from "./names.js";
+import { isChannelName, isDeviceName, isUnitName, isValueName, timeUnitOf } from "./names.js";
 import { type Label, labelOf, unitIn } from "./units.js";
 
 /** A time column and the values that it dates. Loggers that poll in groups write one for each group. */
@@ -30,6 +31,7 @@ export function columnsOf(place: string, labels: readonly Label[], log: Log, cha
   const { time, date } = log.timeColumns;
   const called = (name: string): number[] => labels.flatMap((label, index) => (label.name === name ? [index] : []));
   const groups = called(time.name).map((index): Group => ({ time: index, values: [] }));
+  for (const group of groups) refuseOtherUnit(place, at(labels, group.time), log);
   const [dateIndex] = date ? called(date.name) : [];
   const long = longColumnsOf(place, labels, log);
   const taken = [...called(time.name), dateIndex, long?.name, long?.unit];
@@ -49,6 +51,14 @@ export function columnsOf(place: string, labels: readonly Label[], log: Log, cha
   return { groups, date: dateIndex, isLong: long !== undefined };
 }
 
+/** One clock reads all of a log's time columns. */
+function refuseOtherUnit(place: string, { name, unit }: Label, { timeColumns: { time }, options }: Log): void {
+  const [own, first] = [timeUnitOf(name, unit), timeUnitOf(time.name, time.unit) ?? options.timeFormat ?? "s"];
+  if (time.kind !== "number" || own === undefined || own === first) return;
+  const message = `${place}: the columns \`${name}\` are in ${first} and in ${own}.`;
+  fail("notALog", message, undefined, "Export the log with one unit of time.");
+}
+
 interface LongColumns {
   readonly name: number;
   readonly value: number;
@@ -65,7 +75,10 @@ function longColumnsOf(place: string, labels: readonly Label[], { header, option
   };
   const value = find(options.valueColumn, isValueName);
   const name = find(options.channelColumn, (each) => isChannelName(each) && !countsRows(header, each));
-  if (name >= 0 && value >= 0) return { name, value, unit: names.findIndex(isUnitName) };
+  if (name >= 0 && value >= 0) {
+    if (options.channelColumn === undefined) refuseSecondKey(place, header, at(names, name));
+    return { name, value, unit: names.findIndex(isUnitName) };
+  }
   if (options.valueColumn === undefined && options.channelColumn === undefined) return undefined;
   return fail(
     "notALog",
@@ -73,6 +86,24 @@ function longColumnsOf(place: string, labels: readonly Label[], { header, option
     undefined,
     "Give both --channel-column and --value-column.",
   );
+}
+
+/** The readings of two devices, or of two quantities, would blend into one channel. */
+function refuseSecondKey(place: string, { labels, rows }: Header, key: string): void {
+  const distinct = (...indexes: number[]): number =>
+    new Set(rows.map(({ cells }) => JSON.stringify(indexes.map((index) => cells[index]?.trim())))).size;
+  const first = labels.findIndex(({ name }) => name === key);
+  const second = labels.find(
+    ({ name }, index) =>
+      (isChannelName(name) || isDeviceName(name)) &&
+      distinct(first, index) > distinct(first) &&
+      distinct(index) < rows.length,
+  );
+  if (first < 0 || !second) return;
+  const message = `${place}: rows with one \`${key}\` differ in \`${second.name}\`, and so may be of several channels.`;
+  const fix =
+    "Join the two columns into one, or split the file. If one of them is enough, name it with --channel-column.";
+  fail("notALog", message, undefined, fix);
 }
 
 /** An `id` that numbers the rows names no channel. */

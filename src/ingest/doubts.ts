@@ -1,31 +1,44 @@
 import { basename } from "node:path";
+import { hashOf } from "../delimited/encoding.js";
 import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
 import { groupBy } from "../support/collections.js";
 import { listed } from "./channels.js";
+import type { Identities } from "./identity.js";
 import type { LogFile } from "./log-files.js";
 import type { Recording } from "./manifest.js";
 
 // Warnings that only a comparison of recordings can give.
 
-export function duplicate({ path }: LogFile, recording: Recording, others: readonly Recording[]): Diagnostic[] {
-  const twin = others.find(
-    ({ start, source, content_hash }) =>
-      start === recording.start &&
-      (content_hash === recording.content_hash || (start > 0 && basename(source) === basename(recording.source))),
-  );
-  const message = `${path} looks like a copy of the recording \`${twin?.id}\`. Reports count both.`;
-  return twin
-    ? [diagnostic("doubtfulRecording", message, undefined, "If it is one, delete either file and ingest with --prune.")]
-    : [];
+/** Whether the file starts with all that the recording was read from. */
+const continues = async (path: string, { size, content_hash }: Recording): Promise<boolean> =>
+  size !== undefined && (await hashOf(path, "sha256", size)) === content_hash;
+
+export async function duplicate(
+  log: LogFile,
+  recording: Recording,
+  others: readonly Recording[],
+  identities: Identities,
+): Promise<Diagnostic[]> {
+  for (const other of others.filter(({ start }) => start === recording.start)) {
+    const isGone = identities.isGone(other);
+    const isNamesake = other.start > 0 && basename(other.source) === basename(recording.source);
+    // A log that is rotated hands its name on to the next recording.
+    const isCopy =
+      other.content_hash === recording.content_hash && (isGone || (await continues(identities.pathOf(other), other)));
+    if (!isNamesake && !isCopy && !(isGone && (await continues(log.path, other)))) continue;
+    const message = `${log.path} looks like a copy of the recording \`${other.id}\`. Reports count both.`;
+    const fix = isGone
+      ? "Its file is gone, so --prune removes it."
+      : "If it is one, delete either file and ingest with --prune.";
+    return [diagnostic("doubtfulRecording", message, undefined, fix)];
+  }
+  return [];
 }
 
-/** Some loggers use their file names again. */
-export function replacement({ path }: LogFile, earlier: Recording, recording: Recording): Diagnostic[] {
-  if (
-    earlier.content_hash === recording.content_hash ||
-    (recording.start < earlier.stop && earlier.start < recording.stop)
-  )
-    return [];
+/** Some loggers use their file names again. A corrected value changes no time, and a log that grows keeps its start. */
+export async function replacement({ path }: LogFile, earlier: Recording, recording: Recording): Promise<Diagnostic[]> {
+  const hasSameTimes = earlier.start === recording.start && earlier.stop === recording.stop;
+  if (earlier.content_hash === recording.content_hash || hasSameTimes || (await continues(path, earlier))) return [];
   const message = `${path} now covers another time than when it was last ingested, and replaces that recording.`;
   return [diagnostic("doubtfulRecording", message, undefined, "Give each recording a file name or folder of its own.")];
 }
@@ -44,9 +57,7 @@ export function mixedUnits(recordings: readonly Recording[]): Diagnostic[] {
     channels.flatMap(({ name, unit }) => (unit ? [{ id, name, unit }] : [])),
   );
   return [...groupBy(withUnits, ({ name }) => name)].flatMap(([name, uses]) => {
-    const units = [...groupBy(uses, ({ unit }) => unit.toLowerCase()).values()].map(
-      ([use]) => `${use?.unit} in \`${use?.id}\``,
-    );
+    const units = [...groupBy(uses, ({ unit }) => unit).values()].map(([use]) => `${use?.unit} in \`${use?.id}\``);
     const fix = 'mda converts nothing here. Select one kind, as in channel(channel_name: "…", unit: "…").';
     return units.length > 1
       ? [diagnostic("confusableChannels", `\`${name}\` has several units: ${listed(units)}.`, undefined, fix)]

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { basename, relative, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { type LogFile, realPathOf, withSlashes } from "./log-files.js";
 import type { Recording } from "./manifest.js";
 import type { Store } from "./store.js";
@@ -22,8 +22,19 @@ export class Identities {
     return withSlashes(relative(this.folder, realPath));
   }
 
-  isGone({ source }: Recording): boolean {
-    return !existsSync(resolve(this.folder, source));
+  pathOf({ source }: Recording): string {
+    return resolve(this.folder, source);
+  }
+
+  isGone(recording: Recording): boolean {
+    return !existsSync(this.pathOf(recording));
+  }
+
+  /** Outside the `given` paths, a file whose folder is missing too may be on an absent disk, or the silver has moved. */
+  isDeleted(recording: Recording, given: readonly string[]): boolean {
+    const path = this.pathOf(recording);
+    const isGiven = given.some((each) => `${path}${sep}`.startsWith(join(realPathOf(each), sep)));
+    return this.isGone(recording) && (isGiven || existsSync(dirname(path)));
   }
 
   /** The recording from this file, or from one of the same content that has since been moved, renamed or copied here. */

@@ -89,7 +89,8 @@ export async function ingest(paths: readonly string[], options: IngestOptions): 
     }
     const lost = store.recordings.filter((each) => !store.hasSamples(each));
     const prunes = options.prune && !options.signal?.aborted;
-    const removed = store.recordings.filter((each) => lost.includes(each) || (prunes && identities.isGone(each)));
+    const deleted = prunes ? await deletedRecordings(store, identities, paths, files) : [];
+    const removed = store.recordings.filter((each) => lost.includes(each) || deleted.includes(each));
     for (const recording of removed) store.remove(recording);
     await store.commit();
     return {
@@ -103,6 +104,19 @@ export async function ingest(paths: readonly string[], options: IngestOptions): 
   } finally {
     await store.close();
   }
+}
+
+/** Not those whose file has a new name, under which it was skipped. */
+async function deletedRecordings(
+  store: Store,
+  identities: Identities,
+  paths: readonly string[],
+  files: readonly IngestedFile[],
+): Promise<Recording[]> {
+  const skipped = new Set<string | undefined>();
+  for (const { path, status } of files)
+    if (status === "failed") skipped.add(await hashOf(path, "sha256").catch(() => undefined));
+  return store.recordings.filter((each) => identities.isDeleted(each, paths) && !skipped.has(each.content_hash));
 }
 
 function checkOptions({ start, maxGapSeconds, timeFormat, dateOrder, decimal }: IngestOptions): void {
@@ -129,7 +143,8 @@ interface Context {
 async function ingestFile(log: LogFile, tags: Recording["tags"], context: Context): Promise<IngestedFile> {
   const { store, identities, options } = context;
   // Hashed before it is read: if it grows meanwhile, the next ingest reads it again.
-  const content_hash = await hashOf(log.path, "sha256");
+  const size = statSync(log.path, { throwIfNoEntry: false })?.size;
+  const content_hash = await hashOf(log.path, "sha256", size);
   const source = identities.sourceOf(log);
   const reading_hash = readingHash(source, options);
   const earlier = identities.earlier(log, content_hash, tags);
@@ -158,6 +173,7 @@ async function ingestFile(log: LogFile, tags: Recording["tags"], context: Contex
     id,
     source,
     content_hash,
+    size,
     reading_hash,
     samples_hash,
     modified,
@@ -166,7 +182,9 @@ async function ingestFile(log: LogFile, tags: Recording["tags"], context: Contex
     tags,
     channels: [...channels],
   };
-  const doubts = earlier ? replacement(log, earlier, recording) : duplicate(log, recording, store.recordings);
+  const doubts = await (earlier
+    ? replacement(log, earlier, recording)
+    : duplicate(log, recording, store.recordings, identities));
   store.put(recording, samples);
   const status = !earlier ? "new" : isSame && !isRetagged ? "unchanged" : "updated";
   return outcome(log, status, recording, notes, [...warnings, ...doubts]);

@@ -50,7 +50,7 @@ export function findLogs(paths: readonly string[], out: string): { logs: LogFile
   if (logs.length === 0) {
     const fix =
       others.length > 0 ? `Files with other endings are read if you name them, such as ${others[0]}.` : undefined;
-    fail("usage", `There is no .csv or .tsv file in ${paths.join(", ")}.`, undefined, fix);
+    fail("usage", `There is no .csv or .tsv file in ${paths.join(", ")}, so nothing is changed.`, undefined, fix);
   }
   // macOS stores accents apart from their letters.
   const found = logs.map(({ path, name }) => ({ path, name: name.normalize("NFC"), realPath: realPathOf(path) }));

@@ -14,6 +14,8 @@ const recordingSchema = z.object({
   /** Relative to the silver folder, with forward slashes. */
   source: z.string(),
   content_hash: z.string(),
+  /** In bytes. With it, a log that has only grown can be told from another. */
+  size: z.int().optional(),
   /** Of all besides its content that decides how the log is read. */
   reading_hash: z.string(),
   samples_hash: z.string(),

@@ -47,6 +47,9 @@ export const isChannelName = (name: string): boolean =>
     wordsOf(name),
   );
 
+export const isDeviceName = (name: string): boolean =>
+  /^(node|device|ecu|module|bus|source|vehicle|car|gerät)( ?(name|id))?$/.test(wordsOf(name));
+
 export const isValueName = (name: string): boolean =>
   /^((physical|signal|sensor) )?(value|val|reading|wert|messwert|valeur|valor)$/.test(wordsOf(name));
 

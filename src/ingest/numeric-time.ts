@@ -12,6 +12,8 @@ export interface Scale {
   readonly name: string;
   /** Where it counts from, unless that is the recording's start. */
   readonly epoch: number | undefined;
+  /** Nothing says that it counts seconds. */
+  readonly isAssumed: boolean;
   readonly warnings: readonly Diagnostic[];
   micros(count: number | undefined): number | undefined;
 }
@@ -27,6 +29,10 @@ const UNITS = {
   hhmmss: ["hhmmss", 1],
 } as const;
 type Unit = keyof typeof UNITS;
+
+/** NaN for a format that is no unit. */
+export const microsPer = (format: TimeFormat | undefined): number =>
+  format !== undefined && format !== "hhmmss" && format in UNITS ? UNITS[format as Unit][1] : Number.NaN;
 
 const EXCEL_EPOCH = -25_569 * MICROS.day;
 /** 1989 to 2103. No logger has been running for as long as the first. */
@@ -52,7 +58,7 @@ export function scaleOf(place: string, column: Candidate, stated: TimeFormat | u
   const micros = (count = Number.NaN): number | undefined =>
     Math.abs(count * size) <= 4.5e15 ? Math.round((count * size) / step) * step : undefined;
   const epoch = format === "excel" && first >= 366 ? EXCEL_EPOCH : isUnixTime(first * size) ? 0 : undefined;
-  return { format, name, epoch, warnings, micros };
+  return { format, name, epoch, isAssumed: !known, warnings, micros };
 }
 
 /** Numbers without a unit are seconds, unless they look more like something else. */

@@ -49,7 +49,7 @@ export async function readLog(
       table.close();
       return corrected ? attempt(corrected, false) : attempt(marks, true);
     }
-    const order = sorter ? [sorter.verdict(path, options.sort ?? false)] : [];
+    const order = sorter ? [sorter.verdict(path, log.timeColumns.time.name, options.sort ?? false)] : [];
     await sorter?.replay(second, reader.channels.all, samples);
     samples.finish(reader.stop);
     table.close();

@@ -46,14 +46,15 @@ export class Sorter implements ReadingSink {
   }
 
   /** Refuses an order that sorting would turn into a blend of two recordings, unless that `isWanted`. */
-  verdict(path: string, isWanted: boolean): Diagnostic {
+  verdict(path: string, timeName: string, isWanted: boolean): Diagnostic {
     if (this.seen.every(({ advances }) => advances === 0))
       return diagnostic("reorderedReadings", `${path} has its newest rows first. They are put in order of time.`);
     const { back, line, isRestart } = this.worst;
     const step = `${path}:${line}: the clock steps back by ${back / MICROS.second} s${isRestart ? ", to its start" : ""}.`;
     if (!isWanted && (isRestart || back > LONGEST_CORRECTION)) {
       const fix =
-        "If the logger restarted or its clock was set, split the file here. If the rows are only out of order, use --sort.";
+        "If the logger restarted or its clock was set, split the file here. If the rows are only out of order, use --sort. " +
+        `If \`${timeName}\` is not the time, name another column with --time.`;
       fail("clockStepsBack", step, undefined, fix);
     }
     return diagnostic("reorderedReadings", `${step} The rows are put in order of time.`);

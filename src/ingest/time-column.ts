@@ -18,6 +18,8 @@ export interface TimeColumns {
   readonly time: Candidate;
   /** A column with the dates of `time`, or with coarser times than its relative ones. */
   readonly date: Candidate | undefined;
+  /** The other columns that are called like a time. */
+  readonly others: readonly Candidate[];
 }
 
 const ROWS_COMPARED = 300;
@@ -48,7 +50,8 @@ export function timeColumnsOf(path: string, header: Header, stated: string | und
   const needsDate = time.kind === "clock" || time.kind === "number";
   const beside =
     dates.find(({ name }) => isDateName(name)) ?? dates.find(({ index }) => Math.abs(index - time.index) === 1);
-  return { time, date: needsDate ? (date ?? beside) : undefined };
+  const others = timed.filter(({ name }) => name !== time.name && name.length > 1 && isTimeName(name));
+  return { time, date: needsDate ? (date ?? beside) : undefined, others };
 }
 
 function candidateOf({ rows }: Header, label: Label, index: number): Candidate | undefined {

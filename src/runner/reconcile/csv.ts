@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { type DecimalMark, formOf, type NumberForm, provenMarkOf } from "../../delimited/numbers.js";
+import { type DecimalMark, formOf, markOf, type NumberForm } from "../../delimited/numbers.js";
 import { copyToParquet, withScratch } from "../../delimited/scratch.js";
 import { rowsOf } from "../../delimited/table.js";
 import { openTable, type Table, titlesOf } from "../../delimited/table-header.js";
@@ -154,7 +154,7 @@ export class CsvFile {
     const inFile = new Set(forms.flatMap((seen) => [...(seen ?? [])]));
     return forms.map((seen, index) => {
       if (this.statedMark || !seen || [...seen].every((form) => form === "whole")) return this.statedMark;
-      const mark = provenMarkOf(seen, inFile, file.delimiter);
+      const mark = markOf(seen, inFile, file.delimiter);
       if (mark || wanted[index]?.isOptional) return mark;
       const message = `${file.path}: in \`${this.names[index]}\`, a point or comma may set off decimals or thousands.`;
       return fail("unsuitableColumn", message, this.span, 'Say which is the decimal mark: `file("…", decimal: ",")`.');
