@@ -126,6 +126,41 @@ describe("a run's report", () => {
   });
 });
 
+describe("a page", () => {
+  it("gives the share outside the bins of the containers that it draws", async () => {
+    const workspace = new Workspace({ data: await writeFleet(FLEET), incremental: true });
+    // Of 12 s, container 2 spends 4 s at 5.
+    const source = 'histogram h of channel("rpm") { bins: 0..4 }';
+    await workspace.succeed(source);
+    await workspace.succeed(`${source}\ncontainers where metric.container_id == 3`);
+    expect(pageOf(workspace)).toMatch(/3 containers · 33(\.\d+)?% outside the bins/);
+  });
+
+  it("says what a histogram weighs", async () => {
+    const fleet = [recording(1, { x: [[0, 2, 1]] }, { points: { p: [[1e6, 1]] } })];
+    const workspace = new Workspace({ data: await writeFleet(fleet) });
+    await workspace.succeed(`histogram a of channel("x") { bins: 0..2 }
+      histogram b of channel("x") { bins: 0..2, weight: duration / 60 }
+      histogram c of point_channel("p") { bins: 0..2 }`);
+    for (const label of ["duration (s)", "duration / 60", "count"])
+      expect(pageOf(workspace)).toContain(`>${label}</th>`);
+  });
+
+  it("says what a failed run has not updated, or exported", async () => {
+    const workspace = new Workspace({ data: await writeFleet(FLEET), incremental: true });
+    const source = 'histogram h of channel("rpm") { bins: 0..4 }\nstats s of channel("rpm") { statistics: [mean] }';
+    await workspace.succeed(source);
+    const failing = 'stats bad of sql("nope", moving_mean(channel("rpm"), 2s, 1s)) { statistics: [mean] }';
+    const report = await workspace.run(`${source}\n${failing}`, {
+      refresh: ["h", "s", "bad"],
+      incremental: false,
+      export: workspace.folder,
+    });
+    expect([report.status, codesOf(report.diagnostics)]).toEqual(["partial", expect.arrayContaining(["MDA512"])]);
+    expect(pageOf(workspace)).toContain("as an earlier run left them: stats:s.");
+  });
+});
+
 describe("recommendations", () => {
   it("name a rare channel and narrow bins, and leave the status alone", async () => {
     const fleet = [

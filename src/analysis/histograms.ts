@@ -116,7 +116,10 @@ function weightOf(
     const factors = { times: times * at(scale, 0), over: over * at(scale, 1) };
     const label = expression && (/\(([^()]*)\)/.exec(expression)?.[1] ?? expression);
     const form = [term.operator, term.args.map(({ hash }) => hash), canonicalNumbers([factors.times, factors.over])];
-    return [{ label, expression, ...weight, ...factors }, form];
+    return [
+      { label, expression, written: written ? sourceText(written) : null, countsInstants, ...weight, ...factors },
+      form,
+    ];
   };
 
   if (term.operator === "duration" && !term.options.has("c")) {

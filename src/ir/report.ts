@@ -67,6 +67,9 @@ export interface Weight {
   readonly over: number;
   readonly label: string | null;
   readonly expression: string | null;
+  /** For people: the weight as written, and whether a duration counts the instants of a point signal. */
+  readonly written: string | null;
+  readonly countsInstants: boolean;
 }
 
 export interface Histogram extends Aggregation {

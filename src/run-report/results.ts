@@ -1,6 +1,7 @@
 // What a run's page shows of its results: totals over containers, whose size does not grow with their number.
 
 interface Result {
+  readonly stepId: string;
   readonly name: string;
   readonly description: string | null;
   /** How many containers it has been computed for. */
@@ -40,6 +41,8 @@ export interface HistogramResult extends Visual {
   readonly kind: "histogram";
   readonly axes: readonly ResultAxis[];
   readonly weight: { readonly label: string; readonly unit: string | null };
+  /** Of the weight, over the same containers. */
+  readonly shareOutside: number;
   /** Those that are not 0. The value is null if some container's is too large to be a number. */
   readonly cells: readonly { readonly x: number; readonly y: number; readonly value: number | null }[];
 }

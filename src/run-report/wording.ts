@@ -29,7 +29,10 @@ export function kindOfRun({ metadata, state_transitions }: RunReport): string {
 }
 
 /** 0 unless it is a histogram with some weight outside. Negative weights have no share. */
-export function shareOutsideBins({ metadata: { inside_bins: inside, outside_bins: outside } }: StepReport): number {
+export const shareOutsideBins = ({ metadata }: StepReport): number =>
+  shareOutside(metadata.inside_bins, metadata.outside_bins);
+
+export function shareOutside(inside: number | null | undefined, outside: number | null | undefined): number {
   return typeof inside === "number" && inside >= 0 && outside && outside > 0 ? outside / (inside + outside) : 0;
 }
 

@@ -4,6 +4,7 @@ import { type Definition, definitionKey, definitionsOf, type Histogram, type Sta
 import type { Lowering } from "../lowering/context.js";
 import { stridesOf, totalsOverContainers } from "../lowering/gold/totals.js";
 import type { EventResult, HistogramResult, Results, Spread, StatisticsResult } from "../run-report/results.js";
+import { shareOutside } from "../run-report/wording.js";
 import { at, groupBy } from "../support/collections.js";
 
 /** How many definitions of each kind the page shows. */
@@ -40,7 +41,8 @@ export async function readResults(
   const totalsOf = (definition: Definition): Row[] => byKey.get(`${definitionKey(definition)} true`) ?? [];
   const containersOf = (definition: Definition): number =>
     Number(byKey.get(`${definitionKey(definition)} false`)?.[0]?.container_count ?? 0);
-  const common = (definition: Definition): Pick<EventResult, "name" | "description" | "containers"> => ({
+  const common = (definition: Definition): Pick<EventResult, "stepId" | "name" | "description" | "containers"> => ({
+    stepId: definition.stepId,
     name: definition.name,
     description: definition.description,
     containers: containersOf(definition),
@@ -80,15 +82,22 @@ export async function readResults(
   };
 }
 
+function weightLabel({ weight, valuesUnit }: Histogram): string {
+  if (weight.type !== "histogram_duration") return weight.label === null ? "weight" : `weight from ${weight.label}`;
+  if (weight.countsInstants) return weight.written?.replace(/\bduration\b(\(.*?\))?/, "count") ?? "count";
+  return valuesUnit === null ? (weight.written ?? "duration (s)") : "duration";
+}
+
 function histogramOf(
   histogram: Histogram,
   rows: readonly Row[],
-): Pick<HistogramResult, "kind" | "axes" | "weight" | "cells"> {
-  const { axes, weight, valuesUnit } = histogram;
+): Pick<HistogramResult, "kind" | "axes" | "weight" | "cells" | "shareOutside"> {
+  const { axes, valuesUnit } = histogram;
   const strides = stridesOf(histogram);
-  const ofWeight = weight.label === null ? "weight" : `weight from ${weight.label}`;
+  const whole = rows.find(({ x_bin }) => x_bin === null);
   return {
     kind: "histogram",
+    shareOutside: shareOutside(figure(whole?.inside_bins), figure(whole?.outside_bins)),
     axes: axes.map(({ label, unit, edges }, index) => {
       const stride = at(strides, index);
       return {
@@ -98,8 +107,9 @@ function histogramOf(
         edges: edges.filter((_, edge) => edge % stride === 0 || edge === edges.length - 1),
       };
     }),
-    weight: { label: weight.type === "histogram_duration" ? "duration" : ofWeight, unit: valuesUnit },
+    weight: { label: weightLabel(histogram), unit: valuesUnit },
     cells: rows
+      .filter((row) => row !== whole)
       .map((row) => ({
         x: Number(row.x_bin),
         y: Number(row.y_bin ?? 0),

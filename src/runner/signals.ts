@@ -54,7 +54,12 @@ export async function computeSignals(run: SignalRun, record: RunWithResults): Pr
   record.diagnostics.push(...(await runner.probe(calm, () => loggedFindings(calm, lowering, execution.log))));
 
   const folder = options.export;
-  if (!folder || runner.engineIsLost || !execution.allSucceeded()) return;
+  if (!folder) return;
+  if (runner.engineIsLost || !execution.allSucceeded()) {
+    const message = `Gold is not exported, since the run has failed. Its files in ${folder}, if any, are an earlier run's.`;
+    record.diagnostics.push(diagnostic("exportSkipped", message));
+    return;
+  }
   await runner
     .probe(session, () => exportGold(session, lowering.layout, folder))
     .catch((error: unknown) => {

@@ -13,6 +13,7 @@ export const RUN_CODES = {
   resultsUnread: warning("MDA509"),
   unknownRun: blocker("MDA510"),
   unreadableRun: warning("MDA511"),
+  exportSkipped: warning("MDA512"),
   rareChannel: warning("MDA901"),
   narrowBins: warning("MDA902"),
   forcedSort: warning("MDA903"),

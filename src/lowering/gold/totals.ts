@@ -29,6 +29,8 @@ const COLUMNS = {
   value_min: "double",
   value_max: "double",
   weight_sum: "double",
+  inside_bins: "double",
+  outside_bins: "double",
 } as const;
 
 type Fields = Partial<Record<keyof typeof COLUMNS, S.In>>;
@@ -114,6 +116,11 @@ export function totalsOverContainers(
     ...totals(FACTS.events, {}, { ...spreadOf(seconds), container_count: S.call("count_distinct", "f.container_id") }),
     ...bins(FACTS.histograms, "histogram", ["f.bin_id"]),
     ...bins(FACTS.histograms2d, "histogram2d", ["f.x_bin_id", "f.y_bin_id"]),
+    ...totals(
+      FACTS.totals,
+      {},
+      { inside_bins: S.call("sum", "f.valid_amount"), outside_bins: S.call("sum", "f.invalid_amount") },
+    ),
     ...totals(
       FACTS.statistics,
       { channel_name: "f.channel_name", aggregation_label: "f.aggregation_label" },

@@ -2,7 +2,7 @@ import { at, groupBy, largest } from "../../support/collections.js";
 import { plural } from "../../support/text.js";
 import type { RunReport } from "../model.js";
 import type { EventResult, HistogramResult, Results, StatisticsResult } from "../results.js";
-import { count, duration, percent, shareOutsideBins } from "../wording.js";
+import { count, duration, percent } from "../wording.js";
 import { barChart, edgeLabel, heatMap, withUnit } from "./charts.js";
 import { bar, type Content, figure, type Html, html, type Section, table } from "./html.js";
 
@@ -17,9 +17,7 @@ const lasting = (seconds: number | null | undefined): string => duration(seconds
 export function resultSections(report: RunReport, { events, visuals, channels, absent, omitted }: Results): Section[] {
   const pages = [...groupBy(visuals, ({ page }) => page)].sort(([a], [b]) => a - b);
   const card = (visual: HistogramResult | StatisticsResult): Html =>
-    visual.kind === "histogram"
-      ? histogramCard(visual, `chart${visuals.indexOf(visual)}`, report)
-      : statisticsCard(visual);
+    visual.kind === "histogram" ? histogramCard(visual, `chart${visuals.indexOf(visual)}`) : statisticsCard(visual);
   const channelRows = channels.map((channel) => [
     named(channel),
     count(channel.containers),
@@ -30,7 +28,16 @@ export function resultSections(report: RunReport, { events, visuals, channels, a
     absent.length > 0 && html`<p>These have no rows for their present definition: ${absent.join(", ")}.</p>`,
     omitted > 0 && html`<p>To keep this page small, it leaves out ${plural(omitted, "definition")}.</p>`,
   ].filter(Boolean);
+  const shown = new Set([...events, ...visuals, ...channels].map(({ stepId }) => stepId));
+  const behind = report.steps.filter(({ step_id, status }) => shown.has(step_id) && status !== "succeeded");
+  const mayBeStale = report.status !== "succeeded" && behind.length > 0;
   return [
+    {
+      title: "Not updated",
+      content:
+        mayBeStale &&
+        html`<div class="card"><p>These are shown as an earlier run left them: ${behind.map(({ step_id }) => step_id).join(", ")}.</p></div>`,
+    },
     { title: "Events", content: events.length > 0 && html`<div class="card">${eventTable(events)}</div>` },
     ...pages.map(([page, members]) => ({
       id: `page-${page}`,
@@ -67,11 +74,9 @@ function visualCard(visual: HistogramResult | StatisticsResult, notes: (string |
   return html`<div class="card"><h3>${name}</h3>${description && html`<p>${description}</p>`}<small>${scope.join(" · ")}</small>\n${body}</div>\n`;
 }
 
-function histogramCard(histogram: HistogramResult, chartName: string, { steps }: RunReport): Html {
-  const { name, axes, cells, weight } = histogram;
+function histogramCard(histogram: HistogramResult, chartName: string): Html {
+  const { name, axes, cells, weight, shareOutside: outside } = histogram;
   const [x, y] = [at(axes, 0), axes[1]];
-  const step = steps.find(({ step_id }) => step_id === `histogram:${name}`);
-  const outside = step ? shareOutsideBins(step) : 0;
   const overflowing = cells.filter(({ value }) => value === null).length;
   const notes = [
     outside > 0 && `${percent(outside, 2)} outside the bins`,

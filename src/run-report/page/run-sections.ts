@@ -66,7 +66,9 @@ export function validationSections({ validations }: RunReport): Section[] {
   return [
     {
       title: "Checks",
-      content: card(table(["check", "verdict", "found", "", "worst containers"], checks.map(checkRow))),
+      content: card(
+        table(["check", "verdict", "found in the selected containers", "", "worst containers"], checks.map(checkRow)),
+      ),
     },
     {
       title: "Reconciliations",
