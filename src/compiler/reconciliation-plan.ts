@@ -26,7 +26,7 @@ export interface ReconciliationPlan {
   readonly warnings: readonly Diagnostic[];
 }
 
-/** A file's reconciliations as units, from the columns that `mda catalog` has saved. They may read gold, so they come `after` its units. */
+/** Units from the columns that `mda catalog` has saved. A side may be gold, so they come `after` those that make it. */
 export function planReconciliations(
   { report, settings }: Project,
   dialect: Dialect,

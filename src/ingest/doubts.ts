@@ -25,7 +25,9 @@ export async function duplicate(
     // A log that is rotated hands its name on to the next recording.
     const isCopy =
       other.content_hash === recording.content_hash && (isGone || (await continues(identities.pathOf(other), other)));
-    if (!isNamesake && !isCopy && !(isGone && (await continues(log.path, other)))) continue;
+    // Logs without a date all start alike, and would each be read for nothing.
+    const hasGrown = isGone && other.start > 0 && (await continues(log.path, other));
+    if (!isNamesake && !isCopy && !hasGrown) continue;
     const message = `${log.path} looks like a copy of the recording \`${other.id}\`. Reports count both.`;
     const fix = isGone
       ? "Its file is gone, so --prune removes it."

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { remember } from "../support/collections.js";
 import { type LogFile, realPathOf, withSlashes } from "./log-files.js";
 import type { Recording } from "./manifest.js";
 import type { Store } from "./store.js";
@@ -9,6 +10,7 @@ import { withoutEnding } from "./tags.js";
 export class Identities {
   private readonly folder: string;
   private readonly given: Set<string>;
+  private readonly gone = new Map<string, boolean>();
 
   constructor(
     private readonly store: Store,
@@ -27,10 +29,10 @@ export class Identities {
   }
 
   isGone(recording: Recording): boolean {
-    return !existsSync(this.pathOf(recording));
+    return remember(this.gone, recording.source, () => !existsSync(this.pathOf(recording)));
   }
 
-  /** Outside the `given` paths, a file whose folder is missing too may be on an absent disk, or the silver has moved. */
+  /** Outside the `given` paths, a missing folder may mean an absent disk, or that the silver has been moved. */
   isDeleted(recording: Recording, given: readonly string[]): boolean {
     const path = this.pathOf(recording);
     const isGiven = given.some((each) => `${path}${sep}`.startsWith(join(realPathOf(each), sep)));
