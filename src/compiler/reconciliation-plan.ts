@@ -1,6 +1,6 @@
 import { type Diagnostic, diagnostic, MdaError } from "../diagnostics/diagnostic.js";
 import { type Both, bothSides, type Reconciliation, SIDES } from "../ir/reconciliation.js";
-import type { Unit } from "../lowering/plan.js";
+import { finalisingIds, type Unit } from "../lowering/plan.js";
 import { Comparison } from "../lowering/reconcile/comparison.js";
 import { Place } from "../lowering/reconcile/place.js";
 import { describeQuery } from "../lowering/reconcile/queries.js";
@@ -51,8 +51,7 @@ export function planReconciliations(
     return undefined;
   };
   const comparisons = steps.map(plan);
-  const dependsOn = after.filter(({ phase }) => phase === "finalise").map(({ id }) => id);
-  const units: Unit[] = [{ ...guardUnit(place, after.length === 0), dependsOn }];
+  const units: Unit[] = [{ ...guardUnit(place, after.length === 0), dependsOn: finalisingIds(after) }];
   for (let first = 0; first < steps.length; first += RECORDED_TOGETHER) {
     const batch = steps.slice(first, first + RECORDED_TOGETHER).map((step, offset) => {
       const comparison = comparisons[first + offset];

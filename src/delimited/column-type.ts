@@ -1,6 +1,14 @@
 import { present } from "../support/collections.js";
 import { DATE_ORDERS, type DateOrder, isAmbiguous, momentOf, parseStamp } from "./dates.js";
-import { type DecimalMark, formOf, isMissing, markOf, type NumberForm, plainNumber } from "./numbers.js";
+import {
+  type DecimalMark,
+  formOf,
+  hasLeadingZeros,
+  isMissing,
+  markOf,
+  type NumberForm,
+  plainNumber,
+} from "./numbers.js";
 import type { Role } from "./silver-columns.js";
 
 /** How a column's text becomes a value. */
@@ -57,7 +65,7 @@ export class ColumnSurvey {
     const isTooLong =
       isDigits && text.length > 18 && (BigInt(text) > LARGEST_INTEGER || BigInt(text) < -LARGEST_INTEGER);
     // As a number, a serial number would lose its leading zeros or its last digits.
-    const isLossy = isLabel && (/^[-+]?0\d/.test(text) || isTooLong || (role === "id" && !/^-?\d+(\.0+)?$/.test(text)));
+    const isLossy = isLabel && (hasLeadingZeros(text) || isTooLong || (role === "id" && !/^-?\d+(\.0+)?$/.test(text)));
     if (isLossy || (!form && !NOT_FINITE.test(text))) {
       can.number = false;
       this.odd = { line, text };

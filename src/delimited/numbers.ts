@@ -22,6 +22,9 @@ export function formOf(text: string): NumberForm | undefined {
 
 export const isNumber = (cell: string): boolean => formOf(cell.trim()) !== undefined;
 
+/** As a number, such a code would lose them. */
+export const hasLeadingZeros = (text: string): boolean => /^[-+]?0\d/.test(text);
+
 /** A number that has a form, as JavaScript and SQL read it. */
 export function plainNumber(text: string, mark: DecimalMark): string {
   const bare = text.replace(mark === "." ? /[, '’\u00a0\u202f]/g : /[. '’\u00a0\u202f]/g, "");

@@ -75,3 +75,7 @@ export interface Plan {
   /** This run's rows of the run log. */
   readonly log: Query;
 }
+
+/** What has to be waited for by work that reads what these units store. */
+export const finalisingIds = (units: readonly Unit[]): string[] =>
+  units.filter(({ phase }) => phase === "finalise").map(({ id }) => id);

@@ -16,7 +16,7 @@ import { diagnose } from "./failures.js";
 import { checkModeOptions, type ModeOptions, requestedMode } from "./prepare.js";
 import { reconcile, startReconciled } from "./reconcile/reconcile.js";
 import { buildReport } from "./reporting/build-report.js";
-import { hasSucceeded } from "./reporting/record.js";
+import { areSignalsDone } from "./reporting/record.js";
 import { computeSignals, type RunWithResults } from "./signals.js";
 import { checkTimeout, stoppable } from "./stopping.js";
 import { type Progress, UnitRunner } from "./unit-runner.js";
@@ -145,8 +145,7 @@ async function perform(
       await computeSignals({ session, runner, options, optimisations }, record).catch(noteFailure);
     }
     if (project.report.reconciliations.length > 0 && !runner.engineIsLost) {
-      const isStored = !dryRun && record.units.length > 0 && record.units.every((unit) => hasSucceeded(record, unit));
-      const isGoldStale = project.report.definitions.length > 0 && !isStored;
+      const isGoldStale = project.report.definitions.length > 0 && (dryRun || !areSignalsDone(record));
       const run = { session, runner, project, out, dryRun, isGoldStale, exportTo: options.export };
       if (!signal.aborted) await reconcile(run, record.reconciled).catch(noteFailure);
       isStopped ||= signal.aborted && record.reconciled.results.some((each) => !each.validation);

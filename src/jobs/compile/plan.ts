@@ -2,6 +2,7 @@ import type { Project } from "../../compiler/project.js";
 import type { Both } from "../../ir/reconciliation.js";
 import type { Lowering } from "../../lowering/context.js";
 import { Layout } from "../../lowering/gold/layout.js";
+import { finalisingIds } from "../../lowering/plan.js";
 import { Comparison } from "../../lowering/reconcile/comparison.js";
 import { Place } from "../../lowering/reconcile/place.js";
 import type { SideShape } from "../../lowering/reconcile/shape.js";
@@ -59,8 +60,7 @@ export function planJob(project: Project, dialect: Dialect, { silver, sides }: K
   const place = new Place(settings, dialect, { isJob: true, secrets: report.secrets });
   const comparisons = report.reconciliations.map((step, index) => new Comparison(step, place, at(sides, index)));
   // A reconciliation may read gold.
-  const finalising = signals.filter(({ phase }) => phase === "finalise").map(({ id }) => id);
-  const { tasks, tables, verdict: judging } = reconciliationTasks(comparisons, place, finalising);
+  const { tasks, tables, verdict: judging } = reconciliationTasks(comparisons, place, finalisingIds(signals));
   const verdict: Task = {
     id: VERDICT,
     phase: "finalise",

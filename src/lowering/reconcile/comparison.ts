@@ -83,7 +83,7 @@ export class Comparison {
   }
 
   get mayFingerprint(): boolean {
-    return this.place.fingerprintsRows;
+    return this.place.dialect.fingerprintsRows;
   }
 
   get sideWithoutEmptyText(): SideName | undefined {

@@ -15,8 +15,6 @@ export interface PlaceOptions {
   readonly runId?: string;
   /** A job's runs may overlap, so its SQL names their scratch tables apart. */
   readonly isJob?: boolean;
-  /** Off, every row is compared by value, which is the check on the faster way. */
-  readonly fingerprints?: boolean;
   /** The values of sensitive params. */
   readonly secrets?: readonly string[];
 }
@@ -24,7 +22,6 @@ export interface PlaceOptions {
 /** Where reconciliations run, and what their tables are called there. */
 export class Place {
   readonly schema: readonly string[];
-  readonly fingerprintsRows: boolean;
   readonly mayReadEnvironment: boolean;
   /** For names and messages that are stored or shown. */
   readonly redact: (text: string) => string;
@@ -34,11 +31,10 @@ export class Place {
   constructor(
     readonly settings: Settings,
     readonly dialect: Dialect,
-    { runId, isJob = false, fingerprints = true, secrets = [] }: PlaceOptions = {},
+    { runId, isJob = false, secrets = [] }: PlaceOptions = {},
   ) {
     const { catalog = settings.sink.catalog ?? dialect.defaultCatalog, schema = "reconcile" } = settings.results;
     this.schema = catalog && dialect.hasCatalogs ? [catalog, schema] : [schema];
-    this.fingerprintsRows = fingerprints && dialect.fingerprintsRows;
     this.redact = redactor(secrets);
     this.isJob = isJob;
     this.mayReadEnvironment = runId !== undefined;

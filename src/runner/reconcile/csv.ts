@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { type DecimalMark, formOf, markOf, type NumberForm } from "../../delimited/numbers.js";
+import { type DecimalMark, formOf, hasLeadingZeros, markOf, type NumberForm } from "../../delimited/numbers.js";
 import { copyToParquet, withScratch } from "../../delimited/scratch.js";
 import { rowsOf } from "../../delimited/table.js";
 import { openTable, type Table, titlesOf } from "../../delimited/table-header.js";
@@ -120,7 +120,7 @@ export class CsvFile {
         readers.forEach((reader, index) => {
           const value = reader && valueIn(cells[index]);
           if (!reader || value === undefined) return;
-          const isCode = wanted[index]?.mayBeCode && /^[-+]?0\d/.test(value);
+          const isCode = wanted[index]?.mayBeCode && hasLeadingZeros(value);
           if (!isCode && reader.read(value) !== undefined) return;
           readers[index] = undefined;
           if (wanted[index]?.isOptional) return;

@@ -96,7 +96,6 @@ export class Probe {
     return bothSides((side) => ({ ...shapes[side], signature: signatures[side] }));
   }
 
-  /** Where there are no catalogs, `old.sales.orders` and `new.sales.orders` would agree for being one table. */
   private async columnsOf(side: SideName): Promise<SideShape> {
     const reader = this.readers[side];
     const { origin, span } = reader.side;

@@ -10,7 +10,7 @@ import { judgeChecks } from "./checks.js";
 import { artifactsOf, lineageOf } from "./flow.js";
 import { Observed } from "./observed.js";
 import { recommendationsOf } from "./recommendations.js";
-import type { RunRecord } from "./record.js";
+import { areSignalsDone, type RunRecord } from "./record.js";
 import { errorsOf, stepReports, unitReport } from "./steps.js";
 import { stateTransitions, versionOf } from "./versions.js";
 
@@ -30,8 +30,6 @@ export function buildReport(record: RunRecord): RunReport {
     [...project.warnings, ...retriesOf(observed), ...faults, ...verdicts],
     ({ code, message, position }) => `${code} ${position?.line} ${message}`,
   );
-  const areSignalsDone =
-    record.units.length > 0 && record.units.every((unit) => unit.phase === "finalise" || observed.isDone(unit));
   const fingerprint = record.compiled?.fingerprint ?? fingerprintOf(record);
   const layout = prepared?.lowering.layout;
   const built: RunReport = {
@@ -44,7 +42,7 @@ export function buildReport(record: RunRecord): RunReport {
     run_id: record.runId,
     intent: intentOf(record),
     profile: settings.profile ?? null,
-    status: statusOf(observed, steps, areSignalsDone, diagnostics),
+    status: statusOf(observed, steps, diagnostics),
     started_at: startedAt.toISOString(),
     ended_at: endedAt?.toISOString() ?? null,
     duration_seconds: endedAt ? Math.max(0, endedAt.getTime() - startedAt.getTime()) / 1000 : null,
@@ -53,7 +51,7 @@ export function buildReport(record: RunRecord): RunReport {
     units: observed.units.map((unit) => unitReport(unit, observed)),
     artifacts: artifactsOf(observed),
     validations: [...checks, ...reconciled.results].flatMap(({ validation }) => validation ?? []),
-    state_transitions: stateTransitions(record, areSignalsDone && !dryRun),
+    state_transitions: stateTransitions(record, areSignalsDone(record) && !dryRun),
     diagnostics,
     recommendations: recommendationsOf(observed, steps),
     backend_runs: record.backendRuns,
@@ -115,24 +113,19 @@ function retriesOf({ record, units }: Observed): Diagnostic[] {
   );
 }
 
-function statusOf(
-  observed: Observed,
-  steps: readonly StepReport[],
-  areSignalsDone: boolean,
-  diagnostics: readonly Diagnostic[],
-): RunStatus {
+function statusOf(observed: Observed, steps: readonly StepReport[], diagnostics: readonly Diagnostic[]): RunStatus {
   const { record, log } = observed;
   if (!record.endedAt) return "running";
   if (record.cutShortAs) return record.cutShortAs;
   const reconciliations = steps.filter(({ implementation }) => implementation.strategy === "comparison");
   const finished = reconciliations.filter(({ status }) => status === "succeeded").length;
   const isComplete =
-    (areSignalsDone || record.project.report.definitions.length === 0) && finished === reconciliations.length;
+    (areSignalsDone(record) || record.project.report.definitions.length === 0) && finished === reconciliations.length;
   if (isComplete) return hasErrors(diagnostics) ? "failed" : "succeeded";
   const changedGold =
     log.last("committed") !== undefined ||
     record.units.some((unit) => unit.phase === "commit" && unit.entity && observed.isDone(unit));
-  return changedGold || areSignalsDone || finished > 0 ? "partial" : "failed";
+  return changedGold || areSignalsDone(record) || finished > 0 ? "partial" : "failed";
 }
 
 function summaryOf({ record, log, isCounted }: Observed, steps: readonly StepReport[]): RunReport["summary"] {

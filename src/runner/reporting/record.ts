@@ -42,3 +42,7 @@ export const unitsOf = ({ units, reconciled }: RunRecord): Unit[] => [...units, 
 
 export const hasSucceeded = ({ outcomes }: RunRecord, { id }: Unit): boolean =>
   outcomes.get(id)?.status === "succeeded";
+
+/** Every unit of the signals has succeeded, apart from cleaning up. */
+export const areSignalsDone = (record: RunRecord): boolean =>
+  record.units.length > 0 && record.units.every((unit) => unit.phase === "finalise" || hasSucceeded(record, unit));
