@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { interpret } from "../interpreter/interpret.js";
 import { Workspace } from "../support/reports.js";
+import { AVAILABLE_WRITERS } from "../support/writers.js";
 import { disagreements, show } from "./comparison.js";
 import { rolled } from "./dice.js";
 import { fleetOf, writeTables } from "./fleets.js";
@@ -29,6 +30,7 @@ export function caseOf(seed, { stride, aggregations, depth, containers }) {
     fleet,
     source,
     optimisations: OPTIMISATIONS[seed % OPTIMISATIONS.length],
+    writer: AVAILABLE_WRITERS[Math.floor(seed / 2) % AVAILABLE_WRITERS.length],
     ...interpret(source, fleet),
   };
 }
@@ -47,10 +49,10 @@ function withDependencies(text, source) {
 }
 
 /** Runs a case, and describes the first few definitions on which the engine and the interpreter disagree. */
-export async function faultsOf({ seed, fleet, source, optimisations, results }, options = {}) {
+export async function faultsOf({ seed, fleet, source, optimisations, writer, results }, options = {}) {
   const config = { query_engine: { time_unit: fleet.timeUnit } };
-  const workspace = new Workspace({ ...options, data: await writeTables(fleet), config });
-  const heading = `Seed ${seed}, ${show(optimisations)}, times in ${fleet.timeUnit}`;
+  const workspace = new Workspace({ ...options, data: await writeTables(fleet, writer), config });
+  const heading = `Seed ${seed}, ${show(optimisations)}, times in ${fleet.timeUnit}, written by ${writer}`;
   const [{ report }, facts] = await Promise.all([
     workspace.project(source),
     workspace.facts(source, { optimisations }),

@@ -1,4 +1,5 @@
 import { table, writeSilver } from "../support/silver.js";
+import { WRITERS } from "../support/writers.js";
 
 const AWKWARD = [null, Number.NaN, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
 
@@ -88,10 +89,12 @@ export function fleetOf(dice, size) {
 }
 
 /** Writes the fleet's silver tables, and gives their folder. */
-export function writeTables({ containers, aliases }) {
+export async function writeTables({ containers, aliases }, writer = "DuckDB") {
+  // An infinity would show in the min and max of pyarrow's files, and so give away that not all values are finite.
+  const stored = (value) => (writer.startsWith("pyarrow") && Math.abs(value) === Infinity ? Number.NaN : value);
   const channels = containers.flatMap(({ id, channels }) => channels.map((each) => [[id, each.id], each]));
   const ids = "container_id BIGINT, channel_id INT";
-  return writeSilver({
+  const folder = await writeSilver({
     container_metrics: table(
       "container_id BIGINT, start_ts BIGINT, stop_ts BIGINT, mass DOUBLE",
       containers.map(({ id, span, metrics }) => [id, ...span, metrics.mass]),
@@ -107,12 +110,18 @@ export function writeTables({ containers, aliases }) {
     // Latest first: nothing may rely on the stored order.
     channels: table(
       `${ids}, tstart BIGINT, tend BIGINT, value DOUBLE`,
-      channels.flatMap(([key, { samples = [] }]) => samples.map((sample) => [...key, ...sample])).reverse(),
+      channels
+        .flatMap(([key, { samples = [] }]) => samples.map(([start, end, value]) => [...key, start, end, stored(value)]))
+        .reverse(),
     ),
     poi_channels: table(
       `${ids}, "timestamp" BIGINT, value_double DOUBLE, value_string VARCHAR`,
       channels.flatMap(([key, { readings = [] }]) =>
-        readings.map(([at, value]) => [...key, at, ...(typeof value === "string" ? [null, value] : [value, null])]),
+        readings.map(([at, value]) => [
+          ...key,
+          at,
+          ...(typeof value === "string" ? [null, value] : [stored(value), null]),
+        ]),
       ),
     ),
     channel_mapping: table(
@@ -124,4 +133,5 @@ export function writeTables({ containers, aliases }) {
       ...Object.entries(aliases).map(([alias, { factor }]) => ["all", alias, factor]),
     ]),
   });
+  return WRITERS[writer](folder);
 }

@@ -8,22 +8,26 @@ export const SPARK_VERSION = "4.1.2";
 export const DELTA_VERSION = "4.3.1";
 const POSTGRES_DRIVER_VERSION = "42.7.7";
 const H2_VERSION = "2.3.232";
+const PYARROW_VERSION = "27.0.0";
 
 export const CACHE = process.env.MDA_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "mda");
 export const SPARK_HOME = join(CACHE, `spark-${SPARK_VERSION}`, "pyspark");
 export const DELTA_JARS = join(CACHE, `delta-${DELTA_VERSION}`);
 /** What the benchmarks' baselines need, if they have been run. */
 export const PYTHON_PACKAGES = join(CACHE, "python-1");
+export const PYARROW = join(CACHE, `pyarrow-${PYARROW_VERSION}`);
 export const JDBC_JARS = join(CACHE, `jdbc-${POSTGRES_DRIVER_VERSION}-${H2_VERSION}`);
 
 const java = process.env.JAVA_HOME ? join(process.env.JAVA_HOME, "bin", "java") : "java";
 const works = (command, ...args) => spawnSync(command, args, { stdio: "ignore" }).status === 0;
 
+export const hasPip = () => works("python3", "-m", "pip", "--version");
+
 /** What this machine lacks to install and run Spark, or undefined. */
 export function missingTool() {
   const version = /version "(\d+)/.exec(spawnSync(java, ["-version"], { encoding: "utf8" }).stderr ?? "")?.[1];
   if (!(Number(version) >= 17)) return "Java 17 or 21";
-  if (!existsSync(SPARK_HOME) && !works("python3", "-m", "pip", "--version")) return "Python 3 with pip";
+  if (!existsSync(SPARK_HOME) && !hasPip()) return "Python 3 with pip";
   if (![DELTA_JARS, JDBC_JARS].every(existsSync) && !works("mvn", "--version")) return "Maven";
   return undefined;
 }
@@ -64,11 +68,24 @@ function fetchJars(target, title, artifacts, groups) {
   });
 }
 
-export function install() {
-  fetchInto(join(SPARK_HOME, ".."), `Spark ${SPARK_VERSION}`, (folder) => [
-    ...["python3", "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"],
-    ...["--target", folder, `pyspark==${SPARK_VERSION}`],
+function fetchWithPip(target, title, requirement) {
+  const options = ["--quiet", "--no-deps", "--no-compile"];
+  fetchInto(target, title, (folder) => [
+    "python3",
+    "-m",
+    "pip",
+    "install",
+    ...options,
+    "--target",
+    folder,
+    requirement,
   ]);
+}
+
+export const installPyarrow = () => fetchWithPip(PYARROW, `pyarrow ${PYARROW_VERSION}`, `pyarrow==${PYARROW_VERSION}`);
+
+export function install() {
+  fetchWithPip(join(SPARK_HOME, ".."), `Spark ${SPARK_VERSION}`, `pyspark==${SPARK_VERSION}`);
   // Delta's other dependencies are older copies of what Spark ships.
   const delta = `io.delta:delta-spark_4.1_2.13:${DELTA_VERSION}`;
   fetchJars(DELTA_JARS, `Delta ${DELTA_VERSION}`, [delta], "io.delta,io.unitycatalog");

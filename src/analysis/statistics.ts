@@ -1,10 +1,10 @@
 import { fail } from "../diagnostics/diagnostic.js";
 import type { Span } from "../diagnostics/source.js";
-import { input } from "../ir/formula.js";
+import { type Formula, input } from "../ir/formula.js";
 import { storedHash } from "../ir/hash.js";
 import type { Event, Output, Statistics } from "../ir/report.js";
 import { NO_OPTIONS, type Term } from "../ir/term.js";
-import { reduce } from "../ir/track.js";
+import { attribute, reduce } from "../ir/track.js";
 import { EVENTS, STRETCHES } from "../library/builtin.js";
 import { BUILTINS } from "../library/library.js";
 import { at, present, unique } from "../support/collections.js";
@@ -48,7 +48,10 @@ export function buildStats(context: Context, placed: Placed<"stats">, naming: Na
         ),
       );
     }),
-    ...measures(context, properties, scope).map(([name, term]) => output(name, name, term)),
+    ...measures(context, properties, scope).map(([name, term]) => ({
+      ...output(name, name, term),
+      text: labelOf(term),
+    })),
   ];
   if (inputs.length === 0 && statistics.length > 0)
     fail("wrongArguments", "`statistics` need inputs: `stats name of x`.");
@@ -165,6 +168,12 @@ function statistic(context: Context, name: string, subject: Term, span: Span): T
   const result = library.apply(reducer, args, NO_OPTIONS);
   context.evaluator.record(reducer.name, args, result, span);
   return result;
+}
+
+/** A tag or metric that stands alone may hold text. */
+function labelOf({ formula }: Term): Formula | undefined {
+  if (formula.kind !== "input" || formula.track.kind !== "attribute") return undefined;
+  return input(attribute({ ...formula.track.attribute, as: "label" }));
 }
 
 function measures(context: Context, properties: Properties, scope: Scope): [string, Term][] {

@@ -10,6 +10,7 @@ import {
   type TableSnapshot,
 } from "../lowering/silver/snapshot.js";
 import type { Dialect } from "../sql/dialects.js";
+import type { FolderLayout } from "../sql/tree.js";
 import { readText } from "../support/files.js";
 import { messageOf } from "../support/text.js";
 
@@ -32,6 +33,7 @@ export interface Catalog {
         /** The CSV file that `path` is a copy of. */
         readonly copy_of?: TableSnapshot["copyOf"];
         readonly text_columns?: readonly string[];
+        readonly layout?: FolderLayout;
         readonly columns: readonly Column[];
       }
     >
@@ -61,7 +63,7 @@ export function savedSnapshot(settings: Settings, dialect: Dialect): Snapshot | 
     const tables = SILVER_TABLE_NAMES.flatMap((name): [string, TableSnapshot][] => {
       const saved = catalog.tables[name];
       if (!saved) return [];
-      const columns = saved.columns.map(({ name, kind }) => ({ name: name.toString(), kind }));
+      const columns = saved.columns.map(({ name, kind, width }) => ({ name: name.toString(), kind, width }));
       if (saved.copy_of && saved.path)
         return [
           [name, { relation: { kind: "file", format: "parquet", path: saved.path }, columns, copyOf: saved.copy_of }],
@@ -73,7 +75,13 @@ export function savedSnapshot(settings: Settings, dialect: Dialect): Snapshot | 
       return [
         [
           name,
-          { relation: relation.kind === "file" ? { ...relation, textColumns: saved.text_columns } : relation, columns },
+          {
+            relation:
+              relation.kind === "file"
+                ? { ...relation, textColumns: saved.text_columns, layout: saved.layout }
+                : relation,
+            columns,
+          },
         ],
       ];
     });

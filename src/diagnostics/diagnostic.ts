@@ -12,6 +12,12 @@ export interface Diagnostic {
   readonly excerpt: string | null;
 }
 
+/** What is wrong and what to do, before it is known which code or place in the source that gets. */
+export interface Flaw {
+  readonly message: string;
+  readonly fix?: string;
+}
+
 export function diagnostic(kind: DiagnosticKind, message: string, span?: Span, fix?: string): Diagnostic {
   const { code, severity } = CATALOGUE[kind];
   const position = span ? positionOf(span) : null;

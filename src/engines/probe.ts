@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import type { SilverTable, SourceSettings } from "../config/settings.js";
 import { roleOf } from "../delimited/silver-columns.js";
-import { fail } from "../diagnostics/diagnostic.js";
+import { type Flaw, fail } from "../diagnostics/diagnostic.js";
 import { finishCommit } from "../ingest/commit.js";
+import { exceedsBigint } from "../lowering/silver/conversions.js";
 import {
   type Column,
   candidatesFor,
@@ -11,11 +12,12 @@ import {
   type TableSnapshot,
 } from "../lowering/silver/snapshot.js";
 import { Silver } from "../lowering/silver/tables.js";
+import * as S from "../sql/build.js";
 import { Printer } from "../sql/printer.js";
 import type { Relation } from "../sql/tree.js";
 import { uniqueBy } from "../support/collections.js";
 import { EngineError } from "./engine.js";
-import { whyMisread } from "./parquet-folder.js";
+import { inspectParquet } from "./parquet/inspect.js";
 import type { Session } from "./session.js";
 import { grantHint } from "./spark-errors.js";
 
@@ -31,7 +33,20 @@ export async function probeSilver(session: Session, source: SourceSettings): Pro
     else if (location.kind === "tables" && location.configured && location.names[name])
       new Silver(snapshot, source).open(name, name);
   }
+  const containers = tables.container_metrics;
+  if (containers) tables.container_metrics = await withWidthOfIds(session, containers, source);
   return snapshot;
+}
+
+/** Whether gold can keep ids of a wide type as BIGINT shows only in their values. */
+async function withWidthOfIds(session: Session, table: TableSnapshot, source: SourceSettings): Promise<TableSnapshot> {
+  const idName = (source.columns.container_id ?? "container_id").toLowerCase();
+  const id = table.columns.find(({ name }) => name.toLowerCase() === idName);
+  if (!id?.width) return table;
+  const where = exceedsBigint(S.column(id.name));
+  const large = await session.rows(S.select([{ found: 1 }], { from: table.relation, where, limit: 1 }));
+  if (large.length === 0) return table;
+  return { ...table, columns: table.columns.map((each) => (each === id ? { ...id, width: "beyond bigint" } : each)) };
 }
 
 async function probeTable(
@@ -48,10 +63,11 @@ async function probeTable(
       if (grantHint(error.message)) throw error;
       return fail("missingTable", `The table \`${name}\` cannot be read: ${error.message}`);
     });
-  for (const relation of uniqueBy(candidatesFor(name, location, dialect), (each) => printer.describe(each))) {
-    const path = relation.kind === "file" ? relation.path : undefined;
-    const misread = path && whyMisread(path, dialect);
-    if (misread) fail("missingTable", misread.message, undefined, misread.fix);
+  const refuse = ({ message, fix }: Flaw): never => fail("missingTable", message, undefined, fix);
+  for (const candidate of uniqueBy(candidatesFor(name, location, dialect), (each) => printer.describe(each))) {
+    const isParquet = candidate.kind === "file" && candidate.format !== "csv";
+    const inspected = isParquet ? await inspectParquet(session, candidate.path, refuse) : undefined;
+    const relation = inspected?.relation ?? candidate;
     const isCsv = relation.kind === "file" && relation.format === "csv";
     if (isCsv && existsSync(relation.path)) {
       const { copyAsParquet } = await import("../delimited/silver-copy.js");
@@ -63,7 +79,7 @@ async function probeTable(
     }
     const columns = await describe(relation);
     if (!columns) continue;
-    if (!isCsv) return { relation, columns };
+    if (!isCsv) return { relation, columns, flawOf: inspected?.flawOf };
     // Only the engine can reach this file, so its own reader has to do.
     const guessed = columns.filter((column) => column.kind !== "text" && isText(name, column));
     return {

@@ -1,4 +1,4 @@
-import { type Column, kindOfType } from "../lowering/silver/snapshot.js";
+import { type Column, columnOf } from "../lowering/silver/snapshot.js";
 import { Printer } from "../sql/printer.js";
 import type { Query, Relation, Statement } from "../sql/tree.js";
 import { type Engine, EngineError, type Row } from "./engine.js";
@@ -66,9 +66,7 @@ export class Session {
     this.signal?.throwIfAborted();
     try {
       const rows = await collect(this.engine.stream(this.printer.describe(relation), this.signal));
-      return rows
-        .map((row) => Object.values(row))
-        .map(([name, type]) => ({ name: String(name), kind: kindOfType(String(type)) }));
+      return rows.map((row) => Object.values(row)).map(([name, type]) => columnOf(String(name), String(type)));
     } catch (error) {
       if (error instanceof EngineError && error.kind === "missing") return undefined;
       throw error;

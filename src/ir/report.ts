@@ -84,6 +84,8 @@ export interface Output {
   readonly channelName: string;
   readonly label: string;
   readonly value: Formula;
+  /** Of a measure that is a tag or a metric: its text, which is stored beside the number. */
+  readonly text?: Formula;
   /** Identifies the number whatever its labels, so that a relabelled row can be copied. */
   readonly hash: bigint;
 }
@@ -167,7 +169,10 @@ export function tracksOf(definition: Definition): Track[] {
       return inputsOf(...formulasOf(definition));
     case "stats":
     case "values":
-      return [definition.over, ...inputsOf(...definition.outputs.map(({ value }) => value))];
+      return [
+        definition.over,
+        ...inputsOf(...definition.outputs.flatMap(({ value, text }) => (text ? [value, text] : [value]))),
+      ];
     case "channel":
       return [definition.samples, ...inputsOf(...definition.metrics)];
     case "check":

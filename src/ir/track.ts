@@ -10,8 +10,8 @@ export interface Selector {
 export interface Attribute {
   readonly source: "tag" | "metric";
   readonly name: string;
-  /** A time is read as microseconds since the epoch. */
-  readonly as: "text" | "number" | "integer" | "time";
+  /** A time is read as microseconds since the epoch. A label is the text, unless a number would say the same. */
+  readonly as: "text" | "number" | "integer" | "time" | "label";
 }
 
 export type Statistic =
@@ -95,7 +95,12 @@ export function channel(selector: Selector): Track {
 
 export function attribute(wanted: Attribute): Track {
   const identity = [wanted.source, wanted.name, wanted.as];
-  return track({ kind: "attribute", attribute: wanted }, identity, false, wanted.as === "text");
+  return track(
+    { kind: "attribute", attribute: wanted },
+    identity,
+    false,
+    wanted.as === "text" || wanted.as === "label",
+  );
 }
 
 export const isCrowded = (formula: Formula): boolean => inputsOf(formula).some(({ crowded }) => crowded);

@@ -34,6 +34,7 @@ export async function catalog(
                 path: relation.path,
                 copy_of: copyOf,
                 text_columns: relation.textColumns,
+                layout: relation.layout,
                 columns,
               }
             : { format: "table", path: null, columns },

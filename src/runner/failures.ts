@@ -72,14 +72,16 @@ export function diagnose(
 export async function loggedFindings(session: Session, lowering: Lowering, log: readonly Row[]): Promise<Diagnostic[]> {
   const findings = log.filter(({ entry }) => entry === "error" || entry === "warning");
   // What is wrong with the containers would be told again by every selector.
-  const causes = findings.filter(({ detail }) =>
-    ["noContainers", "invalidContainerId"].includes(kindOfCode(String(detail)) ?? ""),
-  );
-  const { channels, definitions } = lowering.report;
-  const located = (causes.length > 0 ? causes : findings)
+  const isAmong = (kinds: string[], { detail }: Row): boolean => kinds.includes(kindOfCode(String(detail)) ?? "");
+  const hasCause = findings.some((row) => isAmong(["noContainers", "invalidContainerId"], row));
+  const ofContainers = ["noContainers", "invalidContainerId", "unknownTag", "unreadableAttribute"];
+  const { attributeSpans, channels, definitions } = lowering.report;
+  const located = findings
+    .filter((row) => !hasCause || isAmong(ofContainers, row))
     .map(({ detail, subject, log_message }) => {
       const use = channels.find(({ track }) => selectorKey(track) === subject);
-      const span = (use ?? definitions.find(({ stepId }) => stepId === subject))?.span;
+      const span =
+        (use ?? definitions.find(({ stepId }) => stepId === subject))?.span ?? attributeSpans.get(String(subject));
       const message = String(log_message)
         .replace(/^\[\w+\] /, "")
         .replace(span ? ` (${placeOf(span)})` : "", "");

@@ -1,5 +1,6 @@
 import { fail } from "../diagnostics/diagnostic.js";
 import { DUCKDB_COMPARISONS, SPARK_COMPARISONS } from "./comparison-functions.js";
+import { duckDbParquet, globFor, sparkParquet } from "./parquet-files.js";
 import type { FileTable, FunctionName, SqlType } from "./tree.js";
 import type { Literals } from "./user-sql.js";
 
@@ -24,8 +25,8 @@ export interface Dialect extends Literals {
   readonly locksDatabase: boolean;
   /** It has a 64-bit hash that no pattern in the data can fool, and shuffling whole rows is dear. */
   readonly fingerprintsRows: boolean;
-  /** Of a folder it reads the files named `.parquet`, or all that are not below a folder other than `key=value`. */
-  readonly folderFiles: "by suffix" | "by place";
+  /** It finds a folder's files by a pattern, which matches only `.parquet` and follows no link to a folder. */
+  readonly globsFolders: boolean;
   readonly hasNanoseconds: boolean;
   readonly hidesTextLengths: boolean;
   readonly readsJdbc: boolean;
@@ -82,7 +83,7 @@ const SPARK: Dialect = {
   hasReplaceWhere: true,
   locksDatabase: false,
   fingerprintsRows: true,
-  folderFiles: "by place",
+  globsFolders: false,
   hasNanoseconds: false,
   hidesTextLengths: true,
   readsJdbc: true,
@@ -116,6 +117,8 @@ const SPARK: Dialect = {
     fence: (x) => `CASE WHEN spark_partition_id() >= 0 THEN ${x} END`,
     hash64: (x) => `CAST(conv(substr(md5(${x}), 1, 16), 16, -10) AS BIGINT)`,
     integer_divide: (a, b) => `((${a}) DIV (${b}))`,
+    // Spark sorts NaN above infinity.
+    is_finite: (x) => `(abs(${x}) < CAST('Infinity' AS DOUBLE))`,
     joined_texts: (x) => `array_join(array_sort(collect_set(${x})), ', ')`,
     last_known: (x) => `last(${x}, true)`,
     matches: (x, pattern) => `regexp_like(${x}, ${pattern})`,
@@ -139,7 +142,8 @@ const SPARK: Dialect = {
   each: (array, variable, body) => `transform(${array}, ${variable} -> ${body})`,
   array: (items) => `array(${items.join(", ")})`,
   map: (keys, values) => `map(${keys.map((key, index) => `${key}, ${values[index]}`).join(", ")})`,
-  file: ({ format, path, textColumns = [] }) => {
+  file: (file) => {
+    const { format, path, textColumns = [] } = file;
     if (textColumns.length > 0) {
       fail(
         "wrongColumnType",
@@ -150,11 +154,9 @@ const SPARK: Dialect = {
     }
     const name = sparkName(path.replace(/[*?[\]{}\\]/g, "\\$&"));
     if (format === "digest") return `(SELECT max(md5(content)) AS digest FROM binaryFile.${name})`;
-    // Otherwise one file's columns are taken for those of all.
-    if (format === "parquet folder") return `parquet.${name} WITH (mergeSchema = true)`;
     return format === "csv"
       ? `csv.${name} WITH (header = true, inferSchema = true, \`escape\` = '"')`
-      : `parquet.${name}`;
+      : sparkParquet(file, name, SPARK);
   },
 };
 
@@ -167,7 +169,7 @@ const DUCKDB: Dialect = {
   hasReplaceWhere: false,
   locksDatabase: true,
   fingerprintsRows: false,
-  folderFiles: "by suffix",
+  globsFolders: true,
   hasNanoseconds: true,
   hidesTextLengths: false,
   readsJdbc: false,
@@ -195,6 +197,8 @@ const DUCKDB: Dialect = {
     fence: (x) => `CASE WHEN random() >= 0 THEN ${x} END`,
     hash64: (x) => `CAST(CAST(CAST('0x' || substr(md5(${x}), 1, 16) AS UBIGINT) AS BIT) AS BIGINT)`,
     integer_divide: (a, b) => `divide(${a}, ${b})`,
+    // From the min and max of a Parquet file behind a view, DuckDB would take a comparison with infinity for true.
+    is_finite: (x) => `isfinite(${x})`,
     joined_texts: (x) => `array_to_string(list_sort(list(DISTINCT ${x})), ', ')`,
     last_known: (x) => `last_value(${x} IGNORE NULLS)`,
     matches: (x, pattern) => `regexp_matches(${x}, ${pattern})`,
@@ -218,18 +222,16 @@ const DUCKDB: Dialect = {
   each: (array, variable, body) => `list_transform(${array}, lambda ${variable}: ${body})`,
   array: (items) => `list_value(${items.join(", ")})`,
   map: (keys, values) => `map(${DUCKDB.array(keys)}, ${DUCKDB.array(values)})`,
-  file: ({ format, path, textColumns = [] }) => {
+  file: (file) => {
+    const { format, path, textColumns = [] } = file;
     const { quoteText } = DUCKDB;
-    const pattern = path.replace(/[*?[]/g, "[$&]");
-    if (format === "parquet") return `read_parquet(${quoteText(pattern)})`;
+    const pattern = globFor(path);
     if (format === "digest") return `(SELECT max(md5(content)) AS digest FROM read_blob(${quoteText(pattern)}))`;
     if (format === "csv") {
       const types = textColumns.map((name) => `${quoteText(name)}: 'VARCHAR'`).join(", ");
       return `read_csv(${quoteText(pattern)}, header = true, skip = 0, sample_size = -1${types && `, types = {${types}}`})`;
     }
-    // Without union_by_name the first file's types win, and doubles are rounded. Like Spark, skip `_temporary` and the like.
-    const files = `read_parquet(${quoteText(`${pattern}/**/*.parquet`)}, union_by_name = true, filename = 'mda_file')`;
-    return `(SELECT * EXCLUDE (mda_file) FROM ${files} WHERE NOT regexp_matches(substr(mda_file, ${[...path].length + 1}), '/[_.][^/=]*(/|$)'))`;
+    return duckDbParquet(file, DUCKDB);
   },
 };
 

@@ -59,11 +59,14 @@ export type FunctionName =
   /** The first 8 bytes of MD5, signed. */
   | "hash64"
   | "integer_divide"
+  | "is_finite"
   | "joined_texts"
   | "lag"
   | "last_known"
   | "lead"
   | "least"
+  | "length"
+  | "levenshtein"
   | "ln"
   | "log10"
   | "lower"
@@ -146,6 +149,21 @@ export interface FileTable {
   readonly path: string;
   /** CSV columns that are text, though all their cells look like something else. */
   readonly textColumns?: readonly string[];
+  /** Without it, the engine finds a folder's files and partitions by itself. */
+  readonly layout?: FolderLayout;
+}
+
+export interface FolderLayout {
+  readonly columns: readonly PathColumn[];
+  /** Where a search that follows no link must start to find all files: "" for the table's folder, or a link below it. */
+  readonly roots: readonly string[];
+}
+
+/** A column whose value stands in the name of a folder `key=value`. */
+export interface PathColumn {
+  readonly name: string;
+  readonly key: string;
+  readonly type: "bigint" | "date" | "string";
 }
 
 export interface Values {

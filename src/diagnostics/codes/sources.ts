@@ -30,4 +30,7 @@ export const SOURCE_CODES = {
   emptyChannel: warning("MDA419"),
   samplesOutsideSpan: warning("MDA420"),
   nearlyMatchingChannel: warning("MDA421"),
+  unknownTag: warning("MDA422"),
+  unreadableAttribute: warning("MDA423"),
+  totalOverflows: warning("MDA424"),
 };

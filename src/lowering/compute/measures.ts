@@ -11,8 +11,13 @@ import { ALL_TIME, readTracks } from "./read.js";
 export interface MeasureJob {
   readonly label: string;
   readonly value: Formula;
+  /** Text that goes with a `value` that is a number. */
+  readonly text?: Formula;
   readonly over: Track;
 }
+
+const formulasOf = ({ value, text }: MeasureJob): Formula[] => (text ? [value, text] : [value]);
+const tracksOf = (job: MeasureJob): readonly Track[] => inputsOf(...formulasOf(job));
 
 /**
  * A row for each job and instance, also where the formula has no data: `container_id`, `tstart`, `tend`, `value`,
@@ -26,9 +31,7 @@ export function measured<Job extends MeasureJob>(
   const { schedule } = lowering;
   const family = new Family(relations, jobs, ({ label }) => label);
   const overNode = family.column("over_node", ({ over }) => schedule.numberOf(over));
-  const feeds = jobs.flatMap(({ value }, index) =>
-    inputsOf(value).map((track, slot) => ({ track, slot, job: index + 1 })),
-  );
+  const feeds = jobs.flatMap((job, index) => tracksOf(job).map((track, slot) => ({ track, slot, job: index + 1 })));
   const feedRows = feeds.map(({ track, slot, job }) => ({
     job,
     slot: slot + 1,
@@ -74,12 +77,9 @@ export function measured<Job extends MeasureJob>(
 
   const program = new RowProgram();
   const resultOf = (name: string, holdsText: boolean): S.In => {
-    const formulaOf = ({ value }: Job): Formula | undefined =>
-      (value.type === "text") === holdsText ? value : undefined;
-    return S.cast(
-      family.formula(name, program, formulaOf, ({ value }) => inputsOf(value)),
-      holdsText ? "string" : "double",
-    );
+    const formulaOf = (job: Job): Formula | undefined =>
+      formulasOf(job).find(({ type }) => (type === "text") === holdsText);
+    return S.cast(family.formula(name, program, formulaOf, tracksOf), holdsText ? "string" : "double");
   };
   const values = { value: resultOf("value", false), text_value: resultOf("text", true) };
   const from = program.apply(relations, family.name, family.add("instances", joined));

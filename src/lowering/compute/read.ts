@@ -49,14 +49,19 @@ export function containersToCompute({ layout, mode }: Lowering): Relation {
   return S.select(["c.*"], { from: [layout.scratch("containers"), "c"], joins: [hasWork] });
 }
 
+/** The name of the scratch table that holds a computed track. */
+export function tableOfTrack({ schedule }: Lowering, track: Track): string {
+  const scan = schedule.scanOf(track);
+  return scan ? scanTableName(scan, "values") : levelTable(schedule.levelOf(track));
+}
+
 /** Rows of `(node, container_id, tstart, tend, value, text_value)`, each with a value and a length. */
 export function readTracks(lowering: Lowering, wanted: readonly Track[]): Query {
-  const { schedule, layout } = lowering;
+  const { layout } = lowering;
   const originOf = (track: Track): string => {
     if (track.kind === "channel") return isSampled(track) ? "samples" : "points";
     if (["span", "always", "attribute"].includes(track.kind)) return track.key;
-    const scan = schedule.scanOf(track);
-    return scan ? scanTableName(scan, "values") : levelTable(schedule.levelOf(track));
+    return tableOfTrack(lowering, track);
   };
   const read = ([origin, tracks]: [string, Track[]]): Query => {
     if (origin === "points") return pointRows(lowering, tracks);

@@ -15,7 +15,7 @@ import { binTotals, type Evaluate, histogramJob } from "./histograms.js";
 import { Masks } from "./masks.js";
 import { scanTable } from "./read.js";
 import { reductionJobs, WHOLE_CONTAINER } from "./reductions.js";
-import { finishStatistics, isDistribution, LENGTH, PARTS, type Part, partsFor } from "./statistics.js";
+import { finishStatistics, fromAreaUnits, isDistribution, LENGTH, PARTS, type Part, partsFor } from "./statistics.js";
 
 /** Within a cell a probe has data throughout or not at all, so these are the same for every probe. */
 const SHARED_PARTS: readonly Part[] = ["ticks", "pieces", "first_at", "last_at"];
@@ -97,7 +97,7 @@ export class Scan {
         family,
         "amount_from",
         ({ histogram }) => partColumn(weightPart(histogram), this.weightSlot(histogram)),
-        (name) => S.cast(name, "double"),
+        (name) => (name.startsWith("area") ? fromAreaUnits(name) : S.cast(name, "double")),
       );
       return binTotals(family, rows, evaluate, () => amount);
     });

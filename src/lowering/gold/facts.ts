@@ -158,9 +158,10 @@ function statisticsFacts(lowering: Lowering, relations: Relations): Query {
     const { name, over, outputs, eventHash, kind } = definition;
     const labels = labelsOf(FACTS.statistics, definition);
     const own = { definition_key: definitionKey(definition), event_hash: eventHash, is_point: kind === "values" };
-    return outputs.map(({ value }, index) => ({
+    return outputs.map(({ value, text }, index) => ({
       label: name,
       value,
+      text,
       over,
       row: { ...own, ...at(labels, index) } as Row,
     }));

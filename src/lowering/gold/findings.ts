@@ -9,17 +9,12 @@ import type { Lowering } from "../context.js";
 import { Relations } from "../rows/relations.js";
 import { channelTags, resolvedChannels } from "../silver/channels.js";
 import { selectedContainers } from "../silver/containers.js";
-import { type Finding, logFindings, logRows } from "./run-log.js";
+import { attributeFindings } from "./attribute-findings.js";
+import { type Finding, inContainers, logFindings, logRows } from "./run-log.js";
 
 const { expr } = S;
 export const countWhere = (test: S.In): Expr => S.call("count", S.when(test, 1));
 export const exampleWhere = (test: S.In, value: S.In = "container_id"): Expr => S.call("min", S.when(test, value));
-export const inContainers = (count: string, example: string): (string | Expr)[] => [
-  " in ",
-  expr(count),
-  " of the containers, such as ",
-  expr(example),
-];
 
 /** Units of time differ by a factor of 1000 or more. */
 export const dwarfs = (a: S.In, b: S.In): Expr =>
@@ -31,7 +26,11 @@ export const UNIT_FIX = "Set query_engine.time_unit, container_time_unit and tim
 export function sourceFindings(lowering: Lowering): Query {
   const relations = new Relations();
   const containers = relations.add("selected_containers", selectedContainers(lowering));
-  const queries = [...containerFindings(lowering, containers), ...windowFindings(lowering, containers)];
+  const queries = [
+    ...containerFindings(lowering, containers),
+    ...windowFindings(lowering, containers),
+    ...attributeFindings(lowering, relations),
+  ];
   if (lowering.report.channels.length > 0) {
     const channels = relations.add("resolved_channels", resolvedChannels(lowering, containers));
     queries.push(channelFindings(lowering, channels), ...nearMisses(lowering, containers));

@@ -9,6 +9,7 @@ import { channelsToRead } from "../silver/samples.js";
 import { definitionsIn, keyOfRow, stagedSchema } from "./columns.js";
 import { type Entity, FACTS } from "./entities.js";
 import { selectorRows } from "./findings.js";
+import { overflowFindings } from "./overflow-findings.js";
 import { logRows } from "./run-log.js";
 import { needs } from "./work-list.js";
 
@@ -35,6 +36,7 @@ export function measurements(lowering: Lowering): Query[] {
     ...(schedule.channels.length > 0 ? samplesRead(lowering) : []),
     ...(lowering.report.channels.length > 0 ? [channelsFound(lowering)] : []),
     ...(written.includes(FACTS.totals) ? verdicts(lowering) : []),
+    ...overflowFindings(lowering),
   ];
 }
 

@@ -37,6 +37,14 @@ export interface Finding {
   readonly message: readonly (string | Expr)[];
 }
 
+/** The part of a message that counts the containers concerned, and names one. */
+export const inContainers = (count: string, example: string): (string | Expr)[] => [
+  " in ",
+  S.expr(count),
+  " of the containers, such as ",
+  S.expr(example),
+];
+
 /** A log row for each finding that applies to a row of `from`, which is read once. */
 export function logFindings(findings: readonly Finding[], from: Relation, subject?: S.In): Query {
   const kinds = findings.map(({ kind }, index) => ({

@@ -6,8 +6,8 @@ import { channelCells, containersToCompute, readTracks } from "../compute/read.j
 import type { Lowering } from "../context.js";
 import { Relations } from "../rows/relations.js";
 import { channelsToRead, isOneOf, sampleRows } from "../silver/samples.js";
-import { countWhere, dwarfs, exampleWhere, inContainers, selectorRows, UNIT_FIX } from "./findings.js";
-import { type Finding, logFindings } from "./run-log.js";
+import { countWhere, dwarfs, exampleWhere, selectorRows, UNIT_FIX } from "./findings.js";
+import { type Finding, inContainers, logFindings } from "./run-log.js";
 
 const { expr } = S;
 

@@ -83,6 +83,8 @@ function sourceVersions(
     );
     return S.select([{ node: lowering.schedule.numberOf(track) }, "container_id", { fingerprint }], {
       from: containers,
+      // Without a label, the number's fingerprint says all, and stored versions stay valid.
+      where: track.attribute.as !== "label" || S.isNotNull(attributeColumn(lowering, track)),
     });
   });
   const inputs = S.select(["i.container_id", "n.definition_key", { fingerprint: S.call("bit_xor", "i.fingerprint") }], {

@@ -1,5 +1,6 @@
 import type { DataType } from "../../ir/data-type.js";
 import { parseEngineType } from "../../sql/engine-types.js";
+import type { FolderLayout } from "../../sql/tree.js";
 import { type CatalogueColumn, typeText, type Vendor } from "../../sql/vendors/vendor.js";
 
 export interface ShapeColumn {
@@ -20,6 +21,7 @@ export interface SideShape {
   /** What the side's signature query gave, by which a saved plan notices that the columns have changed. */
   readonly signature?: string;
   readonly isFolder?: boolean;
+  readonly layout?: FolderLayout;
   /** A Parquet copy of a CSV file, whose columns are `c0`, `c1`, …. */
   readonly copy?: string;
 }

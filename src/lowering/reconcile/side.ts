@@ -22,7 +22,12 @@ export function ownRelation({ origin }: Side, { hasCatalogs }: Dialect, shape?: 
   if (shape?.copy === undefined) {
     // Until it has been copied, a CSV file is only a name for people.
     if (origin.format === "csv") return S.table(origin.written);
-    return { kind: "file", format: shape?.isFolder ? "parquet folder" : "parquet", path: origin.path };
+    return {
+      kind: "file",
+      format: shape?.isFolder ? "parquet folder" : "parquet",
+      path: origin.path,
+      layout: shape?.layout,
+    };
   }
   const columns = shape.columns.map(({ name }, index) => ({ value: S.expr(valueName(index)), alias: name }));
   return { ...S.select([], { from: { kind: "file", format: "parquet", path: shape.copy } }), columns };

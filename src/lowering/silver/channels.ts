@@ -6,6 +6,7 @@ import { at, indexes, uniqueBy } from "../../support/collections.js";
 import type { Lowering } from "../context.js";
 import { Relations } from "../rows/relations.js";
 import { joinedText } from "./containers.js";
+import { finite } from "./conversions.js";
 import { asText, NUMBER_KINDS, type Silver } from "./tables.js";
 
 export const channelKeyNames = ({ settings }: Lowering): string[] =>
@@ -37,7 +38,7 @@ export function channelTags(silver: Silver, wanted: readonly { key: string; use?
   }
   const metrics = silver.open("channel_metrics", "g");
   const row = ({ key, use }: (typeof keys)[number]): Query => {
-    const value = use ? metrics.exactly(key, undefined, use.span) : metrics.find(key);
+    const value = use ? metrics.exactly(key, undefined, use.span) : metrics.findWithGaps(key);
     const tag = { tag_key: S.text(key), tag_value: value ? asText(value) : S.nothing("string") };
     return S.select([{ container_id: metrics.containerId, ...metrics.channelKeys, ...tag }], { from: metrics.from });
   };
@@ -188,7 +189,7 @@ function matchingAliases(
 function unitFactors(silver: Silver): Query {
   const [source, target] = [silver.open("unit_conversion", "a"), silver.open("unit_conversion", "b")];
   const factorOf = (side: typeof source): Expr =>
-    S.call("nullif", S.cast(side.require("conversion_factor", NUMBER_KINDS).value, "double"), S.double(0));
+    S.call("nullif", finite(S.cast(side.require("conversion_factor", NUMBER_KINDS).value, "double")), S.double(0));
   const ratio = S.divide(factorOf(source), factorOf(target));
   const units = { source_unit: source.text("unit"), target_unit: target.text("unit") };
   return S.select([units, { factor: S.call("min", ratio) }], {

@@ -1,4 +1,5 @@
 import { fail } from "../../diagnostics/diagnostic.js";
+import type { Span } from "../../diagnostics/source.js";
 import { inputsOf } from "../../ir/formula.js";
 import { digest } from "../../ir/hash.js";
 import type { Attribute, Track, TrackOf } from "../../ir/track.js";
@@ -11,12 +12,16 @@ import { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
 import { readAttribute, toTicks } from "./conversions.js";
 import type { ColumnKind } from "./snapshot.js";
-import { ANY_KIND, asText, NUMBER_KINDS, type SilverSource, TIME_KINDS, type Typed } from "./tables.js";
+import { asText, NUMBER_KINDS, type SilverSource, TIME_KINDS, type Typed } from "./tables.js";
 
 const DEFAULT_DIMENSIONS = ["vehicle_key", "start_ts", "stop_ts"];
 
 export const attributesOf = (tracks: readonly Track[]): TrackOf<"attribute">[] =>
   tracks.filter((track) => track.kind === "attribute");
+
+/** The tags and metrics that the definitions or the filters read. */
+export const attributesRead = ({ report, schedule }: Lowering): TrackOf<"attribute">[] =>
+  attributesOf(uniqueBy([...schedule.tracks, ...inputsOf(...report.filters)], ({ key }) => key));
 
 export const attributeColumn = ({ schedule }: Lowering, track: Track): string =>
   `attribute_${schedule.numberOf(track)}`;
@@ -26,7 +31,9 @@ export function dimensionsOf({ settings, silver }: Pick<Lowering, "settings" | "
   const metrics = silver.open("container_metrics", "m");
   const names = (settings.dimensions ?? DEFAULT_DIMENSIONS).filter((name) => name !== "container_id");
   const read = (name: string): Typed => {
-    const found = metrics.find(name) ?? (name === "source_file_path" ? metrics.find("file_path") : undefined);
+    const find = (column: string): Typed | undefined =>
+      settings.dimensions ? metrics.find(column) : metrics.findWithGaps(column);
+    const found = find(name) ?? (name === "source_file_path" ? find("file_path") : undefined);
     if (found || settings.dimensions) return found ?? metrics.require(name);
     return name.endsWith("_ts")
       ? { value: S.nothing("bigint"), kind: "integer" }
@@ -40,15 +47,16 @@ function lastModifiedOf({ settings, silver, mode }: Lowering): Typed | undefined
   const name = settings.source.lastModifiedColumn;
   const isAssumed = silver.snapshot.origin === "assumed" && mode.kind === "incremental";
   if (isAssumed) return metrics.exactly(name, ["timestamp"]);
-  return metrics.find(name);
+  // A run that would miss it warns of that.
+  return metrics.findWithGaps(name);
 }
 
 /** The selected containers, with their span in ticks, dimensions, attributes and the `version` of their row. */
 export function selectedContainers(lowering: Lowering): Query {
-  const { report, schedule, settings, silver } = lowering;
+  const { report, settings, silver } = lowering;
   const relations = new Relations();
   const metrics = silver.open("container_metrics", "m");
-  const attributes = attributesOf(uniqueBy([...schedule.tracks, ...inputsOf(...report.filters)], ({ key }) => key));
+  const attributes = attributesRead(lowering);
   const tagKeys = unique(
     attributes.filter(({ attribute }) => attribute.source === "tag").map(({ attribute }) => attribute.name),
   );
@@ -106,11 +114,11 @@ function sourceIdentity({ settings: { source } }: Lowering): string {
 }
 
 function spanOf({ settings: { source } }: Lowering, metrics: SilverSource): Record<string, Expr> {
-  const pair = (suffix: string): Typed[] =>
-    ["start", "stop"].flatMap((end) => metrics.find(`${end}_${suffix}`, suffix === "ts" ? TIME_KINDS : ANY_KIND) ?? []);
   const ticks = (typed: Typed): Expr => toTicks(typed, source.containerTimeUnit, source.ticksPerSecond);
-  const stamps = pair("ts");
-  const clock = pair("dt").filter(({ kind }) => kind === "timestamp");
+  const stamps = ["start_ts", "stop_ts"].flatMap((name) => metrics.find(name, TIME_KINDS) ?? []);
+  const clock = ["start_dt", "stop_dt"]
+    .flatMap((name) => (stamps.length === 2 ? metrics.findWithGaps(name) : metrics.find(name)) ?? [])
+    .filter(({ kind }) => kind === "timestamp");
   const [start, stop] = stamps.length === 2 ? stamps : clock;
   if (!start || !stop) {
     fail(
@@ -129,31 +137,40 @@ function readMetric({ report, settings: { source } }: Lowering, metrics: SilverS
   const asTime: readonly ColumnKind[] = isSpan ? TIME_KINDS : ["timestamp", "text"];
   // Engines print floats and timestamps differently, and `1.10` is not printed so by any.
   const printable: readonly ColumnKind[] = ["text", "integer", "boolean"];
-  const accepted = { text: printable, number: asNumber, integer: asNumber, time: asTime }[as];
+  const accepted = { text: printable, number: asNumber, integer: asNumber, label: asNumber, time: asTime }[as];
   const typed = metrics.exactly(name, accepted, report.attributeSpans.get(`metric.${name}`));
   return isSpan ? S.cast(toTicks(typed, source.containerTimeUnit, 1e6), "double") : readAttribute(typed, as);
 }
 
-/** A column `tag_n` for each key. With a key-value store, only containers that it lists are joined. */
-function tagsJoin(
-  { report, settings: { source }, silver }: Lowering,
-  metrics: SilverSource,
-  keys: string[],
-): Join | undefined {
+/** Rows of `(owner_id, tag_key, tag_value)`. The owner is a container, or an entity of a key-value store. */
+export function containerTags({ settings: { source }, silver }: Lowering, span?: Span, needsValues = true): Query {
   const isStore = source.solver === "KeyValueStoreSolver";
-  if (keys.length === 0 && !(isStore && silver.has("container_tags"))) return undefined;
-  const tags = silver.open("container_tags", "g", report.attributeSpans.get(`tag.${keys[0]}`));
-  const key = tags.text(isStore ? "element_id" : "key");
-  const owner = isStore ? tags.text("entity_id") : tags.containerId;
-  const columns = keys.map((name, index) => ({
-    [`tag_${index + 1}`]: S.call("min", S.when(S.eq(key, S.text(name)), tags.text("value"))),
-  }));
+  const tags = silver.open("container_tags", "g", span);
   const equals = (name: string, value: string | undefined): Expr | undefined =>
-    value === undefined ? undefined : S.eq(tags.text(name), S.text(value));
-  const where = isStore
-    ? S.and(equals("project_id", source.projectId), equals("parent_id", source.parentId))
-    : S.isIn(key, keys.map(S.text));
-  const pivot = S.select([{ owner_id: owner }, ...columns], { from: tags.from, where, groupBy: [owner] });
-  if (isStore) return S.join(pivot, "t", S.eq("t.owner_id", metrics.text(source.entityMapsTo)));
+    isStore && value !== undefined ? S.eq(tags.text(name), S.text(value)) : undefined;
+  const columns = {
+    owner_id: isStore ? tags.text("entity_id") : tags.containerId,
+    tag_key: tags.text(isStore ? "element_id" : "key"),
+    // A store may serve only to list the containers.
+    tag_value: needsValues ? tags.text("value") : undefined,
+  };
+  const where = S.and(equals("project_id", source.projectId), equals("parent_id", source.parentId));
+  return S.select([columns], { from: tags.from, where });
+}
+
+/** A column `tag_n` for each key. With a key-value store, only containers that it lists are joined. */
+function tagsJoin(lowering: Lowering, metrics: SilverSource, keys: string[]): Join | undefined {
+  const { report, settings, silver } = lowering;
+  const isStore = settings.source.solver === "KeyValueStoreSolver";
+  if (keys.length === 0 && !(isStore && silver.has("container_tags"))) return undefined;
+  const columns = keys.map((name, index) => ({
+    [`tag_${index + 1}`]: S.call("min", S.when(S.eq("tag_key", S.text(name)), "tag_value")),
+  }));
+  const pivot = S.select(["owner_id", ...columns], {
+    from: containerTags(lowering, report.attributeSpans.get(`tag.${keys[0]}`), keys.length > 0),
+    where: isStore || S.isIn("tag_key", keys.map(S.text)),
+    groupBy: ["owner_id"],
+  });
+  if (isStore) return S.join(pivot, "t", S.eq("t.owner_id", metrics.text(settings.source.entityMapsTo)));
   return S.leftJoin(pivot, "t", S.eq("t.owner_id", metrics.containerId));
 }

@@ -2,6 +2,7 @@ import type { TimeUnit } from "../../config/settings.js";
 import { type Attribute, END_OF_TIME } from "../../ir/track.js";
 import {
   add,
+  and,
   call,
   cases,
   cast,
@@ -10,8 +11,12 @@ import {
   double,
   gt,
   type In,
+  le,
   lt,
   multiply,
+  not,
+  nothing,
+  or,
   text,
   tryCast,
   when,
@@ -21,10 +26,18 @@ import { NANOS_PER_UNIT } from "../../support/time.js";
 import { coded } from "../gold/raise.js";
 import type { Typed } from "./tables.js";
 
-/** NULL for NaN and the infinities. Both engines sort NaN above infinity. */
-export const finite = (value: In): Expr => when(lt(call("abs", value), double(Number.POSITIVE_INFINITY)), value);
+/** NULL for NaN and the infinities. */
+export const finite = (value: In): Expr => when(call("is_finite", value), value);
 
-export function toTicks({ value, kind }: Typed, unit: TimeUnit, ticksPerSecond: number): Expr {
+const LARGEST_BIGINT = 2n ** 63n - 1n;
+
+export const exceedsBigint = (value: In): Expr => or(gt(value, LARGEST_BIGINT), lt(value, -LARGEST_BIGINT - 1n));
+
+/** NULL for an integer that is too large. Only where that can happen, since engines skip files best by a plain cast. */
+export const asBigint = ({ value, mayBeWide }: Typed): Expr => (mayBeWide ? tryCast : cast)(value, "bigint");
+
+export function toTicks(typed: Typed, unit: TimeUnit, ticksPerSecond: number): Expr {
+  const { value, kind } = typed;
   if (kind === "timestamp") return call(ticksPerSecond === 1e9 ? "epoch_nanos" : "epoch_micros", value);
   const [nanos, tick] = [NANOS_PER_UNIT[unit], BigInt(1e9 / ticksPerSecond)];
   const overflow = cast(
@@ -43,7 +56,7 @@ export function toTicks({ value, kind }: Typed, unit: TimeUnit, ticksPerSecond: 
     const isTooLarge = gt(call("abs", scaled), double(Number(END_OF_TIME)));
     return when(isTooLarge, overflow, cast(call("floor", add(scaled, double(0.5))), "bigint"));
   }
-  const whole = cast(value, "bigint");
+  const whole = asBigint(typed);
   if (nanos === tick) return whole;
   if (nanos < tick) return call("integer_divide", whole, tick / nanos);
   return when(gt(call("abs", whole), END_OF_TIME / (nanos / tick)), overflow, multiply(whole, nanos / tick));
@@ -72,9 +85,15 @@ function parseTime(value: Expr): Expr {
   return tryCast(complete, "timestamp");
 }
 
+/** Whether a double says all that the text does, which it does not for `007`, `1.10` or a long serial number. */
+const isPlainNumber = (value: Expr): Expr =>
+  and(matches(value, "-?(0|[1-9][0-9]{0,14})([.][0-9]*[1-9])?"), le(call("length", value), 16));
+
 /** A tag or metric as the type that its use calls for; what does not read as that is no data. */
 export function readAttribute({ value, kind }: Typed, as: Attribute["as"]): Expr {
   if (as === "text") return cast(value, "string");
+  if (as === "label")
+    return kind === "text" ? when(not(isPlainNumber(cast(value, "string"))), cast(value, "string")) : nothing("string");
   if (as === "time")
     return cast(call("epoch_micros", kind === "text" ? parseTime(cast(value, "string")) : value), "double");
   if (kind === "timestamp") return divide(cast(call("epoch_micros", value), "double"), double(1e6));

@@ -1,4 +1,5 @@
 import { SILVER_TABLES, type SilverTable, type SourceLocation } from "../../config/settings.js";
+import type { Flaw } from "../../diagnostics/diagnostic.js";
 import { table } from "../../sql/build.js";
 import type { Dialect } from "../../sql/dialects.js";
 import type { Relation } from "../../sql/tree.js";
@@ -8,11 +9,20 @@ export type ColumnKind = "integer" | "float" | "text" | "boolean" | "timestamp" 
 export interface Column {
   readonly name: string;
   readonly kind: ColumnKind;
+  /** An integer type that holds more than a BIGINT does is `wide`. Container ids that need that are `beyond bigint`. */
+  readonly width?: "wide" | "beyond bigint";
+}
+
+/** Why a column of Parquet files would be read wrongly. */
+export interface ColumnFlaw extends Flaw {
+  /** Some files lack the column, which reads as NULL there. That does no harm where the column is optional. */
+  readonly isGap?: boolean;
 }
 
 export interface TableSnapshot {
   readonly relation: Relation;
   readonly columns: readonly Column[];
+  readonly flawOf?: (column: string) => ColumnFlaw | undefined;
   /** The CSV file that `relation` is a copy of, and its MD5 when it was copied. */
   readonly copyOf?: { readonly path: string; readonly md5: string };
 }
@@ -37,6 +47,14 @@ export function kindOfType(type: string): ColumnKind {
   const found = Object.entries(TYPE_PATTERNS).find(([, pattern]) => new RegExp(pattern).test(type.toLowerCase()));
   return found && !type.endsWith("]") ? (found[0] as ColumnKind) : "other";
 }
+
+const WIDE_INTEGER = /^(ubigint|u?hugeint|decimal\((19|[23]\d), ?0\))$/i;
+
+export const columnOf = (name: string, type: string): Column => ({
+  name,
+  kind: kindOfType(type),
+  ...(WIDE_INTEGER.test(type) && { width: "wide" }),
+});
 
 /** Where a table may be, the likeliest first. */
 export function candidatesFor(name: SilverTable, location: SourceLocation, dialect: Dialect): Relation[] {

@@ -1,15 +1,21 @@
 import { SILVER_TABLES, type SilverTable, type SourceSettings, type TimeUnit } from "../../config/settings.js";
 import { fail } from "../../diagnostics/diagnostic.js";
 import type { Span } from "../../diagnostics/source.js";
-import { cast, column } from "../../sql/build.js";
+import { call, cast, column, when } from "../../sql/build.js";
 import type { Expr, Relation, SqlType } from "../../sql/tree.js";
 import { at } from "../../support/collections.js";
 import { didYouMean } from "../../support/text.js";
+import { coded } from "../gold/raise.js";
+import { asBigint, exceedsBigint } from "./conversions.js";
 import type { Column, ColumnKind, Snapshot, TableSnapshot } from "./snapshot.js";
 
 export interface Typed {
   readonly value: Expr;
   readonly kind: ColumnKind;
+  /** An integer that may not fit a BIGINT. */
+  readonly mayBeWide?: boolean;
+  /** In some row it does not. */
+  readonly isBeyondBigint?: boolean;
 }
 
 export interface UsedColumn {
@@ -41,7 +47,8 @@ export class Silver {
   }
 
   get containerIdType(): SqlType {
-    return this.open("container_metrics", "m").require("container_id", ID_KINDS).kind === "text" ? "string" : "bigint";
+    const { kind, isBeyondBigint } = this.open("container_metrics", "m").require("container_id", ID_KINDS);
+    return kind === "text" || isBeyondBigint ? "string" : "bigint";
   }
 
   /** The unit of times in gold: the samples' own. */
@@ -96,6 +103,12 @@ export class SilverSource {
     return found && this.use(found, accepted);
   }
 
+  /** Like `find`, for a column whose NULLs change no result, so that some of the table's files may lack it. */
+  findWithGaps(name: string): Typed | undefined {
+    const found = this.lookUp(this.renamed(name));
+    return found && this.use(found, ANY_KIND, undefined, true);
+  }
+
   /** A column that changes results if it exists. Without a snapshot it must, so that its absence is loud. */
   findOrAssume(name: string): Typed | undefined {
     return this.silver.snapshot.origin === "assumed" ? this.require(name) : this.find(name);
@@ -125,9 +138,15 @@ export class SilverSource {
 
   /** In gold's type, so that tables with different integer widths join. */
   get containerId(): Expr {
-    const { value, kind } = this.require("container_id", ID_KINDS);
-    const type = this.silver.containerIdType;
-    return kind === "text" && type === "string" ? value : cast(value, type);
+    const id = this.require("container_id", ID_KINDS);
+    if (this.silver.containerIdType === "string") return id.kind === "text" ? id.value : asText(id);
+    // Elsewhere, an id that is too large belongs to no container. A probed table has been seen to have none.
+    if (this.table !== "container_metrics" || !id.mayBeWide || this.silver.snapshot.origin === "probed")
+      return asBigint(id);
+    const message =
+      "A container id is too large for the BIGINT that this script was compiled for. Run `mda catalog`, and compile again.";
+    const refusal = cast(call("raise", coded("wrongColumnType", message)), "bigint");
+    return when(exceedsBigint(id.value), refusal, asBigint(id));
   }
 
   /** What identifies a channel within its container, by the names that scratch tables use. */
@@ -171,7 +190,10 @@ export class SilverSource {
     return this.snapshot.columns.find((each) => each.name.toLowerCase() === name.toLowerCase());
   }
 
-  private use(found: Column, accepted: readonly ColumnKind[], span?: Span): Typed {
+  private use(found: Column, accepted: readonly ColumnKind[], span?: Span, allowsGaps = false): Typed {
+    const flaw = this.snapshot.flawOf?.(found.name);
+    if (flaw && !(flaw.isGap && allowsGaps))
+      fail(flaw.isGap ? "missingColumn" : "wrongColumnType", flaw.message, span, flaw.fix);
     if (!accepted.includes(found.kind)) {
       const message = `The column \`${found.name}\` of \`${this.table}\` is of the kind ${found.kind}, but must be ${accepted.join(" or ")}.`;
       const { relation, copyOf } = this.snapshot;
@@ -183,7 +205,9 @@ export class SilverSource {
     const columns = this.silver.used.get(this.table) ?? new Map();
     if (accepted !== ANY_KIND || !columns.has(found.name)) columns.set(found.name, { column: found, accepted });
     this.silver.used.set(this.table, columns);
-    return { value: column(found.name, this.alias), kind: found.kind };
+    const { name, kind, width } = found;
+    const mayBeWide = kind === "integer" && (width !== undefined || this.silver.snapshot.origin === "assumed");
+    return { value: column(name, this.alias), kind, mayBeWide, isBeyondBigint: width === "beyond bigint" };
   }
 }
 

@@ -1,8 +1,7 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
-import { type Diagnostic, diagnostic, fail } from "../../diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, type Flaw, fail } from "../../diagnostics/diagnostic.js";
 import { EngineError, type Row } from "../../engines/engine.js";
-import { whyMisread } from "../../engines/parquet-folder.js";
+import { inspectParquet } from "../../engines/parquet/inspect.js";
 import type { Session } from "../../engines/session.js";
 import {
   type Both,
@@ -100,12 +99,13 @@ export class Probe {
     const reader = this.readers[side];
     const { origin, span } = reader.side;
     const path = origin.kind === "file" ? origin.path : undefined;
-    const misread = path && whyMisread(path, this.place.dialect);
-    if (misread) fail("unreadableSide", misread.message, span, misread.fix);
+    const refuse = ({ message, fix }: Flaw): never => fail("unreadableSide", message, span, fix);
+    const relation = path ? (await inspectParquet(this.session, path, refuse))?.relation : undefined;
     const shape = {
       columns: [],
       values: {},
-      isFolder: path ? statSync(path, { throwIfNoEntry: false })?.isDirectory() : undefined,
+      isFolder: relation && relation.format === "parquet folder",
+      layout: relation?.layout,
     };
     try {
       const catalogued = await this.catalogueOf(reader);

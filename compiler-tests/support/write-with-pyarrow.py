@@ -1,0 +1,15 @@
+"""Writes Parquet files again with pyarrow. Standard input is a JSON list of {from, to, partitionBy?, rowGroupSize?}."""
+
+import json
+import sys
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+for job in json.load(sys.stdin):
+    table = pq.ParquetFile(job["from"]).read()
+    if job.get("partitionBy"):
+        pq.write_to_dataset(table, job["to"], partition_cols=job["partitionBy"])
+    else:
+        Path(job["to"]).parent.mkdir(parents=True, exist_ok=True)
+        pq.write_table(table, job["to"], row_group_size=job.get("rowGroupSize"))

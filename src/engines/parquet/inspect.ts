@@ -1,0 +1,63 @@
+import type { ColumnFlaw } from "../../lowering/silver/snapshot.js";
+import { DIALECTS } from "../../sql/dialects.js";
+import type { FileTable } from "../../sql/tree.js";
+import { EngineError } from "../engine.js";
+import type { Session } from "../session.js";
+import { Flaws } from "./flaws.js";
+import { Footers } from "./footers.js";
+import { isLocalFolder, type ListedFile, listFolder, type Refuse } from "./listing.js";
+import { layoutOf } from "./partitions.js";
+
+export interface InspectedParquet {
+  /** How the engine must be asked, so that it gives exactly the rows of the files. */
+  readonly relation: FileTable;
+  /** Why a column would be read wrongly. That matters only if the column is needed. */
+  flawOf(column: string): ColumnFlaw | undefined;
+}
+
+/** Looks at a Parquet file, or a folder of them. Undefined if the path is not on this machine. */
+export async function inspectParquet(
+  session: Session,
+  path: string,
+  refuse: Refuse,
+): Promise<InspectedParquet | undefined> {
+  const { dialect } = session.engine;
+  const isFolder = isLocalFolder(path, refuse);
+  if (isFolder === undefined) return undefined;
+  if (!isFolder) {
+    // Spark itself refuses the one flaw that a single file can have.
+    const flaws = dialect.globsFolders ? await flawsOf(session, [{ path, folders: [], root: "" }], refuse) : undefined;
+    return { relation: { kind: "file", format: "parquet", path }, flawOf: (column) => flaws?.of(column, false) };
+  }
+
+  const listing = listFolder(path, refuse);
+  const unmatched = dialect.globsFolders && listing.files.find((file) => !file.path.endsWith(".parquet"));
+  if (unmatched) {
+    refuse({
+      message: `${dialect.title} would pass over ${unmatched.path}.`,
+      fix: "End its name with .parquet. If it holds no rows, start its name with _.",
+    });
+  }
+  const flaws = listing.files.length > 0 ? await flawsOf(session, listing.files, refuse) : undefined;
+  const isStored = (column: string): boolean => flaws?.isStored(column) ?? false;
+  const layout = layoutOf(path, listing, dialect, isStored);
+  return {
+    relation: { kind: "file", format: "parquet folder", path, ...(layout && { layout }) },
+    flawOf: (column) => flaws?.of(column, !layout || !isStored(column)),
+  };
+}
+
+/** Only DuckDB shows each file's footer, so beside another engine it is opened for this. */
+async function flawsOf({ engine, signal }: Session, files: readonly ListedFile[], refuse: Refuse): Promise<Flaws> {
+  const duckDb =
+    engine.dialect === DIALECTS.duckdb ? engine : await (await import("../duckdb.js")).DuckDbEngine.open(undefined);
+  try {
+    const paths = files.map(({ path }) => path);
+    return await Flaws.of(files, new Footers(duckDb, paths, signal));
+  } catch (error) {
+    if (!(error instanceof EngineError) || signal?.aborted) throw error;
+    return refuse({ message: `A Parquet file cannot be read: ${error.message}` });
+  } finally {
+    if (duckDb !== engine) await duckDb.close();
+  }
+}
