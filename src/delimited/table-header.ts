@@ -15,7 +15,7 @@ export interface Stated {
 }
 
 /** Stands between the cells of a file that has only one column. */
-const NO_DELIMITER = "\0";
+export const NO_DELIMITER = "\0";
 
 /** Finds a table's header below any title rows. In doubt it is the first row, so that no data passes for a title. */
 export async function openTable(path: string, { delimiter, headerLine }: Stated = {}): Promise<Table> {
@@ -37,9 +37,8 @@ export async function openTable(path: string, { delimiter, headerLine }: Stated 
   return { file: isRagged ? file : await DelimitedFile.open(path, hasOnlyNumbers ? ";" : ","), header: first };
 }
 
-export function titlesOf({ file, header }: Table): string[] {
-  const above = file.sample.filter((record) => record.line < header.line && !isBlank(record));
-  return above.map(({ cells }) => cells.filter(isFilled).join(" "));
+export function titlesOf({ file, header }: Table): TextRecord[] {
+  return file.sample.filter((record) => record.line < header.line && !isBlank(record));
 }
 
 function headerBelowTitles({ block, sample }: DelimitedFile, rows: readonly TextRecord[]): TextRecord | undefined {

@@ -1,14 +1,20 @@
 /** The values that a column can hold, whatever its database calls the type. */
 export type DataType =
-  | { readonly kind: "boolean" | "date" | "null" }
+  | { readonly kind: "boolean" | "null" }
+  /** With `asText`, it is read as a timestamp is. */
+  | { readonly kind: "date"; readonly asText?: boolean }
   | { readonly kind: "integer"; readonly min: bigint; readonly max: bigint }
   | { readonly kind: "decimal"; readonly precision: number; readonly scale: number }
   /** Exact, with no fixed precision or scale. It is read as text, since an engine's decimal would round it. */
-  | { readonly kind: "number" }
-  | { readonly kind: "float"; readonly bits: 32 | 64 }
+  | { readonly kind: "number"; readonly isMoney?: boolean }
+  /**
+   * With `withDigits`, it is read as a struct of the float, `rounded`, and of `written`: the text of a CSV cell whose
+   * digits the float does not keep, and otherwise NULL.
+   */
+  | { readonly kind: "float"; readonly bits: 32 | 64; readonly withDigits?: boolean }
   | { readonly kind: "text"; readonly length?: number; readonly padded?: boolean; readonly collated?: boolean }
   | { readonly kind: "binary"; readonly length?: number }
-  /** With `asText`, it is read as `2024-01-31 12:00:00.5`, in UTC if it is zoned. */
+  /** With `asText`, it is read as `2024-01-31 12:00:00.5`, in UTC if it is zoned, and perhaps with ` BC`. */
   | { readonly kind: "timestamp"; readonly zoned: boolean; readonly digits: number; readonly asText?: boolean }
   | { readonly kind: "array"; readonly element: DataType }
   | { readonly kind: "map"; readonly key: DataType; readonly value: DataType }

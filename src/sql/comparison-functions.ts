@@ -6,6 +6,8 @@ export type ComparisonFunction =
   | "clock_micros"
   /** The same, read in the zone that is its second argument. An hour that occurs twice is the earlier one. */
   | "zoned_micros"
+  /** The days from the epoch to a date. */
+  | "day_number"
   /** The nanoseconds beyond the whole microseconds. */
   | "spare_nanos"
   | "parse_clock"
@@ -52,6 +54,7 @@ export const SPARK_COMPARISONS: Spellings = {
   instant_micros: (x) => `unix_micros(${x})`,
   clock_micros: (x) => sparkMicros(`CAST(${x} AS TIMESTAMP_NTZ)`),
   zoned_micros: (x, zone) => sparkMicros(`convert_timezone(${zone}, 'UTC', CAST(${x} AS TIMESTAMP_NTZ))`),
+  day_number: (x) => `CAST(unix_date(${x}) AS BIGINT)`,
   parse_clock: (x) => `TRY_CAST(${x} AS TIMESTAMP_NTZ)`,
   clock_text: (x) => `CAST(timestampadd(MICROSECOND, ${x}, ${SPARK_EPOCH}) AS STRING)`,
   // Outside ANSI mode a cast gives 1E-10.
@@ -92,6 +95,7 @@ export const DUCKDB_COMPARISONS: Spellings = {
     const earlier = `(${later} - INTERVAL 1 HOUR)`;
     return duckMicros(x, `CASE WHEN timezone(${zone}, ${earlier}) = ${clock} THEN ${earlier} ELSE ${later} END`);
   },
+  day_number: (x) => `(${x} - DATE '1970-01-01')`,
   spare_nanos: (x) => `coalesce((epoch_ns(${x}) % 1000 + 1000) % 1000, 0)`,
   parse_clock: (x) => `TRY_CAST(${x} AS TIMESTAMP)`,
   clock_text: (x) => `CAST(make_timestamp(${x}) AS VARCHAR)`,

@@ -16,6 +16,7 @@ import {
 import { uniqueBy } from "../../support/collections.js";
 import { didYouMean } from "../../support/text.js";
 import type { ShapeColumn } from "./shape.js";
+import { refuseConfusedTwins } from "./twins.js";
 
 /** A column by the source's name, and what each side has for it. */
 export interface MatchedColumn {
@@ -34,6 +35,14 @@ export interface Matching {
   /** Those, and the columns of the aggregate rules: all that is read. */
   readonly read: readonly MatchedColumn[];
   readonly warnings: readonly Diagnostic[];
+}
+
+/** Every column that the reconciliation names, by the source's name. */
+export function namedColumns(step: Reconciliation): ColumnName[] {
+  const { keys, select = [], drop, tolerances, transforms, map, types, aggregates } = step;
+  const ofRules = aggregates.flatMap(({ column, by }) => [...by, ...(column ? [column] : [])]);
+  const described = [...map, ...transforms, ...types, ...tolerances].map(({ column }) => column);
+  return [...keys, ...select, ...drop, ...described, ...ofRules];
 }
 
 /** Applies `keys`, `select`, `drop`, `map` and `transform` to the columns that the sides have. */
@@ -65,6 +74,14 @@ export function matchColumns(step: Reconciliation, columns: Both<readonly ShapeC
   if (comparesRows(step) && ofRows.length === 0) {
     fail("unknownColumn", "The sides have no column in common.", step.span, "Name the target's columns under `map`.");
   }
+
+  refuseConfusedTwins(columns, {
+    subject: (side) => `The ${side} of \`${step.name}\``,
+    span: step.span,
+    written: namedColumns(step),
+    isPairedByName: (name) =>
+      [...all, ...read].some(sameName({ name })) && !map.some(({ column }) => sameName({ name })(column)),
+  });
 
   const inScope = all.filter(({ stored }) => stored.source ?? stored.target);
   if (step.report === "schema" && inScope.length === 0) {

@@ -6,6 +6,7 @@ import { uniqueBy } from "../../support/collections.js";
 import { type Comparable, type Conversion, show } from "./form.js";
 import { comparableNumbers, type Numeric, textAndNumber } from "./numbers.js";
 import { comparableTimes } from "./times.js";
+import { refuseTwinFields } from "./twins.js";
 
 export interface Reading {
   readonly column: string;
@@ -125,6 +126,10 @@ function comparableMaps(types: Both<TypeOf<"map">>, reading: Reading): Comparabl
 
 /** Fields match by name, and one that a side lacks is NULL there. */
 function comparableStructs(types: Both<TypeOf<"struct">>, reading: Reading): Comparable {
+  refuseTwinFields(
+    bothSides((side) => types[side].fields),
+    reading.column,
+  );
   const names = uniqueBy([...types.source.fields, ...types.target.fields], ({ name }) => name.toLowerCase());
   const parts = names.map((wanted, index) => {
     const fields = bothSides((side) => types[side].fields.find(sameName(wanted)));

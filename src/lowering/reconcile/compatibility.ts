@@ -6,9 +6,11 @@ import type { MatchedColumn } from "./columns.js";
 import { declaredText, declaredType } from "./shape.js";
 
 export function compareSchemas(columns: readonly MatchedColumn[], vendors: Both<Vendor | undefined>): SchemaFinding[] {
-  return columns.map(({ stored: { source, target } }) => {
+  return columns.map(({ stored: { source, target }, tolerance }) => {
     const fault = (): string | undefined => {
       if (!source || !target) return `the ${source ? "target" : "source"} has no such column`;
+      const hasMoreDigits = source.comparedAs?.kind === "float" && source.isBorrowed && !tolerance;
+      if (hasMoreDigits) return "the source has more digits than the target's floating-point numbers keep";
       if (source.isBorrowed || target.isBorrowed) return undefined;
       return whyNarrower(declaredType(source, vendors.source), declaredType(target, vendors.target));
     };
@@ -30,6 +32,8 @@ export function whyNarrower(source: DataType, target: DataType): string | undefi
   if (source.kind === "boolean" && isExact(target))
     return whyNumberIsNarrower({ kind: "integer", min: 0n, max: 1n }, target);
   if (isExact(source) && (isExact(target) || target.kind === "float")) return whyNumberIsNarrower(source, target);
+  const isMoney = source.kind === "number" && source.isMoney;
+  if (isMoney && target.kind === "text" && target.length === undefined) return undefined;
   if (source.kind === "float" && isExact(target)) return "an exact number cannot hold every floating-point value";
   if (source.kind === "float" && target.kind === "float") {
     return source.bits > target.bits ? "the target has 32 bits, the source 64" : undefined;

@@ -5,6 +5,8 @@ import type { Expr } from "../../sql/tree.js";
 export const MOST_DIGITS = 38;
 /** In microseconds, what stands for a time of `infinity`. */
 export const END_OF_TIME = 2n ** 63n - 1n;
+/** Microseconds in 64 bits reach a little further than this, in both directions. */
+export const LAST_YEAR = 290_000;
 
 /** What both sides' values are once they can be compared with `=`. */
 export type Form =

@@ -10,12 +10,13 @@ export type Numeric = Exact | TypeOf<"float">;
 /** Distinct decimals of so many digits are distinct doubles. */
 const SAFE_DIGITS = 15;
 /** The scale at which numbers without one are added up, or held against a tolerance. */
-const WORKING_SCALE = 18;
+export const WORKING_SCALE = 18;
 const BELOW_BIGINT = 9e18;
 
 /** Left to itself, Spark finds a DECIMAL(38, 10) of 1.4 equal to a DECIMAL(38, 0) of 1, and 2^53 + 1 equal to 2^53. */
 export function comparableNumbers(types: Both<Numeric>): Comparable {
   const { source, target } = types;
+  if (hasWrittenDigits(source) || hasWrittenDigits(target)) return withWrittenDigits(types);
   if (source.kind === "float" && target.kind === "float") {
     const widen: Conversion = (value) => (source.bits === target.bits ? value : S.cast(value, "double"));
     return {
@@ -25,6 +26,28 @@ export function comparableNumbers(types: Both<Numeric>): Comparable {
   }
   if (source.kind === "float") return floatAndExact(types, target as Exact);
   return target.kind === "float" ? floatAndExact(types, source) : bothExact({ source, target });
+}
+
+const hasWrittenDigits = (type: Numeric): boolean => type.kind === "float" && type.withDigits === true;
+
+/** A CSV cell whose digits the float does not keep is compared by those digits, and every other as the float. */
+function withWrittenDigits(types: Both<Numeric>): Comparable {
+  const plain = comparableNumbers(
+    bothSides((side) => {
+      const type = types[side];
+      return type.kind === "float" ? { ...type, withDigits: false } : type;
+    }),
+  );
+  const convert = bothSides((side): Conversion => {
+    const spelled: Conversion = (value) => {
+      const converted = plain.convert[side](value);
+      return plain.form.kind === "float" ? spellDouble(S.cast(converted, "double")) : converted;
+    };
+    if (!hasWrittenDigits(types[side])) return spelled;
+    return (value) =>
+      S.call("coalesce", spellLikeDouble(S.field(value, "written")), spelled(S.field(value, "rounded")));
+  });
+  return { form: { kind: "spelled", scale: undefined }, convert };
 }
 
 function bothExact(types: Both<Exact>): Comparable {
@@ -70,6 +93,8 @@ function floatAndExact(types: Both<Numeric>, exact: Exact): Comparable {
 
 /** Without leading zeros or a plus, which are part of a code. */
 const PLAIN_NUMBER = "^-?(0|[1-9][0-9]*)([.][0-9]+)?([eE][-+]?[0-9]+)?\\z";
+/** How PostgreSQL prints `money`, unless its locale has a currency of its own. */
+export const MONEY = /^-?[$][0-9]{1,3}(,[0-9]{3})*[.][0-9]{2}$/;
 const NOT_FINITE = "(?i)^(nan|-?inf(inity)?)\\z";
 
 /** Both as text, in which a number has one spelling: the engines print 1e10 differently, and "1.50" is 1.5. */
@@ -78,7 +103,12 @@ export function textAndNumber(number: Numeric): { text: Conversion; number: Conv
   const text: Conversion = (value) => {
     const is = (pattern: string): Expr => S.call("matches", value, S.text(pattern));
     const notFinite: [Expr, Expr] = [is(NOT_FINITE), S.cast(S.tryCast(value, "double"), "string")];
-    return S.cases([[is(PLAIN_NUMBER), convert.source(value)], ...(number.kind === "float" ? [notFinite] : [])], value);
+    const branches: [Expr, Expr][] = [[is(PLAIN_NUMBER), convert.source(value)]];
+    if (number.kind === "float") branches.push(notFinite);
+    if (number.kind === "number" && number.isMoney) {
+      branches.push([is(MONEY.source), convert.source(S.call("remove_matches", value, S.text("[$,]")))]);
+    }
+    return S.cases(branches, value);
   };
   return { text, number: convert.target };
 }

@@ -10,6 +10,8 @@ export interface ShapeColumn {
   readonly isBorrowed?: boolean;
   /** What `types` says of a column of a CSV file, if its cells keep to that. */
   readonly declared?: string;
+  /** The type of a second column in a CSV file's copy, which is compared in place of this one. */
+  readonly comparedAs?: DataType;
 }
 
 /** What has to be known of a side before it can be compared. It is plain data, which `mda catalog` saves. */

@@ -14,6 +14,8 @@ import { type Opened, Outside, outsideQuery, PARTITION_COLUMN } from "./outside.
 import { declaredType, type SideShape } from "./shape.js";
 
 export const valueName = (index: number): string => `c${index}`;
+/** In a CSV file's copy, the column that is compared in place of the one with this index. */
+export const comparedName = (index: number): string => `mda_compared_${index}`;
 
 /** The engine's own table, file or query. */
 export function ownRelation({ origin }: Side, { hasCatalogs }: Dialect, shape?: SideShape): Relation {
@@ -24,7 +26,10 @@ export function ownRelation({ origin }: Side, { hasCatalogs }: Dialect, shape?: 
     if (origin.format === "csv") return S.table(origin.written);
     return { kind: "file", format: shape?.isFolder ? "parquet folder" : "parquet", path: origin.path };
   }
-  const columns = shape.columns.map(({ name }, index) => ({ value: S.expr(valueName(index)), alias: name }));
+  const columns = shape.columns.flatMap(({ name, comparedAs }, index) => [
+    { value: S.expr(valueName(index)), alias: name },
+    ...(comparedAs ? [{ value: S.expr(comparedName(index)), alias: comparedName(index) }] : []),
+  ]);
   return { ...S.select([], { from: { kind: "file", format: "parquet", path: shape.copy } }), columns };
 }
 
@@ -88,7 +93,9 @@ export class SideReader {
     }
     const values = columns.map(({ stored, transform }, index): [string, Expr] => {
       const sql = transform[this.name];
-      return [valueName(index), sql ? S.userSql(sql) : S.column(present(stored[this.name]).name)];
+      if (sql) return [valueName(index), S.userSql(sql)];
+      const own = present(stored[this.name]);
+      return [valueName(index), S.column(own.comparedAs ? comparedName(shape.columns.indexOf(own)) : own.name)];
     });
     const relation = S.select([values.length > 0 ? Object.fromEntries(values) : { any_row: 1 }], {
       from: ownRelation(side, this.place.dialect, shape),
@@ -99,11 +106,12 @@ export class SideReader {
 
   /** The type of what `read` gives for a column. */
   typeOf(column: MatchedColumn, shape: SideShape): DataType {
+    const stored = column.transform[this.name] ? undefined : column.stored[this.name];
+    if (stored?.comparedAs) return stored.comparedAs;
     const own = this.exactType(column, shape);
-    if (own?.kind === "timestamp") return { ...own, asText: true };
-    if (own && textual(own)) return { kind: own.kind === "other" ? "text" : "number" };
+    if (own && textual(own)) return readAsText(own);
     const read = parseEngineType(probedType(column, shape) ?? String(present(column.stored[this.name]).type));
-    return own?.kind === "text" && read.kind === "text" ? { ...read, padded: own.padded } : read;
+    return withPadding(read, own ?? (stored?.declared === undefined ? undefined : parseEngineType(stored.declared)));
   }
 
   /** The query that `read` sends, for people. */
@@ -126,14 +134,12 @@ export class SideReader {
     const { outside } = this;
     if (!outside) return undefined;
     const stored = column.transform[this.name] ? undefined : column.stored[this.name];
-    if (stored && typeof stored.type !== "string") return declaredType(stored, outside.vendor);
     const probed = probedType(column, shape);
-    if (probed === undefined) return undefined;
-    if (probed === outside.vendor.roundedNumber) return { kind: "number" };
-    const type = parseEngineType(probed);
-    // Spark has told the kinds of timestamp apart only if it was asked to, over JDBC.
-    if (type.kind === "timestamp") return type.zoned || !outside.usesJdbc ? undefined : { ...type, digits: 9 };
-    return isNested(type) || type.kind === "other" ? undefined : type;
+    const read = probed === undefined ? undefined : typeBehind(probed, outside);
+    const type = stored && typeof stored.type !== "string" ? declaredType(stored, outside.vendor) : read;
+    if (type?.kind !== "array") return type;
+    // Only Spark's reading says how many dimensions an array has, and it takes an expression for one.
+    return outside.vendor.arrayText && read?.kind === "array" && !isNested(read.element) ? type : undefined;
   }
 
   private partitionValue(name: string, { columns }: SideShape): string {
@@ -149,14 +155,48 @@ function probedType({ name }: MatchedColumn, { values }: SideShape): string | un
   return Object.hasOwn(values, name.toLowerCase()) ? values[name.toLowerCase()] : undefined;
 }
 
-/** Spark would round these, shift them by a time zone, or refuse them. */
-const textual = (type: DataType): boolean =>
-  ["number", "timestamp", "other"].includes(type.kind) || (type.kind === "decimal" && type.precision > 38);
+/** What an outside database may have where Spark reports this type. */
+function typeBehind(probed: string, outside: Outside): DataType | undefined {
+  if (probed === outside.vendor.roundedNumber) return { kind: "number" };
+  const type = parseEngineType(probed);
+  // Spark has told the kinds of timestamp apart only if it was asked to, over JDBC.
+  if (type.kind === "timestamp") return type.zoned || !outside.usesJdbc ? undefined : { ...type, digits: 9 };
+  if (type.kind === "array") {
+    return { kind: "array", element: typeBehind(probed.slice("array<".length, -1), outside) ?? { kind: "null" } };
+  }
+  return isNested(type) || type.kind === "other" ? undefined : type;
+}
+
+/** Spark would round these, shift them by a time zone or to the Julian calendar, or refuse them. */
+function textual(type: DataType): boolean {
+  if (type.kind === "array") return textual(type.element);
+  return (
+    ["number", "date", "timestamp", "other"].includes(type.kind) || (type.kind === "decimal" && type.precision > 38)
+  );
+}
 
 function asText(value: string, type: DataType | undefined, vendor: Vendor): string {
   if (!type || !textual(type)) return value;
+  if (type.kind === "array") return present(vendor.arrayText)(value, type.element);
+  if (type.kind === "date") return vendor.timestampText(value, { zoned: false, digits: 0 });
   if (type.kind === "timestamp") return vendor.timestampText(value, type);
   return type.kind === "other" ? vendor.otherText(value, type.name) : vendor.numberText(value);
+}
+
+/** The type of what `asText` gives. */
+function readAsText(type: DataType): DataType {
+  if (type.kind === "array") return { kind: "array", element: readAsText(type.element) };
+  if (type.kind === "date" || type.kind === "timestamp") return { ...type, asText: true };
+  if (type.kind === "other") return { kind: "text" };
+  return type.kind === "number" ? type : { kind: "number" };
+}
+
+/** The engine reads a `CHAR(n)` as plain text, so only the declared type says that it is padded. */
+function withPadding(read: DataType, declared: DataType | undefined): DataType {
+  if (read.kind === "array" && declared?.kind === "array") {
+    return { kind: "array", element: withPadding(read.element, declared.element) };
+  }
+  return read.kind === "text" && declared?.kind === "text" ? { ...read, padded: declared.padded } : read;
 }
 
 /** One row with the engine's name for the type of some columns of a query that has no rows. */

@@ -4,6 +4,7 @@ import * as S from "../../sql/build.js";
 import type { Expr } from "../../sql/tree.js";
 import { plainDecimal, toDecimal, toFraction } from "../../support/decimal.js";
 import { asDecimal, type Form, MOST_DIGITS } from "./form.js";
+import { WORKING_SCALE } from "./numbers.js";
 
 type Pair = readonly [source: Expr, target: Expr];
 
@@ -40,27 +41,48 @@ export function isOutside(pair: Pair, form: Form, bounds: Bounds, subject: strin
 function keepsTo(pair: Pair, form: Form, end: End): Expr {
   if (form.kind === "exact") return exactly(pair, form.whole, form.scale, end);
   if (form.kind === "time") return exactly(pair, 24, 0, end);
-  if (form.kind !== "spelled" || form.scale === undefined)
-    return roughly(pair, form.kind === "float" ? form.bits : 64, end);
-  const { scale } = form;
+  if (form.kind !== "spelled") return roughly(pair, form.kind === "float" ? form.bits : 64, end);
+  const scale = form.scale ?? WORKING_SCALE;
   const asNumber = (value: Expr): Expr => S.tryCast(value, { precision: MOST_DIGITS, scale });
   const decimals: Pair = [asNumber(pair[0]), asNumber(pair[1])];
-  return S.call("coalesce", exactly(decimals, MOST_DIGITS - scale, scale, end), roughly(pair, 64, end));
+  const exact = exactly(decimals, MOST_DIGITS - scale, scale, end);
+  if (form.scale !== undefined) return S.call("coalesce", exact, roughly(pair, 64, end));
+
+  // A float against an exact number. Doubles decide, unless they are too coarse for the bound.
+  const [source, target] = doubles(pair);
+  const bound = S.call("abs", limitOf(target, end));
+  const lastPlace = lastPlaceOf([source, target], 64);
+  const isCoarse = S.gt(lastPlace, S.multiply(bound, S.double(1e-6)));
+  // The values differ, but neither decimals nor doubles can say by how much.
+  const isUndecided = S.and(S.eq(source, target), S.gt(lastPlace, bound));
+  return S.cases(
+    [
+      [S.and(isCoarse, S.not(S.eq(...decimals))), exact],
+      [isUndecided, S.expr(false)],
+    ],
+    roughly(pair, 64, end),
+  );
 }
 
 const compare = ({ isLower }: End): typeof S.ge => (isLower ? S.ge : S.le);
 const doubles = ([source, target]: Pair): Pair => [S.cast(source, "double"), S.cast(target, "double")];
 const isBelow = (value: Expr, exponent: number): Expr => S.lt(S.call("abs", value), S.double(0.9 * 10 ** exponent));
 
+function limitOf(target: Expr, end: End): Expr {
+  const bound = S.double(Number(end.bound));
+  return end.isPercent ? S.divide(S.multiply(bound, S.call("abs", target)), S.double(100)) : bound;
+}
+
+function lastPlaceOf([source, target]: Pair, bits: 32 | 64): Expr {
+  const size = S.call("greatest", S.call("abs", source), S.call("abs", target));
+  return S.multiply(size, S.double(2 ** (bits === 32 ? -23 : -52)));
+}
+
 /** The bounds are included, though 1.1 − 1.0 is a little over 0.1 in floating point. */
 function roughly(pair: Pair, bits: 32 | 64, end: End): Expr {
   const [source, target] = doubles(pair);
-  const bound = S.double(Number(end.bound));
-  const limit = end.isPercent ? S.divide(S.multiply(bound, S.call("abs", target)), S.double(100)) : bound;
-  const lastPlace = S.multiply(
-    S.call("greatest", S.call("abs", source), S.call("abs", target)),
-    S.double(2 ** (bits === 32 ? -23 : -52)),
-  );
+  const limit = limitOf(target, end);
+  const lastPlace = lastPlaceOf([source, target], bits);
   const slack = S.call("least", lastPlace, S.multiply(S.call("abs", limit), S.double(bits === 32 ? 1e-3 : 1e-6)));
   const widened = (end.isLower ? S.subtract : S.add)(limit, slack);
   return S.and(isFiniteNumber(source), isFiniteNumber(target), compare(end)(S.subtract(source, target), widened));

@@ -1,9 +1,13 @@
 import type { DecimalMark } from "../../delimited/numbers.js";
-import { type DataType, decimal, digitsOf, isExact, isTime } from "../../ir/data-type.js";
+import { type DataType, decimal, digitsOf, isExact, isNested, isTime, type TypeOf } from "../../ir/data-type.js";
 import { MOST_DIGITS } from "../../lowering/reconcile/form.js";
+import { MONEY } from "../../lowering/reconcile/numbers.js";
 import { DIALECTS } from "../../sql/dialects.js";
+import { parseEngineType } from "../../sql/engine-types.js";
 import { toDecimal } from "../../support/decimal.js";
+import { type ArrayCell, arrayIn } from "./csv-arrays.js";
 import { numberIn, timeIn, truthIn } from "./csv-cells.js";
+import { exactSpelling, floatKeepsDigits } from "./csv-floats.js";
 
 export interface Stored {
   /** As `parseEngineType` reads it. */
@@ -12,19 +16,39 @@ export interface Stored {
   readonly cast: (column: string) => string;
   /** The cells needed more than the type that was asked for. */
   readonly isWidened?: boolean;
+  /** A second column, which is compared in place of the one that a filter sees. */
+  readonly compared?: {
+    readonly type: DataType;
+    /** Takes a trimmed cell that has a value. */
+    read(text: string): string | undefined;
+    /** Takes the column that holds what this `read` gave, and the value of the first column. */
+    cast(column: string, first: string): string;
+  };
 }
 
 /** Reads the cells of one column, and then says how to store them so that none is rounded. */
 export interface CellReader {
   readonly expects: string;
+  /** The reader is for one spelling, which starts so. A column whose first value does not is text. */
+  readonly prefix?: string;
   /** Takes a trimmed cell that has a value. Undefined if it is not of the type. */
   read(text: string): string | undefined;
   stored(): Stored;
 }
 
+export interface ReaderOptions {
+  readonly mark: DecimalMark;
+  readonly timeZone: string;
+  readonly hasNanos: boolean;
+  /** The cells themselves are compared, and not what a transform makes of them. */
+  readonly isCompared: boolean;
+}
+
 const TRUTH_AS_NUMBER = new Map([
   ["true", "1"],
+  ["t", "1"],
   ["false", "0"],
+  ["f", "0"],
 ]);
 
 const castTo = (type: string, isWidened?: boolean): Stored => ({
@@ -33,22 +57,99 @@ const castTo = (type: string, isWidened?: boolean): Stored => ({
   isWidened,
 });
 
+const SPELLED_NUMBERS: Stored = { type: "BIGNUM", cast: (column) => column };
+
 /** Undefined for a type that is compared as text. */
-export function cellReader(
-  wanted: DataType,
-  options: { mark: DecimalMark; timeZone: string; hasNanos: boolean },
-): CellReader | undefined {
+export function cellReader(wanted: DataType, options: ReaderOptions): CellReader | undefined {
+  if (wanted.kind !== "array" && wanted.kind !== "binary") return scalarReader(wanted, options);
+  const reader = wanted.kind === "array" ? arrayReader(wanted, options) : BYTES;
+  if (!reader || !options.isCompared) return undefined;
+  // A filter and a transform get these cells as they are written.
+  const stored = (): Stored => {
+    const { type, cast } = reader.stored();
+    const compared = { type: parseEngineType(type), read: reader.read, cast };
+    return { type: "string", cast: (column) => column, compared };
+  };
+  return { ...reader, read: (text) => (reader.read(text) === undefined ? undefined : text), stored };
+}
+
+function scalarReader(wanted: DataType, options: ReaderOptions): CellReader | undefined {
   if (wanted.kind === "boolean") return { expects: "true or false", read: truthIn, stored: () => castTo("BOOLEAN") };
+  if (wanted.kind === "binary") return BYTES;
   if (isTime(wanted)) return timeReader(wanted.kind === "date", options);
   if (isExact(wanted)) return exactReader(wanted, options.mark);
-  if (wanted.kind !== "float") return undefined;
-  const stored = (): Stored => castTo(wanted.bits === 32 ? "FLOAT" : "DOUBLE");
-  return { expects: "a number", read: (text) => numberIn(text, options.mark), stored };
+  return wanted.kind === "float" ? floatReader(wanted.bits, options) : undefined;
+}
+
+/** PostgreSQL's spelling of a `bytea`. */
+const BYTES: CellReader = {
+  expects: "bytes such as \\x0aff",
+  prefix: "\\x",
+  read: (text) => (/^\\x[\da-f]*$/i.test(text) && text.length % 2 === 0 ? text.slice(2) : undefined),
+  stored: () => ({ type: "BLOB", cast: (column) => `unhex(${column})` }),
+};
+
+/** It passes an array on as JSON, whose texts the reader of the elements has made. */
+function arrayReader(wanted: TypeOf<"array">, options: ReaderOptions): CellReader | undefined {
+  let [element, depth] = [wanted.element, 1];
+  while (element.kind === "array") [element, depth] = [element.element, depth + 1];
+  if (isNested(element)) return undefined;
+  const elements = scalarReader(element, { ...options, mark: ".", isCompared: false });
+  const readPart = (part: ArrayCell[number], levels: number): ArrayCell[number] | undefined => {
+    if (part === null) return null;
+    if (typeof part === "string") return levels > 0 ? undefined : elements ? elements.read(part) : part;
+    if (levels === 0) return undefined;
+    const parts = part.map((inner) => readPart(inner, levels - 1));
+    return parts.every((inner) => inner !== undefined) ? parts : undefined;
+  };
+  const read = (text: string): string | undefined => {
+    const array = arrayIn(text);
+    return array && JSON.stringify(readPart(array, depth));
+  };
+  const stored = (): Stored => {
+    const own = elements?.stored() ?? castTo("VARCHAR");
+    const castPart = (value: string, levels: number): string =>
+      levels === 0 ? own.cast(value) : DIALECTS.duckdb.each(value, `e${levels}`, castPart(`e${levels}`, levels - 1));
+    const brackets = "[]".repeat(depth);
+    const cast = (column: string): string => castPart(`CAST(CAST(${column} AS JSON) AS VARCHAR${brackets})`, depth);
+    return { type: own.type + brackets, cast };
+  };
+  const expects = `an array such as ${"{".repeat(depth)}…${"}".repeat(depth)}, of which each element is ${elements?.expects ?? "text"}`;
+  return { expects, prefix: "{", read, stored };
+}
+
+/** A cell with more digits than the float keeps must not pass for that float, so its digits are stored too. */
+function floatReader(bits: 32 | 64, { mark, isCompared }: ReaderOptions): CellReader {
+  const exact = exactReader({ kind: "number" }, ".");
+  const seen = { lostDigits: false, onlyExact: true };
+  const read = (text: string): string | undefined => {
+    const number = numberIn(text, mark);
+    if (number === undefined) return undefined;
+    seen.lostDigits ||= !floatKeepsDigits(number, bits);
+    if (isCompared) return number;
+    const plain = exact.read(number);
+    seen.onlyExact &&= plain !== undefined;
+    return seen.lostDigits ? (plain ?? number) : number;
+  };
+  const stored = (): Stored => {
+    const float = castTo(bits === 32 ? "FLOAT" : "DOUBLE");
+    if (!seen.lostDigits) return float;
+    if (!isCompared) return seen.onlyExact ? exact.stored() : SPELLED_NUMBERS;
+    const written = (text: string): string | undefined => {
+      const number = numberIn(text, mark);
+      return number === undefined || floatKeepsDigits(number, bits) ? undefined : exactSpelling(number);
+    };
+    const cast = (column: string, first: string): string => `struct_pack(rounded := ${first}, written := ${column})`;
+    return { ...float, compared: { type: { kind: "float", bits, withDigits: true }, read: written, cast } };
+  };
+  return { expects: "a number", read, stored };
 }
 
 function exactReader(wanted: DataType & { kind: "integer" | "decimal" | "number" }, mark: DecimalMark): CellReader {
   const seen = { whole: 1, scale: 0, least: 0n, most: 0n };
-  const read = (text: string): string | undefined => {
+  const isMoney = wanted.kind === "number" && wanted.isMoney;
+  const read = (cell: string): string | undefined => {
+    const text = isMoney && MONEY.test(cell) ? cell.replace(/[$,]/g, "") : cell;
     const number = TRUTH_AS_NUMBER.get(text.toLowerCase()) ?? numberIn(text, mark)?.replace(/^\+/, "");
     if (number === undefined || !/\d/.test(number) || /e[-+]?\d{3}/i.test(number)) return undefined;
     const { digits, exponent } = toDecimal(number.replace(/^(-?)\./, "$10."));
@@ -75,20 +176,22 @@ function exactReader(wanted: DataType & { kind: "integer" | "decimal" | "number"
     const type = decimal(seen.whole + seen.scale, seen.scale);
     if (type.kind === "decimal" && type.precision <= MOST_DIGITS)
       return castTo(`DECIMAL(${type.precision},${type.scale})`, !fits);
-    return { type: "BIGNUM", cast: (column) => column, isWidened: !fits };
+    return { ...SPELLED_NUMBERS, isWidened: !fits };
   };
   return { expects: "a number", read, stored };
 }
 
 function timeReader(wantsDate: boolean, options: { timeZone: string; hasNanos: boolean }): CellReader {
-  const seen = { clock: false, offset: false, nanos: false };
+  const seen = { clock: false, offset: false, nanos: false, farYear: false };
   const read = (text: string): string | undefined => {
     const time = timeIn(text);
     if (!time) return undefined;
     seen.clock ||= !time.isMidnight;
     seen.offset ||= time.offset !== undefined;
     seen.nanos ||= time.hasNanos;
-    if (seen.nanos && (seen.offset || !options.hasNanos)) return undefined;
+    // Nanoseconds in 64 bits reach no further.
+    seen.farYear ||= time.year !== undefined && (time.year < 1678 || time.year > 2261);
+    if (seen.nanos && (seen.offset || seen.farYear || !options.hasNanos)) return undefined;
     return time.clock + (time.offset ?? "");
   };
   const stored = (): Stored => {
@@ -97,7 +200,7 @@ function timeReader(wantsDate: boolean, options: { timeZone: string; hasNanos: b
     const { functions, quoteText } = DIALECTS.duckdb;
     const cast = (column: string): string => {
       const micros = functions.zoned_micros?.(`TRY_CAST(${column} AS TIMESTAMP)`, quoteText(options.timeZone));
-      return `CASE WHEN regexp_matches(${column}, ' .*[-+]') THEN CAST(${column} AS TIMESTAMPTZ) ELSE make_timestamptz(${micros}) END`;
+      return `CASE WHEN regexp_matches(${column}, ' .*[-+]|infinity') THEN CAST(${column} AS TIMESTAMPTZ) ELSE make_timestamptz(${micros}) END`;
     };
     return { type: "TIMESTAMPTZ", cast, isWidened: wantsDate };
   };

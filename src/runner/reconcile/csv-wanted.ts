@@ -28,21 +28,23 @@ export function wantedTypes(
   return columns[side].map((own) => {
     const column = all.find(({ stored }) => stored[side] === own);
     const given = step.types.find(({ column: named }) => sameName(column ?? own)(named));
-    if (given) return { type: parseEngineType(given.type), declared: given.type, isOptional: false };
+    const isTransformed = Boolean(column?.transform[side]);
+    // With a transform, `types` may describe what the transform makes of the cells.
+    if (given)
+      return { type: parseEngineType(given.type), declared: given.type, isTransformed, isOptional: isTransformed };
     if (!column) return undefined;
-    const isUntyped = Boolean(column.transform[side]);
     const isRead = read.includes(column);
     if (!typed) {
       const use = isRead ? typeByUse(step, column) : undefined;
-      return use && { ...use, isUntyped: true, isOptional: use.isOptional || isUntyped };
+      return use && { ...use, isUntyped: true, isTransformed, isOptional: use.isOptional || isTransformed };
     }
     const namesake = column.stored[other];
     // A transform of the file's own takes what the file has, which is most likely what the other side stores.
-    const isCompared = isRead && !isUntyped;
+    const isCompared = isRead && !isTransformed;
     const type = isCompared
       ? typed.typeOf(column, shapes[other])
       : namesake && declaredType(namesake, typed.outside?.vendor);
-    return type && { type, isUntyped, isOptional: !isCompared };
+    return type && { type, isUntyped: isTransformed, isTransformed, isOptional: !isCompared };
   });
 }
 

@@ -9,12 +9,13 @@ import {
   bothSides,
   checksSchema,
   describeSide,
+  type Origin,
   otherSide,
   type Reconciliation,
   SIDES,
   type SideName,
 } from "../../ir/reconciliation.js";
-import { type MatchedColumn, matchColumns } from "../../lowering/reconcile/columns.js";
+import { type MatchedColumn, matchColumns, namedColumns } from "../../lowering/reconcile/columns.js";
 import { refuseOneTable } from "../../lowering/reconcile/identity.js";
 import type { Opened } from "../../lowering/reconcile/outside.js";
 import type { Place } from "../../lowering/reconcile/place.js";
@@ -22,7 +23,7 @@ import type { ShapeColumn, SideShape } from "../../lowering/reconcile/shape.js";
 import { type SideReader, valueName } from "../../lowering/reconcile/side.js";
 import { briefly } from "../failures.js";
 import { CsvFile } from "./csv.js";
-import { checkTitles } from "./csv-titles.js";
+import { checkUncomparedLines } from "./csv-titles.js";
 import { wantedTypes } from "./csv-wanted.js";
 import { type Described, describe, rowsOf } from "./describe.js";
 import { hintFor, isUnreachable } from "./hints.js";
@@ -48,41 +49,28 @@ export class Probe {
 
   async shapes(): Promise<Both<SideShape>> {
     refuseOneTable(this.step, this.place.dialect);
-    const files: Partial<Record<SideName, CsvFile>> = {};
+    const { step } = this;
     const found: Partial<Record<SideName, SideShape>> = {};
+    for (const side of SIDES) if (!this.csvOrigin(side)) found[side] = await this.columnsOf(side);
+    const files: Partial<Record<SideName, CsvFile>> = {};
     for (const side of SIDES) {
-      const { origin } = this.step.sides[side];
-      const file =
-        origin.kind === "file" && origin.format === "csv"
-          ? await CsvFile.open(origin, this.step.sides[side].span)
-          : undefined;
+      const origin = this.csvOrigin(side);
+      if (!origin) continue;
+      const isAgainstCsv = this.csvOrigin(otherSide(side)) !== undefined;
+      const others = isAgainstCsv ? [] : (found[otherSide(side)]?.columns ?? []);
+      const names = [...namedColumns(step), ...step.map.map(({ target }) => ({ name: target })), ...others];
+      const file = await CsvFile.open(origin, step.sides[side].span, { names, isAgainstCsv });
       files[side] = file;
-      found[side] = file ? { columns: file.columns, values: {} } : await this.columnsOf(side);
+      found[side] = { columns: file.columns, values: {} };
     }
-    this.warnings.push(...checkTitles(this.step, files));
+    this.warnings.push(...checkUncomparedLines(step, files));
     const shapes = found as Record<SideName, SideShape>;
 
     // A CSV file comes last, since it takes the types that the other side turns out to have.
-    for (const side of [...SIDES].sort((a, b) => Number(Boolean(files[a])) - Number(Boolean(files[b])))) {
+    for (const side of SIDES) if (!files[side]) shapes[side] = await this.withValues(side, shapes);
+    for (const side of SIDES) {
       const file = files[side];
-      if (file) {
-        const wanted = wantedTypes(
-          this.step,
-          side,
-          shapes,
-          files[otherSide(side)] ? undefined : this.readers[otherSide(side)],
-        );
-        const options = {
-          timeZone: this.step.timeZone,
-          hasNanos: this.place.dialect.hasNanoseconds,
-        };
-        shapes[side] = await file.copy(join(this.staging(), `${this.readers[side].view}.parquet`), wanted, options);
-      }
-      const { read } = matchColumns(
-        this.step,
-        bothSides((each) => shapes[each].columns),
-      );
-      shapes[side] = { ...shapes[side], values: await this.valuesOf(side, read, shapes[side]) };
+      if (file) shapes[side] = await this.copied(side, file, shapes);
     }
     return shapes;
   }
@@ -94,6 +82,43 @@ export class Probe {
       signatures[side] = String(row?.signature);
     }
     return bothSides((side) => ({ ...shapes[side], signature: signatures[side] }));
+  }
+
+  private csvOrigin(side: SideName): (Origin & { kind: "file" }) | undefined {
+    const { origin } = this.step.sides[side];
+    return origin.kind === "file" && origin.format === "csv" ? origin : undefined;
+  }
+
+  private columnsToRead(shapes: Both<SideShape>): readonly MatchedColumn[] {
+    const columns = bothSides((side) => shapes[side].columns);
+    return matchColumns(this.step, columns).read;
+  }
+
+  private async withValues(side: SideName, shapes: Both<SideShape>): Promise<SideShape> {
+    return { ...shapes[side], values: await this.valuesOf(side, this.columnsToRead(shapes), shapes[side]) };
+  }
+
+  /** Copies a CSV side. A transform that does not take a column in its type gets it as text. */
+  private async copied(side: SideName, file: CsvFile, shapes: Both<SideShape>): Promise<SideShape> {
+    const reader = this.readers[side];
+    const typed = this.csvOrigin(otherSide(side)) ? undefined : this.readers[otherSide(side)];
+    const wanted = wantedTypes(this.step, side, shapes, typed);
+    const options = { timeZone: this.step.timeZone, hasNanos: this.place.dialect.hasNanoseconds };
+    const path = join(this.staging(), `${reader.view}.parquet`);
+    const shape = await file.copy(path, wanted, options);
+
+    const refused: (ShapeColumn | undefined)[] = [];
+    for (const column of this.columnsToRead({ ...shapes, [side]: shape })) {
+      const stored = column.stored[side];
+      if (!column.transform[side] || !stored || stored.type === "string") continue;
+      await this.describe(reader, reader.read([column], shape, { filtered: false }), () => false).catch((error) => {
+        if (!isRefusal(error, this.session)) throw error;
+        refused.push(stored);
+      });
+    }
+    if (refused.length === 0) return this.withValues(side, { ...shapes, [side]: shape });
+    const asText = wanted.map((each, index) => each && { ...each, staysText: refused.includes(shape.columns[index]) });
+    return this.withValues(side, { ...shapes, [side]: await file.copy(path, asText, options) });
   }
 
   private async columnsOf(side: SideName): Promise<SideShape> {

@@ -40,8 +40,12 @@ export const ORACLE: Vendor = {
   typeOf,
   // The format has no separators of thousands, so a comma can only be the session's decimal sign.
   numberText: (value) => `REPLACE(TO_CHAR(${value}, 'TM9'), ',', '.')`,
-  timestampText: (value, { zoned }) =>
-    `TO_CHAR(${zoned ? `${value} AT TIME ZONE 'UTC'` : `CAST(${value} AS TIMESTAMP(9))`}, 'YYYY-MM-DD HH24:MI:SS.FF9')`,
+  timestampText: (value, { zoned }) => {
+    const time = zoned ? `${value} AT TIME ZONE 'UTC'` : `CAST(${value} AS TIMESTAMP(9))`;
+    // YYYY has no sign.
+    const era = `CASE WHEN EXTRACT(YEAR FROM ${time}) < 0 THEN ' BC' END`;
+    return `TO_CHAR(${time}, 'YYYY-MM-DD HH24:MI:SS.FF9') || ${era}`;
+  },
   otherText: (value, type) => {
     if (type === "json") return `JSON_SERIALIZE(${value} RETURNING CLOB)`;
     return type === "xmltype" ? `XMLSERIALIZE(CONTENT ${value} AS CLOB)` : `CAST(${value} AS VARCHAR2(4000))`;

@@ -1,4 +1,4 @@
-import { type DataType, decimal, float, integer, timestamp } from "../../ir/data-type.js";
+import { type DataType, decimal, float, integer, isExact, timestamp } from "../../ir/data-type.js";
 import { doubleQuoted, pathOf, singleQuoted, type Vendor } from "./vendor.js";
 
 const SIMPLE: Readonly<Record<string, DataType>> = {
@@ -8,7 +8,7 @@ const SIMPLE: Readonly<Record<string, DataType>> = {
   bigint: integer(64),
   real: float(32),
   "double precision": float(64),
-  money: { kind: "number" },
+  money: { kind: "number", isMoney: true },
   bytea: { kind: "binary" },
   date: { kind: "date" },
 };
@@ -48,7 +48,12 @@ export const POSTGRES: Vendor = {
   typeOf: ({ type }) => typeOf(type),
   numberText: (value) => `CAST(CAST(${value} AS numeric) AS text)`,
   timestampText: (value, { zoned }) => `CAST(${value}${zoned ? " AT TIME ZONE 'UTC'" : ""} AS text)`,
-  otherText: (value) => `CAST(${value} AS text)`,
+  // A cast to text is not always what the type prints: it adds /32 to an inet. `format` makes '' of NULL.
+  otherText: (value) => `CASE WHEN num_nonnulls(${value}) = 1 THEN format('%s', ${value}) END`,
+  arrayText: (value, element) => {
+    const printed = `CAST(${isExact(element) ? `CAST(${value} AS numeric[])` : value} AS text)`;
+    return `CAST(${element.kind === "timestamp" ? `replace(${printed}, '+00', '')` : printed} AS text[])`;
+  },
   // The driver would give the session the JVM's zone.
   driver: { prefix: "org.postgresql.", settings: [{ name: "sessionInitStatement", value: "SET TIME ZONE 'UTC'" }] },
 };

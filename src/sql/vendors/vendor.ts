@@ -37,9 +37,14 @@ export interface Vendor extends Literals {
   catalogueQuery(name: StoredName): string;
   typeOf(column: CatalogueColumn): DataType;
   numberText(value: string): string;
-  /** As `2024-01-31 12:00:00.5`, in UTC if it has a zone. The JDBC driver would go through the JVM's zone. */
+  /**
+   * A date or a timestamp as `2024-01-31 12:00:00.5`, in UTC if it has a zone, and with ` BC` after it if it is that early.
+   * The JDBC driver would go through the JVM's zone and calendar.
+   */
   timestampText(value: string, type: { readonly zoned: boolean; readonly digits: number }): string;
   otherText(value: string, type: string): string;
+  /** An array of the texts that the three above give for its elements. */
+  readonly arrayText?: (value: string, element: DataType) => string;
   /** For the vendor's own JDBC driver. */
   readonly driver?: { readonly prefix: string; readonly settings: readonly Setting[] };
 }

@@ -1,0 +1,167 @@
+import { describe, expect, it } from "vitest";
+import { arrayIn } from "../../src/runner/reconcile/csv-arrays.js";
+import { floatKeepsDigits } from "../../src/runner/reconcile/csv-floats.js";
+import { errorOf, over, reconcile, Sides } from "./support.js";
+
+const against = (query, properties = "") =>
+  `reconcile r { source: file("a.csv"), target: query(${JSON.stringify(query)}), ${properties} }`;
+const pair = (properties = "", option = "") =>
+  `reconcile r { source: file("a.csv"${option}), target: file("b.csv"${option}), ${properties} }`;
+const files = (a, b = "") => new Sides({ "a.csv": a, "b.csv": b });
+
+describe("a CSV cell against a float", () => {
+  it("may be any rounding of the float that reads back as it", () => {
+    const faithful = [];
+    for (let exponent = -1074; exponent <= 1023; exponent += 3) {
+      for (const float of [2 ** exponent, 2 ** exponent * 1.2345678901234567]) {
+        const texts = [String(float), float.toPrecision(17), float.toExponential(25)];
+        faithful.push(...texts.map((text) => [text, 64]));
+        const single = Math.fround(float);
+        if (single > 0 && single < Number.POSITIVE_INFINITY)
+          faithful.push([single.toPrecision(9), 32], [`${single}`, 32]);
+      }
+    }
+    // 2⁻⁴⁴ is 5.6843418860808015e-14, and the float 2⁹⁰ is 1.23794004e27.
+    faithful.push(["5.684341886080802e-14", 64], ["1.2379401e27", 32], ["-.5", 32], ["+5.", 64]);
+    expect(faithful.filter(([text, bits]) => !floatKeepsDigits(text, bits))).toEqual([]);
+  });
+
+  it.each([
+    ["a key", "keys: [v]", { missing_in_source: 1, missing_in_target: 1 }],
+    ["a tolerance", "keys: [id], tolerance: { v: -0.01..0.01 }", { threshold_mismatch: 1 }],
+    ["a sum", "report: aggregates, aggregates: [sum(v)]", {}],
+    ["a schema", "report: schema", {}],
+    ["`types`", "keys: [id], types: { v: float }", { mismatch: 1 }],
+    ["a transform", 'keys: [id], transform: { v: { source: "v + 0" } }', { mismatch: 1 }],
+  ])("keeps its digits in %s", async (_, properties, counts) => {
+    const text = against("SELECT 1 id, 1234567.875::FLOAT v", properties);
+    expect(await reconcile(text, files("id,v\n1,1234567.89\n"))).toMatchObject({ passed: false, ...counts });
+    expect(await reconcile(text, files("id,v\n1,1234567.9\n"))).toMatchObject({ passed: true });
+  });
+
+  it.each(["tolerance: { v: -0.02..0.02 }", 'transform: { v: { source: "cast(v AS float)" } }'])(
+    "passes with %s",
+    async (property) => {
+      const text = against("SELECT 1 id, 1234567.875::FLOAT v", `keys: [id], ${property}`);
+      expect(await reconcile(text, files("id,v\n1,1234567.89\n"))).toMatchObject({ passed: true });
+    },
+  );
+
+  it("keeps its digits against another CSV file", async () => {
+    const sides = files("id,v\n1,16777217\n2,16777217.0\n3,.1\n", "id,v\n1,16777216\n2,16777217\n3,0.100000001\n");
+    expect(await reconcile(pair("keys: [id], types: { v: float }"), sides)).toHaveProperty("columns", { v: 1 });
+  });
+});
+
+describe("lines that are taken for a header or for titles", () => {
+  it.each([
+    ["case", "1,alice,10\n2,bob,20\n", "1,ALICE,10\n2,bob,20\n", ""],
+    ["case, with a key", "1,alice,10\n2,bob,20\n", "1,ALICE,10\n2,bob,20\n", 'keys: ["1"]'],
+    ["case, with a word as the key", "1,alice,x\n2,bob,y\n", "1,alice,X\n2,bob,y\n", "keys: [alice]"],
+    ["case, among words alone", "alice,rome\nbob,oslo\n", "Alice,rome\nbob,oslo\n", ""],
+    ["case, in one column", "alice\nbob\n", "ALICE\nbob\n", ""],
+    ["a space", "1,alice\n2,bob\n", "1,alice \n2,bob\n", ""],
+    ["order", "1,2\n5,5\n", "2,1\n5,5\n", ""],
+    ["a value that no rule reads", "1,2\n5,5\n", "1,3\n5,5\n", "report: aggregates, aggregates: [count()]"],
+  ])("may not differ in %s if they could be rows", async (_, a, b, properties) => {
+    expect(await errorOf(pair(properties), files(a, b))).toContain("MDA802 The files of `r` differ in the lines");
+  });
+
+  it.each([
+    ["a word above numbers", "ID,Name\n1,a\n", "name,id\na,1\n", "", ""],
+    ["a key", "Name,City\na,b\n", "name,city\na,b\n", "keys: [name]", ""],
+    ["`header`", "Name,City\na,b\n", "name,city\na,b\n", "", ", header: 1"],
+  ])("may differ in case if %s shows that they are names", async (_, a, b, properties, option) => {
+    expect(await errorOf(pair(properties, option), files(a, b))).toBe("");
+  });
+
+  it("warns of a header that looks like a row", async () => {
+    expect(await errorOf(pair(), files("1,a\n2,b\n", "1,a\n2,b\n"))).toMatch(/^MDA811 Line 1 of a.csv .*like a row/);
+  });
+
+  it.each([
+    ["one file alone has them", "a note\nbob,x\ncy,y\n", "bob,x\ncy,y\n", ""],
+    ["they are as wide as the table", "ann, 1\n\nid,v\n1,2\n", "ann, 2\n\nid,v\n1,2\n", "keys: [id]"],
+  ])("refuses titles that differ if %s", async (_, a, b, properties) => {
+    expect(await errorOf(pair(properties), files(a, b))).toContain("MDA802 The files of `r` differ above");
+  });
+
+  it("says that titles differ above a certain header", async () => {
+    const sides = files("Monday\nid,v\n1,2\n", "Tuesday\nid,v\n1,2\n");
+    expect(await errorOf(pair("keys: [id]"), sides)).toMatch(/^MDA811 .*The files differ there/);
+  });
+});
+
+describe("a CSV file of one column", () => {
+  it.each([
+    ["EU|1001", "EU|1002", "US|1003"],
+    ["a;b", "c;d", "e;f"],
+    ["1\tx", "2\ty", "3\tz"],
+    ["Smith, Jo", "Doe, Al", "Roe, Bo"],
+    ["a|b|c", "d", "e|f|g"],
+  ])("keeps %j whole", async (...cells) => {
+    const text = `code\n${cells.join("\n")}\n`;
+    const query = `SELECT unnest(['${cells.join("', '")}']) AS code`;
+    for (const source of [pair(), pair("keys: [code]"), against(query)])
+      expect(await reconcile(source, files(text, text))).toMatchObject({ passed: true, source_rows: 3 });
+    const changed = files(text, text.replace(cells[0], `${cells[0]}x`));
+    expect(await reconcile(pair(), changed)).toMatchObject({ missing_in_source: 1, missing_in_target: 1 });
+  });
+});
+
+describe("PostgreSQL's spelling of an array", () => {
+  it.each(["{1,2", "{1,,2}", "{1,}", "{1}{2}", "{1},", '{"a"b}', '{"a}', "1", "[0:1]={1,2}", "{{1}2}"])(
+    "is not %s",
+    (text) => expect(arrayIn(text)).toBeUndefined(),
+  );
+
+  it.each(["{x}", "{{1}}", "[1]"])("names the line of %s among integers", async (cell) => {
+    expect(await errorOf(against("SELECT [1] v"), files(`v\n{1}\n${cell}\n`))).toMatch(/MDA806 .*a\.csv:3: .*an array/);
+  });
+
+  it("reaches a transform as it is written", async () => {
+    const text = against("SELECT ['a'] v", `transform: { v: { source: "[trim(v, '{}')]" } }`);
+    expect(await reconcile(text, files("v\n{a}\n"))).toMatchObject({ passed: true });
+  });
+});
+
+describe("`types` with a transform", () => {
+  it.each([
+    ["01/31/2024", "strptime(day, '%m/%d/%Y')::date", true],
+    ["01/30/2024", "strptime(day, '%m/%d/%Y')::date", false],
+    ["31.01.2024", "strptime(day, '%d.%m.%Y')::date", true],
+    ["2024-01-30", "day + 1", true],
+  ])("reads %s with %s", async (cell, sql, passed) => {
+    const text = pair(`keys: [id], types: { day: date }, transform: { day: { target: "${sql}" } }`);
+    expect(await reconcile(text, files("id,day\n1,2024-01-31\n", `id,day\n1,${cell}\n`))).toMatchObject({ passed });
+  });
+});
+
+describe("names that differ only in case", () => {
+  const [PH, SWAPPED] = ['SELECT 1 "Ph", 2 "pH"', 'SELECT 1 "pH", 2 "Ph"'];
+
+  it.each([
+    ["they are swapped", PH, SWAPPED, ""],
+    ["the other side has the second alone", PH, 'SELECT 1 "pH"', "select: [ph]"],
+    ["the second is named", PH, 'SELECT 1 "Ph", 3 "pH"', "select: [pH]"],
+    ["they end in a number", 'SELECT 1 "Q_1", 2 "q_1"', 'SELECT 1 "q_1", 2 "Q_1"', ""],
+    ["they are fields", `SELECT [t] s FROM (${PH}) t`, `SELECT [t] s FROM (${SWAPPED}) t`, ""],
+    ["they are fields with accents", "SELECT {'é': 1, 'É': 2} s", "SELECT {'é': 1, 'É': 3} s", ""],
+  ])("are refused if %s", async (_, source, target, properties) => {
+    expect(await errorOf(over(source, target, properties))).toMatch(/^MDA803 .*(only in|apart from) case/);
+  });
+
+  it.each([
+    ["both sides have them in one order", PH, PH, ""],
+    ["`map` pairs them", PH, 'SELECT 2 "pH", 1 "Ph"', "map: { Ph: Ph_1, pH_1: pH }"],
+    ["a numbered column is no twin", 'SELECT 1 "Name", 2 name_1', "SELECT 1 AS name, 2 name_1", "keys: [name]"],
+  ])("are compared if %s", async (_, source, target, properties) => {
+    expect(await reconcile(over(source, target, properties))).toMatchObject({ passed: true });
+  });
+});
+
+it("refuses a date that microseconds cannot hold", async () => {
+  expect(await errorOf(over("SELECT DATE '5000000-01-01' d", "SELECT DATE '2024-01-01' d"))).toContain(
+    "beyond the year 290000",
+  );
+});
