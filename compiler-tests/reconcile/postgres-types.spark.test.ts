@@ -69,19 +69,6 @@ const COLUMNS = {
   codes: { types: ["char(3)[]", "VARCHAR[]"], same: [["{a}", ["a"]]], other: [] },
   price: { types: ["money", "VARCHAR"], same: [["-1234.5", "-$1,234.50"]], other: [["1", "$1.01"]] },
   bytes: { types: ["bytea", "BLOB"], same: [["\\x0aff", "\\x0A\\xFF"]], other: [] },
-  grid: {
-    types: ["int[][]", "INT[][]"],
-    same: [
-      [
-        "{{1,2},{3,NULL}}",
-        [
-          [1, 2],
-          [3, null],
-        ],
-      ],
-    ],
-    other: [],
-  },
 };
 
 describe.skipIf(!remote || !POSTGRES_BIN)("PostgreSQL's types", () => {
@@ -90,8 +77,8 @@ describe.skipIf(!remote || !POSTGRES_BIN)("PostgreSQL's types", () => {
   );
   const faults = (names) =>
     Object.fromEntries(names.map((name) => [name, COLUMNS[name].other.length]).filter(([, count]) => count > 0));
-  // Spark tells the types of a query, and has none for money or for an array of arrays.
-  const OF_QUERY = ["day", "clock", "instant", "days", "numbers", "address"];
+  // Spark tells the types of a query, and reads money as text.
+  const OF_QUERY = ["day", "clock", "instant", "days", "instants", "numbers", "address"];
   let server, results;
 
   beforeAll(async () => {

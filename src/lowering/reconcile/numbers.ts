@@ -117,7 +117,8 @@ const fitsBigint = (value: Expr): Expr => S.lt(S.call("abs", value), S.double(BE
 
 function spellDouble(value: Expr): Expr {
   const isWhole = S.when(fitsBigint(value), S.eq(S.remainder(value, S.double(1)), S.double(0)), false);
-  return S.when(isWhole, S.cast(S.cast(value, "bigint"), "string"), S.cast(value, "string"));
+  // DuckDB moves the cast of a struct's field into the scan, where the condition does not guard it.
+  return S.when(isWhole, S.cast(S.tryCast(value, "bigint"), "string"), S.cast(value, "string"));
 }
 
 function spellLikeDouble(text: Expr): Expr {
@@ -126,5 +127,6 @@ function spellLikeDouble(text: Expr): Expr {
     S.call("remove_matches", S.call("remove_matches", number, S.text("[eE][-+]?[0-9]+$|[-.]")), S.text("^0+|0+$"));
   const isWhole = S.and(S.call("matches", text, S.text("^-?[0-9]+$")), fitsBigint(nearest));
   const printsAlike = S.eq(significant(text), significant(S.cast(nearest, "string")));
-  return S.when(S.and(S.not(isWhole), printsAlike), spellDouble(nearest), text);
+  const isNotFinite = S.call("matches", text, S.text(NOT_FINITE));
+  return S.when(S.or(S.and(S.not(isWhole), printsAlike), isNotFinite), spellDouble(nearest), text);
 }

@@ -137,9 +137,7 @@ export class SideReader {
     const probed = probedType(column, shape);
     const read = probed === undefined ? undefined : typeBehind(probed, outside);
     const type = stored && typeof stored.type !== "string" ? declaredType(stored, outside.vendor) : read;
-    if (type?.kind !== "array") return type;
-    // Only Spark's reading says how many dimensions an array has, and it takes an expression for one.
-    return outside.vendor.arrayText && read?.kind === "array" && !isNested(read.element) ? type : undefined;
+    return type?.kind === "array" && !outside.vendor.arrayText ? undefined : type;
   }
 
   private partitionValue(name: string, { columns }: SideShape): string {
@@ -160,9 +158,14 @@ function typeBehind(probed: string, outside: Outside): DataType | undefined {
   if (probed === outside.vendor.roundedNumber) return { kind: "number" };
   const type = parseEngineType(probed);
   // Spark has told the kinds of timestamp apart only if it was asked to, over JDBC.
-  if (type.kind === "timestamp") return type.zoned || !outside.usesJdbc ? undefined : { ...type, digits: 9 };
+  if (type.kind === "timestamp") {
+    if (!outside.usesJdbc) return undefined;
+    if (!type.zoned) return { ...type, digits: 9 };
+    return outside.vendor.marksZonedTimes ? type : undefined;
+  }
   if (type.kind === "array") {
-    return { kind: "array", element: typeBehind(probed.slice("array<".length, -1), outside) ?? { kind: "null" } };
+    const element = isNested(type.element) ? undefined : typeBehind(probed.slice("array<".length, -1), outside);
+    return element && { kind: "array", element };
   }
   return isNested(type) || type.kind === "other" ? undefined : type;
 }

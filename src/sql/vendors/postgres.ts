@@ -31,6 +31,7 @@ export const POSTGRES: Vendor = {
   databaseSetting: "database",
   partitionsRemoteQueries: true,
   namesCatalogs: true,
+  marksZonedTimes: true,
   roundedNumber: "decimal(38,18)",
   quoteName: doubleQuoted,
   // An escape string means the same whatever standard_conforming_strings is.

@@ -28,6 +28,8 @@ export interface Vendor extends Literals {
   /** Whether a query can name a table of another database. */
   readonly namesCatalogs: boolean;
   readonly emptyTextIsNull?: boolean;
+  /** What Spark reads over JDBC as a timestamp with a zone is known to be one. */
+  readonly marksZonedTimes?: boolean;
   /** What Spark makes of a number without a precision, rounding it. */
   readonly roundedNumber?: string;
   quoteName(name: string): string;
