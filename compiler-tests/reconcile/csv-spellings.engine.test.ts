@@ -1,5 +1,5 @@
 import { beforeAll, expect, it } from "vitest";
-import { describeOnEngine } from "../support/environment.js";
+import { describeOnEngine, onSpark } from "../support/environment.js";
 import { Sides, tableOf } from "./support.js";
 
 /** Each entry is a column: its type in a Parquet file, then CSV cells beside the values that they do and do not equal. */
@@ -173,6 +173,8 @@ describeOnEngine("the cells of a CSV side", () => {
          filter: { source: "coalesce(floats, 0) >= 0 AND coalesce(integers, '') <> '{9}'" }
          aggregates: [count(), sum(tolerated)]
        }`,
+      // Storing the results would take most of the time on Spark.
+      { dryRun: onSpark },
     );
   });
 
@@ -183,7 +185,7 @@ describeOnEngine("the cells of a CSV side", () => {
     expect(results.r.columns).toEqual(Object.fromEntries(expected));
   });
 
-  it("finds them in the rows that differ, and shows the digits that were written", async () => {
+  it.skipIf(onSpark)("finds them in the rows that differ, and shows the digits that were written", async () => {
     const { mismatch, threshold_mismatch } = (await sides.samples()).cells;
     const samples = [...mismatch, ...threshold_mismatch];
     expect(samples.map(({ id }) => Number(id) < 0)).toEqual(pairs.filter(({ sign }) => sign < 0).map(() => true));

@@ -107,6 +107,10 @@ describe("a CSV file of one column", () => {
     const changed = files(text, text.replace(cells[0], `${cells[0]}x`));
     expect(await reconcile(pair(), changed)).toMatchObject({ missing_in_source: 1, missing_in_target: 1 });
   });
+
+  it("may end each row with a delimiter", async () => {
+    expect(await reconcile(against("SELECT unnest([1, 2]) v"), files("v\n1;\n2;\n"))).toMatchObject({ passed: true });
+  });
 });
 
 describe("PostgreSQL's spelling of an array", () => {

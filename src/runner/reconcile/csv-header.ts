@@ -1,5 +1,5 @@
 import { isMissing, isNumber } from "../../delimited/numbers.js";
-import { isBlank, isFilled, type TextRecord } from "../../delimited/records.js";
+import { isBlank, isFilled, reachOf, type TextRecord } from "../../delimited/records.js";
 import { NO_DELIMITER, openTable, type Stated, type Table } from "../../delimited/table-header.js";
 import { sameName } from "../../ir/reconciliation.js";
 import { timeIn } from "./csv-cells.js";
@@ -39,6 +39,9 @@ function isOneColumn(table: Table, first: TextRecord, { names, isAgainstCsv }: E
   const firstLine = first.cells.join(file.delimiter);
   if (header.line === first.line) {
     if (first.cells.length > 1) return isExpected(firstLine);
+    // Some programs end each row with a delimiter.
+    const rows = file.sample.filter((record) => record.line > first.line && !isBlank(record));
+    if (rows.every((row) => row.cells.length === 2 && reachOf(row) === 1)) return false;
     // A comma outside quotes is an error in any CSV file, but another delimiter is only a guess.
     return file.delimiter !== ",";
   }

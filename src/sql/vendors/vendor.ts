@@ -45,7 +45,7 @@ export interface Vendor extends Literals {
    */
   timestampText(value: string, type: { readonly zoned: boolean; readonly digits: number }): string;
   otherText(value: string, type: string): string;
-  /** An array of the texts that the three above give for its elements. */
+  /** An array whose elements are texts such as the functions above give. It has one dimension. */
   readonly arrayText?: (value: string, element: DataType) => string;
   /** For the vendor's own JDBC driver. */
   readonly driver?: { readonly prefix: string; readonly settings: readonly Setting[] };
