@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { arrayIn } from "../../src/runner/reconcile/csv-arrays.js";
 import { floatKeepsDigits } from "../../src/runner/reconcile/csv-floats.js";
@@ -153,6 +155,15 @@ describe("names that differ only in case", () => {
     ["they are fields with accents", "SELECT {'é': 1, 'É': 2} s", "SELECT {'é': 1, 'É': 3} s", ""],
   ])("are refused if %s", async (_, source, target, properties) => {
     expect(await errorOf(over(source, target, properties))).toMatch(/^MDA803 .*(only in|apart from) case/);
+  });
+
+  it("are refused in a folder, whose files may have them in different orders", async () => {
+    const sides = await new Sides({ "parts/_SUCCESS": "" }).write({ "parts/a": 'SELECT 1 "Ph", 2 "pX"' });
+    // DuckDB does not write such names.
+    const file = join(sides.folder, "parts", "a.parquet");
+    writeFileSync(file, readFileSync(file, "latin1").replaceAll("pX", "pH"), "latin1");
+    const text = `reconcile r { source: file("parts"), target: query(${JSON.stringify(PH)}) }`;
+    expect(await errorOf(text, sides)).toMatch(/^MDA802 .*a\.parquet has the columns `Ph` and `pH`/);
   });
 
   it.each([

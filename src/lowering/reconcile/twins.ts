@@ -13,7 +13,7 @@ interface Twins {
   readonly numbered: string;
 }
 
-function twinsIn(names: readonly Named[]): Twins[] {
+export function twinsIn(names: readonly Named[]): Twins[] {
   return names.flatMap(({ name: numbered }) => {
     // If the numbered name is taken too, it is numbered again.
     const once = numbered.replace(/_\d+$/, "");

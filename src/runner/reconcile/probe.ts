@@ -20,6 +20,7 @@ import type { Opened } from "../../lowering/reconcile/outside.js";
 import type { Place } from "../../lowering/reconcile/place.js";
 import type { ShapeColumn, SideShape } from "../../lowering/reconcile/shape.js";
 import { type SideReader, valueName } from "../../lowering/reconcile/side.js";
+import { twinsIn } from "../../lowering/reconcile/twins.js";
 import { briefly } from "../failures.js";
 import { CsvFile } from "./csv.js";
 import { checkUncomparedLines } from "./csv-titles.js";
@@ -125,7 +126,8 @@ export class Probe {
     const { origin, span } = reader.side;
     const path = origin.kind === "file" ? origin.path : undefined;
     const refuse = ({ message, fix }: Flaw): never => fail("unreadableSide", message, span, fix);
-    const relation = path ? (await inspectParquet(this.session, path, refuse))?.relation : undefined;
+    const inspected = path ? await inspectParquet(this.session, path, refuse) : undefined;
+    const relation = inspected?.relation;
     const shape = {
       columns: [],
       values: {},
@@ -136,6 +138,11 @@ export class Probe {
       const catalogued = await this.catalogueOf(reader);
       if (catalogued.length > 0) return { ...shape, columns: catalogued };
       const columns = await this.describe(reader, reader.whole(shape), () => !path);
+      // Each file of a folder numbers its twins in its own order, so they could be mixed up.
+      for (const { first } of shape.isFolder ? twinsIn(columns) : []) {
+        const flaw = inspected?.flawOf(first);
+        if (flaw && !flaw.isGap) refuse(flaw);
+      }
       if (reader.outside && checksSchema(this.step)) {
         const message = `No catalogue describes the ${side} of \`${this.step.name}\`, so its types are those that Spark reads it as.`;
         this.warnings.push(diagnostic("partlyCompared", message, span));
