@@ -31,6 +31,13 @@ export interface UserSql {
   readonly span: Span;
 }
 
+/** Whether the SQL holds this name as a whole word, in any case. A word within a string or a comment counts too. */
+export function mentions({ parts }: UserSql, name: string): boolean {
+  const escaped = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const word = new RegExp(`(?<![\\p{L}\\p{N}_])${escaped}(?![\\p{L}\\p{N}_])`, "iu");
+  return parts.some((part) => typeof part === "string" && word.test(part));
+}
+
 export type Origin =
   /** Each part of the name is bare, or was quoted and must be taken as it is. */
   | { readonly kind: "table"; readonly name: readonly { readonly text: string; readonly quoted: boolean }[] }

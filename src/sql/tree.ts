@@ -91,7 +91,9 @@ export type FunctionName =
   | "substr"
   | "sum"
   | "tan"
-  | "typeof";
+  | "typeof"
+  /** A float as it is, but so that no engine draws conclusions from a file's min and max. */
+  | "without_statistics";
 
 export type BinaryOperator = "+" | "-" | "*" | "/" | "%" | "=" | "<>" | "<" | "<=" | ">" | ">=" | "<=>" | "||";
 

@@ -1,7 +1,7 @@
 import type { Settings } from "../../config/settings.js";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { type DataType, isNested } from "../../ir/data-type.js";
-import { type Reconciliation, type Side, type SideName, sameName } from "../../ir/reconciliation.js";
+import { mentions, type Reconciliation, type Side, type SideName, sameName } from "../../ir/reconciliation.js";
 import * as S from "../../sql/build.js";
 import type { Dialect } from "../../sql/dialects.js";
 import { parseEngineType } from "../../sql/engine-types.js";
@@ -103,10 +103,32 @@ export class SideReader {
       return [valueName(index), S.column(own.comparedAs ? comparedName(shape.columns.indexOf(own)) : own.name)];
     });
     const relation = S.select([values.length > 0 ? Object.fromEntries(values) : { any_row: 1 }], {
-      from: ownRelation(side, this.place.dialect, shape),
+      from: this.withoutFloatStatistics(shape),
       where: side.filter && filtered ? S.userSql(side.filter) : undefined,
     });
     return { relation, setup: [] };
+  }
+
+  /**
+   * The side, for its filter and transforms. pyarrow leaves NaN out of a column's min and max, from which both engines
+   * would conclude that no row passes `v <> 5`. So the floats that this SQL names are cut off from their statistics.
+   */
+  private withoutFloatStatistics(shape: SideShape): S.Clauses["from"] {
+    const { side, step } = this;
+    const relation = ownRelation(side, this.place.dialect, shape);
+    const ownSql = [side.filter, ...step.transforms.map((each) => each[this.name])].filter((sql) => sql !== undefined);
+    const isNamed = (name: string): boolean => ownSql.some((sql) => mentions(sql, name));
+    const floats = shape.columns.filter(
+      ({ name, type }) => typeof type === "string" && parseEngineType(type).kind === "float" && isNamed(name),
+    );
+    // SQL that names its table's schema would not find that behind a subquery.
+    const [tableName = "q", schema] = relation.kind === "table" ? relation.name.toReversed() : [];
+    if (floats.length === 0 || shape.copy || (schema && isNamed(schema))) return relation;
+    const columns = shape.columns.map((column) => {
+      const value = S.column(column.name);
+      return { value: floats.includes(column) ? S.call("without_statistics", value) : value, alias: column.name };
+    });
+    return [{ ...S.select([], { from: relation }), columns }, tableName];
   }
 
   /** The type of what `read` gives for a column. */

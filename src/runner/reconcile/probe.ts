@@ -1,13 +1,14 @@
 import { join } from "node:path";
 import { type Diagnostic, diagnostic, type Flaw, fail } from "../../diagnostics/diagnostic.js";
 import { EngineError, type Row } from "../../engines/engine.js";
-import { inspectParquet } from "../../engines/parquet/inspect.js";
+import { type InspectedParquet, inspectParquet } from "../../engines/parquet/inspect.js";
 import type { Session } from "../../engines/session.js";
 import {
   type Both,
   bothSides,
   checksSchema,
   describeSide,
+  mentions,
   type Origin,
   otherSide,
   type Reconciliation,
@@ -36,6 +37,7 @@ const isRefusal = (error: unknown, { signal }: Session): error is EngineError =>
 export class Probe {
   readonly warnings: Diagnostic[] = [];
   private readonly readers: Both<SideReader>;
+  private readonly folders: Partial<Record<SideName, InspectedParquet>> = {};
 
   /** `staging` gives a folder for the copies of CSV files. */
   constructor(
@@ -95,7 +97,23 @@ export class Probe {
   }
 
   private async withValues(side: SideName, shapes: Both<SideShape>): Promise<SideShape> {
-    return { ...shapes[side], values: await this.valuesOf(side, this.columnsToRead(shapes), shapes[side]) };
+    const read = this.columnsToRead(shapes);
+    this.refuseFlawedColumns(side, shapes[side], read);
+    return { ...shapes[side], values: await this.valuesOf(side, read, shapes[side]) };
+  }
+
+  /** Refuses a folder whose files do not agree on a column that is compared, or that the side's own SQL names. */
+  private refuseFlawedColumns(side: SideName, { columns }: SideShape, read: readonly MatchedColumn[]): void {
+    const { filter, span } = this.step.sides[side];
+    const ownSql = [filter, ...read.map(({ transform }) => transform[side])].filter((sql) => sql !== undefined);
+    const compared = new Set(
+      read.flatMap(({ stored, transform }) => (transform[side] ? [] : (stored[side]?.name ?? []))),
+    );
+    for (const { name } of columns) {
+      const isNeeded = compared.has(name) || ownSql.some((sql) => mentions(sql, name));
+      const flaw = isNeeded ? this.folders[side]?.flawOf(name) : undefined;
+      if (flaw) fail("unreadableSide", flaw.message, span, flaw.fix);
+    }
   }
 
   /** Copies a CSV side. A transform that does not take a column in its type gets it as text. */
@@ -134,6 +152,7 @@ export class Probe {
       isFolder: relation && relation.format === "parquet folder",
       layout: relation?.layout,
     };
+    if (shape.isFolder) this.folders[side] = inspected;
     try {
       const catalogued = await this.catalogueOf(reader);
       if (catalogued.length > 0) return { ...shape, columns: catalogued };
