@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { MdaError } from "../diagnostics/diagnostic.js";
+import { lackOfRoom, writeFailure } from "../support/files.js";
 import { messageOf } from "../support/text.js";
 import { VERSION } from "../version.js";
 import { addEditorCommands } from "./editor-commands.js";
 import { addEngineCommands } from "./engine-commands.js";
 import { addJobCommands } from "./job-commands.js";
 import { addOfflineCommands } from "./offline-commands.js";
+import { guardOutputStreams } from "./output-streams.js";
 import { addReconcileCommands } from "./reconcile-commands.js";
 import { addRunCommands } from "./run-commands.js";
 import { addSmokeCommand } from "./smoke-command.js";
@@ -41,10 +43,7 @@ addEditorCommands(program);
 addEngineCommands(program);
 addReconcileCommands(program);
 
-// A reader such as `head` may stop early.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
+guardOutputStreams();
 
 try {
   await program.parseAsync();
@@ -54,6 +53,9 @@ try {
   else if (error instanceof MdaError) {
     printDiagnostics(error.diagnostics);
     process.exitCode = exitStatusOf(error.diagnostics);
+  } else if (lackOfRoom(error)) {
+    printDiagnostics([writeFailure((error as NodeJS.ErrnoException).path ?? "a file", error)]);
+    process.exitCode = 2;
   } else {
     process.stderr.write(`error: ${messageOf(error)}\n  help: Run again with --debug to see where this happened.\n`);
     process.exitCode = 2;

@@ -1,11 +1,12 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Command, Option } from "commander";
 import type { Manifest } from "../compiler/compile.js";
 import { BUNDLE_FILE, DESCRIPTION_FILE, VERDICT } from "../jobs/compile/names.js";
 import { bundle } from "../jobs/index.js";
 import { computesSignals } from "../lowering/plan.js";
-import { writeAtomically, writing } from "../support/files.js";
+import { writeTogether, writing } from "../support/files.js";
+import { readJson } from "../support/nesting.js";
 import { alignColumns, plural } from "../support/text.js";
 import { addCommand } from "./command.js";
 import { type Flags, formatOption, optionsOf, withData, withMode } from "./options.js";
@@ -64,9 +65,9 @@ async function compileCommand(file: string, flags: Flags): Promise<number> {
       (name) => name in files && !earlier.includes(name) && existsSync(join(out, name)),
     );
     if (foreign) throw new Error(`its ${foreign} is not mda's`);
-    for (const stale of earlier) rmSync(join(out, stale), { force: true });
-    for (const [name, text] of Object.entries(files)) writeAtomically(join(out, name), text);
-    writeAtomically(manifestPath, `${JSON.stringify(manifest, null, 2)}\n`);
+    const contents = Object.entries({ ...files, "manifest.json": `${JSON.stringify(manifest, null, 2)}\n` });
+    writeTogether(contents.map(([name, text]) => [join(out, name), text]));
+    for (const name of earlier) if (!Object.hasOwn(files, name)) rmSync(join(out, name), { force: true });
   });
   const others = isBundle ? `, ${BUNDLE_FILES.join(", ")}` : "";
   printLines([`Wrote ${plural(manifest.units.length, "unit")}${others} and manifest.json to ${out}`]);
@@ -76,7 +77,7 @@ async function compileCommand(file: string, flags: Flags): Promise<number> {
 /** The units of an earlier compilation would be run with the new ones. Nothing else in the folder is ours. */
 function earlierFiles(manifestPath: string): string[] {
   if (!existsSync(manifestPath)) return [];
-  const { schema, units }: Manifest = JSON.parse(readFileSync(manifestPath, "utf8"));
+  const { schema, units } = readJson<Manifest>(manifestPath);
   if (!schema?.startsWith("mda.manifest/")) throw new Error("its manifest.json is not mda's");
   const wasBundle = units.some(({ unit_id }) => unit_id === VERDICT);
   return [...units.map(({ file }) => basename(file)), ...(wasBundle ? BUNDLE_FILES : [])];

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { fail } from "../diagnostics/diagnostic.js";
-import { readText } from "../support/files.js";
+import { readJson } from "../support/nesting.js";
 import { messageOf } from "../support/text.js";
 
 export const MANIFEST_NAME = "mda.ingest.json";
@@ -37,7 +37,7 @@ export function readManifest(silver: string): Recording[] | undefined {
   const path = join(silver, MANIFEST_NAME);
   if (!existsSync(path)) return undefined;
   try {
-    const { schema, recordings } = JSON.parse(readText(path));
+    const { schema, recordings } = readJson<{ schema: unknown; recordings: Recording[] }>(path);
     if (schema !== SCHEMA) throw new Error(`this version of mda reads ${SCHEMA}, not ${schema}`);
     const parsed = z.array(recordingSchema).safeParse(recordings);
     if (!parsed.success) throw new Error("its list of recordings is damaged");

@@ -29,7 +29,7 @@ export class Store {
     this.workFolder = join(ownFolder(folder), "work");
     this.byId = new Map(recordings.map((recording) => [recording.id, recording]));
     this.clean();
-    mkdirSync(this.workFolder);
+    writing(folder, () => mkdirSync(this.workFolder));
   }
 
   static async open(folder: string): Promise<Store> {
@@ -60,8 +60,10 @@ export class Store {
   put(recording: Recording, samples?: string): void {
     if (samples) {
       const staged = join(stagingFolder(this.folder), "channels");
-      mkdirSync(staged, { recursive: true });
-      renameSync(samples, join(staged, samplesName(recording.id)));
+      writing(this.folder, () => {
+        mkdirSync(staged, { recursive: true });
+        renameSync(samples, join(staged, samplesName(recording.id)));
+      });
     }
     this.byId.set(recording.id, recording);
     this.hasChanges = true;

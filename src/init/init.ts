@@ -1,8 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fail } from "../diagnostics/diagnostic.js";
 import { ingest } from "../ingest/ingest.js";
-import { writeAtomically, writing } from "../support/files.js";
+import { writeTogether, writing } from "../support/files.js";
 import { sampleLogs } from "./sample-logs.js";
 
 const REPORT = `// Run this with: mda run report.mda
@@ -32,9 +32,11 @@ const CONFIG = `{
 }
 `;
 
+const PARTS = ["report.mda", "mda.config.json", "logs", "silver"];
+
 /** Writes a project that is ready to run. It replaces nothing. */
 export async function init(folder: string): Promise<void> {
-  const taken = ["report.mda", "mda.config.json", "logs", "silver"].find((name) => existsSync(join(folder, name)));
+  const taken = PARTS.find((name) => existsSync(join(folder, name)));
   if (taken) fail("usage", `${join(folder, taken)} already exists.`, undefined, "Name a new folder: mda init demo");
   const files: [string, string][] = [
     ["report.mda", REPORT],
@@ -42,8 +44,13 @@ export async function init(folder: string): Promise<void> {
     ...sampleLogs().map(([name, text]): [string, string] => [join("logs", name), text]),
   ];
   if (!existsSync(join(folder, ".gitignore"))) files.push([".gitignore", "silver/\nmda-out/\nmda.catalog.json\n"]);
-  writing(folder, () => {
-    for (const [name, text] of files) writeAtomically(join(folder, name), text);
-  });
-  await ingest([join(folder, "logs")], { out: join(folder, "silver") });
+  try {
+    writing(folder, () => writeTogether(files.map(([name, text]) => [join(folder, name), text])));
+    await ingest([join(folder, "logs")], { out: join(folder, "silver") });
+  } catch (error) {
+    // Half a project would keep the command from being run again. None of these was there before.
+    for (const name of [...PARTS, ...files.map(([name]) => name)])
+      if (existsSync(join(folder, name))) rmSync(join(folder, name), { recursive: true });
+    throw error;
+  }
 }

@@ -7,10 +7,11 @@ import type { Session } from "../engines/session.js";
 import { ENTITIES, PUBLIC_TABLES } from "../lowering/gold/entities.js";
 import type { Layout } from "../lowering/gold/layout.js";
 import { select } from "../sql/build.js";
+import { failToWrite, partialPath, writing } from "../support/files.js";
 
 /** Writes each gold table as `<entity>.csv`, in the order of its keys. */
 export async function exportGold(session: Session, layout: Layout, folder: string): Promise<void> {
-  mkdirSync(folder, { recursive: true });
+  writing(folder, () => mkdirSync(folder, { recursive: true }));
   for (const name of PUBLIC_TABLES) {
     const table = layout.gold(name);
     const columns = ((await session.describe(table)) ?? []).map((column) => column.name);
@@ -20,6 +21,9 @@ export async function exportGold(session: Session, layout: Layout, folder: strin
   }
 }
 
+/** NULL is an empty field, and empty text is `""`, as in the CSV files that mda reads. */
+const CSV_OPTIONS = { quoted_match: /^$/ };
+
 /** With a header. Readers see the old file or the new one, never a part. */
 export async function writeCsv(
   path: string,
@@ -28,13 +32,19 @@ export async function writeCsv(
 ): Promise<void> {
   async function* lines(): AsyncIterable<string> {
     yield stringify([columns.map((column) => toField(column, ""))]);
-    for await (const rows of batches)
-      yield stringify(rows.map((row) => columns.map((column) => toField(row[column] ?? null, column))));
+    for await (const rows of batches) {
+      const fields = rows.map((row) => columns.map((column) => toField(row[column] ?? null, column)));
+      yield stringify(fields, CSV_OPTIONS);
+    }
   }
-  const partial = `${path}.${process.pid}.partial`;
+  const partial = partialPath(path);
   try {
     await pipeline(lines, createWriteStream(partial));
     renameSync(partial, path);
+  } catch (error) {
+    // An engine's error comes through the same stream, and is not about the file.
+    if (!(error instanceof Error && "syscall" in error)) throw error;
+    failToWrite(path, error, "The export is incomplete, and its other files may be an earlier run's.");
   } finally {
     rmSync(partial, { force: true });
   }
@@ -44,8 +54,8 @@ export async function writeCsv(
 const BIN_NAME = /^-(inf|[\d.e+-]+)-(inf|[\d.e+-]+)$/;
 const NUMBER = /^[+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
-function toField(cell: Cell, column: string): string {
-  if (cell === null) return "";
+function toField(cell: Cell, column: string): string | null {
+  if (cell === null) return null;
   if (cell instanceof Date) return cell.toISOString();
   if (cell instanceof Map) return JSON.stringify(Object.fromEntries(cell));
   if (Array.isArray(cell))
