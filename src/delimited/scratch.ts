@@ -1,8 +1,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { fail, MdaError } from "../diagnostics/diagnostic.js";
+import { MdaError } from "../diagnostics/diagnostic.js";
 import { DIALECTS } from "../sql/dialects.js";
+import { failToWrite, lackOfRoom, writing } from "../support/files.js";
 import { messageOf } from "../support/text.js";
 
 /** A database of bounded memory, for writing Parquet. What does not fit goes below `folder` until `action` ends. */
@@ -12,7 +13,7 @@ export async function withScratch<T>(
   memoryLimit = "2GB",
 ): Promise<T> {
   const { DuckDBInstance } = await import("@duckdb/node-api");
-  const spill = mkdtempSync(join(folder, ".spill-"));
+  const spill = writing(folder, () => mkdtempSync(join(folder, ".spill-")));
   const instance = await DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
     memory_limit: memoryLimit,
@@ -24,8 +25,8 @@ export async function withScratch<T>(
   try {
     return await action(database, second);
   } catch (error) {
-    if (error instanceof MdaError || !/IO Error|ENOSPC/.test(messageOf(error))) throw error;
-    return fail("unwritableOutput", `Cannot write to ${folder}: ${messageOf(error)}`);
+    if (error instanceof MdaError || !(lackOfRoom(error) || messageOf(error).includes("IO Error"))) throw error;
+    return failToWrite(folder, error);
   } finally {
     second.closeSync();
     database.closeSync();

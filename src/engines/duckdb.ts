@@ -1,8 +1,9 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { type DuckDBConnection, DuckDBInstance, DuckDBTypeId, JSDuckDBValueConverter } from "@duckdb/node-api";
 import { fail } from "../diagnostics/diagnostic.js";
 import { DIALECTS } from "../sql/dialects.js";
+import { failToWrite, lackOfRoom } from "../support/files.js";
 import { messageOf } from "../support/text.js";
 import { type Cell, type Engine, EngineError, type Row } from "./engine.js";
 
@@ -27,6 +28,7 @@ export class DuckDbEngine implements Engine {
       fail("leaseHeld", `Another run or program has ${path} open.`, undefined, "Wait for it, or close it.");
     if (path && openFiles.has(path)) busy();
     if (path) openFiles.add(path);
+    const isNew = path !== undefined && !existsSync(path);
     const instance = await DuckDBInstance.create(":memory:", {
       autoinstall_known_extensions: "false",
       ...(memoryLimit && { memory_limit: memoryLimit }),
@@ -41,6 +43,11 @@ export class DuckDbEngine implements Engine {
       return engine;
     } catch (error) {
       await engine.close();
+      if (path && lackOfRoom(error)) {
+        // No later run could open a file that has only a part of its header.
+        if (isNew) rmSync(path, { force: true });
+        failToWrite(path, error);
+      }
       if (/Could not set lock|being used by another process/.test(messageOf(error))) busy();
       return fail("engineUnavailable", `Cannot open the database ${path}: ${messageOf(error)}`);
     }

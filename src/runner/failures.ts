@@ -10,6 +10,7 @@ import type { Lowering } from "../lowering/context.js";
 import { channelTags } from "../lowering/silver/channels.js";
 import { isNotNull, select, text } from "../sql/build.js";
 import { at, groupBy, unique } from "../support/collections.js";
+import { lackOfRoom, writeFailure } from "../support/files.js";
 import { nearest, plural } from "../support/text.js";
 import { suspectsAmong } from "./suspects.js";
 
@@ -49,6 +50,7 @@ export function diagnose(
   const [, code = "", raised = ""] = CODED.exec(message) ?? [];
   const kind = kindOfCode(code);
   if (kind) return [diagnostic(kind, raised, unit?.steps.find(({ name }) => raised.startsWith(`${name} `))?.span)];
+  if (lackOfRoom(message)) return [writeFailure(address, message)];
   const grant = grantHint(message);
   if (grant) return [diagnostic("permissionDenied", message, undefined, grant)];
 

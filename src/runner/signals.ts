@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { diagnostic, fail } from "../diagnostics/diagnostic.js";
+import { diagnostic } from "../diagnostics/diagnostic.js";
 import { EngineError } from "../engines/engine.js";
 import type { Session } from "../engines/session.js";
 import { partialCommit } from "../lowering/commits.js";
@@ -60,12 +60,7 @@ export async function computeSignals(run: SignalRun, record: RunWithResults): Pr
     record.diagnostics.push(diagnostic("exportSkipped", message));
     return;
   }
-  await runner
-    .probe(session, () => exportGold(session, lowering.layout, folder))
-    .catch((error: unknown) => {
-      if (!(error instanceof Error && "syscall" in error)) throw error;
-      fail("unwritableOutput", `Cannot write to ${folder}: ${error.message}`);
-    });
+  await runner.probe(session, () => exportGold(session, lowering.layout, folder));
 }
 
 /** Looks at the tables. It changes them only by a migration, which is safe to repeat. */
