@@ -1,8 +1,9 @@
 import { fail } from "../diagnostics/diagnostic.js";
 import { SourceFile } from "../diagnostics/source.js";
 import { collection, constantTerm, describeType, stringTerm, type Term } from "../ir/term.js";
+import { DEEPEST_NESTING, nestsTooDeeply } from "../support/nesting.js";
 import { parseIsoTime } from "../support/time.js";
-import { parseExpression } from "../syntax/parse.js";
+import { isTooDeepExpression, parseExpression } from "../syntax/parse.js";
 import type { Expression } from "../syntax/tree.js";
 import { isFixed } from "./arguments.js";
 
@@ -16,6 +17,9 @@ export function overrideParam(
   given: unknown,
   evaluate: (text: Expression) => Term,
 ): Term {
+  const refuseNesting = (): never =>
+    fail("invalidParam", `The value given for the param \`${name}\` may nest at most ${DEEPEST_NESTING} deep.`);
+  if (nestsTooDeeply(given)) refuseNesting();
   const read = (value: unknown, like: Term | undefined): Term | undefined => {
     if (Array.isArray(value)) {
       const items = value.map((item) => read(item, like?.args[0]));
@@ -26,7 +30,9 @@ export function overrideParam(
     if (like?.type === "string" || (!like && typeof value === "string")) return stringTerm(text);
     const time = like?.type === "time" ? parseIsoTime(text) : undefined;
     if (time !== undefined) return constantTerm("time", time);
-    const expression = parseExpression(new SourceFile(`param ${name}`, text));
+    const source = new SourceFile(`param ${name}`, text);
+    if (isTooDeepExpression(source)) refuseNesting();
+    const expression = parseExpression(source);
     try {
       return expression && evaluate(expression);
     } catch {

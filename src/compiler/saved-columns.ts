@@ -6,7 +6,8 @@ import { digest } from "../ir/hash.js";
 import { type Both, bothSides, canonicalForm, type Reconciliation } from "../ir/reconciliation.js";
 import type { SideShape } from "../lowering/reconcile/shape.js";
 import type { Dialect } from "../sql/dialects.js";
-import { readText, writeAtomically, writing } from "../support/files.js";
+import { writeAtomically, writing } from "../support/files.js";
+import { readJson } from "../support/nesting.js";
 import { messageOf } from "../support/text.js";
 
 const SCHEMA = "mda.columns/1";
@@ -27,7 +28,7 @@ export class SavedColumns {
   ) {
     this.path = join(settings.folder, "mda.columns.json");
     try {
-      this.saved = existsSync(this.path) ? JSON.parse(readText(this.path)) : { schema: SCHEMA, reconciliations: {} };
+      this.saved = existsSync(this.path) ? readJson<Saved>(this.path) : { schema: SCHEMA, reconciliations: {} };
       if (this.saved.schema !== SCHEMA)
         throw new Error(`this version of mda reads ${SCHEMA}, not ${this.saved.schema}`);
     } catch (error) {

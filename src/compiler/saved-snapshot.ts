@@ -10,7 +10,7 @@ import {
   type TableSnapshot,
 } from "../lowering/silver/snapshot.js";
 import type { Dialect } from "../sql/dialects.js";
-import { readText } from "../support/files.js";
+import { readJson } from "../support/nesting.js";
 import { messageOf } from "../support/text.js";
 
 export const CATALOG_SCHEMA = "mda.catalog/1";
@@ -54,7 +54,7 @@ export function savedSnapshot(settings: Settings, dialect: Dialect): Snapshot | 
   const path = catalogPath(settings);
   if (!existsSync(path)) return undefined;
   try {
-    const catalog: Catalog = JSON.parse(readText(path));
+    const catalog = readJson<Catalog>(path);
     if (catalog.schema !== CATALOG_SCHEMA)
       throw new Error(`this version of mda reads ${CATALOG_SCHEMA}, not ${catalog.schema}`);
     if (catalog.source !== sourceOf(settings)) return undefined;

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { CATALOG_SCHEMA, type Catalog, catalogPath, sourceOf } from "../compiler/saved-snapshot.js";
 import type { Settings } from "../config/settings.js";
-import { readText } from "../support/files.js";
+import { readJson } from "../support/nesting.js";
 import { messageOf } from "../support/text.js";
 
 /** What `mda catalog` saved for a report's source, or why that cannot be read, or neither. */
@@ -36,7 +36,7 @@ const isNamed = (value: unknown): value is Record<string, unknown> => isRecord(v
 // By hand, since Zod would double the time that `mda check` takes to start.
 function read(path: string): SavedCatalog {
   try {
-    const value: unknown = JSON.parse(readText(path));
+    const value = readJson(path);
     const isCatalog =
       isRecord(value) &&
       value.schema === CATALOG_SCHEMA &&

@@ -44,6 +44,10 @@ function firstTooDeep(tokens: IToken[]): IToken | undefined {
   });
 }
 
+/** Whether the brackets of an expression on its own nest deeper than those of a file may. */
+export const isTooDeepExpression = (source: SourceFile): boolean =>
+  firstTooDeep(tokenize(whole(source), [], () => undefined)) !== undefined;
+
 /** One expression on its own, such as a parameter's value; undefined if the text is anything else. */
 export function parseExpression(source: SourceFile): Expression | undefined {
   const diagnostics: Diagnostic[] = [];
