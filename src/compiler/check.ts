@@ -15,5 +15,8 @@ export async function check(file: string, options: ProjectOptions = {}): Promise
 /** Checks any of `files`, and reads their neighbours only once. */
 export function checkerOf(files: readonly string[], options: ProjectOptions): (file: string) => Promise<Diagnostic[]> {
   const importers = new Importers(readText, () => files);
-  return async (file) => [...inspect(await analysisInput(file, options), importers).diagnostics];
+  return async (file) => {
+    const input = await analysisInput(file, options);
+    return [...(input.errors ?? []), ...inspect(input, importers).diagnostics];
+  };
 }

@@ -22,7 +22,11 @@ export interface ProjectOptions {
   readonly params?: Readonly<Record<string, unknown>>;
 }
 
-type ProjectInput = AnalysisInput & { readonly warnings?: readonly Diagnostic[] };
+type ProjectInput = AnalysisInput & {
+  readonly warnings?: readonly Diagnostic[];
+  /** Of the tables of a Lakebridge file that could not be converted. */
+  readonly errors?: readonly Diagnostic[];
+};
 
 /** A report without errors, and its settings. */
 export interface Project {

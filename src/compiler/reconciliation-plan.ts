@@ -4,6 +4,7 @@ import { finalisingIds, type Unit } from "../lowering/plan.js";
 import { Comparison } from "../lowering/reconcile/comparison.js";
 import { Place } from "../lowering/reconcile/place.js";
 import { describeQuery } from "../lowering/reconcile/queries.js";
+import { whyUnconverted } from "../lowering/reconcile/unconverted.js";
 import {
   comparisonUnit,
   finaliseUnit,
@@ -90,6 +91,8 @@ export const readsCsv = ({ sides }: Reconciliation): boolean =>
   SIDES.some((side) => sides[side].origin.kind === "file" && sides[side].origin.format === "csv");
 
 export function whyUnplanned(step: Reconciliation, { title }: Dialect): Diagnostic {
+  const unconverted = whyUnconverted(step);
+  if (unconverted) return unconverted;
   if (readsCsv(step)) {
     const message = `\`${step.name}\` reads a CSV file, which only \`mda run\` can do.`;
     return diagnostic("columnsUnknown", message, step.span, "For a script, store the file as Parquet or as a table.");

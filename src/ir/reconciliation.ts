@@ -111,6 +111,8 @@ export interface Reconciliation extends Step {
   readonly aggregates: readonly AggregateRule[];
   readonly jdbc: JdbcOptions;
   readonly samples: number;
+  /** Why this table of a Lakebridge file could not be converted. It must fail, and is never compared. */
+  readonly unconverted?: string;
 }
 
 export const bothSides = <T>(make: (side: SideName) => T): Both<T> => ({

@@ -17,4 +17,5 @@ export const RECONCILE_PROPERTIES = {
   aggregates: "Rules that must hold too: `[sum(price, by: [region]), count(order_id)]`.",
   jdbc: "How an outside database is read: `{ partitions, column, lower, upper, fetch_size }`.",
   samples: "How many rows of each kind of fault are stored. Default: 50.",
+  unconverted: "Why `mda convert` could not convert this table. The block then fails, and stops no other.",
 } as const;

@@ -77,6 +77,7 @@ export function buildReconciliation(
     aggregates: readAggregates(reader, written("aggregates")),
     jdbc: readJdbc(reader, written("jdbc")),
     samples: reader.wholeNumber(written("samples"), "`samples`", 0, MOST_SAMPLES) ?? DEFAULT_SAMPLES,
+    unconverted: properties.text("unconverted"),
   };
   refuseContradictions(unhashed, properties);
   // How a side is read, and how many samples are kept, cannot change a count.

@@ -5,6 +5,7 @@ import { type Diagnostic, MdaError } from "../../diagnostics/diagnostic.js";
 import { describeSide, SIDES } from "../../ir/reconciliation.js";
 import { Place } from "../../lowering/reconcile/place.js";
 import { declaredText } from "../../lowering/reconcile/shape.js";
+import { refuseUnconverted } from "../../lowering/reconcile/unconverted.js";
 import { redacted } from "../../run-report/redact.js";
 import { withSession } from "../with-session.js";
 import { Probe } from "./probe.js";
@@ -26,6 +27,7 @@ export function saveColumns({ report, settings }: Project, out: string): Promise
     const result: SavedSides = { path: saved.path, sides: [], errors: [] };
     for (const step of report.reconciliations.filter((each) => !readsCsv(each))) {
       try {
+        refuseUnconverted(step);
         const probe = new Probe(session, step, place, () => out);
         const shapes = await probe.signed(await probe.shapes());
         saved.set(step, shapes);
