@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { addCommand } from "./command.js";
 import { type Flags, optionsOf, withConfig } from "./options.js";
-import { printDiagnostics } from "./terminal.js";
+import { exitStatusOf, printDiagnostics } from "./terminal.js";
 
 export function addReconcileCommands(program: Command): void {
   const description = {
@@ -13,8 +13,8 @@ export function addReconcileCommands(program: Command): void {
 }
 
 async function convertCommand(file: string, flags: Flags): Promise<number> {
-  const { text, warnings } = await (await import("../compiler/convert.js")).convert(file, optionsOf(flags));
-  printDiagnostics(warnings);
+  const { text, warnings, errors } = await (await import("../compiler/convert.js")).convert(file, optionsOf(flags));
+  printDiagnostics([...warnings, ...errors]);
   process.stdout.write(text);
-  return 0;
+  return exitStatusOf(errors);
 }

@@ -4,6 +4,7 @@ import { findNodeAtLocation, type Node, type ParseError, parse, parseTree, print
 import { type Diagnostic, diagnostic, fail, MdaError } from "../diagnostics/diagnostic.js";
 import { SourceFile } from "../diagnostics/source.js";
 import { readText } from "../support/files.js";
+import { firstTooDeepBracket, nestsTooDeeply, TOO_DEEP } from "../support/nesting.js";
 import { didYouMean, messageOf, nearest } from "../support/text.js";
 import { expandEnvironment } from "./environment.js";
 import type { Config } from "./schema.js";
@@ -30,6 +31,7 @@ export async function loadConfig(given: string | Config, profile: string | undef
   const file = typeof given === "string" ? readConfigFile(given) : undefined;
   const written: unknown = file ? file.value : given;
   if (!isRecord(written)) fail("invalidConfig", "The config must be a JSON object.");
+  if (nestsTooDeeply(written)) fail("invalidConfig", `In the config, ${TOO_DEEP}.`);
 
   // No excerpt is shown: a line of a config may hold a credential.
   const problem = (path: Path, message: string, fix?: string): Diagnostic => {
@@ -64,15 +66,17 @@ function readConfigFile(path: string): { source: SourceFile; value: unknown; tre
   } catch (error) {
     return fail("unreadableFile", `Cannot read the config ${path}: ${messageOf(error)}.`);
   }
+  const refuse = (offset: number, cause: string): never => {
+    const { line, column } = source.locate(offset);
+    return fail("invalidConfig", `${path}:${line}:${column}: ${cause}.`);
+  };
+  const tooDeep = firstTooDeepBracket(source.text);
+  if (tooDeep !== undefined) refuse(tooDeep, TOO_DEEP);
   const errors: ParseError[] = [];
   const tree = parseTree(source.text, errors, { allowTrailingComma: true });
   const [error] = errors;
-  if (!error) return { source, tree, value: parse(source.text) };
-  const { line, column } = source.locate(error.offset);
-  return fail(
-    "invalidConfig",
-    `${path}:${line}:${column}: this is not valid JSON (${printParseErrorCode(error.error)}).`,
-  );
+  if (error) refuse(error.offset, `this is not valid JSON (${printParseErrorCode(error.error)})`);
+  return { source, tree, value: parse(source.text) };
 }
 
 function withProfile(config: Json, profile: string | undefined): unknown {

@@ -71,7 +71,7 @@ const table = record({
     upper_bound: scalar.optional(),
     fetch_size: wholeNumber.optional(),
   }).optional(),
-  // Samples are chosen deterministically.
+  // Whatever they hold, `sampleCount` takes or warns of.
   sampling_options: z.unknown().optional(),
 });
 
@@ -101,6 +101,16 @@ export const settingsFile = loose({
   source: loose({ ...place, dialect: lowerCase.optional(), uc_connection_name: text.optional() }).optional(),
   target: loose(place).optional(),
 });
+
+/** The keys of a reconcile.yml that mda has no use for, as paths such as `metadata_config.volume`. */
+export function unusedSettings(written: unknown, used: unknown): string[] {
+  if (typeof written !== "object" || written === null || typeof used !== "object" || used === null) return [];
+  const usedEntries = new Map(Object.entries(used));
+  return Object.entries(written).flatMap(([key, value]) => {
+    if (usedEntries.has(key)) return unusedSettings(value, usedEntries.get(key)).map((inner) => `${key}.${inner}`);
+    return value === null || value === "" || key === "version" ? [] : [key];
+  });
+}
 
 export type TablesFile = z.infer<typeof tablesFile>;
 export type LakebridgeTable = z.infer<typeof table>;

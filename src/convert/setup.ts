@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { parse } from "yaml";
+import { Lexer, Parser, parse } from "yaml";
 import type { Settings } from "../config/settings.js";
-import { fail } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, fail } from "../diagnostics/diagnostic.js";
 import { type Both, bothSides, type ReportType } from "../ir/reconciliation.js";
 import { readText } from "../support/files.js";
+import { DEEPEST_NESTING, nestsTooDeeply, TOO_DEEP } from "../support/nesting.js";
 import { messageOf } from "../support/text.js";
-import { type SettingsFile, settingsFile, type TablesFile } from "./schema.js";
+import { type SettingsFile, settingsFile, type TablesFile, unusedSettings } from "./schema.js";
 
 type Connections = Settings["connections"];
 type SourceDialect = Connections[string]["dialect"];
@@ -31,11 +32,12 @@ export interface Setup {
   /** The source's, unless it is on Databricks. */
   readonly connection: { readonly name: string; readonly entry: Connections[string] } | undefined;
   readonly results: SettingsFile["metadata_config"];
+  readonly warnings: readonly Diagnostic[];
 }
 
 /** The file's name is its own, so it wins over a reconcile.yml, which several files may share. */
 export function setupOf(path: string, content: TablesFile, connections: Connections): Setup {
-  const yml = readSettings(dirname(path));
+  const { yml, unused } = readSettings(dirname(path));
   const name = basename(path);
   const [start = "", namedDialect, middle, word] = FILE_NAME.exec(name) ?? [];
   // In `…_schema_migration.json`, the word must not keep the rows from being compared.
@@ -72,7 +74,10 @@ export function setupOf(path: string, content: TablesFile, connections: Connecti
   const ofDialect = Object.keys(connections).filter((name) => connections[name]?.dialect === dialect);
   const configured =
     ofDialect.find((name) => name === ucName || name === middle) ?? (ofDialect.length === 1 ? ofDialect[0] : undefined);
+  const leftOut = [...unused, ...(ucName && dialect === "databricks" ? ["source.uc_connection_name"] : [])];
+  const message = `These settings of reconcile.yml are left out, since mda has no use for them: ${leftOut.join(", ")}.`;
   return {
+    warnings: leftOut.length > 0 ? [diagnostic("lakebridgeAdjusted", message)] : [],
     report: choose(REPORT_NAMES, "report type", namedReport ?? yml.report_type ?? "all"),
     places: { ...places, source: { ...places.source, schema } },
     connection:
@@ -83,20 +88,34 @@ export function setupOf(path: string, content: TablesFile, connections: Connecti
   };
 }
 
-function readSettings(folder: string): SettingsFile {
+function readSettings(folder: string): { yml: SettingsFile; unused: string[] } {
   const path = ["reconcile.yml", "reconcile.yaml"].map((name) => join(folder, name)).find(existsSync);
-  if (path === undefined) return {};
+  if (path === undefined) return { yml: {}, unused: [] };
   let written: unknown;
   try {
-    // Without `prettyErrors`, a message quotes no line of the file.
-    written = parse(readText(path), { schema: "failsafe", prettyErrors: false }) ?? {};
+    written = parseYaml(readText(path));
   } catch (error) {
     return fail("invalidLakebridgeFile", `Cannot read ${path}: ${messageOf(error)}.`);
   }
-  const result = settingsFile.safeParse(
-    JSON.parse(JSON.stringify(written), (_, value: unknown) => (/^(null|~)$/.test(String(value)) ? null : value)),
+  const withNulls: unknown = JSON.parse(JSON.stringify(written), (_, value: unknown) =>
+    typeof value === "string" && /^(null|~)$/.test(value) ? null : value,
   );
-  if (result.success) return result.data;
+  const result = settingsFile.safeParse(withNulls);
+  if (result.success) return { yml: result.data, unused: unusedSettings(withNulls, result.data) };
   const problems = result.error.issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`);
   return fail("invalidLakebridgeFile", `${path}: ${problems.join("; ")}`);
+}
+
+function parseYaml(text: string): unknown {
+  // The library recurses only after this first stage, whose stack holds the document, the open collections and a value.
+  const parser = new Parser();
+  for (const token of new Lexer().lex(text)) {
+    Array.from(parser.next(token));
+    if (parser.stack.length > DEEPEST_NESTING + 2) throw new Error(TOO_DEEP);
+  }
+  // Without `prettyErrors`, a message quotes no line of the file.
+  const value: unknown = parse(text, { schema: "failsafe", prettyErrors: false }) ?? {};
+  // Aliases can nest deeper than the text does.
+  if (nestsTooDeeply(value)) throw new Error(TOO_DEEP);
+  return value;
 }

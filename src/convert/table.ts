@@ -1,11 +1,15 @@
-import type { ReportType, SideName } from "../ir/reconciliation.js";
+import { CATALOGUE } from "../diagnostics/catalogue.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { type ReportType, SIDES, type SideName } from "../ir/reconciliation.js";
 import { splitTableName } from "../sql/table-name.js";
 import { unique, uniqueBy } from "../support/collections.js";
 import { plainDecimal } from "../support/decimal.js";
 import { parseIsoTime } from "../support/time.js";
+import { sampleCount } from "./sampling.js";
 import type { LakebridgeTable } from "./schema.js";
 import type { Setup } from "./setup.js";
 import { bareColumn, spellColumn, spellColumns, spellGroup, spellName, spellText } from "./spelling.js";
+import { leftOpenIn } from "./sql-brackets.js";
 import type { Path, Tables } from "./tables-file.js";
 
 const TEMPORAL = /date|time/;
@@ -26,8 +30,14 @@ export class TableConversion {
     this.keys = uniqueBy(table.join_columns ?? [], keyOf);
   }
 
+  /** Throws an `MdaError` if the table cannot be converted. */
   text(name: string): string {
     const { table } = this;
+    for (const { path, sql } of this.piecesOfSql()) {
+      const fault = leftOpenIn(sql);
+      if (fault) this.file.refuse(path, `the SQL has ${fault}`);
+    }
+    const samples = sampleCount(table.sampling_options, this.at("sampling_options"), this.file);
     const columns = (key: string, names: readonly string[] = []): string | undefined =>
       spellGroup(key, "[", uniqueBy(names, keyOf).map(spellColumn));
     const ofSides = (sql: { source?: string; target?: string } = {}): string[] =>
@@ -63,9 +73,48 @@ export class TableConversion {
       "trim: true",
       spellGroup("aggregates", "[", this.aggregates()),
       spellGroup("jdbc", "{", this.jdbc()),
+      samples === undefined ? undefined : `samples: ${samples}`,
     ];
     return [`reconcile ${spellName(name)} {`, ...properties.flatMap((each) => (each ? [`  ${each}`] : [])), "}"].join(
       "\n",
+    );
+  }
+
+  /** A block that is reported as an error and never compared, so that the table cannot pass by being absent. */
+  placeholder(name: string, reasons: readonly Diagnostic[]): string {
+    const side = (which: SideName): string => {
+      const written = this.table[`${which}_name`];
+      return `  ${which}: table(${spellText(splitTableName(written) ? written : "unknown")})`;
+    };
+    const reason = `  unconverted: ${spellText(reasons.map(({ message, fix }) => (fix ? `${message} (${fix})` : message)).join("; "))}`;
+    return [`reconcile ${spellName(name)} {`, ...SIDES.map(side), reason, "}"].join("\n");
+  }
+
+  /** Moves an error in the converted text to the place in the JSON that it comes from. */
+  located({ code, message, position, excerpt, fix }: Diagnostic): Diagnostic {
+    const faulty = excerpt?.slice((position?.column ?? 1) - 1) ?? "";
+    const piece = this.piecesOfSql().find(({ sql }) => faulty.startsWith(spellText(sql)));
+    if (!piece || code !== CATALOGUE.unknownName.code)
+      return this.file.error(piece?.path ?? this.at(), message, fix ?? undefined);
+    const param = /`(.*)`/.exec(message)?.[1];
+    return this.file.error(
+      piece.path,
+      `\`:${param}\` is read as a param, and a Lakebridge file has none`,
+      "Write a path into a value without a space before its colon, as in `v:name`.",
+    );
+  }
+
+  private piecesOfSql(): { path: Path; sql: string }[] {
+    const { transformations = [], filters = {} } = this.table;
+    const settings = [
+      ...transformations.map((sides, index) => ({ path: this.at("transformations", index), sides })),
+      { path: this.at("filters"), sides: filters },
+    ];
+    return settings.flatMap(({ path, sides }) =>
+      SIDES.flatMap((side) => {
+        const sql = sides[side];
+        return sql === undefined ? [] : [{ path: [...path, side], sql }];
+      }),
     );
   }
 
@@ -153,8 +202,10 @@ export class TableConversion {
     if (!options) return [];
     const { number_partitions: count, partition_column: column, lower_bound, upper_bound } = options;
     const path = this.at("jdbc_reader_options");
-    const fetchSize = `fetch_size: ${options.fetch_size ?? LAKEBRIDGE_FETCH_SIZE}`;
-    if (count === undefined || column === undefined || lower_bound === undefined || upper_bound === undefined) {
+    if (!this.setup.connection) this.file.warn(path, "has no effect, since the source is not an outside database");
+    // In JDBC, a fetch size of 0 asks for the default.
+    const fetchSize = `fetch_size: ${options.fetch_size || LAKEBRIDGE_FETCH_SIZE}`;
+    if (!count || column === undefined || lower_bound === undefined || upper_bound === undefined) {
       if (unique([count, column, lower_bound, upper_bound]).length > 1) {
         this.file.warn(
           path,

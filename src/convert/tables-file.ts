@@ -9,6 +9,7 @@ import {
 import type { DiagnosticKind } from "../diagnostics/catalogue.js";
 import { type Diagnostic, diagnostic, fail, MdaError } from "../diagnostics/diagnostic.js";
 import type { SourceFile } from "../diagnostics/source.js";
+import { firstTooDeepBracket, TOO_DEEP } from "../support/nesting.js";
 import { didYouMean } from "../support/text.js";
 import { KNOWN_KEYS, type TablesFile, tablesFile } from "./schema.js";
 
@@ -22,6 +23,11 @@ export class Tables {
   private readonly isWrapped: boolean;
 
   constructor(private readonly source: SourceFile) {
+    const tooDeep = firstTooDeepBracket(source.text);
+    if (tooDeep !== undefined) {
+      const { line, column } = source.locate(tooDeep);
+      fail("invalidLakebridgeFile", `${source.path}:${line}:${column}: ${TOO_DEEP}.`);
+    }
     const errors: ParseError[] = [];
     const tree = parseTree(source.text, errors, { allowTrailingComma: true });
     const [{ offset = 0, length = 0, error } = {} as Partial<ParseError>] = errors;
@@ -51,8 +57,12 @@ export class Tables {
     this.content = result.data;
   }
 
+  error(path: Path, message: string, fix?: string): Diagnostic {
+    return this.problem("invalidLakebridgeFile", path, message, fix);
+  }
+
   refuse(path: Path, message: string): never {
-    throw new MdaError([this.problem("invalidLakebridgeFile", path, message)]);
+    throw new MdaError([this.error(path, message)]);
   }
 
   warn(path: Path, message: string): void {
