@@ -1,11 +1,11 @@
 import { type Encoding, encodingOf, utf8Of } from "./encoding.js";
-import { isBlank, type Place, RecordParser, type TextRecord } from "./records.js";
+import { isBlank, MEBIBYTE, type Place, RecordParser, type TextRecord } from "./records.js";
 
 /** In a tie the earlier wins: commas also stand in numbers and names. */
 export const DELIMITERS = { tab: "\t", semicolon: ";", comma: ",", bar: "|" } as const;
 
 /** Enough for a few rows of thousands of columns, or for a long preamble. */
-const SAMPLE = { bytes: 4 * 2 ** 20, lines: 1500 };
+const SAMPLE = { bytes: 4 * MEBIBYTE, lines: 1500 };
 
 /** The longest stretch of records with one number of cells above 1. Blank records do not interrupt it. */
 export interface Block {
@@ -29,6 +29,8 @@ export class DelimitedFile {
     /** The first records. */
     readonly sample: readonly TextRecord[],
     readonly block: Block,
+    /** Throws if the sample ends early because its lines are long. Call it before saying that the file lacks a part. */
+    readonly refuseLongStart: (part: string) => void,
   ) {}
 
   static async open(path: string, delimiter?: string): Promise<DelimitedFile> {
@@ -41,10 +43,15 @@ export class DelimitedFile {
     const readings = (given ? [given] : present).map((each) => {
       const parser = new RecordParser(path, each, first, true);
       const sample = [...parser.parsePiece(bytes.subarray(first.offset)), ...(isWhole ? parser.parsePiece() : [])];
-      return { parser, file: new DelimitedFile(path, encoding, each, sample, longestBlock(sample)) };
+      const refuseLongStart = (part: string): void => {
+        const limit = `${part} must end within the first ${SAMPLE.bytes / MEBIBYTE} MiB of a file`;
+        if (!isWhole && bytes.length > SAMPLE.bytes) parser.refuseLength(`this line is too long: ${limit}`);
+      };
+      return { parser, file: new DelimitedFile(path, encoding, each, sample, longestBlock(sample), refuseLongStart) };
     });
     const best = readings.reduce((a, b) => (b.file.block.length > a.file.block.length ? b : a));
     if (best.file.sample.length < 2) best.parser.check();
+    if (best.file.sample.every(isBlank)) best.file.refuseLongStart("the header");
     return best.file;
   }
 

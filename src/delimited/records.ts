@@ -1,6 +1,7 @@
 import { CsvError, type Options, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { fail } from "../diagnostics/diagnostic.js";
+import { plural } from "../support/text.js";
 
 export interface Place {
   /** Counted from 1. */
@@ -16,21 +17,30 @@ export interface TextRecord extends Place {
 }
 
 const LINE_BREAK = /\r\n|\n|\r/g;
-const LONGEST_RECORD = 64 * 2 ** 20;
+/** In MiB of UTF-8, with the line breaks that its quotes hold. docs/ingest.md states it. */
+const LONGEST_RECORD = 64;
+const MOST_CELLS = 100_000;
+export const MEBIBYTE = 2 ** 20;
+
+const QUOTE_FIX = 'Within quotes, write " as "".';
 
 const optionsFor = (delimiter: string): Options => ({
   delimiter,
   record_delimiter: ["\r\n", "\n", "\r"],
   relax_column_count: true,
   relax_quotes: true,
-  max_record_size: LONGEST_RECORD,
 });
 
 /** Gives the records of each piece of text at once: a promise for each record would take most of the time. */
 export class RecordParser extends Parser {
+  /** The parser's own, which holds the cells of the record that it has not finished. */
+  declare readonly state: { readonly record: readonly string[]; readonly quoting: boolean };
   private records: TextRecord[] = [];
   private next: Place;
   private linesCounted = 0;
+  private bytesGiven = 0;
+  /** Which limit the record that is being read has passed. */
+  private excess: string | undefined;
   private failure: Error | undefined;
 
   constructor(
@@ -48,8 +58,11 @@ export class RecordParser extends Parser {
     const done = (error?: Error | null): void => {
       this.failure ??= error ?? undefined;
     };
+    if (this.excess) return [];
     if (bytes) this._transform(bytes, "utf8", done);
     else this._flush(done);
+    this.bytesGiven += bytes?.length ?? 0;
+    this.noteExcess(this.state.record.length, this.bytesGiven);
     return this.records.splice(0);
   }
 
@@ -60,15 +73,36 @@ export class RecordParser extends Parser {
   }
 
   check(): void {
+    if (this.excess) this.refuseLength(this.excess);
     if (!this.failure) return;
-    const isQuote = !(this.failure instanceof CsvError) || /QUOTE|RECORD_SIZE/.test(this.failure.code);
+    const isQuote = !(this.failure instanceof CsvError) || this.failure.code.includes("QUOTE");
     const cause = isQuote ? "a quote opens here and is not closed" : "this is not delimited text";
-    fail("malformedRow", `${this.path}:${this.next.line}: ${cause}.`, undefined, 'Within quotes, write " as "".');
+    fail("malformedRow", `${this.path}:${this.next.line}: ${cause}.`, undefined, QUOTE_FIX);
+  }
+
+  /** Refuses the record that is being read. If it has taken in further lines, a quote is the likely cause. */
+  refuseLength(cause: string): never {
+    const place = `${this.path}:${this.next.line}`;
+    if (this.state.quoting && this.info.lines > this.linesCounted + 1)
+      fail("malformedRow", `${place}: a quote opens here and is not closed, so ${cause}.`, undefined, QUOTE_FIX);
+    const fix = "Check that this is a CSV file, and that each of its rows ends with a line break.";
+    return fail("malformedRow", `${place}: ${cause}.`, undefined, fix);
+  }
+
+  /** The parser's own limit does not count delimiters, so a line of nothing else would fill the memory. */
+  private noteExcess(cells: number, bytesRead: number): void {
+    if (this.failure) return;
+    if (cells > MOST_CELLS)
+      this.excess ??= `this row has more than ${plural(MOST_CELLS, "cell")}, the most that mda reads`;
+    if (this.first.offset + bytesRead - this.next.offset > LONGEST_RECORD * MEBIBYTE)
+      this.excess ??= `this row is longer than ${LONGEST_RECORD} MiB, the most that mda reads`;
   }
 
   override push(parsed: string[] | { record: string[]; raw: string } | null): boolean {
     if (!parsed || this.failure) return true;
     const [cells, raw] = Array.isArray(parsed) ? [parsed, undefined] : [parsed.record, parsed.raw];
+    this.noteExcess(cells.length, this.info.bytes);
+    if (this.excess) return true;
     const { line, offset } = this.next;
     let breaks = 0;
     // The parser's own count takes a quoted CRLF for two lines.

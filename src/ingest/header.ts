@@ -24,7 +24,7 @@ const MOST_HEADER_ROWS = 8;
 export const isFigure = (cell: string): boolean =>
   /\d/.test(cell) && (isNumber(cell) || parseStamp(cell.trim()) !== undefined);
 
-export function headerOf({ path, sample }: DelimitedFile, timeName: string | undefined): Header {
+export function headerOf({ path, sample, refuseLongStart }: DelimitedFile, timeName: string | undefined): Header {
   const records = sample.filter((record) => !isBlank(record));
   if (records.length === 0) fail("notALog", `${path} is empty.`);
   const namesTime = ({ cells }: TextRecord): boolean =>
@@ -32,6 +32,7 @@ export function headerOf({ path, sample }: DelimitedFile, timeName: string | und
   const start = startOfReadings(records);
   const firstRow = records[start];
   if (!firstRow) {
+    refuseLongStart("the header and the first row of readings");
     const fix = "A log needs a header, and rows of a time and values between commas, semicolons or tabs.";
     return fail("notALog", `${path} has no rows of readings.`, undefined, fix);
   }
