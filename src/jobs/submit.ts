@@ -5,12 +5,12 @@ import { CATALOGUE } from "../diagnostics/catalogue.js";
 import { diagnostic, fail, MdaError } from "../diagnostics/diagnostic.js";
 import type { RunReport } from "../run-report/model.js";
 import { renderPage } from "../run-report/page/page.js";
-import { DEFAULT_OUT, pagePath } from "../run-report/store.js";
+import { DEFAULT_OUT, storePage } from "../run-report/store.js";
 import { checkModeOptions } from "../runner/prepare.js";
 import { checkTimeout, stoppable } from "../runner/stopping.js";
 import type { Progress } from "../runner/unit-runner.js";
 import { at } from "../support/collections.js";
-import { writeAtomically, writing } from "../support/files.js";
+import { writing } from "../support/files.js";
 import type { Rest } from "./api/rest.js";
 import { cancelRun, getRun, hasEnded, type JobRun, startRun } from "./api/runs.js";
 import { Client, type ClientInternals } from "./client.js";
@@ -97,8 +97,8 @@ export async function submitJob(
       observer.giveUp(error);
     }
     const report = observer.store();
-    const page = renderPage(report, observer.results, job.project.report.secrets);
-    writing(out, () => writeAtomically(pagePath(out), page));
+    const { results } = observer;
+    storePage(out, report, results !== undefined, () => renderPage(report, results, job.project.report.secrets));
     return report;
   });
 }
