@@ -6,7 +6,7 @@ import { addCommand } from "./command.js";
 import { INTERRUPTED, onFirstInterrupt } from "./interrupts.js";
 import { type Flags, formatOption, optionsOf, timeoutOption, withData, withRefresh } from "./options.js";
 import { ProgressLine } from "./progress.js";
-import { printReport, REPORT_FORMATS } from "./report-commands.js";
+import { pageLine, printReport, REPORT_FORMATS } from "./report-commands.js";
 import { exitStatusOf, printDiagnostics, printJson, printLines, showProgress } from "./terminal.js";
 
 interface JobFlags extends Flags {
@@ -53,7 +53,6 @@ async function submitCommand(file: string, flags: JobFlags): Promise<number> {
     printJson(await submission(file, optionsOf(flags)));
     return 0;
   }
-  const { DEFAULT_OUT, pagePath } = await import("../run-report/store.js");
   const stop = new AbortController();
   const progress = new ProgressLine("uploading the job");
   onFirstInterrupt(() => {
@@ -74,9 +73,7 @@ async function submitCommand(file: string, flags: JobFlags): Promise<number> {
   if (!report) return INTERRUPTED;
   await printReport(report, flags.format);
   const next =
-    report.status === "running"
-      ? `Later: mda report show ${report.run_id}`
-      : `Page: ${pagePath(flags.out ?? DEFAULT_OUT)}`;
+    report.status === "running" ? `Later: mda report show ${report.run_id}` : await pageLine(report, flags.out);
   if (flags.format === "text") printLines([next]);
   return report.status === "cancelled" && stop.signal.aborted ? INTERRUPTED : exitStatusOf(report.diagnostics);
 }

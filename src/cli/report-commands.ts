@@ -85,6 +85,13 @@ export async function printReport(report: RunReport, format: ReportFormat = "tex
   process.stdout.write(await render(report, format, usesColour(process.stdout)));
 }
 
+/** The last line of a run's summary, which says where to see it. */
+export async function pageLine(report: RunReport, given: string | undefined): Promise<string> {
+  const { DEFAULT_OUT, isOnPage, pagePath } = await import("../run-report/store.js");
+  const out = given ?? DEFAULT_OUT;
+  return isOnPage(out, report) ? `Page: ${pagePath(out)}` : `This run has not changed ${pagePath(out)}.`;
+}
+
 async function listCommand(name: string | undefined, { out, format, limit }: HistoryFlags): Promise<number> {
   const { DEFAULT_OUT, listRuns } = await import("../run-report/store.js");
   const shown = limit ?? (format === "json" ? undefined : LISTED_BY_DEFAULT);

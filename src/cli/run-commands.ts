@@ -3,7 +3,7 @@ import { addCommand } from "./command.js";
 import { INTERRUPTED, onFirstInterrupt } from "./interrupts.js";
 import { type Flags, formatOption, optionsOf, timeoutOption, withEngine, withScope } from "./options.js";
 import { ProgressLine } from "./progress.js";
-import { addReportCommands, printReport, REPORT_FORMATS } from "./report-commands.js";
+import { addReportCommands, pageLine, printReport, REPORT_FORMATS } from "./report-commands.js";
 import { exitStatusOf, printLines } from "./terminal.js";
 
 export function addRunCommands(program: Command): void {
@@ -35,10 +35,9 @@ async function runCommand(file: string, flags: Flags): Promise<number> {
     stop.abort();
   });
   const { run } = await import("../runner/run.js");
-  const { DEFAULT_OUT, pagePath } = await import("../run-report/store.js");
   const options = { timeoutSeconds: flags.timeout, signal: stop.signal, onProgress: progress.onProgress };
   const report = await run(file, { ...optionsOf(flags), ...options }).finally(() => progress.end());
   await printReport(report, flags.format);
-  if (flags.format === "text") printLines([`Page: ${pagePath(flags.out ?? DEFAULT_OUT)}`]);
+  if (flags.format === "text") printLines([await pageLine(report, flags.out)]);
   return report.status === "cancelled" ? INTERRUPTED : exitStatusOf(report.diagnostics);
 }

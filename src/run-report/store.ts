@@ -1,7 +1,9 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { CATALOGUE } from "../diagnostics/catalogue.js";
 import { type Diagnostic, diagnostic, fail } from "../diagnostics/diagnostic.js";
-import { readText, writeAtomically, writing } from "../support/files.js";
+import { writeAtomically, writing } from "../support/files.js";
+import { readJson } from "../support/nesting.js";
 import { compareText, messageOf } from "../support/text.js";
 import type { RunReport } from "./model.js";
 import { renderJson } from "./render.js";
@@ -15,7 +17,62 @@ const reportPath = (out: string, runId: string): string => join(out, "runs", `${
 
 /** Replaces an earlier snapshot of the same run. */
 export function storeReport(out: string, report: RunReport): void {
-  writing(out, () => writeAtomically(reportPath(out, report.run_id), renderJson(report)));
+  const path = reportPath(out, report.run_id);
+  writing(path, () => writeAtomically(path, renderJson(report)));
+}
+
+/** The earlier snapshot must not go on saying `running`, so it gives up its room if both do not fit. */
+export function storeFinalReport(out: string, report: RunReport): void {
+  try {
+    storeReport(out, report);
+  } catch {
+    const path = reportPath(out, report.run_id);
+    writing(path, () => rmSync(path, { force: true }));
+    storeReport(out, report);
+  }
+}
+
+/** For a report that could not be stored: only the run's status, and the reason why the rest is missing. */
+export function storeAbridged(out: string, report: RunReport): void {
+  const path = reportPath(out, report.run_id);
+  const abridged: RunReport = {
+    ...report,
+    steps: [],
+    units: [],
+    artifacts: [],
+    validations: [],
+    recommendations: [],
+    schema_observations: [],
+    lineage: [],
+    diagnostics: report.diagnostics.filter(({ code }) => code === CATALOGUE.unwritableOutput.code).slice(-1),
+  };
+  try {
+    writeAtomically(path, JSON.stringify(abridged));
+  } catch {
+    // The caller already tells that the report could not be stored.
+  }
+}
+
+/** A run that has stored nothing and judged nothing, such as one that was refused, leaves an earlier page in place. */
+export function storePage(out: string, report: RunReport, hasResults: boolean, render: () => string): void {
+  const path = pagePath(out);
+  const hasNews =
+    hasResults ||
+    report.status === "succeeded" ||
+    report.validations.length > 0 ||
+    report.artifacts.some(({ strategy }) => strategy === "gold_table");
+  if (!hasNews && existsSync(path)) return;
+  const page = render();
+  writing(path, () => writeAtomically(path, page));
+}
+
+/** Whether the page in `out` is that of this run. */
+export function isOnPage(out: string, { run_id }: RunReport): boolean {
+  try {
+    return readFileSync(pagePath(out)).includes(run_id);
+  } catch {
+    return false;
+  }
 }
 
 /** Newest first, to the second: an id starts with its time. */
@@ -35,7 +92,7 @@ async function load(out: string, runId: string): Promise<RunReport | string> {
   const path = reportPath(out, runId);
   let stored: unknown;
   try {
-    stored = JSON.parse(readText(path));
+    stored = readJson(path);
   } catch (error) {
     return `Cannot read ${path}: ${error instanceof SyntaxError ? "it is not JSON" : messageOf(error)}.`;
   }

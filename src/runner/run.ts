@@ -2,15 +2,15 @@ import { randomBytes } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { openProject, type Project, type ProjectOptions } from "../compiler/project.js";
-import { diagnostic, fail } from "../diagnostics/diagnostic.js";
+import { diagnostic, fail, MdaError } from "../diagnostics/diagnostic.js";
 import { connect } from "../engines/connect.js";
 import type { Engine } from "../engines/engine.js";
 import { Session } from "../engines/session.js";
 import type { Optimisations } from "../optimizer/schedule.js";
 import type { RunReport } from "../run-report/model.js";
 import { renderPage } from "../run-report/page/page.js";
-import { DEFAULT_OUT, pagePath, storeReport } from "../run-report/store.js";
-import { writeAtomically, writing } from "../support/files.js";
+import { DEFAULT_OUT, storeAbridged, storeFinalReport, storePage, storeReport } from "../run-report/store.js";
+import { writing } from "../support/files.js";
 import { messageOf } from "../support/text.js";
 import { diagnose } from "./failures.js";
 import { checkModeOptions, type ModeOptions, requestedMode } from "./prepare.js";
@@ -76,7 +76,6 @@ export async function runProject(
   // If the process is killed, this is what remains.
   storeReport(out, buildReport(record));
 
-  let report: RunReport;
   try {
     await stoppable(options, async (signal) => {
       if (!(await perform(record, runner, signal, options, internals))) return;
@@ -87,14 +86,35 @@ export async function runProject(
     noteLoss(record, runner);
   } catch (error) {
     record.diagnostics.push(diagnostic("runIncomplete", `The run ended with an internal error: ${messageOf(error)}`));
+    storeEnded(out, record);
     throw error;
-  } finally {
-    record.endedAt = new Date();
-    report = buildReport(record);
-    storeReport(out, report);
   }
-  const page = renderPage(report, record.results, project.report.secrets);
-  writing(out, () => writeAtomically(pagePath(out), page));
+  return storeEnded(out, record);
+}
+
+/** Stores the report and the page. If either cannot be written, the report that is returned says so. */
+function storeEnded(out: string, record: RunWithResults): RunReport {
+  record.endedAt = new Date();
+  let report = buildReport(record);
+  const attempt = (write: () => void): boolean => {
+    try {
+      write();
+      return true;
+    } catch (error) {
+      if (!(error instanceof MdaError)) throw error;
+      record.diagnostics.push(...error.diagnostics);
+      report = buildReport(record);
+      return false;
+    }
+  };
+  const store = (): void => {
+    if (!attempt(() => storeFinalReport(out, report))) storeAbridged(out, report);
+  };
+  // The report comes first, since it matters more if there is room for only one.
+  store();
+  const { results, project } = record;
+  const page = (): string => renderPage(report, results, project.report.secrets);
+  if (!attempt(() => storePage(out, report, results !== undefined, page))) store();
   return report;
 }
 
@@ -132,8 +152,10 @@ async function perform(
   const { out = DEFAULT_OUT } = options;
   let isStopped = false;
   const noteFailure = (error: unknown): undefined => {
+    // Results are still exported after a stop, and a file that could not be written must be told of.
     if (signal.aborted) isStopped = true;
-    else if (error !== runner.loss) record.diagnostics.push(...diagnose(error, record.address));
+    if (error !== runner.loss && (!signal.aborted || error instanceof MdaError))
+      record.diagnostics.push(...diagnose(error, record.address));
   };
   const engine = await (internals.connect?.() ?? connect(project.settings, out)).catch(noteFailure);
   if (!engine) return isStopped;
@@ -146,8 +168,9 @@ async function perform(
     }
     if (project.report.reconciliations.length > 0 && !runner.engineIsLost) {
       const isGoldStale = project.report.definitions.length > 0 && (dryRun || !areSignalsDone(record));
-      const run = { session, runner, project, out, dryRun, isGoldStale, exportTo: options.export };
-      if (!signal.aborted) await reconcile(run, record.reconciled).catch(noteFailure);
+      const { diagnostics } = record;
+      const run = { session, runner, project, out, dryRun, isGoldStale, exportTo: options.export, diagnostics };
+      await reconcile(run, record.reconciled).catch(noteFailure);
       isStopped ||= signal.aborted && record.reconciled.results.some((each) => !each.validation);
     }
   } finally {

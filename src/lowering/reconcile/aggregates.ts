@@ -5,8 +5,9 @@ import type { Expr, Query, Relation } from "../../sql/tree.js";
 import { groupBy, present } from "../../support/collections.js";
 import { coded } from "../gold/raise.js";
 import type { Compared, Comparison } from "./comparison.js";
-import { comparedEntries, countWhere, entries, finding, samples, total } from "./findings.js";
+import { countWhere, finding, samples, total } from "./findings.js";
 import { asDecimal, type Form, MOST_DIGITS, show } from "./form.js";
+import { type SampleLayout, sampleEntries, sampleLayout } from "./sample-layout.js";
 import { isFiniteNumber, isOutside } from "./tolerance.js";
 
 const RELATIVE_TOLERANCE = 1e-9;
@@ -37,6 +38,14 @@ export function groupingsOf(rules: readonly AggregateRule[]): Numbered[][] {
   ];
 }
 
+/** The layout of a rule's samples. The order of `groups` changes no name. */
+export function ruleLayout(rule: AggregateRule, groups: readonly { readonly name: string }[] = rule.by): SampleLayout {
+  return sampleLayout(
+    groups.map(({ name }) => name.toLowerCase()),
+    [`${rule.aggregate}_${rule.column?.name ?? "rows"}`.toLowerCase()],
+  );
+}
+
 /** Stages one grouping's results. It gives their findings, and a query of both sides' numbers of rows. */
 export function lowerGrouping(
   comparison: Comparison,
@@ -52,7 +61,6 @@ export function lowerGrouping(
     const [base, compare, noise] = [`a${number}`, `b${number}`, `n${number}`];
     const { source, target } = results;
     const { form } = source;
-    const name = `${rule.aggregate}_${rule.column?.name ?? "rows"}`;
     const pair = [S.expr(base), S.expr(compare)] as const;
     const agree = form.kind === "float" ? agreeRoughly(...pair, source.noise && S.expr(noise)) : S.same(...pair);
     const outside = rule.tolerance && isOutside(pair, form, rule.tolerance, describeRule(rule));
@@ -64,10 +72,11 @@ export function lowerGrouping(
         [noise]: source.noise && target.noise && S.add(source.noise, target.noise),
       },
       differs: S.and(S.not(agree), outside),
-      entries: entries([
-        ...groups.map(({ id, name: group, form: own }): [string, Expr] => [group, show(S.expr(id), own)]),
-        ...comparedEntries(name, show(pair[0], form), show(pair[1], form), S.isNotNull("group_fault")),
-      ]),
+      entries: sampleEntries(
+        ruleLayout(rule, groups),
+        groups.map((group) => show(S.expr(group.id), group.form)),
+        [{ source: show(pair[0], form), target: show(pair[1], form), differs: S.isNotNull("group_fault") }],
+      ),
     };
   });
   const counts = { in_source: total("in_source"), in_target: total("in_target") };

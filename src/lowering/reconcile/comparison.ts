@@ -26,8 +26,10 @@ import { selfComparison } from "./identity.js";
 import type { Place } from "./place.js";
 import { concealed, relationText } from "./queries.js";
 import { RowComparison } from "./rows.js";
+import type { SampleLayout } from "./sample-layout.js";
 import type { SideShape } from "./shape.js";
 import { type SideReader, valueName } from "./side.js";
+import { refuseUnconverted } from "./unconverted.js";
 
 /** A column that is read. `id` is its name in our own queries. */
 export interface Compared extends MatchedColumn, Comparable {
@@ -43,6 +45,8 @@ export class Comparison {
   readonly columns: readonly Compared[];
   /** The columns that the findings count faults for, in their order. */
   readonly counted: readonly string[];
+  /** How its samples of pairs are stored, if it compares rows. */
+  readonly pairLayout: SampleLayout | undefined;
   readonly schema: readonly SchemaFinding[] | undefined;
   readonly warnings: readonly Diagnostic[];
   readonly readers: Both<SideReader>;
@@ -53,6 +57,7 @@ export class Comparison {
     private readonly place: Place,
     private readonly shapes: Both<SideShape>,
   ) {
+    refuseUnconverted(step);
     this.readers = place.readersOf(step);
     this.findings = place.scratch(step, "findings");
     const matching = matchColumns(
@@ -70,6 +75,7 @@ export class Comparison {
     const ofRows = this.columns.slice(0, matching.ofRows.length);
     this.counted = ofRows.filter(({ isKey }) => !isKey).map(({ name }) => name);
     const rows = comparesRows(step) ? new RowComparison(this, ofRows) : undefined;
+    this.pairLayout = rows?.pairLayout;
     this.reason = reasonFor(step, rows);
 
     for (const side of SIDES) this.checkSignature(side);

@@ -1,6 +1,6 @@
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation } from "../../sql/tree.js";
-import { uniqueBy } from "../../support/collections.js";
+import type { SampleEntries } from "./sample-layout.js";
 
 /**
  * What a comparison leaves, in one shape for all: an `entry` of `totals`, one of `rule` for each aggregate rule, and one
@@ -38,20 +38,6 @@ export function finding(values: Finding, clauses?: S.Clauses): Query {
 export const total = (value: S.In): Expr => S.cast(S.call("coalesce", S.call("sum", value), 0), "bigint");
 export const countWhere = (test: S.In): Expr => S.call("count", S.when(test, 1));
 
-/** A sample's keys and values. Of two with one key, the first stays. */
-export function entries(pairs: readonly (readonly [string, Expr])[]): { keys: Expr; values: Expr } {
-  const kept = uniqueBy(pairs, ([key]) => key.toLowerCase());
-  return { keys: S.texts(kept.map(([key]) => key.toLowerCase())), values: S.array(kept.map(([, value]) => value)) };
-}
-
-export function comparedEntries(name: string, base: Expr, compare: Expr, differs: S.In): [string, Expr][] {
-  return [
-    [`${name}_base`, base],
-    [`${name}_compare`, compare],
-    [`${name}_match`, S.when(differs, S.text("false"), S.text("true"))],
-  ];
-}
-
 interface Sampling {
   readonly from: Relation;
   readonly where: S.In;
@@ -60,25 +46,58 @@ interface Sampling {
   /** Tells any two rows of a kind apart. */
   readonly order: readonly string[];
   /** The `keys` are the same for all rows of a rule. */
-  readonly entries: { keys: Expr; values: Expr };
+  readonly entries: SampleEntries;
   readonly limit: number;
+  /** For each compared column, the column that says whether a row is at fault in it. */
+  readonly faultFlags?: readonly string[];
 }
 
-/** The first rows of each kind of fault. */
-export function samples({ from, where, kind, rule, order, entries: { keys, values }, limit }: Sampling): Query[] {
+const SAMPLE_GROUPS = ["fault_kind", "fault_rule"];
+
+/** The first rows of each kind of fault, among which is the first for each column that is at fault. */
+export function samples({ from, where, kind, rule, order, entries, limit, faultFlags = [] }: Sampling): Query[] {
   if (limit === 0) return [];
   const faults = S.select(["*", { fault_kind: kind, fault_rule: S.cast(rule ?? -1, "int") }], { from, where });
   // Engines disagree on where NULL sorts.
   const orderBy = order.length > 0 ? order.flatMap((name) => [S.isNotNull(name), name]) : ["fault_kind"];
-  const groups = ["fault_kind", "fault_rule"];
-  const ranked = S.select(["*", { sample_rank: S.over(S.window(groups, orderBy), "row_number") }], { from: faults });
-  const first = S.select([...groups, "sample_rank", { sample_keys: keys, sample_values: values }], {
-    from: ranked,
-    where: S.le("sample_rank", limit),
-  });
+  const chosen =
+    faultFlags.length > 1
+      ? coveringEachColumn(faults, orderBy, limit, faultFlags)
+      : S.selectAll(ranked(faults, "sample_rank", orderBy), S.le("sample_rank", limit));
+  const shown = S.select(
+    [...SAMPLE_GROUPS, "sample_rank", { sample_keys: entries.keys, sample_values: entries.values }],
+    { from: chosen },
+  );
   const sample_rows = S.call("ranked_maps", "sample_rank", "sample_keys", "sample_values");
   const rule_number = S.call("nullif", "fault_rule", -1);
-  return [
-    finding({ entry: "fault_kind", rule_number, sample_rows }, { from: first, groupBy: [...groups, "sample_keys"] }),
-  ];
+  const clauses = { from: shown, groupBy: [...SAMPLE_GROUPS, "sample_keys"] };
+  return [finding({ entry: "fault_kind", rule_number, sample_rows }, clauses)];
+}
+
+function ranked(rows: Query, rankName: string, orderBy: readonly S.In[], within: readonly S.In[] = []): Query {
+  const rank = S.over(S.window([...SAMPLE_GROUPS, ...within], orderBy), "row_number");
+  return S.select(["*", { [rankName]: rank }], { from: rows });
+}
+
+/** Each column's first fault is always taken, even beyond the limit. The first of the other rows fill what is left. */
+function coveringEachColumn(faults: Query, orderBy: readonly S.In[], limit: number, flags: readonly string[]): Query {
+  // Only the first rows of each combination of faults can be chosen. That leaves few rows for the costly windows below.
+  const combination = S.call("comma_list", ...flags.map((flag) => S.when(flag, S.text(flag))));
+  const candidates = S.selectAll(
+    ranked(faults, "combination_rank", orderBy, [combination]),
+    S.le("combination_rank", limit),
+  );
+  const firstRanks = flags.map((flag) => [
+    `first_${flag}`,
+    S.over(S.window(SAMPLE_GROUPS), "min", S.when(flag, "sample_rank")),
+  ]);
+  const withFirsts = S.select(["*", Object.fromEntries(firstRanks)], {
+    from: ranked(candidates, "sample_rank", orderBy),
+  });
+  const isFirst = S.or(...flags.map((flag) => S.eq("sample_rank", `first_${flag}`)));
+  const prioritised = S.select(["*", { sample_priority: S.when(isFirst, 0, 1) }], { from: withFirsts });
+  return S.selectAll(
+    ranked(prioritised, "choice_rank", ["sample_priority", "sample_rank"]),
+    S.or(S.eq("sample_priority", 0), S.le("choice_rank", limit)),
+  );
 }

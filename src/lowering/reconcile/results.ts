@@ -106,6 +106,9 @@ const idOf = (...parts: S.In[]): Expr =>
 
 export const tableIdOf = ({ name }: Reconciliation, part: "rows" | "rules"): Expr => idOf(S.text(part), S.text(name));
 
+export const ruleIdOf = ({ name }: Reconciliation, ruleNumber: S.In): Expr =>
+  idOf(S.text("rule"), S.cast(ruleNumber, "string"), S.text(name));
+
 function rowsOf({ step, comparison, error, unlessFound, startedAt }: Outcome, place: Place): Rows {
   const findings =
     comparison?.findings ?? S.selectAll(failedFindings(step), unlessFound && S.not(S.exists(S.selectAll(unlessFound))));
@@ -195,7 +198,7 @@ function rowsOf({ step, comparison, error, unlessFound, startedAt }: Outcome, pl
 
   const ofRules = (): Rows => {
     const recon_table_id = tableIdOf(step, "rules");
-    const rule_id = idOf(S.text("rule"), S.cast("rule_number", "string"), S.text(step.name));
+    const rule_id = ruleIdOf(step, "rule_number");
     const rule_info = S.cases(step.aggregates.map((rule, number) => [S.eq("rule_number", number), ruleInfo(rule)]));
     const recon_metrics = S.when(S.isNotNull("mismatch_count"), S.struct({ ...missing, mismatch: "mismatch_count" }));
     const ids = { recon_table_id, rule_id };

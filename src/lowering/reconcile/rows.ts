@@ -4,13 +4,15 @@ import type { Expr, Query, Relation } from "../../sql/tree.js";
 import { toDecimal, toFraction } from "../../support/decimal.js";
 import { coded, raising } from "../gold/raise.js";
 import type { Compared, Comparison } from "./comparison.js";
-import { comparedEntries, countWhere, entries, type Finding, samples, total } from "./findings.js";
+import { countWhere, type Finding, samples, total } from "./findings.js";
 import { asDecimal, show } from "./form.js";
+import { type SampleLayout, sampleEntries, sampleLayout } from "./sample-layout.js";
 import { isOutside } from "./tolerance.js";
 
 const COUNTS = { in_source: total("in_source"), in_target: total("in_target") };
 const isRepeated = S.or(S.gt("in_source", 1), S.gt("in_target", 1));
 const idsOf = (columns: readonly Compared[]): string[] => columns.map(({ id }) => id);
+const namesOf = (columns: readonly Compared[]): string[] => columns.map(({ name }) => name);
 
 /** The hash skips a NULL, so each value follows a mark of whether it is one. */
 const fingerprint = (columns: readonly Compared[]): Expr =>
@@ -44,6 +46,11 @@ export class RowComparison {
   get outline(): S.Columns {
     if (!this.sifts) return idsOf(this.keys);
     return [{ key_print: this.keyPrint, row_print: this.keys.length > 0 ? fingerprint(this.columns) : undefined }];
+  }
+
+  /** The layout of a sample of two rows that share a key. */
+  get pairLayout(): SampleLayout {
+    return sampleLayout(namesOf(this.keys), namesOf(this.others));
   }
 
   private get keyPrint(): Expr {
@@ -190,17 +197,19 @@ export class RowComparison {
       mismatch_columns: compared.length > 0 ? S.call("comma_list", ...names) : undefined,
     };
 
-    const shown = ({ id, name, form }: Compared): [string, Expr] => [name, show(S.expr(id), form)];
-    const ofPair = compared.flatMap(({ id, name, form }) =>
-      comparedEntries(name, show(S.expr(id), form), show(S.expr(targetOf(id)), form), faultOf(id)),
-    );
+    const shown = ({ id, form }: Compared): Expr => show(S.expr(id), form);
+    const ofPair = compared.map(({ id, form }) => ({
+      source: show(S.expr(id), form),
+      target: show(S.expr(targetOf(id)), form),
+      differs: faultOf(id),
+    }));
     const common = { from: outcomes, limit: step.samples };
     const ofMissing = samples({
       ...common,
       where: S.not("is_pair"),
       kind: S.when(S.gt("row_surplus", 0), S.text("missing_in_target"), S.text("missing_in_source")),
       order: idsOf(this.columns),
-      entries: entries(this.columns.map(shown)),
+      entries: sampleEntries(sampleLayout(namesOf(this.columns), []), this.columns.map(shown)),
     });
     const ofPairs = Object.entries(kinds).flatMap(([kind, columns]) =>
       columns.length === 0
@@ -210,7 +219,8 @@ export class RowComparison {
             where: anyOf(columns),
             kind: S.text(kind),
             order: idsOf(this.keys),
-            entries: entries([...this.keys.map(shown), ...ofPair]),
+            entries: sampleEntries(this.pairLayout, this.keys.map(shown), ofPair),
+            faultFlags: idsOf(columns).map(faultOf),
           }),
     );
     return {

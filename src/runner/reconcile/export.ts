@@ -1,84 +1,85 @@
 import { join } from "node:path";
-import { fail } from "../../diagnostics/diagnostic.js";
 import type { Row } from "../../engines/engine.js";
 import type { Session } from "../../engines/session.js";
 import type { Reconciliation } from "../../ir/reconciliation.js";
+import { ruleLayout } from "../../lowering/reconcile/aggregates.js";
+import type { Comparison } from "../../lowering/reconcile/comparison.js";
 import type { Place } from "../../lowering/reconcile/place.js";
-import { RESULT_TABLES, type ResultTable, tableIdOf } from "../../lowering/reconcile/results.js";
+import { RESULT_TABLES, type ResultTable, ruleIdOf, tableIdOf } from "../../lowering/reconcile/results.js";
+import type { SampleLayout } from "../../lowering/reconcile/sample-layout.js";
 import * as S from "../../sql/build.js";
-import type { ComposedType } from "../../sql/tree.js";
+import type { ComposedType, Query } from "../../sql/tree.js";
+import { at } from "../../support/collections.js";
 import { writeCsv } from "../export.js";
 
 type Sample = Record<string, string | null>;
 
+/** What a run has appended to the result tables. */
+interface Recorded {
+  readonly steps: readonly Reconciliation[];
+  /** Those that finished, and so may have samples. */
+  readonly comparisons: readonly Comparison[];
+  readonly tables: ReadonlySet<ResultTable>;
+}
+
 const DIFFERENCES = ["reconciliation", "fault", "row", "column", "source", "target"];
 
 /** This run's rows of each result table, and `differences.csv`: its samples, with a line for each value at fault. */
-export async function exportResults(
-  session: Session,
-  place: Place,
-  steps: readonly Reconciliation[],
-  written: ReadonlySet<ResultTable>,
-  folder: string,
-): Promise<void> {
-  const ids = S.values(
-    steps.flatMap((step, step_index) =>
-      (["rows", "rules"] as const).map((part) => ({
-        step_index,
-        step_name: S.text(step.name),
-        own_id: tableIdOf(step, part),
-      })),
-    ),
-  );
-  const differences: Row[] = [];
-  const write = (name: string, columns: readonly string[], rows: readonly Row[]): Promise<void> =>
-    writeCsv(join(folder, `${name}.csv`), columns, [rows]).catch((error: Error) =>
-      fail("unwritableOutput", `Cannot write to ${folder}: ${error.message}`),
-    );
+export async function exportResults(session: Session, place: Place, recorded: Recorded, folder: string): Promise<void> {
+  const { steps, comparisons, tables } = recorded;
+  const differences: Row[][] = [];
   for (const name of Object.keys(RESULT_TABLES) as ResultTable[]) {
-    const types: Record<string, ComposedType> = RESULT_TABLES[name];
-    const values = S.mapRecord(types, (type, column) =>
-      typeof type === "string" && !type.startsWith("map")
-        ? S.column(column, "t")
-        : S.call("json_text", S.column(column, "t")),
-    );
-    const ofRules = S.join(place.results("aggregate_metrics"), "m", S.matching("t", "m", "rule_id"));
-    const query = S.select([values, "step_name"], {
-      from: [place.results(name), "t"],
-      joins: [name === "aggregate_rules" ? ofRules : undefined, S.join(ids, "i", S.eq("recon_table_id", "own_id"))],
-      orderBy: [
-        "step_index",
-        ...["operation_name", "rule_id", "recon_type"].filter((each) => each in types).map((each) => `t.${each}`),
-      ],
-    });
-    const rows = written.has(name) ? await session.rows(query) : [];
-    await write(name, Object.keys(types), rows);
-    if (name.endsWith("details"))
-      differences.push(...rows.filter(({ recon_type }) => recon_type !== "schema").flatMap(differencesIn));
+    const rows = tables.has(name) ? await session.rows(rowsOfRun(name, steps, place)) : [];
+    await writeCsv(join(folder, `${name}.csv`), Object.keys(RESULT_TABLES[name]), [rows]);
+    if (name !== "details" && name !== "aggregate_details") continue;
+    for (const row of rows.filter(({ recon_type }) => recon_type !== "schema")) {
+      const step = at(steps, Number(row.step_index));
+      const isOfPairs = row.recon_type === "mismatch" || row.recon_type === "threshold_mismatch";
+      const pairLayout = isOfPairs ? comparisons.find((each) => each.step === step)?.pairLayout : undefined;
+      const layout = name === "details" ? pairLayout : ruleLayout(at(step.aggregates, Number(row.rule_index)));
+      const samples: Sample[] = JSON.parse(String(row.data));
+      const origin = { reconciliation: step.name, fault: String(row.recon_type) };
+      differences.push(
+        samples.flatMap((sample) => differencesIn(sample, layout)).map((line) => ({ ...origin, ...line })),
+      );
+    }
   }
-  await write("differences", DIFFERENCES, differences);
+  await writeCsv(join(folder, "differences.csv"), DIFFERENCES, differences);
 }
 
-function differencesIn({ step_name, recon_type, data }: Row): Row[] {
-  const samples: Sample[] = JSON.parse(String(data));
-  return samples.flatMap((sample): Row[] => {
-    const compared = Object.keys(sample)
-      .map((key) => key.replace(/_match$/, ""))
-      .filter((column) => ["base", "compare", "match"].every((part) => Object.hasOwn(sample, `${column}_${part}`)));
-    const isKey = ([key]: [string, unknown]): boolean =>
-      !compared.includes(key.replace(/_(base|compare|match)$/, "")) || compared.includes(key);
-    const line = {
-      reconciliation: String(step_name),
-      fault: String(recon_type),
-      row: JSON.stringify(Object.fromEntries(Object.entries(sample).filter(isKey))),
-    };
-    const faults = [...new Set(compared)].filter((column) => sample[`${column}_match`] === "false");
-    if (faults.length === 0) return [line];
-    return faults.map((column) => ({
-      ...line,
-      column,
-      source: sample[`${column}_base`] ?? null,
-      target: sample[`${column}_compare`] ?? null,
-    }));
+/** Each row comes with the index of its reconciliation, and in the tables of rules with that of its rule. */
+function rowsOfRun(name: ResultTable, steps: readonly Reconciliation[], place: Place): Query {
+  const types: Record<string, ComposedType> = RESULT_TABLES[name];
+  const values = S.mapRecord(types, (type, column) =>
+    typeof type === "string" && !type.startsWith("map")
+      ? S.column(column, "t")
+      : S.call("json_text", S.column(column, "t")),
+  );
+  const isOfRules = "rule_id" in types;
+  const ids = steps.flatMap((step, step_index) =>
+    isOfRules
+      ? step.aggregates.map((_, rule_index) => ({ step_index, rule_index, own_id: ruleIdOf(step, rule_index) }))
+      : (["rows", "rules"] as const).map((part) => ({ step_index, rule_index: 0, own_id: tableIdOf(step, part) })),
+  );
+  const ownOrder = ["operation_name", "recon_type"].filter((each) => each in types).map((each) => `t.${each}`);
+  return S.select([values, "step_index", "rule_index"], {
+    from: [place.results(name), "t"],
+    joins: [S.join(S.values(ids), "i", S.eq(isOfRules ? "rule_id" : "recon_table_id", "own_id"))],
+    orderBy: ["step_index", "rule_index", ...ownOrder],
   });
+}
+
+/** Without a layout, the sample is a whole row that one side lacks. */
+function differencesIn(sample: Sample, layout: SampleLayout | undefined): Row[] {
+  if (!layout) return [{ row: JSON.stringify(sample) }];
+  const identity = layout.identifying.map(({ column, entry }) => [column, sample[entry] ?? null]);
+  const row = JSON.stringify(Object.fromEntries(identity));
+  return layout.compared
+    .filter(({ match }) => sample[match] === "false")
+    .map(({ column, base, compare }) => ({
+      row,
+      column,
+      source: sample[base] ?? null,
+      target: sample[compare] ?? null,
+    }));
 }

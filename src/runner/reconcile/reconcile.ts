@@ -11,8 +11,9 @@ import { Comparison } from "../../lowering/reconcile/comparison.js";
 import { FINDINGS } from "../../lowering/reconcile/findings.js";
 import { namesTableOf } from "../../lowering/reconcile/identity.js";
 import { Place } from "../../lowering/reconcile/place.js";
-import type { Outcome, ResultTable } from "../../lowering/reconcile/results.js";
+import { type Outcome, type ResultTable, recordResults } from "../../lowering/reconcile/results.js";
 import { declaredText } from "../../lowering/reconcile/shape.js";
+import { refuseUnconverted } from "../../lowering/reconcile/unconverted.js";
 import {
   comparisonUnit,
   finaliseUnit,
@@ -22,7 +23,8 @@ import {
 } from "../../lowering/reconcile/units.js";
 import * as S from "../../sql/build.js";
 import { Printer } from "../../sql/printer.js";
-import { messageOf } from "../../support/text.js";
+import { writing } from "../../support/files.js";
+import { messageOf, plural } from "../../support/text.js";
 import { briefly } from "../failures.js";
 import type { UnitHooks, UnitRunner } from "../unit-runner.js";
 import { exportResults } from "./export.js";
@@ -40,6 +42,8 @@ export interface ReconcileRun {
   /** The file has signals whose results this run has not stored. */
   readonly isGoldStale: boolean;
   readonly exportTo: string | undefined;
+  /** Receives the warnings that concern no single reconciliation. */
+  readonly diagnostics: Diagnostic[];
 }
 
 export function startReconciled({ reconciliations }: Report): Reconciled {
@@ -58,6 +62,11 @@ class Reconciling {
   private readonly started: Comparison[] = [];
   private readonly finished = new Set<Comparison>();
   private readonly written = new Set<ResultTable>();
+  /** The outcomes that wait for their batch to fill. */
+  private readonly unrecorded: Outcome[] = [];
+  private batchCount = 0;
+  private hasFailedToRecord = false;
+  private hasSchema: boolean | undefined;
   private staging: string | undefined;
 
   constructor(
@@ -70,21 +79,10 @@ class Reconciling {
   }
 
   async all(): Promise<void> {
-    const { runner, dryRun, exportTo } = this.run;
-    const { results } = this.reconciled;
     try {
-      if (!(await this.perform(guardUnit(this.place, false)))) return;
-      let outcomes: Outcome[] = [];
-      for (const [index, result] of results.entries()) {
-        if (runner.engineIsLost) return;
-        this.session.signal?.throwIfAborted();
-        outcomes.push(await this.compare(result, index));
-        if (dryRun || (outcomes.length < RECORDED_TOGETHER && index < results.length - 1)) continue;
-        await this.record(outcomes, Math.floor(index / RECORDED_TOGETHER) + 1);
-        outcomes = [];
-      }
-      if (exportTo !== undefined && !runner.engineIsLost)
-        await exportResults(this.session, this.place, this.run.project.report.reconciliations, this.written, exportTo);
+      await this.compareAll();
+      if (this.unrecorded.length > 0 && (await this.mayRecord())) await this.recordWaiting();
+      await this.export();
     } finally {
       if (this.staging) rmSync(this.staging, { recursive: true, force: true });
       const unfinished = this.started.filter((each) => !this.finished.has(each));
@@ -92,17 +90,77 @@ class Reconciling {
     }
   }
 
-  private async perform(unit: Unit, hooks?: UnitHooks): Promise<boolean> {
+  private async compareAll(): Promise<void> {
+    const { results } = this.reconciled;
+    for (const [index, result] of results.entries()) {
+      if (this.run.runner.engineIsLost || this.hasSchema === false) return;
+      const outcome = await this.compare(result, index).catch((error: unknown) => {
+        if (!this.session.signal?.aborted) throw error;
+        return undefined;
+      });
+      const isStopped = this.session.signal?.aborted && !outcome?.comparison && result.errors.length === 0;
+      if (!outcome || isStopped) {
+        // Without this row, the results of the finished ones could be taken for those of the whole run.
+        const error = `The run was stopped, and left ${plural(results.length - index, "reconciliation")} unfinished.`;
+        if (this.finished.size > 0) this.unrecorded.push({ step: result.step, error });
+        return;
+      }
+      this.unrecorded.push(outcome);
+      if (this.unrecorded.length >= RECORDED_TOGETHER && this.started.length > 0) await this.recordWaiting();
+    }
+  }
+
+  /** A run that has compared nothing creates nothing. It adds its errors only to result tables that are there. */
+  private async mayRecord(): Promise<boolean> {
+    if (this.run.dryRun || this.run.runner.engineIsLost) return false;
+    if (this.started.length > 0) return true;
+    const session = this.session.uninterruptible();
+    for (const name of recordResults(this.unrecorded, this.place).tables) {
+      const columns = await this.run.runner
+        .probe(session, () => session.describe(this.place.results(name)))
+        .catch((error: unknown) => {
+          // The reconciliations' own errors say more than a refusal to describe a table would.
+          if (!(error instanceof EngineError)) throw error;
+          return undefined;
+        });
+      if (!columns) return false;
+    }
+    return this.ensureSchema();
+  }
+
+  /** The schema is created only once there is something to put in it. */
+  private async ensureSchema(): Promise<boolean> {
+    this.hasSchema ??= await this.perform(guardUnit(this.place, false));
+    return this.hasSchema;
+  }
+
+  private async export(): Promise<void> {
+    const { exportTo: folder, runner, project } = this.run;
+    if (folder === undefined) return;
+    // Empty files would look as if nothing differed.
+    if (this.written.size === 0 || this.hasFailedToRecord || runner.engineIsLost) {
+      const message = `The reconciliations are not exported, since their results were not recorded. Their files in ${folder}, if any, are an earlier run's.`;
+      this.run.diagnostics.push(diagnostic("exportSkipped", message));
+      return;
+    }
+    const session = this.session.uninterruptible();
+    const recorded = { steps: project.report.reconciliations, comparisons: [...this.finished], tables: this.written };
+    await runner.probe(session, () => exportResults(session, this.place, recorded, folder));
+  }
+
+  private async perform(unit: Unit, hooks?: UnitHooks, session = this.session): Promise<boolean> {
     this.reconciled.units.push(unit);
-    await this.run.runner.run([unit], this.session, hooks);
+    await this.run.runner.run([unit], session, hooks);
     return this.run.runner.hasSucceeded(unit.id);
   }
 
   private async compare(result: ReconciliationResult, index: number): Promise<Outcome> {
+    this.session.signal?.throwIfAborted();
     const { step } = result;
     const startedAt = new Date();
     const comparison = await this.plan(result);
     if (!comparison) return { step, startedAt, error: result.errors.map(({ message }) => message).join(" ") };
+    if (!(await this.ensureSchema())) return { step, startedAt, error: "The schema could not be created." };
 
     let findings: Row[] = [];
     const afterStatements = async (session: Session): Promise<void> => {
@@ -128,10 +186,11 @@ class Reconciling {
   private async plan(result: ReconciliationResult): Promise<Comparison | undefined> {
     const { step } = result;
     const staging = (): string => {
-      this.staging ??= mkdtempSync(join(resolve(this.run.out), "csv-"));
+      this.staging ??= writing(this.run.out, () => mkdtempSync(join(resolve(this.run.out), "csv-")));
       return this.staging;
     };
     try {
+      refuseUnconverted(step);
       const probe = new Probe(this.session, step, this.place, staging);
       // A title that was taken for a header would explain an unknown column.
       result.findings = probe.warnings;
@@ -169,6 +228,14 @@ class Reconciling {
     return [diagnostic("unreadableSide", `\`${name}\` cannot be planned: ${briefly(error.message)}`, span)];
   }
 
+  private async recordWaiting(): Promise<void> {
+    const outcomes = this.unrecorded.splice(0);
+    if (this.run.dryRun) return;
+    for (let first = 0; first < outcomes.length; first += RECORDED_TOGETHER)
+      await this.record(outcomes.slice(first, first + RECORDED_TOGETHER), ++this.batchCount);
+  }
+
+  /** A verdict that is printed must also be recorded, so stopping the run does not stop this. */
   private async record(outcomes: readonly Outcome[], batch: number): Promise<void> {
     const compared = this.reconciled.units
       .filter(
@@ -181,6 +248,8 @@ class Reconciling {
     this.reconciled.tables.push(
       ...tables.map((name) => ({ unitId: unit.id, name: this.place.results(name).name.join(".") })),
     );
-    if (await this.perform(unit)) for (const name of tables) this.written.add(name);
+    const isRecorded = await this.perform(unit, {}, this.session.uninterruptible());
+    if (isRecorded) for (const name of tables) this.written.add(name);
+    else this.hasFailedToRecord = true;
   }
 }
