@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { block, Sides } from "../reconcile/support.js";
@@ -12,13 +12,21 @@ const refusedBlock = (name) => block("a", "keys: [idd]").replace("`a`", name);
 const countOf = async (sides, from) => Number((await sides.sql(`SELECT count(*) AS n FROM ${from}`))[0].n);
 
 describe("a run that is refused", () => {
-  it("creates no schema, and exports no empty files", async () => {
+  it("creates no schema, but exports its errors", async () => {
     const sides = await withSides();
     const folder = join(sides.folder, "export");
     const report = await sides.run(refusedBlock("r") + block("absent"), { export: folder });
-    expect(codesOf(report.diagnostics).sort()).toEqual(["MDA512", "MDA802", "MDA803"]);
+    expect(codesOf(report.diagnostics).sort()).toEqual(["MDA802", "MDA803"]);
     expect(await countOf(sides, `information_schema.schemata WHERE schema_name = '${sides.prefix}'`)).toBe(0);
-    expect(existsSync(join(folder, "differences.csv"))).toBe(false);
+    expect(readFileSync(join(folder, "metrics.csv"), "utf8")).toMatch(/idd.*\n.*absent_s\.parquet/s);
+  });
+
+  it("exports no empty files if it was stopped before it began", async () => {
+    const sides = await withSides();
+    const folder = join(sides.folder, "export");
+    const report = await sides.run(GOOD, { export: folder, signal: AbortSignal.abort() });
+    expect([report.status, ...codesOf(report.diagnostics)]).toEqual(["cancelled", "MDA512", "MDA506"]);
+    expect(readdirSync(folder)).toEqual([]);
   });
 
   it("adds its error to result tables that exist, and leaves the page", async () => {

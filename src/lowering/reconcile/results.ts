@@ -78,18 +78,24 @@ export interface Outcome {
   readonly startedAt?: Date;
 }
 
+/** The rows that these outcomes add to each table, in the order of writing. */
+export function resultRows(outcomes: readonly Outcome[], place: Place): Map<ResultTable, Query> {
+  const all = outcomes.map((outcome) => rowsOf(outcome, place));
+  const tables = (Object.keys(RESULT_TABLES) as ResultTable[]).filter((name) => all.some((rows) => rows[name]));
+  return new Map(tables.map((name) => [name, S.unionAll(all.flatMap((rows) => rows[name] ?? []))]));
+}
+
 /** Ids come from the run's, so a statement that is repeated finds its rows there and adds none. */
 export function recordResults(
   outcomes: readonly Outcome[],
   place: Place,
 ): { tables: ResultTable[]; statements: PlannedStatement[] } {
-  const all = outcomes.map((outcome) => rowsOf(outcome, place));
-  const tables = (Object.keys(RESULT_TABLES) as ResultTable[]).filter((name) => all.some((rows) => rows[name]));
-  const statements = tables.flatMap((name): PlannedStatement[] => {
+  const added = resultRows(outcomes, place);
+  const statements = [...added].flatMap(([name, rows]): PlannedStatement[] => {
     const table = place.results(name);
     const id = name === "aggregate_rules" ? "rule_id" : "recon_table_id";
     const query = S.select(["n.*"], {
-      from: [S.unionAll(all.flatMap((rows) => rows[name] ?? [])), "n"],
+      from: [rows, "n"],
       joins: [S.antiJoin(table, "o", S.matching("n", "o", id))],
     });
     const create: Statement = { kind: "createTable", table, columns: Object.entries(RESULT_TABLES[name]) };
@@ -98,7 +104,7 @@ export function recordResults(
       { purpose: `Append to ${name}`, sql: { kind: "insert", table, query } },
     ];
   });
-  return { tables, statements };
+  return { tables: [...added.keys()], statements };
 }
 
 const idOf = (...parts: S.In[]): Expr =>

@@ -4,32 +4,32 @@ import type { Session } from "../../engines/session.js";
 import type { Reconciliation } from "../../ir/reconciliation.js";
 import { ruleLayout } from "../../lowering/reconcile/aggregates.js";
 import type { Comparison } from "../../lowering/reconcile/comparison.js";
-import type { Place } from "../../lowering/reconcile/place.js";
 import { RESULT_TABLES, type ResultTable, ruleIdOf, tableIdOf } from "../../lowering/reconcile/results.js";
 import type { SampleLayout } from "../../lowering/reconcile/sample-layout.js";
 import * as S from "../../sql/build.js";
-import type { ComposedType, Query } from "../../sql/tree.js";
+import type { ComposedType, Query, Relation } from "../../sql/tree.js";
 import { at } from "../../support/collections.js";
 import { writeCsv } from "../export.js";
 
 type Sample = Record<string, string | null>;
 
-/** What a run has appended to the result tables. */
-interface Recorded {
+interface RunResults {
   readonly steps: readonly Reconciliation[];
   /** Those that finished, and so may have samples. */
   readonly comparisons: readonly Comparison[];
-  readonly tables: ReadonlySet<ResultTable>;
+  /** Where the run's rows are, for each table that has some. */
+  readonly tables: ReadonlyMap<ResultTable, Relation>;
 }
 
 const DIFFERENCES = ["reconciliation", "fault", "row", "column", "source", "target"];
 
 /** This run's rows of each result table, and `differences.csv`: its samples, with a line for each value at fault. */
-export async function exportResults(session: Session, place: Place, recorded: Recorded, folder: string): Promise<void> {
-  const { steps, comparisons, tables } = recorded;
+export async function exportResults(session: Session, results: RunResults, folder: string): Promise<void> {
+  const { steps, comparisons, tables } = results;
   const differences: Row[][] = [];
   for (const name of Object.keys(RESULT_TABLES) as ResultTable[]) {
-    const rows = tables.has(name) ? await session.rows(rowsOfRun(name, steps, place)) : [];
+    const table = tables.get(name);
+    const rows = table ? await session.rows(rowsOfRun(name, table, steps)) : [];
     await writeCsv(join(folder, `${name}.csv`), Object.keys(RESULT_TABLES[name]), [rows]);
     if (name !== "details" && name !== "aggregate_details") continue;
     for (const row of rows.filter(({ recon_type }) => recon_type !== "schema")) {
@@ -48,7 +48,7 @@ export async function exportResults(session: Session, place: Place, recorded: Re
 }
 
 /** Each row comes with the index of its reconciliation, and in the tables of rules with that of its rule. */
-function rowsOfRun(name: ResultTable, steps: readonly Reconciliation[], place: Place): Query {
+function rowsOfRun(name: ResultTable, table: Relation, steps: readonly Reconciliation[]): Query {
   const types: Record<string, ComposedType> = RESULT_TABLES[name];
   const values = S.mapRecord(types, (type, column) =>
     typeof type === "string" && !type.startsWith("map")
@@ -63,7 +63,7 @@ function rowsOfRun(name: ResultTable, steps: readonly Reconciliation[], place: P
   );
   const ownOrder = ["operation_name", "recon_type"].filter((each) => each in types).map((each) => `t.${each}`);
   return S.select([values, "step_index", "rule_index"], {
-    from: [place.results(name), "t"],
+    from: [table, "t"],
     joins: [S.join(S.values(ids), "i", S.eq(isOfRules ? "rule_id" : "recon_table_id", "own_id"))],
     orderBy: ["step_index", "rule_index", ...ownOrder],
   });

@@ -11,7 +11,7 @@ import { Comparison } from "../../lowering/reconcile/comparison.js";
 import { FINDINGS } from "../../lowering/reconcile/findings.js";
 import { namesTableOf } from "../../lowering/reconcile/identity.js";
 import { Place } from "../../lowering/reconcile/place.js";
-import { type Outcome, type ResultTable, recordResults } from "../../lowering/reconcile/results.js";
+import { type Outcome, type ResultTable, resultRows } from "../../lowering/reconcile/results.js";
 import { declaredText } from "../../lowering/reconcile/shape.js";
 import { refuseUnconverted } from "../../lowering/reconcile/unconverted.js";
 import {
@@ -23,6 +23,7 @@ import {
 } from "../../lowering/reconcile/units.js";
 import * as S from "../../sql/build.js";
 import { Printer } from "../../sql/printer.js";
+import type { Table } from "../../sql/tree.js";
 import { writing } from "../../support/files.js";
 import { messageOf, plural } from "../../support/text.js";
 import { briefly } from "../failures.js";
@@ -61,7 +62,7 @@ class Reconciling {
   private readonly place: Place;
   private readonly started: Comparison[] = [];
   private readonly finished = new Set<Comparison>();
-  private readonly written = new Set<ResultTable>();
+  private readonly written = new Map<ResultTable, Table>();
   /** The outcomes that wait for their batch to fill. */
   private readonly unrecorded: Outcome[] = [];
   private batchCount = 0;
@@ -115,7 +116,7 @@ class Reconciling {
     if (this.run.dryRun || this.run.runner.engineIsLost) return false;
     if (this.started.length > 0) return true;
     const session = this.session.uninterruptible();
-    for (const name of recordResults(this.unrecorded, this.place).tables) {
+    for (const name of resultRows(this.unrecorded, this.place).keys()) {
       const columns = await this.run.runner
         .probe(session, () => session.describe(this.place.results(name)))
         .catch((error: unknown) => {
@@ -137,15 +138,18 @@ class Reconciling {
   private async export(): Promise<void> {
     const { exportTo: folder, runner, project } = this.run;
     if (folder === undefined) return;
+    // The errors of a run that created no tables need none to be exported.
+    const tables =
+      this.started.length === 0 && this.batchCount === 0 ? resultRows(this.unrecorded, this.place) : this.written;
     // Empty files would look as if nothing differed.
-    if (this.written.size === 0 || this.hasFailedToRecord || runner.engineIsLost) {
+    if (tables.size === 0 || this.hasFailedToRecord || runner.engineIsLost) {
       const message = `The reconciliations are not exported, since their results were not recorded. Their files in ${folder}, if any, are an earlier run's.`;
       this.run.diagnostics.push(diagnostic("exportSkipped", message));
       return;
     }
     const session = this.session.uninterruptible();
-    const recorded = { steps: project.report.reconciliations, comparisons: [...this.finished], tables: this.written };
-    await runner.probe(session, () => exportResults(session, this.place, recorded, folder));
+    const results = { steps: project.report.reconciliations, comparisons: [...this.finished], tables };
+    await runner.probe(session, () => exportResults(session, results, folder));
   }
 
   private async perform(unit: Unit, hooks?: UnitHooks, session = this.session): Promise<boolean> {
@@ -249,7 +253,7 @@ class Reconciling {
       ...tables.map((name) => ({ unitId: unit.id, name: this.place.results(name).name.join(".") })),
     );
     const isRecorded = await this.perform(unit, {}, this.session.uninterruptible());
-    if (isRecorded) for (const name of tables) this.written.add(name);
+    if (isRecorded) for (const name of tables) this.written.set(name, this.place.results(name));
     else this.hasFailedToRecord = true;
   }
 }
