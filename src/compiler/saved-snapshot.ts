@@ -11,7 +11,7 @@ import {
 } from "../lowering/silver/snapshot.js";
 import type { Dialect } from "../sql/dialects.js";
 import type { FolderLayout } from "../sql/tree.js";
-import { readText } from "../support/files.js";
+import { readJson } from "../support/nesting.js";
 import { messageOf } from "../support/text.js";
 
 export const CATALOG_SCHEMA = "mda.catalog/1";
@@ -56,7 +56,7 @@ export function savedSnapshot(settings: Settings, dialect: Dialect): Snapshot | 
   const path = catalogPath(settings);
   if (!existsSync(path)) return undefined;
   try {
-    const catalog: Catalog = JSON.parse(readText(path));
+    const catalog = readJson<Catalog>(path);
     if (catalog.schema !== CATALOG_SCHEMA)
       throw new Error(`this version of mda reads ${CATALOG_SCHEMA}, not ${catalog.schema}`);
     if (catalog.source !== sourceOf(settings)) return undefined;
