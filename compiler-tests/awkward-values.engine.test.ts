@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { compile } from "../src/index.js";
@@ -154,6 +155,18 @@ describeOnDuckDb("unsigned ids", () => {
     ]);
     await workspace.succeed(MEAN, { data, full: true });
     expect(await ids()).toEqual([String(LARGE_ID), "7"]);
+  });
+
+  it("are exported with every digit, also as a decimal among the dimensions", async () => {
+    const tables = referenceLayout([recording(1, { x: [[0, 1, 1]] })]);
+    tables.container_metrics.columns += ", uut_id DECIMAL(20, 0)";
+    tables.container_metrics.rows[0].push(LARGE_ID);
+    const workspace = new Workspace({
+      data: await writeSilver(tables),
+      config: { measurement_dimensions: ["uut_id"] },
+    });
+    await workspace.succeed(MEAN, { export: workspace.folder });
+    expect(readFileSync(join(workspace.folder, "measurement_dimension.csv"), "utf8")).toContain(`\n1,${LARGE_ID},`);
   });
 
   it("stop a script that assumed BIGINT with a message of ours", async () => {

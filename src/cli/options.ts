@@ -1,10 +1,8 @@
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ProjectOptions } from "../compiler/project.js";
 import { fail } from "../diagnostics/diagnostic.js";
 import type { ModeOptions } from "../runner/prepare.js";
-import { compareText } from "../support/text.js";
+import { filesBelow, isFolder } from "../support/folders.js";
 import { isDurationUnit, NANOS_PER_UNIT } from "../support/time.js";
 
 /** The flags of all commands, as commander gives them. */
@@ -81,19 +79,8 @@ export const formatOption = (...formats: string[]): Option =>
 
 /** The files themselves, and the .mda files in and below the folders. */
 export function reportsIn(paths: readonly string[]): string[] {
-  const below = (folder: string): string[] =>
-    readdirSync(folder, { withFileTypes: true })
-      .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
-      .sort((a, b) => compareText(a.name, b.name))
-      .flatMap((entry) =>
-        entry.isDirectory()
-          ? below(join(folder, entry.name))
-          : entry.name.endsWith(".mda")
-            ? [join(folder, entry.name)]
-            : [],
-      );
   const files = (paths.length > 0 ? paths : ["."]).flatMap((path) =>
-    statSync(path, { throwIfNoEntry: false })?.isDirectory() ? below(path) : [path],
+    isFolder(path) ? filesBelow(path, /^(\.|node_modules$)/).filter((file) => file.endsWith(".mda")) : [path],
   );
   return files.length > 0 ? files : fail("usage", `There is no .mda file in ${paths.join(", ") || "this folder"}.`);
 }

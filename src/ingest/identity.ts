@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { remember } from "../support/collections.js";
-import { type LogFile, realPathOf, withSlashes } from "./log-files.js";
+import { realPathOf } from "../support/folders.js";
+import { type LogFile, withSlashes } from "./log-files.js";
 import type { Recording } from "./manifest.js";
 import type { Store } from "./store.js";
 import { withoutEnding } from "./tags.js";

@@ -1,9 +1,7 @@
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, join, relative, resolve, sep } from "node:path";
+import { basename, relative, sep } from "node:path";
 import { fail } from "../diagnostics/diagnostic.js";
 import { uniqueBy } from "../support/collections.js";
-import { reasonOf } from "../support/files.js";
-import { compareText } from "../support/text.js";
+import { filesBelow, isFolder, realPathOf } from "../support/folders.js";
 
 export interface LogFile {
   /** As the user would write it. */
@@ -14,34 +12,19 @@ export interface LogFile {
   readonly name: string;
 }
 
+const SKIPPED = /^(\.|~\$|__MACOSX$|node_modules$|mda-out$)/;
 const LOG_NAME = /\.(csv|tsv)$/i;
 
 export const withSlashes = (path: string): string => path.split(sep).join("/");
 
-export function realPathOf(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return resolve(path);
-  }
-}
-
 /** The files themselves, and the logs in and below the folders; and what else those hold. */
 export function findLogs(paths: readonly string[], out: string): { logs: LogFile[]; others: string[] } {
-  const visited = new Set<string>();
-  const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
-  const below = (folder: string): string[] => {
-    if (visited.has(realPathOf(folder))) return [];
-    visited.add(realPathOf(folder));
-    return namesIn(folder)
-      .filter((name) => !/^(\.|~\$|__MACOSX$|node_modules$|mda-out$)/.test(name))
-      .map((name) => join(folder, name))
-      .flatMap((path) => (!isFolder(path) ? [path] : realPathOf(path) === realPathOf(out) ? [] : below(path)));
-  };
+  // Logs may lie in the output folder itself, if that is given. Otherwise it is not searched.
+  const visited = new Set(paths.some((given) => realPathOf(given) === realPathOf(out)) ? [] : [realPathOf(out)]);
   const others: string[] = [];
   const logs = paths.flatMap((given) => {
     if (!isFolder(given)) return [{ path: given, name: basename(given) }];
-    const all = below(given);
+    const all = filesBelow(given, SKIPPED, visited);
     others.push(...all.filter((path) => !LOG_NAME.test(path)));
     return all
       .filter((path) => LOG_NAME.test(path))
@@ -55,12 +38,4 @@ export function findLogs(paths: readonly string[], out: string): { logs: LogFile
   // macOS stores accents apart from their letters.
   const found = logs.map(({ path, name }) => ({ path, name: name.normalize("NFC"), realPath: realPathOf(path) }));
   return { logs: uniqueBy(found, ({ realPath }) => realPath), others };
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort(compareText);
-  } catch (error) {
-    return fail("unreadableFile", `Cannot read the folder ${folder}: ${reasonOf(error)}.`);
-  }
 }

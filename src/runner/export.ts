@@ -6,7 +6,7 @@ import type { Cell, Row } from "../engines/engine.js";
 import type { Session } from "../engines/session.js";
 import { ENTITIES, PUBLIC_TABLES } from "../lowering/gold/entities.js";
 import type { Layout } from "../lowering/gold/layout.js";
-import { select } from "../sql/build.js";
+import { cast, column, select } from "../sql/build.js";
 import { failToWrite, partialPath, writing } from "../support/files.js";
 
 /** Writes each gold table as `<entity>.csv`, in the order of its keys. */
@@ -14,10 +14,15 @@ export async function exportGold(session: Session, layout: Layout, folder: strin
   writing(folder, () => mkdirSync(folder, { recursive: true }));
   for (const name of PUBLIC_TABLES) {
     const table = layout.gold(name);
-    const columns = ((await session.describe(table)) ?? []).map((column) => column.name);
+    const described = (await session.describe(table)) ?? [];
+    // The drivers give a decimal as a double, which would round a long id among the dimensions.
+    const values = described.map(({ name, width }) => ({
+      [name]: width ? cast(column(name), "string") : column(name),
+    }));
+    const columns = described.map(({ name }) => name);
     const keys = ENTITIES.find((entity) => entity.name === name)?.keys ?? ["container_id"];
     const orderBy = name === "event_instance_fact" ? ["container_id", "event_id", "start_ts", "end_ts"] : keys;
-    await writeCsv(join(folder, `${name}.csv`), columns, session.batches(select(["*"], { from: table, orderBy })));
+    await writeCsv(join(folder, `${name}.csv`), columns, session.batches(select(values, { from: table, orderBy })));
   }
 }
 
