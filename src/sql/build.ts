@@ -44,8 +44,15 @@ export const tryCast = (operand: In, type: ComposedType): Expr => ({
 export const nothing = (type: ComposedType): Expr => cast(NULL, type);
 export const text = (value: string | null | undefined): Expr =>
   typeof value === "string" ? { kind: "literal", value } : nothing("string");
-export const doubles = (values: readonly number[]): Expr =>
-  values.length > 0 ? { kind: "array", items: values.map(double) } : nothing("double[]");
+
+/** A longer array is written as one text, which parsers, planners and the formatter take as a single node. */
+export const LONGEST_PLAIN_ARRAY = 128;
+
+export function doubles(values: readonly number[]): Expr {
+  if (values.length > LONGEST_PLAIN_ARRAY) return cast(call("split", text(values.join()), text(",")), "double[]");
+  return values.length > 0 ? { kind: "array", items: values.map(double) } : nothing("double[]");
+}
+
 export const texts = (values: readonly string[]): Expr => cast({ kind: "array", items: values.map(text) }, "string[]");
 export const textMap = (map: ReadonlyMap<string, string>): Expr =>
   cast({ kind: "map", keys: [...map.keys()].map(text), values: [...map.values()].map(text) }, "map");

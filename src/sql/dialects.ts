@@ -119,6 +119,7 @@ const SPARK: Dialect = {
     joined_texts: (x) => `array_join(array_sort(collect_set(${x})), ', ')`,
     last_known: (x) => `last(${x}, true)`,
     matches: (x, pattern) => `regexp_like(${x}, ${pattern})`,
+    once: (x) => x,
     raise: (message) => `raise_error(${message})`,
     squeezed: (x) => `lower(regexp_replace(${x}, ${SPARK.quoteText(SPACES)}, ''))`,
     series: (first, last) => `explode(sequence(${first}, ${last}))`,
@@ -198,6 +199,8 @@ const DUCKDB: Dialect = {
     joined_texts: (x) => `array_to_string(list_sort(list(DISTINCT ${x})), ', ')`,
     last_known: (x) => `last_value(${x} IGNORE NULLS)`,
     matches: (x, pattern) => `regexp_matches(${x}, ${pattern})`,
+    // DuckDB builds a constant list anew for each chunk of rows: 2.8 s for 4 million reads of 100,000 items, against 0.25 s.
+    once: (x) => `(SELECT ${x})`,
     raise: (message) => `error(${message})`,
     squeezed: (x) => `lower(regexp_replace(${x}, ${DUCKDB.quoteText(SPACES)}, '', 'g'))`,
     series: (first, last) => `unnest(generate_series(${first}, ${last}))`,

@@ -74,6 +74,8 @@ export type FunctionName =
   | "min_by"
   | "now"
   | "nullif"
+  /** Its constant argument, which is built once for the statement. */
+  | "once"
   | "pow"
   | "raise"
   | "rank"
@@ -82,6 +84,8 @@ export type FunctionName =
   | "series"
   | "sign"
   | "sin"
+  /** The parts of a text between commas, or another separator that means nothing in a regular expression. */
+  | "split"
   | "sqrt"
   /** In lower case, and without white space. */
   | "squeezed"

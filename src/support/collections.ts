@@ -5,7 +5,14 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
-export function remember<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
+/** A `Map` or a `WeakMap`. */
+interface Cache<K, V> {
+  has(key: K): boolean;
+  get(key: K): V | undefined;
+  set(key: K, value: V): unknown;
+}
+
+export function remember<K, V>(cache: Cache<K, V>, key: K, compute: () => V): V {
   if (!cache.has(key)) cache.set(key, compute());
   return cache.get(key) as V;
 }
