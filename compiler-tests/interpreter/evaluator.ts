@@ -2,11 +2,13 @@ import { EVENTS, kept, measuredAtStarts } from "./events.js";
 import { POINTWISE, readAs } from "./pointwise.js";
 import { ALL_TIME, REDUCERS } from "./reducers.js";
 import { SERIES } from "./series.js";
-import { pointSignal, scalar, signal } from "./values.js";
+import { asCondition, pointSignal, scalar, signal } from "./values.js";
 
 const FUNCTIONS = { ...POINTWISE, ...SERIES, ...EVENTS };
 /** Named arguments whose value is a bare word. */
 const WORDS = ["type", "unit"];
+/** Every other function takes a per-container true or false as a condition over the span. */
+const TAKE_BOOLEANS = ["if", "coalesce", "and", "or", "not", "==", "!=", "in"];
 
 /**
  * Evaluates expressions in one container. A scope maps the names that `fn` and `for` bind to functions of the
@@ -67,8 +69,10 @@ export class Evaluator {
     }
   }
 
-  apply(name, operands, named = {}, instance = ALL_TIME) {
+  apply(name, given, named = {}, instance = ALL_TIME) {
     this.called.add(name);
+    const takesBoolean = (index) => TAKE_BOOLEANS.includes(name) || (name === "where" && index === 1);
+    const operands = given.map((x, index) => (takesBoolean(index) ? x : asCondition(x, this.span)));
     const context = { span: this.span, seconds: this.seconds, named, instance };
     if (name in REDUCERS) return scalar("number", REDUCERS[name](context, ...operands));
     return name in FUNCTIONS ? FUNCTIONS[name](context, ...operands) : this.#read(name, operands, named);
@@ -84,7 +88,8 @@ export class Evaluator {
     const declared = this.#declared.get(name);
     if (!declared) return this.apply(name, []);
     if (!this.#known.has(name)) this.#known.set(name, this.evaluate(declared.declaration.value, declared.scope));
-    return this.#known.get(name);
+    const value = this.#known.get(name);
+    return declared.declaration.kind === "event" ? asCondition(value, this.span) : value;
   }
 
   #call(node, scope, instance) {
@@ -105,7 +110,10 @@ export class Evaluator {
     if (name === "keep" || name === "per") {
       this.called.add(name);
       const measure = (each) => this.measure(positional[1], scope, each);
-      return (name === "keep" ? kept : measuredAtStarts)(this.evaluate(positional[0], scope), measure);
+      return (name === "keep" ? kept : measuredAtStarts)(
+        asCondition(this.evaluate(positional[0], scope), this.span),
+        measure,
+      );
     }
     const argument = (each) => this.evaluate(each, scope, name in REDUCERS ? ALL_TIME : instance);
     const named = labelled.map(([key, value]) => [

@@ -7,7 +7,7 @@ import { histogram } from "./histograms.js";
 import { combinationsAt } from "./pointwise.js";
 import { ALL_TIME } from "./reducers.js";
 import { ticksIn } from "./series.js";
-import { distinct, instancesOf, isScalar, sampled, scalar, steps } from "./values.js";
+import { asCondition, distinct, instancesOf, scalar, steps } from "./values.js";
 
 const STATISTIC_ALIASES = { start: "first_value", end: "last_value" };
 
@@ -70,8 +70,7 @@ function values(evaluator, { inputs, event, scope }) {
 
 function check(evaluator, { value, scope }) {
   const { span, seconds } = evaluator;
-  const c = evaluator.evaluate(value, scope);
-  const { samples } = isScalar(c) ? sampled("condition", [{ ...span, value: c.value }]) : steps(c, span);
+  const { samples } = steps(asCondition(evaluator.evaluate(value, scope), span), span);
   return [true, false].map((truth) => seconds(ticksIn(samples.filter((sample) => sample.value === truth))));
 }
 
@@ -82,9 +81,10 @@ function persisted(evaluator, { value, scope }) {
 }
 
 const RESULTS = {
-  event: (evaluator, { value, scope }) => ({
-    instances: occurrences(evaluator.evaluate(value, scope), evaluator.span).map(({ start, end }) => ({ start, end })),
-  }),
+  event: (evaluator, { value, scope }) => {
+    const event = asCondition(evaluator.evaluate(value, scope), evaluator.span);
+    return { instances: occurrences(event, evaluator.span).map(({ start, end }) => ({ start, end })) };
+  },
   signal: persisted,
   histogram,
   stats: (evaluator, definition) => ({ rows: stats(evaluator, definition) }),

@@ -135,6 +135,7 @@ function mod(x, divisor) {
 }
 
 function where(_, x, c) {
+  if (isScalar(c)) return c.value ? x : x.readings ? pointSignal([]) : sampled(x.type, []);
   const instances = c.instants?.map((at) => ({ start: at, end: at + 1n })) ?? instancesOf(c);
   if (x.readings) return pointSignal(x.readings.filter(({ at }) => instances.some((each) => contains(each, at))));
   if (c.instants) return strict("number", [pointSignal(c.instants.map((at) => ({ at, value: 0 }))), x], (_, v) => v);

@@ -89,6 +89,10 @@ export function conditionFrom(trueOn, known) {
 /** Intervals as a condition; any other value as it is. */
 export const steps = (x, span) => (x.type === "intervals" ? conditionFrom(x.instances, [span].filter(hasLength)) : x);
 
+/** A per-container true or false as one sample that covers the span; any other value as it is. */
+export const asCondition = (x, span) =>
+  x.type === "boolean" ? sampled("condition", [{ ...span, value: x.value }]) : x;
+
 /** A stretch cut into cells from its start, the last cut short. */
 export function cellsOf({ start, end }, width) {
   const cells = [];

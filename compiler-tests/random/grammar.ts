@@ -37,6 +37,13 @@ export const CONSTANTS = {
     ...["0..5", "-3..5 by 2", "0..1 by 0.01", "0..1 by 0.1", "-2..4 by 0.5", "0.07..0.7 by 0.07"],
     ...["[0, 1, 2.5, inf]", "[-inf, 0, 0.3, 3]", "[-inf, inf]", "[1, 2]"],
   ],
+  /** The two lists of a `lookup`. Tables of like length share their SQL. */
+  table: [
+    ...["[0, 1, 2.5, 4], [10, -2, 3, 3.5]", "[-1, 0.5, 1, 2, 3], [0, 4, 4, 1, -2]", "[1, 3], [2, 0]"],
+    ...["-2..4 by 0.02, 0..300", "0..4 by 0.01, -100..100 by 0.5"],
+  ],
+  /** Lists that are searched, and not compared with one by one. */
+  many: ["(1..40)", "(-30..2 by 0.5)", "(0..100 by 2)", "(0.5..200.5)"],
   few: ["0..4 by 2", "-1..2", "[-inf, 1, 3, inf]", "[0, 0.3, 2.5]"],
 };
 
@@ -70,6 +77,8 @@ const exactMath = (x, y) => [
 export const CHOICES = {
   order: [">", ">=", "<", "<=", ">", ">=", "==", "!="],
   stretches: ["<condition>", "<intervals>"],
+  /** What an event may be. */
+  occasion: ["<stretches>", "<stretches>", "<stretches>", "<stretches>", "<boolean>"],
   operand: ["<signal>", "<signal>", "<signal>", "<k>", "<k>", "<number>", "<number>", "tag.load", "metric.mass"],
   peer: ["<own>", "<k>", "<k>"],
   // Sums of these overflow or cancel, so they are only compared.
@@ -94,6 +103,7 @@ const reshaping = (c) => [
 
 const stepwise = (x) => [
   `where(${x}, <stretches>)`,
+  `where(${x}, <boolean>)`,
   `resample(${x}, <d>)`,
   `previous(${x})`,
   `hold(${x}, <gap>)`,
@@ -130,7 +140,7 @@ export const FORMS = {
   rough: [
     ...["ln(<signal>)", "log10(<signal>)", "exp(least(<rough>, 3))", "sin(<rough>)", "cos(<rough>)", "tan(<channel>)"],
     ...["atan2(<signal>, <operand>)", "pow(<channel>, <k>)", "pow(<channel>, <channel>)", 'sql("cbrt", <signal>)'],
-    ...["lookup(<rough>, [0, 1, 2.5, 4], [10, -2, 3, 3.5])", "tumbling_mean(<rough>, <d>)", "rate(<rough>, <d>)"],
+    ...["lookup(<rough>, <table>)", "tumbling_mean(<rough>, <d>)", "rate(<rough>, <d>)"],
     ...["moving_mean(<rough>, <d>, <d>)", "running_integral(<rough>, <d>)", "cumtrapz(<rough>)"],
     ...["(<rough> - <measure>)", "(<rough> * <rough>)", "diff(<rough>)", "where(<rough>, <stretches>)"],
   ],
@@ -150,13 +160,26 @@ export const FORMS = {
     ...["latch(<stretches>, <stretches>)", "sparse(<condition>)", "above(<signal>, threshold: <number>)"],
     ...["coalesce(<condition>, <boolean>)", "coalesce(<condition>, <intervals>)", "(<condition> != <condition>)"],
     ...["if(<stretches>, <boolean>, <stretches>)", "coalesce(<condition>, false)", "(<condition> == true)"],
+    ...[
+      "min_duration(<boolean>, <d>)",
+      "shrink(<boolean>, <gap>)",
+      "where(<boolean>, <stretches>)",
+      "has_data(<boolean>)",
+    ],
+    ...[
+      "latch(<boolean>, <stretches>)",
+      "resample(<boolean>, <d>)",
+      "keep(<boolean>, <boolean>)",
+      "delay(<boolean>, <shift>)",
+    ],
+    ...["where(<condition>, limit > <k>)", "(<signal> in <many>)"],
   ],
   intervals: [
     ...reshaping("<intervals>"),
     ...["segments(<signal>)", "segments(<condition>)", "intervals_between_falling_edges(<signal>)", "windows(<d>)"],
     ...["expand(<points>, <d>)", "expand(<points>, before: <gap>)", "from_until(<points>, <points>)", "container"],
     ...["sequence(<stretches>, <stretches>)", "sequence(<stretches>, <stretches>, max_overlap: <gap>)"],
-    "sequence(<stretches>, <stretches>, <stretches>)",
+    ...["sequence(<stretches>, <stretches>, <stretches>)", "sequence(<boolean>, <stretches>)", "segments(<boolean>)"],
   ],
   points: [
     ...["rising_edges", "falling_edges", "changes"].flatMap((name) => [`${name}(<signal>)`, `${name}(<stretches>)`]),
@@ -172,11 +195,12 @@ export const FORMS = {
       '(<texts> in [<text>, "p1"])',
       "bit(<readings>, <bit>)",
     ],
-    ...["delay(<points>, <shift>)"],
+    ...["delay(<points>, <shift>)", "end_points(<boolean>)", "(<readings> in <many>)"],
   ],
   /** Point signals that may repeat an instant. Two of them cannot be paired. */
   readings: [
     ...["per(<stretches>, <number>)", "where(<readings>, <stretches>)", "where(<readings>, <points>)"],
+    ...["where(<readings>, <boolean>)", "per(<boolean>, <number>)"],
     ...["delay(<readings>, <shift>)", "(<readings> * <operand>)", "(<operand> / <readings>)", "round(<readings>)"],
     ...[
       "<lone>",
@@ -188,18 +212,19 @@ export const FORMS = {
   ],
   /** Point signals with one value at an instant. */
   lone: ["where(<signal>, <points>)", "per(<condition>, <number>)", "(<lone> - <signal>)", "delay(<lone>, <shift>)"],
-  texts: ["where(<texts>, <stretches>)", "where(<texts>, <points>)"],
+  texts: ["where(<texts>, <stretches>)", "where(<texts>, <points>)", "where(<texts>, <boolean>)"],
   number: [
     ...["min", "max", "median", "first_value", "last_value", "count"].map((name) => `${name}(<numeric>)`),
     ...["percentile(<numeric>, <percent>)", "count(<stretches>)", "count(<points>)", "count(<texts>)"],
     ...["(<number> + <number>)", "(<number> / count(<signal>))", "if(<boolean>, <number>, <number>)"],
     ...["coalesce(<number>, <number>)", "greatest(<number>, <number>)", "spread(<signal>)"],
-    "excess(<signal>, min(<signal>))",
+    ...["excess(<signal>, min(<signal>))", "count(<boolean>)"],
   ],
   measure: [
     ...["mean", "std", "integral", "sum"].flatMap((name) => [`${name}(<rough>)`, `${name}(<readings>)`]),
     ...["increase(<rough>)", "max(<rough>)", "median(<rough>)", "duration(<stretches>)", "duration(<signal>)"],
     ...["duration()", "duration(<stretches>, unit: min)", "(<measure> - <measure>)", "(<measure> * <number>)"],
+    ...["duration(<boolean>)", "lookup(<measure>, <table>)"],
   ],
   boolean: [
     ...[
@@ -211,6 +236,7 @@ export const FORMS = {
     ],
     ...["(<boolean> and <boolean>)", "(<boolean> or <boolean>)", '(tag.brand != "Audi")', "(metric.mass >= <k>)"],
     ...['(tag.brand in ["Audi", "Seat"])', "(tag.built >= @2021-01-01)", "(tag.load in [1, 2.5])"],
+    "(<number> in <many>)",
   ],
 };
 
@@ -219,6 +245,7 @@ export const WEIGHTS = [
   ...["integral(<readings>)", "increase(<rough>)", "increase(odometer) * 1000", "sum(<rough>)", "2 * sum(<signal>)"],
   "sum(<readings>)",
   "sum(<lone>)",
+  "integral(where(<rough>, <boolean>))",
 ];
 
 const OF_NUMBERS = ["min", "max", "mean", "std", "median", "p0", "p25", "p90", '"p99.5"', "p100", "sum", "count"];

@@ -63,13 +63,13 @@ class Writer {
       return "\nevent e# = points(x#)\nvalues v# of x# at e#\nstats s# of x# { statistics: [count, sum] }";
     const measure = (x) => (type === "boolean" ? `if(${x}, 1, 0)` : x);
     const measures = `{ own: ${measure(value)}, whole: ${measure("x#")} }`;
-    const check = type === "boolean" ? "\ncheck c# = x#" : "";
+    const check = type === "boolean" ? "\ncheck c# = x#\nevent whole# = x#" : "";
     return `\nevent e# = ${this.expand("<stretches>")}\nstats s# during e# { measures: ${measures} }${check}`;
   }
 
   /** An event's declaration and the clause that names it, or neither. */
   during() {
-    return this.dice.chance(65) ? [`event e# = ${this.expand("<stretches>")}\n`, " during e#"] : ["", ""];
+    return this.dice.chance(65) ? [`event e# = ${this.expand("<occasion>")}\n`, " during e#"] : ["", ""];
   }
 
   histogram() {

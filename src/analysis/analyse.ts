@@ -76,6 +76,7 @@ export class Analysis {
   private readonly events = new Map<ValueEntry, Event | undefined>();
   private readonly signals = new Map<ValueEntry, Signal>();
   private readonly filters: Formula[];
+  private readonly usedByFilters = new Set<string>();
   private readonly params: Record<string, string> = {};
   private readonly paramDefaults = new Map<string, Term>();
   private readonly secrets: string[] = [];
@@ -102,6 +103,7 @@ export class Analysis {
       const span = "name" in declaration && declaration.name ? declaration.name.span : declaration.span;
       this.problems.attempt(span, () => this.declare(placed));
     }
+    this.passOnFilterUses();
     this.checkParamNames([...loader.modules.values()]);
     checkIds(this.definitions, this.problems);
     this.applications = [...this.evaluator.applications];
@@ -155,7 +157,7 @@ export class Analysis {
       .flag("sensitive");
     if (isSensitive) {
       this.sensitive.add(entry);
-      this.secrets.push(...valuesIn(declared), ...valuesIn(term));
+      for (const value of unique([declared, term].flatMap(valuesIn))) this.secrets.push(value);
     }
     this.paramDefaults.set(name, declared);
     this.params[name] = isSensitive ? "[redacted]" : describeConstant(term);
@@ -185,14 +187,14 @@ export class Analysis {
     const signal = expectType(term, { accepts: ["signal"] }, "What `persist` stores", entry.declaration.value.span);
     const expression = sourceText(entry.declaration.value);
     const channel = buildChannel(this.context, signal, namingOf(entry), { ...details, expression });
-    this.definitions.push({ ...channel, uses: this.stepsFor([entry], false) });
+    this.definitions.push({ ...channel, uses: this.signal(entry).uses });
   }
 
   private declare(placed: Placed): void {
     if (isKind(placed, "fn")) checkFunctionNames(placed);
     if (placed.scope.module !== this.root) return;
     if (isKind(placed, "test")) this.tests.push(placed);
-    if (isKind(placed, "containers")) this.filters.push(buildFilter(this.context, placed));
+    if (isKind(placed, "containers")) this.declareFilter(placed);
     if (isKind(placed, "reconcile"))
       this.reconciliations.push(buildReconciliation(this.context, placed, this.reconciliations));
     if (!isKind(placed, "histogram", "stats", "values", "check")) return;
@@ -214,18 +216,34 @@ export class Analysis {
   private stepsFor(entries: Iterable<ValueEntry>, namedHere: boolean): string[] {
     const stepIds = [...entries].flatMap((entry) => {
       const { kind } = entry.declaration;
-      const { term, uses } = this.evaluator.valueOf(entry);
-      const isOwn = entry.scope.module === this.root;
-      if (kind === "event" && (namedHere || isOwn)) return [this.event(entry).stepId];
-      if (kind !== "signal") return this.stepsFor(uses, false);
-      const { name, span } = namingOf(entry);
-      const build = (): Signal => {
-        const hash = this.context.hashOf("channel", term);
-        return { stepId: `signal:${name}`, name, span, hash, term, uses: this.stepsFor(uses, isOwn) };
-      };
-      return [remember(this.signals, entry, build).stepId];
+      const { uses } = this.evaluator.valueOf(entry);
+      if (kind === "event" && (namedHere || entry.scope.module === this.root)) return [this.event(entry).stepId];
+      return kind === "signal" ? [this.signal(entry).stepId] : this.stepsFor(uses, false);
     });
     return unique(stepIds);
+  }
+
+  private signal(entry: ValueEntry): Signal {
+    return remember(this.signals, entry, () => {
+      const { term, uses } = this.evaluator.valueOf(entry);
+      const { name, span } = namingOf(entry);
+      const hash = this.context.hashOf("channel", term);
+      const isOwn = entry.scope.module === this.root;
+      return { stepId: `signal:${name}`, name, span, hash, term, uses: this.stepsFor(uses, isOwn) };
+    });
+  }
+
+  private declareFilter(placed: Placed<"containers">): void {
+    const [filter, uses] = this.evaluator.tracking(() => buildFilter(this.context, placed));
+    this.filters.push(filter);
+    for (const stepId of this.stepsFor(uses, false)) this.usedByFilters.add(stepId);
+  }
+
+  /** A signal that selects containers has a part in every result. */
+  private passOnFilterUses(): void {
+    for (const definition of this.definitions) {
+      Object.assign(definition, { uses: unique([...definition.uses, ...this.usedByFilters]) });
+    }
   }
 
   private event(entry: ValueEntry): Event {

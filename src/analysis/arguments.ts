@@ -3,7 +3,10 @@ import type { Span } from "../diagnostics/source.js";
 import { describeType, stringTerm, type Term, type ValueType } from "../ir/term.js";
 import type { Builtin, Parameter } from "../library/builtin.js";
 import { readAs } from "../library/sources.js";
-import { didYouMean } from "../support/text.js";
+import { asCondition } from "../library/views.js";
+import { remember } from "../support/collections.js";
+import { LIMITS } from "../support/limits.js";
+import { didYouMean, plural } from "../support/text.js";
 
 export interface Given<Value> {
   readonly name: string | undefined;
@@ -25,6 +28,9 @@ export function signatureOf({ name, parameters, takesTags }: Signature): string 
 export function bindArguments<Value>(signature: Signature, args: readonly Given<Value>[]): [Parameter, Given<Value>][] {
   const { name, parameters } = signature;
   const usage = (): string => `It is called as ${signatureOf(signature)}.`;
+  if (args.length > LIMITS.callArguments) {
+    fail("tooLarge", `A call may have at most ${plural(LIMITS.callArguments, "argument")}.`);
+  }
   const bound: [Parameter, Given<Value>][] = [];
   let position = 0;
   for (const arg of args) {
@@ -68,9 +74,19 @@ function fixFor(term: Term, accepts: readonly ValueType[]): string | undefined {
   return undefined;
 }
 
+/** A long list may be used many times. */
+const fixedCollections = new WeakMap<Term, boolean>();
+
 export function isFixed(term: Term): boolean {
   if (!["list", "tuple", "record"].includes(term.type)) return term.constant !== undefined;
-  return [...term.args, ...term.options.values()].every(isFixed);
+  return remember(fixedCollections, term, () => [...term.args, ...term.options.values()].every(isFixed));
+}
+
+/** A tag or metric may stand for a number, and a per-container true or false for a condition. */
+function converted(given: Term, accepts: readonly ValueType[]): Term {
+  if (accepts.includes(given.type)) return given;
+  if (given.type === "boolean" && accepts.includes("condition")) return asCondition(given);
+  return accepts.includes("number") ? readAs(given, "number") : given;
 }
 
 /** `given` as one of the accepted types. `subject` names the place: "The argument `x` of `diff`". */
@@ -81,7 +97,7 @@ export function expectType(
   span: Span,
 ): Term {
   const { accepts } = wanted;
-  const term = accepts.includes("number") && !accepts.includes(given.type) ? readAs(given, "number") : given;
+  const term = converted(given, accepts);
   if (!accepts.includes(term.type)) {
     const expected = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(
       accepts.slice(0, 4).map(describeType),

@@ -1,7 +1,7 @@
 import { CATALOGUE } from "../diagnostics/catalogue.js";
 import { fail, MdaError } from "../diagnostics/diagnostic.js";
 import { placeOf, type Span } from "../diagnostics/source.js";
-import { collection, seal, type Term } from "../ir/term.js";
+import { type Constant, collection, seal, type Term, type ValueType } from "../ir/term.js";
 import type { Builtin } from "../library/builtin.js";
 import { BUILTINS, type Library } from "../library/library.js";
 import { attributeTerm } from "../library/sources.js";
@@ -51,6 +51,7 @@ export class Evaluator {
   private readonly values = new Map<ValueEntry, Evaluated | undefined>();
   private readonly underway: (ValueEntry | FunctionEntry)[] = [];
   private readonly depths = new Map<string, number>();
+  private readonly dataLists = new Map<Expression, Term>();
   private uses = new Set<ValueEntry>();
   private spent = 0;
   private hasGivenUp = false;
@@ -218,13 +219,36 @@ export class Evaluator {
         );
       }
       case "list":
+        return this.list(expression, scope);
       case "tuple":
-        return library.collection(expression.kind, expression.items.map(evaluate));
+        return library.collection("tuple", expression.items.map(evaluate));
       case "record": {
         const entries = [...this.entries(expression.entries, scope)];
         return library.collection("record", [], new Map(entries.map(([key, { value }]) => [key, evaluate(value)])));
       }
     }
+  }
+
+  /** A list of literals is data: it is read once, and its items do not count as expansion, since the file holds them. */
+  private list(expression: Expression & { readonly items: readonly Expression[] }, scope: Scope): Term {
+    const { items } = expression;
+    const known = this.dataLists.get(expression);
+    if (known) return known;
+    if (items.length > LIMITS.listItems)
+      fail("tooLarge", `A list may have at most ${plural(LIMITS.listItems, "item")}.`);
+    const literals = items.map(literalOf);
+    if (!literals.every((literal) => literal !== undefined)) {
+      return this.library.collection(
+        "list",
+        items.map((item) => this.evaluate(item, scope)),
+      );
+    }
+    const term = this.library.collection(
+      "list",
+      literals.map(({ type, value }) => this.library.constant(type, value)),
+    );
+    this.dataLists.set(expression, term);
+    return term;
   }
 
   private reference(expression: ExpressionOf<"name" | "member">, scope: Scope): Term {
@@ -239,6 +263,7 @@ export class Evaluator {
     const bound = scope.bindings.get(name) ?? (name === "container" ? this.library.call(name) : undefined);
     if (!bound) return this.unknown(scope, "name", name, () => valueHint(name, scope));
     this.resolvedAs(expression.name);
+    for (const named of scope.namedForLoops?.get(bound) ?? []) this.uses.add(named);
     return bound;
   }
 
@@ -371,6 +396,19 @@ export class Evaluator {
       this.underway.pop();
     }
   }
+}
+
+/** The value of a literal, a negative number, or a string without holes. */
+function literalOf(expression: Expression): { type: ValueType; value: Constant } | undefined {
+  if (expression.kind === "literal") return expression.literal;
+  if (expression.kind === "string") {
+    const value = plainText(expression.text);
+    return value === undefined ? undefined : { type: "string", value };
+  }
+  if (expression.kind !== "unary" || expression.operator !== "-") return undefined;
+  const { operand } = expression;
+  const isNumber = operand.kind === "literal" && operand.literal.type === "number";
+  return isNumber ? { type: "number", value: -Number(operand.literal.value) } : undefined;
 }
 
 /** Imports are not passed on: a namespace holds only what its own file declares. */

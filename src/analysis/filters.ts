@@ -66,9 +66,10 @@ function exact(filter: Formula): Formula {
   const visit = (formula: Formula): void => {
     if (formula.kind !== "apply" || seen.has(formula.key)) return;
     seen.add(formula.key);
+    const isLong = (value: unknown): boolean => typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
     const isRounded = (arg: Formula): boolean =>
-      arg.kind === "constant" && typeof arg.value === "number" && Math.abs(arg.value) > Number.MAX_SAFE_INTEGER;
-    if (["==", "!=", "in"].includes(formula.operator) && formula.args.some(isRounded)) {
+      arg.kind === "list" ? arg.items.some(isLong) : arg.kind === "constant" && isLong(arg.value);
+    if (["==", "!=", "in", "in_list"].includes(formula.operator) && formula.args.some(isRounded)) {
       fail(
         "invalidValue",
         "A filter has a number with too many digits to be compared exactly.",

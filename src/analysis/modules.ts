@@ -9,7 +9,7 @@ import { type Declaration, type DeclarationOf, plainText } from "../syntax/tree.
 import { expectType } from "./arguments.js";
 import type { Evaluator } from "./evaluator.js";
 import type { Problems } from "./problems.js";
-import { type Entry, type Module, type Placed, type Scope, withBindings } from "./scope.js";
+import { type Entry, type Module, type Placed, type Scope, type ValueEntry, withBindings } from "./scope.js";
 
 /** Reads an imported file, or throws. An editor passes its unsaved text through here. */
 export type ReadFile = (path: string) => string;
@@ -111,13 +111,21 @@ export class ModuleLoader {
       fail("invalidValue", "A page's number is a whole number, 0 or above.", declaration.number.span);
     }
     const { variable, items } = declaration;
-    const list = expectType(
-      this.evaluator.evaluate(items, scope),
-      { accepts: ["list"] },
-      "What `for` counts through",
-      items.span,
-    );
-    return list.args.map((item) => withBindings(scope, [[this.evaluator.text(variable, scope), item]]));
+    const { evaluator } = this;
+    const [given, namedByAll] = evaluator.tracking(() => evaluator.evaluate(items, scope));
+    const list = expectType(given, { accepts: ["list"] }, "What `for` counts through", items.span);
+    const namedBy = (index: number): readonly ValueEntry[] => {
+      const item = items.kind === "list" && namedByAll.size > 0 ? items.items[index] : undefined;
+      const named = item && evaluator.peek(() => evaluator.tracking(() => evaluator.evaluate(item, scope))[1]);
+      // A use of an imported event would store it.
+      return [...(named ?? namedByAll)].filter(
+        (entry) => entry.declaration.kind !== "event" || entry.scope.module === scope.module,
+      );
+    };
+    return list.args.map((item, index) => ({
+      ...withBindings(scope, [[evaluator.text(variable, scope), item]]),
+      namedForLoops: new Map([...(scope.namedForLoops ?? []), [item, namedBy(index)]]),
+    }));
   }
 
   private register(declaration: Declaration, scope: Scope): void {

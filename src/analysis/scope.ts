@@ -21,6 +21,8 @@ export interface Scope {
   readonly module: Module;
   /** Loop variables and function parameters. */
   readonly bindings: ReadonlyMap<string, Term>;
+  /** The declarations that were named to give a loop variable its value. Using the variable uses them. */
+  readonly namedForLoops?: ReadonlyMap<Term, readonly ValueEntry[]>;
   readonly page: number;
   readonly pageTitle?: string;
 }

@@ -8,6 +8,8 @@ export type Scalar = "number" | "boolean" | "text" | "ticks";
 /** A value computed from one row, or NULL for no data. Equal formulas have equal keys. */
 export type Formula = { readonly key: string; readonly type: Scalar } & (
   | { readonly kind: "constant"; readonly value: number | boolean | string | bigint }
+  /** Constants that are data: however many there are, they are one node. */
+  | { readonly kind: "list"; readonly items: readonly number[] | readonly string[] }
   /** A track's value at this time. */
   | { readonly kind: "input"; readonly track: Track }
   /** A part of the row that a `reshape` or `measure` track is looking at. */
@@ -41,6 +43,8 @@ const RESULT_TYPES = {
   mod: "number",
   sql: "number",
   to_number: "number",
+  /** Of a value, a list of rising numbers, and a list of the results at those numbers. */
+  lookup: "number",
   least: 0,
   greatest: 0,
   later: "ticks",
@@ -50,6 +54,8 @@ const RESULT_TYPES = {
   "==": "boolean",
   "!=": "boolean",
   in: "boolean",
+  /** `in`, of a value and a list. Numbers in the list rise. */
+  in_list: "boolean",
   not: "boolean",
   /** Its second argument where its first is true. */
   when: 1,
@@ -75,6 +81,11 @@ export function constant(value: number | boolean | string | bigint): Formula {
   const types: Record<string, Scalar> = { boolean: "boolean", string: "text", bigint: "ticks" };
   const type = types[typeof value] ?? "number";
   return { kind: "constant", key: digest(type, String(value)), type, value };
+}
+
+export function list(items: readonly number[] | readonly string[]): Formula {
+  const type = typeof items[0] === "string" ? "text" : "number";
+  return { kind: "list", key: digest("list", items), type, items };
 }
 
 export function input(track: Track): Formula {

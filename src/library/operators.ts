@@ -1,10 +1,11 @@
 import { fail } from "../diagnostics/diagnostic.js";
 import { apply, type Formula, known, type Operator, when } from "../ir/formula.js";
 import { collection, constantTerm, describeType, numberTerm, type Term, type ValueType } from "../ir/term.js";
-import { at, uniqueBy } from "../support/collections.js";
+import { at, remember, uniqueBy } from "../support/collections.js";
 import { toDecimal, toFraction, wholeProduct } from "../support/decimal.js";
 import { compareText } from "../support/text.js";
 import { type Builtin, type Call, EVENTS, fixed, NUMERIC, parameter, repeated } from "./builtin.js";
+import { membership } from "./lists.js";
 import { readAs } from "./sources.js";
 import { during, isTimed, overSpan, points, pointwise } from "./views.js";
 
@@ -105,6 +106,22 @@ function besides(term: Term, other: Term, isEquality: boolean): Term {
   return readAs(inSeconds(term, other), family === "tag or metric" && isEquality ? "string" : "number");
 }
 
+const canonicalChoices = new WeakMap<Term, Map<string, Term>>();
+
+/**
+ * The list after `in` as it is hashed: distinct, sorted, and of the type of `x`, which is `written` as it is read.
+ * A loop may test many values against one long list, so the result is kept for each type.
+ */
+function choicesFor(written: Term, x: Term, list: Term): Term {
+  const byType = remember(canonicalChoices, list, () => new Map());
+  return remember(byType, [written.type, isConstant(written), x.type].join(), () => {
+    const listed = list.args.map((choice) => besides(choice, written, true));
+    for (const choice of listed) if (familyOf(choice) !== familyOf(x)) mismatch("compare", x, choice);
+    const sorted = uniqueBy(listed, ({ hash }) => hash).sort((a, b) => compareText(a.hash, b.hash));
+    return collection("list", sorted);
+  });
+}
+
 function comparison(name: Comparator, summary: string, result: string): Builtin {
   const isEquality = name === "==" || name === "!=";
   return {
@@ -191,16 +208,14 @@ export const OPERATORS: Builtin[] = [
     example: ["x in [1, 5]", "[(0s, 2s), (8s, 10s)]"],
     parameters: [parameter("x", ...COMPARABLE), fixed("choices", "list")],
     rewrite: ({ arg, call }) => {
-      const listed = arg(1).args.map((choice) => besides(choice, arg(0), true));
-      if (listed.length === 0) fail("invalidValue", "`in` needs at least one value.");
-      const x = besides(arg(0), at(listed, 0), true);
-      for (const choice of listed) if (familyOf(choice) !== familyOf(x)) mismatch("compare", x, choice);
-      if (isConstant(x)) return truth(listed.some(({ hash }) => hash === x.hash));
-      const sorted = uniqueBy(listed, ({ hash }) => hash).sort((a, b) => compareText(a.hash, b.hash));
-      const choices = collection("list", sorted);
+      const [first] = arg(1).args;
+      if (!first) fail("invalidValue", "`in` needs at least one value.");
+      const x = besides(arg(0), besides(first, arg(0), true), true);
+      const choices = choicesFor(arg(0), x, arg(1));
+      if (isConstant(x)) return truth(choices.args.some(({ hash }) => hash === x.hash));
       return x === arg(0) && choices.hash === arg(1).hash ? undefined : call("in", x, choices);
     },
-    expand: ({ arg }) => pointwise([arg(0)], apply("in", arg(0).formula, ...arg(1).args.map((c) => c.formula))),
+    expand: ({ arg }) => pointwise([arg(0)], membership(arg(0).formula, arg(1))),
   },
   connective("and", "Three-valued, as in SQL. With points, the instants at which the other sides hold.", [
     "x > 1 and y > 10",

@@ -1,9 +1,9 @@
 import { fail } from "../diagnostics/diagnostic.js";
-import { apply, constant, type Formula, known, type Operator, orElse, sqlCall, when } from "../ir/formula.js";
-import type { Expansion, Term } from "../ir/term.js";
+import { apply, known, type Operator, orElse, sqlCall, when } from "../ir/formula.js";
+import type { Term } from "../ir/term.js";
 import { SPAN } from "../ir/track.js";
-import { at } from "../support/collections.js";
 import { type Builtin, EVENTS, fixed, NUMERIC, type Parameter, parameter, repeated } from "./builtin.js";
+import { lookupTable } from "./lists.js";
 import { applying, folding } from "./operators.js";
 import { inside, instancesOf, isPointSignal, isTimed, overSpan, pointwise, union } from "./views.js";
 
@@ -19,7 +19,8 @@ function mathematical(
 ): Builtin {
   const example = [expression, `[(1s, 5s, ${first}), (5s, 10s, ${second})]`] as const;
   const unordered = name === "least" || name === "greatest";
-  return { name, summary, example, parameters, unordered, rewrite: folding(compute), expand: applying(name) };
+  const expand = unordered ? extreme(name, compute) : applying(name);
+  return { name, summary, example, parameters, unordered, rewrite: folding(compute), expand };
 }
 
 const roundHalfAway = (x: number): number => Math.sign(x) * Math.round(Math.abs(x));
@@ -33,27 +34,13 @@ function alternatives(name: string, values: readonly Term[]): readonly Term[] {
   return fail("wrongType", `\`${name}\` chooses between numbers or between conditions, not both.`);
 }
 
-function numbersOf(list: Term): number[] {
-  const isNumber = ({ type, constant: value }: Term): boolean => type === "number" && Number.isFinite(value);
-  if (!list.args.every(isNumber)) fail("wrongType", "A lookup table holds finite numbers.");
-  return list.args.map((item) => Number(item.constant));
-}
-
-function interpolate(x: Term, xs: number[], ys: number[]): Expansion {
-  if (xs.length !== ys.length || xs.length < 2)
-    fail("invalidValue", "`lookup` needs two equally long lists of 2 or more.");
-  if (xs.some((value, i) => i > 0 && value <= at(xs, i - 1))) fail("invalidValue", "`xs` must be in rising order.");
-  // Pieces -1 and length - 1 are the clamped ends. Halving keeps the nesting shallow.
-  const pieces = (low: number, high: number): Formula => {
-    if (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      return apply("choose", apply(">=", x.formula, at(xs, middle)), pieces(middle, high), pieces(low, middle - 1));
-    }
-    if (low < 0 || low === xs.length - 1) return constant(at(ys, Math.max(low, 0)));
-    const slope = (at(ys, low + 1) - at(ys, low)) / (at(xs, low + 1) - at(xs, low));
-    return apply("add", at(ys, low), apply("multiply", apply("subtract", x.formula, at(xs, low)), slope));
+/** `least` or `greatest`. Of many constants only one can be the result, so the others stay out of the SQL. */
+function extreme(name: "least" | "greatest", pick: (...values: number[]) => number): Builtin["expand"] {
+  return ({ args }) => {
+    const constants = args.flatMap((arg) => (typeof arg.constant === "number" ? [arg.constant] : []));
+    const others = args.filter((arg) => arg.constant === undefined).map(({ formula }) => formula);
+    return pointwise(args, apply(name, ...others, ...(constants.length > 0 ? [pick(...constants)] : [])));
   };
-  return pointwise([x], pieces(-1, xs.length - 1));
 }
 
 export const POINTWISE: Builtin[] = [
@@ -137,7 +124,7 @@ export const POINTWISE: Builtin[] = [
     summary: "Linear interpolation in a table, clamped at its ends.",
     example: ["lookup(y, [0, 16], [0, 8])", "[(1s, 5s, 5), (5s, 10s, 8)]"],
     parameters: [numeric("x"), fixed("xs", "list"), fixed("ys", "list")],
-    expand: ({ arg }) => interpolate(arg(0), numbersOf(arg(1)), numbersOf(arg(2))),
+    expand: ({ arg }) => pointwise([arg(0)], apply("lookup", arg(0).formula, ...lookupTable(arg(1), arg(2)))),
   },
   {
     name: "sql",
@@ -153,11 +140,17 @@ export const POINTWISE: Builtin[] = [
   },
   {
     name: "where",
-    summary: "x clipped to a condition or intervals; or its value at each of some points, as a point signal.",
+    summary:
+      "x clipped to a condition or intervals; or its value at each of some points, as a point signal. A per-container condition keeps all of x or none.",
     example: ["where(x, y > 10)", "[(5s, 6s, 2), (8s, 10s, 5)]"],
-    parameters: [parameter("x", "signal", "condition", "point signal", "text point signal"), parameter("c", ...EVENTS)],
+    parameters: [
+      parameter("x", "signal", "condition", "point signal", "text point signal"),
+      parameter("c", ...EVENTS, "boolean"),
+    ],
+    rewrite: ({ arg }) => (arg(1).constant === true ? arg(0) : undefined),
     expand: ({ arg }) => {
       const [x, event] = [arg(0), arg(1)];
+      if (event.type === "boolean") return { type: x.type, formula: when(event.formula, x.formula) };
       if (event.type !== "points") return { type: x.type, formula: when(inside(union(instancesOf(event))), x.formula) };
       if (x.type === "condition")
         fail("wrongType", "Points cannot hold a condition.", undefined, "Write `points and c`.");

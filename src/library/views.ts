@@ -1,6 +1,6 @@
 import { fail } from "../diagnostics/diagnostic.js";
 import { apply, type Formula, field, input, inputsOf, known, orElse, when } from "../ir/formula.js";
-import type { Expansion, Term, ValueType } from "../ir/term.js";
+import { type Expansion, identify, NO_OPTIONS, type Term, type ValueType } from "../ir/term.js";
 import { isCrowded, isPerContainer, reshape, runs, SPAN, stored, type Track } from "../ir/track.js";
 import { at, remember } from "../support/collections.js";
 
@@ -79,6 +79,11 @@ export function pointwise(operands: readonly Term[], formula: Formula): Expansio
 export function overSpan(term: Term, also?: Formula): Formula {
   if (isTimed(term)) return term.formula;
   return when(also ? orElse(also, inside(SPAN)) : inside(SPAN), term.formula);
+}
+
+/** A per-container true or false as a condition: one sample that covers the container's span. */
+export function asCondition(term: Term): Term {
+  return { ...identify("as condition", [term], NO_OPTIONS), type: "condition", formula: overSpan(term) };
 }
 
 /**

@@ -35,6 +35,7 @@ export class Implications {
     const itself: Implied = new Map([[term.key, V.oneOf([Number(truth)])]]);
     // Inside a measure, a named value covers the container, and its unnamed twin the instance.
     if (term.sealed) return itself;
+    if (operator === "as condition") return this.of(at(args, 0), truth);
     if (operator === "not") return this.of(at(args, 0), !truth);
     if (operator === "and" || operator === "or") {
       const parts = args.map((arg) => this.of(arg, truth));

@@ -1,6 +1,6 @@
 import { type Formula, inputsOf, when } from "../ir/formula.js";
 import { formulasOf, type Histogram } from "../ir/report.js";
-import { needsDistribution, runs, type Track, type TrackOf } from "../ir/track.js";
+import { isPerContainer, needsDistribution, runs, type Track, type TrackOf } from "../ir/track.js";
 import { at, remember } from "../support/collections.js";
 import { needsAnInput, onlyChannelOf } from "./formula-facts.js";
 import { amountOf, Probes } from "./probes.js";
@@ -89,6 +89,8 @@ export function fitReduction(track: Track): Fit<TrackOf<"reduce">> | undefined {
 function maskOf(condition: Formula, keepsBounds: boolean): Track | undefined {
   const inputs = inputsOf(condition);
   if (inputs.some(({ crowded }) => crowded) || !needsAnInput(condition)) return undefined;
+  // Its rows would span all time, which cannot be cut into buckets.
+  if (inputs.every(isPerContainer)) return undefined;
   const [only] = inputs;
   const isInside =
     condition.kind === "apply" &&

@@ -9,6 +9,10 @@ export const LIMITS = {
   expansion: 500_000,
   declarations: 30_000,
   rangeSteps: 100_000,
+  listItems: 500_000,
+  lookupPoints: 200_000,
+  /** Each operand is an expression in the SQL. Data belongs in a list. */
+  callArguments: 10_000,
   bins: 1_000_000,
   /** Windows in one container, or cells in one block of a signal. */
   cells: 10_000_000,

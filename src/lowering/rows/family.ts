@@ -3,8 +3,9 @@ import type { Track } from "../../ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Table } from "../../sql/tree.js";
 import { structureOf } from "../../sql/walk.js";
-import { at, groupBy, present, unique } from "../../support/collections.js";
-import { literalOf, lowerFormula } from "./formulas.js";
+import { at, groupBy, present, unique, uniqueBy } from "../../support/collections.js";
+import { type Application, literalOf, lowerFormula } from "./formulas.js";
+import { listsKeyOf, type SharedLists, shapeOfList } from "./lists.js";
 import type { Relations } from "./relations.js";
 import type { RowProgram } from "./row-program.js";
 
@@ -78,7 +79,7 @@ export class Family<Job> {
       isUniform || shapes.length === 0 ? undefined : this.column(`${name}_shape`, (job) => shapeNumbers.get(job) ?? 0);
 
     const branches = shapes.map((group, index): [Expr, Expr] => {
-      const { job, formula, places, constants } = at(group, 0);
+      const { job, formula, places, constants, listUsers } = at(group, 0);
       const byJob = new Map(group.map((member) => [member.job, member.constants]));
       const cells = constants.map((own, position) =>
         this.parameter(`${name}_${index + 1}_constant_${position + 1}`, (other) => byJob.get(other)?.[position] ?? own),
@@ -91,18 +92,35 @@ export class Family<Job> {
         applies,
         input: (track) => S.column(slotColumn(inputs.lastIndexOf(track.key), track)),
         constant: (parent, argument) => at(cells, present(places.get(`${parent.key} ${argument}`))),
+        lists: (parent) => {
+          const position = listUsers.findIndex(({ key }) => key === parent.key);
+          const users = new Map(group.map((member) => [member.job, at(member.listUsers, position)]));
+          return this.shareLists(`${name}_${index + 1}_list_${position + 1}`, users);
+        },
       });
       return [applies ?? S.NULL, value];
     });
     return program.fenced(isUniform ? at(branches, 0)[1] : S.cases(branches));
   }
+
+  /** Equal lists are written once, and each job is told which are its own. */
+  private shareLists(name: string, byJob: ReadonlyMap<Job, Application>): SharedLists {
+    const users = uniqueBy(byJob.values(), listsKeyOf);
+    const numbers = new Map(users.map((user, index) => [listsKeyOf(user), index]));
+    const index = this.parameter(name, (job) => {
+      const user = byJob.get(job);
+      return user ? present(numbers.get(listsKeyOf(user))) : 0;
+    });
+    return { users, index };
+  }
 }
 
-/** A formula with its inputs by slot and its constants taken out. */
+/** A formula with its inputs by slot, and its constants and lists taken out. */
 function shapeOf(
   root: Formula,
   inputs: readonly Track[],
-): { shape: string; constants: Expr[]; places: Map<string, number> } {
+): { shape: string; constants: Expr[]; places: Map<string, number>; listUsers: Application[] } {
+  const listUsers: Application[] = [];
   const constants: Expr[] = [];
   const places = new Map<string, number>();
   const seen = new Map<string, number>();
@@ -114,10 +132,12 @@ function shapeOf(
       places.set(place, constants.push(literalOf(formula)) - 1);
       return `?${formula.type}`;
     }
+    if (formula.kind === "list") return shapeOfList(formula);
     if (seen.has(formula.key)) return `#${seen.get(formula.key)}`;
     seen.set(formula.key, seen.size);
+    if (formula.args.some(({ kind }) => kind === "list")) listUsers.push(formula);
     const args = formula.args.map((arg, index) => visit(arg, `${formula.key} ${index}`));
     return `${formula.name ?? ""}:${formula.operator}(${args})`;
   };
-  return { shape: visit(root, ""), constants, places };
+  return { shape: visit(root, ""), constants, places, listUsers };
 }

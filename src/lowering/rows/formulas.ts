@@ -5,15 +5,18 @@ import type { Expr, FunctionName } from "../../sql/tree.js";
 import { structureOf } from "../../sql/walk.js";
 import { remember } from "../../support/collections.js";
 import { finite } from "../silver/conversions.js";
+import { lowerLookup, lowerMembership, type SharedLists } from "./lists.js";
 import type { RowProgram } from "./row-program.js";
 
-type Application = Formula & { kind: "apply" };
+export type Application = Formula & { kind: "apply" };
 
 export interface FormulaContext {
   readonly program: RowProgram;
   input(track: Track): Expr;
   /** Stands in for the constant that is argument `index` of `parent`. */
   constant?(parent: Application, index: number): Expr;
+  /** The lists of all formulas that share the SQL of this `lookup` or `in_list`. */
+  lists?(parent: Application): SharedLists;
   /** True on the rows that the formula is meant for, where others share its relation. */
   readonly applies?: Expr;
 }
@@ -38,7 +41,7 @@ export function literalOf(formula: Formula & { kind: "constant" }): Expr {
 
 /** These carry an infinity or NaN through, so a chain of them is checked once, at its end. */
 const CARRYING: readonly Operator[] = ["add", "subtract", "multiply", "negate"];
-const MAY_OVERFLOW: readonly Operator[] = [...CARRYING, "divide", "exp", "pow", "sql", "running_sum"];
+const MAY_OVERFLOW: readonly Operator[] = [...CARRYING, "divide", "exp", "pow", "sql", "lookup", "running_sum"];
 
 /** The result is NULL for no data, and never NaN or infinite. No operator raises, whatever the ANSI mode. */
 export function lowerFormula(root: Formula, context: FormulaContext): Expr {
@@ -49,6 +52,8 @@ export function lowerFormula(root: Formula, context: FormulaContext): Expr {
     if (formula.kind === "constant") return literalOf(formula);
     if (formula.kind === "input") return context.input(formula.track);
     if (formula.kind === "field") return S.column(FIELDS[formula.field]);
+    // The operator that takes a list reads it from the formula.
+    if (formula.kind === "list") return S.NULL;
     return remember(cache, formula.key, () => {
       const lower = CARRYING.includes(formula.operator) ? unchecked : checked;
       const args = formula.args.map(
@@ -78,10 +83,11 @@ function countUses(root: Formula): Map<string, number> {
 const ZERO = S.double(0);
 const NEIGHBOURS = S.window(["job", "container_id"], ["tstart", "tend", "value"]);
 
-function lowerOperator(formula: Application, args: Expr[], { program, applies }: FormulaContext): Expr {
+function lowerOperator(formula: Application, args: Expr[], { program, applies, lists }: FormulaContext): Expr {
   const { operator } = formula;
   const [a = S.NULL, b = S.NULL, c = S.NULL] = args;
   const reused = (value: Expr): Expr => program.bind("operand", value);
+  const sharedLists = (): SharedLists => lists?.(formula) ?? { users: [formula], index: S.expr(0) };
   const nonZero = (value: Expr): Expr =>
     value.kind === "double" && value.value !== 0 ? value : S.call("nullif", reused(value), ZERO);
   const onlyIf = (test: (x: Expr) => Expr, name: FunctionName): Expr =>
@@ -154,6 +160,10 @@ function lowerOperator(formula: Application, args: Expr[], { program, applies }:
       return S.binary(operator)(a, b);
     case "in":
       return S.isIn(a, args.slice(1));
+    case "in_list":
+      return lowerMembership(program, reused(a), sharedLists());
+    case "lookup":
+      return lowerLookup(program, reused(a), sharedLists());
     case "not":
       return S.not(a);
     case "and":

@@ -20,7 +20,8 @@ export class RowProgram {
     return remember(this.bound, structureOf(value), () => {
       const name = `${this.prefix}${hint}_${this.depths.size + 1}`;
       const depth = largest(findAll(value, "column").map((each) => this.depths.get(each.name) ?? 0));
-      this.layers[depth] = { ...this.layers[depth], [name]: value };
+      this.layers[depth] ??= {};
+      this.layers[depth][name] = value;
       this.depths.set(name, depth + 1);
       return column(name);
     });

@@ -2,6 +2,7 @@ import * as S from "../../sql/build.js";
 import type { Expr } from "../../sql/tree.js";
 import { largest, remember } from "../../support/collections.js";
 import type { Family } from "./family.js";
+import { constantArray } from "./lists.js";
 import type { RowProgram } from "./row-program.js";
 
 export interface Position {
@@ -34,7 +35,7 @@ export function search<Job>(
     }),
   );
   const count = family.parameter(`${name}_count`, (job) => edgesOf(job).length);
-  const edges = program.bind(name, S.doubles(all));
+  const edges = program.bind(name, constantArray(all));
   const edgeNumber = (number: S.In): Expr => S.call("element", edges, S.subtract(S.add(offset, number), 1));
 
   let passed: Expr | undefined;
