@@ -1,3 +1,6 @@
+import { MdaError } from "../diagnostics/diagnostic.js";
+import { printDiagnostics } from "./terminal.js";
+
 export const INTERRUPTED = 130;
 /** Under npx one Ctrl-C arrives twice: from the terminal, and passed on by npm. */
 const ECHO_MS = 500;
@@ -13,4 +16,12 @@ export function onFirstInterrupt(cleanUp: () => void): void {
     process.off("SIGINT", interrupt).kill(process.pid, "SIGINT");
   };
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+}
+
+/** For `catch`: after an interrupt, an error is shown, but must not decide the exit status. */
+export function showIfInterrupted(signal: AbortSignal): (error: unknown) => undefined {
+  return (error) => {
+    if (!signal.aborted || !(error instanceof MdaError)) throw error;
+    printDiagnostics(error.diagnostics);
+  };
 }

@@ -1,9 +1,8 @@
 import type { Command } from "commander";
-import { MdaError } from "../diagnostics/diagnostic.js";
 import { printable } from "../diagnostics/render.js";
 import type { RunReport } from "../run-report/model.js";
 import { addCommand } from "./command.js";
-import { INTERRUPTED, onFirstInterrupt } from "./interrupts.js";
+import { INTERRUPTED, onFirstInterrupt, showIfInterrupted } from "./interrupts.js";
 import { type Flags, formatOption, optionsOf, timeoutOption, withData, withRefresh } from "./options.js";
 import { ProgressLine } from "./progress.js";
 import { printReport, REPORT_FORMATS } from "./report-commands.js";
@@ -48,8 +47,8 @@ export function addJobCommands(program: Command): void {
 }
 
 async function submitCommand(file: string, flags: JobFlags): Promise<number> {
-  const { submission, submitJob } = await import("../jobs/submit.js");
   if (flags.dryRun) {
+    const { submission } = await import("../jobs/submit.js");
     printJson(await submission(file, optionsOf(flags)));
     return 0;
   }
@@ -65,12 +64,10 @@ async function submitCommand(file: string, flags: JobFlags): Promise<number> {
     process.stderr.write(`${printable(`Started ${run?.url ?? `the run ${run?.run_id}`}`)}\n`);
   };
   const options = { timeoutSeconds: flags.timeout, signal: stop.signal, onProgress: progress.onProgress };
-  const report = await submitJob(file, { ...optionsOf(flags), ...options }, { onStart })
+  const { supervise } = await import("./supervisor.js");
+  const report = await supervise("submit", file, { ...optionsOf(flags), ...options, onStart })
     .finally(() => progress.end())
-    .catch((error: unknown) => {
-      if (!stop.signal.aborted || !(error instanceof MdaError)) throw error;
-      printDiagnostics(error.diagnostics);
-    });
+    .catch(showIfInterrupted(stop.signal));
   if (!report) return INTERRUPTED;
   await printReport(report, flags.format);
   const next =

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { addCommand } from "./command.js";
-import { INTERRUPTED, onFirstInterrupt } from "./interrupts.js";
+import { INTERRUPTED, onFirstInterrupt, showIfInterrupted } from "./interrupts.js";
 import { type Flags, formatOption, optionsOf, timeoutOption, withEngine, withScope } from "./options.js";
 import { ProgressLine } from "./progress.js";
 import { addReportCommands, printReport, REPORT_FORMATS } from "./report-commands.js";
@@ -34,10 +34,13 @@ async function runCommand(file: string, flags: Flags): Promise<number> {
     progress.stopping();
     stop.abort();
   });
-  const { run } = await import("../runner/run.js");
+  const { supervise } = await import("./supervisor.js");
   const { DEFAULT_OUT, pagePath } = await import("../run-report/store.js");
   const options = { timeoutSeconds: flags.timeout, signal: stop.signal, onProgress: progress.onProgress };
-  const report = await run(file, { ...optionsOf(flags), ...options }).finally(() => progress.end());
+  const report = await supervise("run", file, { ...optionsOf(flags), ...options })
+    .finally(() => progress.end())
+    .catch(showIfInterrupted(stop.signal));
+  if (!report) return INTERRUPTED;
   await printReport(report, flags.format);
   if (flags.format === "text") printLines([`Page: ${pagePath(flags.out ?? DEFAULT_OUT)}`]);
   return report.status === "cancelled" ? INTERRUPTED : exitStatusOf(report.diagnostics);

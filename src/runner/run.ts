@@ -42,6 +42,8 @@ export interface RunInternals {
   readonly connect?: () => Promise<Engine>;
   readonly optimisations?: Optimisations;
   readonly retryDelays?: readonly number[];
+  /** Is given the report that is stored before any work. */
+  readonly onStart?: (report: RunReport) => void;
 }
 
 /**
@@ -73,8 +75,10 @@ export async function runProject(
 
   const runner = new UnitRunner(options.onProgress, internals.retryDelays);
   const record = startRecord(project, options, runner);
+  const started = buildReport(record);
+  internals.onStart?.(started);
   // If the process is killed, this is what remains.
-  storeReport(out, buildReport(record));
+  storeReport(out, started);
 
   let report: RunReport;
   try {

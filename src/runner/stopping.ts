@@ -16,7 +16,7 @@ export async function stoppable<T>(
   action: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const stop = new AbortController();
-  const cancel = (): void => stop.abort("cancelled");
+  const cancel = (): void => stop.abort(signal?.reason === "timed_out" ? "timed_out" : "cancelled");
   const timer =
     timeoutSeconds === undefined ? undefined : setTimeout(() => stop.abort("timed_out"), timeoutSeconds * 1000);
   signal?.addEventListener("abort", cancel);

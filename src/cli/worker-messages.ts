@@ -1,0 +1,26 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { SubmitOptions } from "../jobs/index.js";
+import type { RunReport } from "../run-report/model.js";
+import type { RunOptions } from "../runner/run.js";
+import type { Progress } from "../runner/unit-runner.js";
+
+/** What a worker is started with. */
+export interface Task {
+  readonly command: "run" | "submit";
+  readonly file: string;
+  readonly options: Omit<RunOptions & SubmitOptions, "signal" | "onProgress">;
+}
+
+/** The one message that a worker is sent. */
+export type StopReason = "cancelled" | "timed_out";
+
+export type WorkerMessage =
+  /** A run has stored its first report, or a job has started. */
+  | { readonly kind: "started"; readonly report: RunReport }
+  | { readonly kind: "progress"; readonly unit: Parameters<Progress>[0] }
+  /** From now on it may hold a lease or change gold, so it has to clean up after itself. */
+  | { readonly kind: "engaged" }
+  /** It has been told to stop, and is not stuck in a computation. */
+  | { readonly kind: "stopping" }
+  | { readonly kind: "ended"; readonly report: RunReport }
+  | { readonly kind: "refused"; readonly diagnostics: readonly Diagnostic[] };

@@ -1,0 +1,42 @@
+// The thread that carries out `mda run` or `mda submit`. See `supervisor.ts`.
+import { isatty } from "node:tty";
+import { parentPort, workerData } from "node:worker_threads";
+import { MdaError } from "../diagnostics/diagnostic.js";
+import type { RunReport } from "../run-report/model.js";
+import type { Progress } from "../runner/unit-runner.js";
+import type { StopReason, Task, WorkerMessage } from "./worker-messages.js";
+
+const HEARTBEAT_MS = 100;
+
+const send = (message: WorkerMessage): void => parentPort?.postMessage(message);
+
+async function perform({ command, file, options: given }: Task, signal: AbortSignal): Promise<RunReport> {
+  const onEngage = (): void => send({ kind: "engaged" });
+  const onStart = (report: RunReport): void => send({ kind: "started", report });
+  const onProgress: Progress = (unit) => {
+    onEngage();
+    send({ kind: "progress", unit });
+  };
+  const options = { ...given, signal, onProgress };
+  if (command === "submit") return (await import("../jobs/submit.js")).submitJob(file, options, { onStart, onEngage });
+  const { openProject } = await import("../compiler/project.js");
+  const { runProject } = await import("../runner/run.js");
+  return runProject(await openProject(file, options), options, { onStart });
+}
+
+// A worker's streams only lead to those of the process, and a login asks whether someone is watching.
+process.stderr.isTTY = isatty(2);
+
+const stop = new AbortController();
+parentPort?.on("message", (reason: StopReason) => {
+  stop.abort(reason);
+  setInterval(() => send({ kind: "stopping" }), HEARTBEAT_MS).unref();
+});
+parentPort?.unref();
+
+try {
+  send({ kind: "ended", report: await perform(workerData, stop.signal) });
+} catch (error) {
+  if (!(error instanceof MdaError)) throw error;
+  send({ kind: "refused", diagnostics: error.diagnostics });
+}
