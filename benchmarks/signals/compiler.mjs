@@ -16,6 +16,15 @@ stats s${n} of c${n}, c${n} - channel("speed") during e${n} { statistics: [min, 
 check k${n} = c${n} < ${100 + n}`,
   ).join("\n");
 
+/** A table of uneven points, used as a curve and as a list of choices. */
+function tableReport(points) {
+  const list = (itemAt) => Array.from({ length: points }, (_, n) => itemAt(n).toFixed(3)).join(", ");
+  return `param xs = [${list((n) => n + Math.sin(n) / 4)}]
+param ys = [${list((n) => 100 * Math.sin(n / 50))}]
+stats curve of lookup(channel("speed"), xs, ys) { statistics: [mean] }
+event listed = channel("speed") in xs`;
+}
+
 export async function compiler(bench) {
   const timed = async (...args) => {
     const runs = [];
@@ -31,6 +40,11 @@ export async function compiler(bench) {
     if (command === "compile")
       verdict(`${title}d SQL`, `${many.size} characters over ${few.size}`, many.size / few.size, { atMost: 10 });
   }
+
+  const tables = [10_000, 100_000].map((points) => bench.report(`table_${points}`, tableReport(points)));
+  const [short, long] = [await timed("compile", tables[0]), await timed("compile", tables[1])];
+  const times = `${seconds(long.time)} over ${seconds(short.time)}`;
+  verdict("10 times the points of a table, compile", times, long.time / short.time, { atMost: 10 });
 
   const extra = [];
   for (let turn = 0; turn < 9; turn++) {

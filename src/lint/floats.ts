@@ -35,6 +35,7 @@ function originsOf(term: Term): Set<string> {
 
 export function floatEqualities({ applications }: Analysis): Finding[] {
   const known = new Map<string, boolean>();
+  const knownOrigins = new Map<string, Set<string>>();
   const isRounded = (term: Term): boolean => remember(known, term.key, () => judge(term));
   const isRoundedOperand = (term: Term): boolean =>
     typeof term.constant === "number" ? !Number.isInteger(term.constant * 1024) : isRounded(term);
@@ -58,7 +59,7 @@ export function floatEqualities({ applications }: Analysis): Finding[] {
     // Rounding keeps a 0, unless it must come from two results cancelling out.
     const cancels = ["+", "-", "mod"].includes(computed.operator);
     if (other.constant === 0 && !cancels) return false;
-    const origins = originsOf(computed);
+    const origins = remember(knownOrigins, computed.key, () => originsOf(computed));
     return ![...originsOf(other)].some((key) => origins.has(key));
   };
   const fix = "Allow for rounding: `abs(a - b) < 1e-9`, or compare `round(…)`.";

@@ -8,6 +8,8 @@ export type Implied = ReadonlyMap<string, V.ValueSet> | "never";
 /** Their results are true only where their first argument is. */
 const NARROWING = ["min_duration", "max_duration", "complete", "first", "last", "keep", "where", "sparse"];
 const NOT_NEGATIVE = ["abs", "sqrt", "exp", "std", "duration", "count"];
+/** Nothing is concluded from a longer list after `in`. */
+const MOST_CHOICES = 1000;
 const MIRRORED: Record<string, string> = { ">": "<", ">=": "<=" };
 
 const SATISFYING: Record<string, (value: number) => V.ValueSet> = {
@@ -54,7 +56,11 @@ export class Implications {
       const left = V.intersection(possible, truth ? values : V.complement(values));
       return left.length > 0 ? new Map([[key, left]]) : "never";
     };
-    if (operator === "in") return holding(a.key, possibleValues(a), V.oneOf(b.args.map((each) => this.numberOf(each))));
+    if (operator === "in") {
+      // A loop may test many values against one long list, and each would get a copy of it.
+      if (b.args.length > MOST_CHOICES) return undefined;
+      return holding(a.key, possibleValues(a), V.oneOf(b.args.map((each) => this.numberOf(each))));
+    }
     const isSwapped = a.constant !== undefined || (b.constant === undefined && a.key > b.key);
     const [subject, other] = isSwapped ? [b, a] : [a, b];
     const satisfying = SATISFYING[isSwapped ? (MIRRORED[operator] ?? operator) : operator];

@@ -35,68 +35,70 @@ function itemsOf({ args }: ListUser, position: 1 | 2): readonly number[] | reado
   return argument.kind === "list" ? argument.items : [];
 }
 
-const numbersOf = (user: ListUser, position: 1 | 2): number[] => itemsOf(user, position).map(Number);
+const numbersOf = (user: ListUser, position: 1 | 2): readonly number[] => itemsOf(user, position) as readonly number[];
 
 /** An array that is read for each row. */
 export function constantArray(numbers: readonly number[]): Expr {
   return numbers.length > S.LONGEST_PLAIN_ARRAY ? S.call("once", S.doubles(numbers)) : S.doubles(numbers);
 }
 
-/** Reads from parts that stand in one array, `width` items apart. */
-function read(parts: readonly (readonly number[])[], width: number, position: Expr): Expr {
-  const padded = parts.flatMap((part, index) =>
-    index === parts.length - 1 ? part : indexes(width).map((place) => part[place] ?? Number.POSITIVE_INFINITY),
-  );
-  return S.call("element", constantArray(padded), position);
-}
+/** What one user of lists puts into an array. */
+type Part = (user: ListUser) => readonly number[];
+
+/** Reads an array at the place that was found: the count of the searched numbers that are at or below the value. */
+type Reader = (name: string, partOf: Part) => Expr;
 
 /**
- * A binary search, one projection for each step. A step has an array of just the numbers that it can meet, so each
- * number is written once. The result reads, from an array for each list, the item at the count of numbers up to `value`.
+ * A binary search in each user's first list, one projection for each step. A step has an array of just the numbers
+ * that it can meet, so each number is written once.
  */
-function locate(
-  program: RowProgram,
-  value: Expr,
-  lists: readonly (readonly number[])[],
-  index: Expr,
-): (arrays: readonly (readonly number[])[]) => Expr {
-  const steps = stepsFor(at(lists, 0).length);
+function locate(program: RowProgram, value: Expr, { users, index }: SharedLists): Reader {
+  const steps = stepsFor(itemsOf(at(users, 0), 1).length);
+  const key = users.map(listsKeyOf).join();
   let position = index;
+  // The users' parts stand in one array, `width` items apart.
+  const read = (name: string, width: number, partOf: Part): Expr => {
+    const padded = (part: readonly number[], number: number): readonly number[] =>
+      number === users.length - 1 ? part : indexes(width).map((place) => part[place] ?? Number.POSITIVE_INFINITY);
+    const array = program.constants(`${name} of ${key}`, () => constantArray(users.map(partOf).flatMap(padded)));
+    return S.call("element", array, position);
+  };
   for (const step of indexes(steps)) {
     const stride = 2 ** (steps - step);
-    const middles = lists.map((numbers) => numbers.filter((_, place) => (place + 1) % stride === stride / 2));
-    const isPassed = S.le(read(middles, 2 ** step, position), value);
+    const middles: Part = (user) => {
+      const numbers = numbersOf(user, 1);
+      return indexes(Math.round(numbers.length / stride)).map((middle) => at(numbers, (middle + 0.5) * stride - 1));
+    };
+    const isPassed = S.le(read(`step ${step}`, 2 ** step, middles), value);
     const next = S.add(S.multiply(position, 2), S.when(isPassed, 1, 0));
     // Each step reads the one before it twice, so a filter that was pushed below them would double with each.
     position = program.bind("position", step === steps - 1 ? S.call("fence", next) : next);
   }
-  return (arrays) => read(arrays, 2 ** steps, position);
+  return (name, partOf) => read(name, 2 ** steps, partOf);
 }
 
-/** The lines before, between and after a table's points. The outer two are level. */
-function linesOf(user: ListUser): Record<"xs" | "starts" | "heights" | "slopes", number[]> {
+// The lines before, between and after a table's points. The outer two are level, and start at 0, since the
+// distance from a point could overflow.
+const lineStarts: Part = (user) => [0, ...numbersOf(user, 1).slice(0, -1), 0];
+const lineHeights: Part = (user) => [at(numbersOf(user, 2), 0), ...numbersOf(user, 2)];
+const lineSlopes: Part = (user) => {
   const [xs, ys] = [numbersOf(user, 1), numbersOf(user, 2)];
-  const slopes = indexes(xs.length - 1).map((i) => (at(ys, i + 1) - at(ys, i)) / (at(xs, i + 1) - at(xs, i)));
-  // The level lines start at 0, since the distance from a point could overflow.
-  return { xs, starts: [0, ...xs.slice(0, -1), 0], heights: [at(ys, 0), ...ys], slopes: [0, ...slopes, 0] };
+  return [0, ...indexes(xs.length - 1).map((i) => (at(ys, i + 1) - at(ys, i)) / (at(xs, i + 1) - at(xs, i))), 0];
+};
+
+export function lowerLookup(program: RowProgram, x: Expr, lists: SharedLists): Expr {
+  const read = locate(program, x, lists);
+  const rise = S.multiply(S.subtract(x, read("starts", lineStarts)), read("slopes", lineSlopes));
+  return program.bind("looked_up", S.add(read("heights", lineHeights), rise));
 }
 
-export function lowerLookup(program: RowProgram, x: Expr, { users, index }: SharedLists): Expr {
-  const tables = users.map(linesOf);
-  const all = (part: keyof (typeof tables)[number]): number[][] => tables.map((table) => table[part]);
-  const pick = locate(program, x, all("xs"), index);
-  const distance = S.subtract(x, pick(all("starts")));
-  return program.bind("looked_up", S.add(pick(all("heights")), S.multiply(distance, pick(all("slopes")))));
-}
-
-export function lowerMembership(program: RowProgram, x: Expr, { users, index }: SharedLists): Expr {
-  const first = at(users, 0);
+export function lowerMembership(program: RowProgram, x: Expr, lists: SharedLists): Expr {
+  const first = at(lists.users, 0);
   if (at(first.args, 1).type === "text") {
     // Texts are not searched, since their order is the engine's. In a projection of its own, both engines hash an IN.
     const choices = itemsOf(first, 1).map((item) => S.text(String(item)));
     return program.bind("listed", S.call("fence", program.bind("among", S.isIn(x, choices))));
   }
-  const lists = users.map((user) => numbersOf(user, 1));
-  const pick = locate(program, x, lists, index);
-  return program.bind("listed", S.eq(x, pick(lists.map((numbers) => [at(numbers, 0), ...numbers]))));
+  const nearestBelow: Part = (user) => [at(numbersOf(user, 1), 0), ...numbersOf(user, 1)];
+  return program.bind("listed", S.eq(x, locate(program, x, lists)("choices", nearestBelow)));
 }

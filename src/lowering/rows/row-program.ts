@@ -27,6 +27,11 @@ export class RowProgram {
     });
   }
 
+  /** A column of constants, which is built and written once for all that ask for it by this key. */
+  constants(key: string, build: () => Expr): Expr {
+    return remember(this.bound, key, () => this.bind("constants", build()));
+  }
+
   /**
    * Engines push a filter on a result below the projections, writing every column out in it; and Spark then derives a
    * constraint for each subset of those columns. With 30 of them that filled a 4 GB heap. A fence keeps filters above.
