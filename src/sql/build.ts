@@ -46,7 +46,7 @@ export const text = (value: string | null | undefined): Expr =>
   typeof value === "string" ? { kind: "literal", value } : nothing("string");
 
 /** A longer array is written as one text, which parsers, planners and the formatter take as a single node. */
-export const LONGEST_PLAIN_ARRAY = 128;
+const LONGEST_PLAIN_ARRAY = 128;
 
 export function doubles(values: readonly number[]): Expr {
   if (values.length > LONGEST_PLAIN_ARRAY) return cast(call("split", text(values.join()), text(",")), "double[]");

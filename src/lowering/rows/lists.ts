@@ -37,10 +37,20 @@ function itemsOf({ args }: ListUser, position: 1 | 2): readonly number[] | reado
 
 const numbersOf = (user: ListUser, position: 1 | 2): readonly number[] => itemsOf(user, position) as readonly number[];
 
+/** From this length on, what an engine does with a whole array costs more than keeping it from doing so. */
+export const LONG_ARRAY = 4096;
+
 /** An array that is read for each row. */
 export function constantArray(numbers: readonly number[]): Expr {
-  return numbers.length > S.LONGEST_PLAIN_ARRAY ? S.call("once", S.doubles(numbers)) : S.doubles(numbers);
+  return numbers.length >= LONG_ARRAY ? S.call("once", S.doubles(numbers)) : S.doubles(numbers);
 }
+
+/**
+ * Each step of a search reads the one before it twice, so a filter that was pushed below them would double with each.
+ * And without a fence Spark derives constraints from a column, for which it hashes the whole array again and again.
+ */
+export const bindFenced = (program: RowProgram, hint: string, value: Expr): Expr =>
+  program.bind(hint, S.call("fence", value));
 
 /** What one user of lists puts into an array. */
 type Part = (user: ListUser) => readonly number[];
@@ -71,8 +81,8 @@ function locate(program: RowProgram, value: Expr, { users, index }: SharedLists)
     };
     const isPassed = S.le(read(`step ${step}`, 2 ** step, middles), value);
     const next = S.add(S.multiply(position, 2), S.when(isPassed, 1, 0));
-    // Each step reads the one before it twice, so a filter that was pushed below them would double with each.
-    position = program.bind("position", step === steps - 1 ? S.call("fence", next) : next);
+    const isLong = users.length * 2 ** step >= LONG_ARRAY;
+    position = isLong || step === steps - 1 ? bindFenced(program, "position", next) : program.bind("position", next);
   }
   return (name, partOf) => read(name, 2 ** steps, partOf);
 }
@@ -89,7 +99,7 @@ const lineSlopes: Part = (user) => {
 export function lowerLookup(program: RowProgram, x: Expr, lists: SharedLists): Expr {
   const read = locate(program, x, lists);
   const rise = S.multiply(S.subtract(x, read("starts", lineStarts)), read("slopes", lineSlopes));
-  return program.bind("looked_up", S.add(read("heights", lineHeights), rise));
+  return bindFenced(program, "looked_up", S.add(read("heights", lineHeights), rise));
 }
 
 export function lowerMembership(program: RowProgram, x: Expr, lists: SharedLists): Expr {
@@ -97,8 +107,8 @@ export function lowerMembership(program: RowProgram, x: Expr, lists: SharedLists
   if (at(first.args, 1).type === "text") {
     // Texts are not searched, since their order is the engine's. In a projection of its own, both engines hash an IN.
     const choices = itemsOf(first, 1).map((item) => S.text(String(item)));
-    return program.bind("listed", S.call("fence", program.bind("among", S.isIn(x, choices))));
+    return bindFenced(program, "listed", S.isIn(x, choices));
   }
   const nearestBelow: Part = (user) => [at(numbersOf(user, 1), 0), ...numbersOf(user, 1)];
-  return program.bind("listed", S.eq(x, locate(program, x, lists)("choices", nearestBelow)));
+  return bindFenced(program, "listed", S.eq(x, locate(program, x, lists)("choices", nearestBelow)));
 }

@@ -2,7 +2,7 @@ import * as S from "../../sql/build.js";
 import type { Expr } from "../../sql/tree.js";
 import { largest, remember } from "../../support/collections.js";
 import type { Family } from "./family.js";
-import { constantArray } from "./lists.js";
+import { bindFenced, constantArray, LONG_ARRAY } from "./lists.js";
 import type { RowProgram } from "./row-program.js";
 
 export interface Position {
@@ -38,12 +38,13 @@ export function search<Job>(
   const edges = program.bind(name, constantArray(all));
   const edgeNumber = (number: S.In): Expr => S.call("element", edges, S.subtract(S.add(offset, number), 1));
 
+  const isLong = all.length >= LONG_ARRAY;
   let passed: Expr | undefined;
   const longest = largest(family.jobs.map((job) => edgesOf(job).length));
   for (let step = 2 ** Math.floor(Math.log2(longest)); step >= 1; step /= 2) {
     const reach: S.In = passed ? S.add(passed, step) : step;
     const advanced = S.when(S.and(S.le(reach, count), S.le(edgeNumber(reach), value)), reach, passed ?? 0);
-    passed = program.bind("passed", advanced);
+    passed = isLong ? bindFenced(program, "passed", advanced) : program.bind("passed", advanced);
   }
   passed ??= S.expr(0);
   return { passed, count, onEdge: S.when(S.and(S.gt(passed, 0), S.eq(edgeNumber(passed), value)), 1, 0) };
