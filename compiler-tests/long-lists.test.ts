@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { compile } from "../src/index.js";
+import { writeTables } from "./random/fleets.js";
 import { analyse, SIGNALS } from "./support/analysis.js";
 import { folderWith } from "./support/environment.js";
+import { Workspace } from "./support/reports.js";
 
 const items = (length, itemAt) => Array.from({ length }, (_, n) => itemAt(n)).join(", ");
 const table = (points) =>
@@ -50,6 +52,31 @@ describe("a long list", () => {
     expect(messagesOf(`containers where metric.id in [${items(100, (n) => n)}, 9007199254740993]`)).toEqual([
       "A filter has a number with too many digits to be compared exactly.",
     ]);
+  });
+
+  it("of alternatives in the config's filters selects just the containers that it names", async () => {
+    const channels = [{ id: 1, name: "rpm", samples: [[0n, 10n, 3]] }];
+    const containers = [1, 2, 3, 4, 5].map((id) => {
+      return {
+        id,
+        span: [0n, 10n],
+        tags: id === 5 ? { other: "x" } : { site: `s${id}` },
+        metrics: { mass: id * 10 },
+        channels,
+      };
+    });
+    const allBut = (left, filterOf) => Array.from({ length: 100 }, (_, n) => [filterOf(n === left ? -1 : n)]);
+    const container_filters = {
+      tag_filters: allBut(2, (n) => ({ tag_name: "site", comparator: "==", value: `s${n}` })),
+      metric_filters: [
+        ...allBut(20, (n) => ({ column_name: "mass", comparator: "==", value: n + 20 })),
+        [{ column_name: "mass", comparator: "<", value: 15 }],
+      ],
+    };
+    const data = await writeTables({ containers, aliases: { b: { name: "rpm", factor: 1 } } });
+    const facts = await new Workspace({ data, config: { container_filters } }).facts('event e = channel("rpm") > 1');
+    // Containers 2 and 5 have no listed site, and the mass of container 4 is not listed.
+    expect(facts.event_instance_fact.map(({ container_id }) => Number(container_id)).sort()).toEqual([1, 3]);
   });
 
   it("keeps the definition hashes of the first release", () => {

@@ -3,6 +3,8 @@ import type { Settings } from "../config/settings.js";
 import { fail } from "../diagnostics/diagnostic.js";
 import { apply, constant, type Formula, input, inputsOf } from "../ir/formula.js";
 import { type Attribute, attribute } from "../ir/track.js";
+import { MOST_SEPARATE_CHOICES, searchable } from "../library/lists.js";
+import { at, groupBy } from "../support/collections.js";
 import { isPlainDecimal } from "../support/decimal.js";
 import { parseIsoTime } from "../support/time.js";
 import type { Context } from "./context.js";
@@ -36,7 +38,34 @@ export function configFilters({ tag_filters, metric_filters }: Settings["filters
   return [tags, metrics]
     .map((alternatives) => alternatives.filter((all) => all.length > 0))
     .filter((alternatives) => alternatives.length > 0)
-    .map((alternatives) => apply("or", ...alternatives.map((all) => apply("and", ...all))));
+    .map((alternatives) => apply("or", ...withListsJoined(alternatives).map((all) => apply("and", ...all))));
+}
+
+/** The config has no `in`, so it lists wanted values as alternatives. Many for one tag or metric become one list. */
+function withListsJoined(alternatives: readonly Formula[][]): Formula[][] {
+  const equalityOf = ([test, other]: readonly Formula[]): { stored: Formula; value: unknown } | undefined => {
+    const [stored, wanted] = !other && test?.kind === "apply" && test.operator === "==" ? test.args : [];
+    return stored && wanted?.kind === "constant" && !Number.isNaN(wanted.value)
+      ? { stored, value: wanted.value }
+      : undefined;
+  };
+  return [...groupBy(alternatives, (all) => equalityOf(all)?.stored.key).values()].flatMap((group) => {
+    const equalities = group.flatMap((all) => equalityOf(all) ?? []);
+    if (equalities.length <= MOST_SEPARATE_CHOICES) return group;
+    const { stored } = at(equalities, 0);
+    return [
+      [
+        apply(
+          "in_list",
+          stored,
+          searchable(
+            stored,
+            equalities.map(({ value }) => value),
+          ),
+        ),
+      ],
+    ];
+  });
 }
 
 function typeOfValue(value: Value, comparator: Comparator): CastType {

@@ -8,7 +8,7 @@ import { plural } from "../support/text.js";
 // A user's list is data. It becomes one node of a formula, once, however often the report uses it.
 
 /** Up to this many choices are constants of their own, which the optimiser takes as thresholds. */
-const MOST_SEPARATE_CHOICES = 32;
+export const MOST_SEPARATE_CHOICES = 32;
 
 const tableInputs = new WeakMap<Term, Formula>();
 const tableResults = new WeakMap<Term, Formula>();
@@ -44,9 +44,16 @@ export function lookupTable(xs: Term, ys: Term): [xs: Formula, ys: Formula] {
 export function membership(x: Formula, choices: Term): Formula {
   if (choices.args.length <= MOST_SEPARATE_CHOICES)
     return apply("in", x, ...choices.args.map(({ formula }) => formula));
-  const items = remember(choiceLists, choices, () => {
-    const values = choices.args.map(({ constant }) => constant);
-    return list(x.type === "text" ? values.map(String) : values.map(Number).sort((a, b) => a - b));
-  });
+  const items = remember(choiceLists, choices, () =>
+    searchable(
+      x,
+      choices.args.map(({ constant }) => constant),
+    ),
+  );
   return apply("in_list", x, items);
+}
+
+/** The list that `in_list` takes for `x`. */
+export function searchable(x: Formula, values: readonly unknown[]): Formula {
+  return list(x.type === "text" ? values.map(String) : values.map(Number).sort((a, b) => a - b));
 }
