@@ -10,6 +10,7 @@ import type { Lowering } from "../lowering/context.js";
 import { channelTags } from "../lowering/silver/channels.js";
 import { isNotNull, select, text } from "../sql/build.js";
 import { at, groupBy, unique } from "../support/collections.js";
+import { lackOfRoom, writeFailure } from "../support/files.js";
 import { nearest, plural } from "../support/text.js";
 import { suspectsAmong } from "./suspects.js";
 
@@ -49,6 +50,7 @@ export function diagnose(
   const [, code = "", raised = ""] = CODED.exec(message) ?? [];
   const kind = kindOfCode(code);
   if (kind) return [diagnostic(kind, raised, unit?.steps.find(({ name }) => raised.startsWith(`${name} `))?.span)];
+  if (lackOfRoom(message)) return [writeFailure(address, message)];
   const grant = grantHint(message);
   if (grant) return [diagnostic("permissionDenied", message, undefined, grant)];
 
@@ -72,14 +74,16 @@ export function diagnose(
 export async function loggedFindings(session: Session, lowering: Lowering, log: readonly Row[]): Promise<Diagnostic[]> {
   const findings = log.filter(({ entry }) => entry === "error" || entry === "warning");
   // What is wrong with the containers would be told again by every selector.
-  const causes = findings.filter(({ detail }) =>
-    ["noContainers", "invalidContainerId"].includes(kindOfCode(String(detail)) ?? ""),
-  );
-  const { channels, definitions } = lowering.report;
-  const located = (causes.length > 0 ? causes : findings)
+  const isAmong = (kinds: string[], { detail }: Row): boolean => kinds.includes(kindOfCode(String(detail)) ?? "");
+  const hasCause = findings.some((row) => isAmong(["noContainers", "invalidContainerId"], row));
+  const ofContainers = ["noContainers", "invalidContainerId", "unknownTag", "unreadableAttribute"];
+  const { attributeSpans, channels, definitions } = lowering.report;
+  const located = findings
+    .filter((row) => !hasCause || isAmong(ofContainers, row))
     .map(({ detail, subject, log_message }) => {
       const use = channels.find(({ track }) => selectorKey(track) === subject);
-      const span = (use ?? definitions.find(({ stepId }) => stepId === subject))?.span;
+      const span =
+        (use ?? definitions.find(({ stepId }) => stepId === subject))?.span ?? attributeSpans.get(String(subject));
       const message = String(log_message)
         .replace(/^\[\w+\] /, "")
         .replace(span ? ` (${placeOf(span)})` : "", "");
