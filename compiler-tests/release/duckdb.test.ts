@@ -1,0 +1,91 @@
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { jsonOf, makeUnreadable, RELEASES, storedReports, unpack } from "./fixtures.js";
+import {
+  expectAppended,
+  expectSameGold,
+  expectUntouched,
+  inDatabase,
+  readExport,
+  readSchema,
+} from "./stored-tables.js";
+
+/** Puts a view of an unreadable file in the place of each table of samples. */
+const makeSamplesUnreadable = (folder) =>
+  inDatabase(folder, async (sql) => {
+    for (const name of ["channels", "poi_channels"]) {
+      const [table, file] = [`release_silver.${name}`, join(folder, `${name}.parquet`)];
+      await sql(`COPY ${table} TO '${file}'; DROP TABLE ${table}; CREATE VIEW ${table} AS FROM '${file}'`);
+      makeUnreadable(file);
+    }
+  });
+
+describe.each(RELEASES)("the DuckDB database of the release %s", (release) => {
+  const open = async () => {
+    const folder = unpack(release, "duckdb");
+    return { folder, recorded: await readSchema(folder, "release_gold") };
+  };
+
+  it("needs no sample for an incremental run, which changes no row and exports every cell", async () => {
+    const { folder, recorded } = await open();
+    expect(Object.keys(recorded).filter((name) => recorded[name].length === 0)).toEqual([]);
+    const [first] = storedReports(folder);
+    await makeSamplesUnreadable(folder);
+
+    const report = await jsonOf(folder, ["run", "report.mda", "--incremental", "--export", "again"]);
+    expect(report.summary).toMatchObject({ containers: 2, records_in: 0, records_out: 0 });
+    expect(report.validations).toMatchObject(first.validations);
+    const gold = await readSchema(folder, "release_gold");
+    expectUntouched(gold, recorded);
+    expectUntouched(readExport(join(folder, "again")), readExport(join(folder, "exported")));
+    const log = "release_gold.fleet_mda_run_log";
+    expect(gold[log].filter(({ run_id }) => run_id === first.run_id)).toMatchObject(recorded[log]);
+  });
+
+  it.each(["source_version", "definition_hash"])("would need samples if one %s differed", async (column) => {
+    const { folder } = await open();
+    await makeSamplesUnreadable(folder);
+    await inDatabase(folder, (sql) =>
+      sql(
+        `UPDATE release_gold.fleet_mda_state SET ${column} = 1 WHERE step_id = 'event:fast' AND container_id = 'drive 1'`,
+      ),
+    );
+    const report = await jsonOf(folder, ["run", "report.mda", "--incremental"], 2);
+    expect(report.steps.find(({ step_id }) => step_id === "event:fast").status).toBe("failed");
+  });
+
+  it("gets the same rows from a full run", async () => {
+    const { folder, recorded } = await open();
+    const [first] = storedReports(folder);
+    await inDatabase(folder, (sql) =>
+      sql("UPDATE release_gold.fleet_histogram_fact SET hist_value = hist_value + 1e-6"),
+    );
+    const altered = await readSchema(folder, "release_gold");
+    expect(() => expectSameGold(altered, recorded)).toThrow();
+    expect(() => expectUntouched(altered, recorded)).toThrow();
+
+    const report = await jsonOf(folder, ["run", "report.mda", "--full"]);
+    expect(report.summary.records_out).toBe(first.summary.records_out);
+    expectSameGold(await readSchema(folder, "release_gold"), recorded);
+  });
+
+  it("takes the rows of an updated container beside the old ones", async () => {
+    const { folder, recorded } = await open();
+    await inDatabase(folder, (sql) =>
+      sql(`UPDATE release_silver.container_metrics SET "timestamp" = now() WHERE container_id = 'drive 2'`),
+    );
+    // A drive has 20 samples of speed and 12 of rpm.
+    expect((await jsonOf(folder, ["run", "report.mda", "--incremental"])).summary.records_in).toBe(32);
+    const { "release_gold.fleet_mda_state": _, ...withoutState } = recorded;
+    expectSameGold(await readSchema(folder, "release_gold"), withoutState);
+  });
+
+  it("takes further results of reconciliations, with the same verdicts", async () => {
+    const folder = unpack(release, "duckdb");
+    const recorded = await readSchema(folder, "release_results");
+    const [, first] = storedReports(folder);
+    expect(first.validations.map(({ passed }) => passed)).toEqual([true, false]);
+    expect((await jsonOf(folder, ["run", "orders.mda"], 1)).validations).toMatchObject(first.validations);
+    expectAppended(await readSchema(folder, "release_results"), recorded);
+  });
+});
