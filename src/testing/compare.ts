@@ -3,10 +3,12 @@ export type Plain = number | string | boolean | null | Plain[] | { [key: string]
 
 const TOLERANCE = 1e-9;
 
-/** Numbers agree within 1e-9, relative or absolute. */
+/** Finite numbers agree within 1e-9, relative or absolute. No result is infinite or NaN, so those agree with nothing. */
 export function agree(a: Plain | undefined, b: Plain | undefined): boolean {
-  if (typeof a === "number" && typeof b === "number")
-    return Math.abs(a - b) <= TOLERANCE * Math.max(1, Math.abs(a), Math.abs(b));
+  if (typeof a === "number" && typeof b === "number") {
+    const difference = Math.abs(a - b);
+    return Number.isFinite(difference) && difference <= TOLERANCE * Math.max(1, Math.abs(a), Math.abs(b));
+  }
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
   const others = new Map(Object.entries(b));
   const entries = Object.entries(a);
@@ -20,6 +22,7 @@ export function agree(a: Plain | undefined, b: Plain | undefined): boolean {
 /** As it would be written in a test. */
 export function show(value: Plain): string {
   if (Array.isArray(value)) return `[${value.map(show).join(", ")}]`;
+  if (typeof value === "number") return String(value).replace("Infinity", "inf");
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   if (typeof value.time === "string") return value.time;
   if (Array.isArray(value.tuple)) return `(${value.tuple.map(show).join(", ")})`;

@@ -4,6 +4,7 @@ import { sourceText } from "../analysis/context.js";
 import { buildEvent } from "../analysis/definitions.js";
 import type { Scope } from "../analysis/scope.js";
 import { fail } from "../diagnostics/diagnostic.js";
+import type { Span } from "../diagnostics/source.js";
 import type { Session } from "../engines/session.js";
 import { asNumber } from "../ir/formula.js";
 import type { Definition, Histogram, Statistics } from "../ir/report.js";
@@ -15,6 +16,7 @@ import type { Lowering } from "../lowering/context.js";
 import { FACTS } from "../lowering/gold/entities.js";
 import * as S from "../sql/build.js";
 import { at, groupBy } from "../support/collections.js";
+import { plainDecimal } from "../support/decimal.js";
 import type { TestClause } from "../syntax/tree.js";
 import { agree, type Plain } from "./compare.js";
 import { readSamples, type Sample, shapeOf, type Value } from "./given.js";
@@ -28,9 +30,20 @@ export interface Expectation {
   actual(session: Session, lowering: Lowering): Promise<Plain>;
 }
 
-function plainOf(term: Term): Plain {
-  if (term.type === "record") return Object.fromEntries([...term.options].map(([key, item]) => [key, plainOf(item)]));
-  if (term.type === "list" || term.type === "tuple") return term.args.map(plainOf);
+function plainOf(term: Term, span: Span): Plain {
+  if (term.type === "record")
+    return Object.fromEntries([...term.options].map(([key, item]) => [key, plainOf(item, span)]));
+  if (term.type === "list" || term.type === "tuple") return term.args.map((item) => plainOf(item, span));
+  // Read as its bare number, `1%` would agree with a share of 1, which is 100%.
+  if (term.type === "percentage")
+    fail(
+      "wrongType",
+      "A result is never a percentage.",
+      span,
+      "Write the number itself, such as 0.05 for a share of 5%.",
+    );
+  if (term.type === "time")
+    fail("wrongType", "A result is never a date.", span, "Write the number itself: a time is seconds since 1970.");
   return term.type === "duration" ? Number(term.constant) / 1e9 : (term.constant as Value);
 }
 
@@ -44,7 +57,7 @@ export function expectationOf(analysis: Analysis, clause: TestClause, scope: Sco
   const meansValue =
     evaluator.entryOf(subject, scope) && expected.args.some(({ type }) => type === "tuple" || type === "duration");
   if (!aggregation || meansValue) return ofValue(analysis, clause, evaluator.evaluate(subject, scope), expected, index);
-  const plain = plainOf(expected);
+  const plain = plainOf(expected, value.span);
   const definitions = aggregation.event ? [aggregation, aggregation.event] : [aggregation];
   const actual: Expectation["actual"] = (session, lowering) =>
     "axes" in aggregation
@@ -77,13 +90,13 @@ function ofValue({ context }: Analysis, clause: TestClause, term: Term, expected
 
   const isScalar = type === "number" || type === "boolean";
   const shape = shapeOf(type);
+  const isStepFunction = shape.times === 2 && shape.value !== undefined;
   const show = (samples: Sample[]): Plain => {
-    const ordered = samples.toSorted(
-      (a, b) => Number(a.start - b.start) || Number(a.end - b.end) || Number(a.value) - Number(b.value),
-    );
+    const ordered = inOrder(samples);
     const present = shape.value ? ordered.filter(({ value }) => value !== null) : ordered;
-    const time = (ticks: bigint): string => `${Number(ticks) / library.ticksPerSecond}s`;
-    return (shape.times === 2 && shape.value ? asSteps(present) : present).map(({ start, end, value }) => {
+    // A double cannot tell late times apart that differ by a tick.
+    const time = (ticks: bigint): string => `${plainDecimal(`${ticks}e-${Math.log10(library.ticksPerSecond)}`)}s`;
+    return (isStepFunction ? asSteps(present) : present).map(({ start, end, value }) => {
       const parts = [
         ...[start, end].slice(0, shape.times).map((ticks) => ({ time: time(ticks) })),
         ...(shape.value ? [value] : []),
@@ -91,21 +104,35 @@ function ofValue({ context }: Analysis, clause: TestClause, term: Term, expected
       return parts.length === 1 ? at(parts, 0) : { tuple: parts };
     });
   };
+  const { span } = clause.value;
+  const expectedSamples = isScalar ? [] : readSamples(expected, shape, library.ticksPerSecond, span);
+  if (isStepFunction) checkSteps(expectedSamples, span);
   return {
     clause,
     definitions: [carrier],
-    expected: isScalar
-      ? plainOf(expected)
-      : show(readSamples(expected, shape, library.ticksPerSecond, clause.value.span)),
+    expected: isScalar ? plainOf(expected, span) : show(expectedSamples),
     actual: async (session, lowering) => {
+      const isTruth = type === "condition" || type === "boolean";
       const samples = (await session.rows(readTracks(lowering, [track]))).map((row) => ({
         start: row.tstart as bigint,
         end: row.tend as bigint,
-        value: type === "condition" || type === "boolean" ? row.value === 1 : ((row.value ?? row.text_value) as Value),
+        value: isTruth && row.value !== null ? row.value === 1 : ((row.value ?? row.text_value ?? null) as Value),
       }));
       return isScalar ? (samples[0]?.value ?? null) : show(samples);
     },
   };
+}
+
+const inOrder = (samples: readonly Sample[]): Sample[] =>
+  samples.toSorted((a, b) => Number(a.start - b.start) || Number(a.end - b.end) || Number(a.value) - Number(b.value));
+
+/** A backward sample, or a `null` over another sample, would vanish from the step function, and never be compared. */
+function checkSteps(samples: readonly Sample[], span: Span): void {
+  if (samples.some(({ start, end }) => end < start))
+    fail("invalidValue", "An expected sample ends before it starts.", span, "Write each as (start, end, value).");
+  const lasting = inOrder(samples).filter(({ start, end }) => end > start);
+  if (lasting.some(({ start }, index) => index > 0 && start < at(lasting, index - 1).end))
+    fail("invalidValue", "Expected samples must not overlap.", span, "A signal has one value at a time.");
 }
 
 /** As a step function: where samples were cut does not count. */
