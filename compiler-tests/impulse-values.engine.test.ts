@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { describeWithShared, SHARED } from "./support/environment.js";
+import { recordOf, seconds } from "./support/reading.js";
 import { Workspace } from "./support/reports.js";
 import { referenceLayout, table, writeFleet, writeSilver } from "./support/silver.js";
 
@@ -9,7 +10,6 @@ const FILE = join(SHARED, "cases", "impulse-values.json");
 const CASES = existsSync(SHARED) ? JSON.parse(readFileSync(FILE, "utf8")) : [];
 
 const ticks = (seconds) => seconds * 1e6;
-const seconds = (time) => Number(time) / 1e6;
 const inOrder = (rows) => rows.toSorted((a, b) => a[0] - b[0] || a[1] - b[1]);
 
 // Each kind of question is a declaration, and a way to read its rows in the form that the cases use.
@@ -30,7 +30,7 @@ const scalar = (measure) => ({
 const statistics = (inputs, { statistics: names }, label) => ({
   declare: (name) => `stats ${name} of ${inputs} { statistics: [${names}] }`,
   read: (rows) =>
-    Object.fromEntries(
+    recordOf(
       rows.filter((row) => row.channel_name === label).map((row) => [row.aggregation_label, row.statistic_value]),
     ),
 });
@@ -257,7 +257,7 @@ describeWithShared("the values that Impulse's unit tests assert", () => {
     it(difference ? `${each.id} differs: ${difference}` : `${each.id} is the same`, () => {
       const [theirs] = Object.values(each.expected);
       const ours = (isRaw(each) ? fromRaw : fromSamples)(each);
-      expect(ours).toEqual(ourValue ? ourValue(each) : theirs);
+      expect(ours).toStrictEqual(ourValue ? ourValue(each) : theirs);
       if (ourValue) expect(ours).not.toEqual(theirs);
     });
   }

@@ -6,6 +6,7 @@ import { sparkBackend, warehouse } from "./databricks/warehouse.js";
 import { WorkspaceServer } from "./databricks/workspace-server.js";
 import { mda } from "./support/cli.js";
 import { describeWithShared, folderWith, remote, SHARED } from "./support/environment.js";
+import { figureDifferences } from "./support/figures.js";
 
 const readCsv = (path) => parse(readFileSync(path), { columns: true });
 
@@ -57,20 +58,10 @@ describeWithShared("77 real drives", () => {
 
   it("give every figure that Impulse publishes, within 1e-3", () => {
     const expected = readCsv(join(SHARED, "data/kit-obd2/expected.csv"));
-    const actual = figures();
-    const sameGroup = (a, b) => a.name === b.name && a.container_id === b.container_id;
-    const agree = (a, b) => sameGroup(a, b) && a.key === b.key && a.value !== "" && Math.abs(a.value - b.value) <= 1e-3;
     expect(expected.length).toBeGreaterThan(300);
-    expect(expected.filter((figure) => !actual.some((row) => agree(row, figure)))).toEqual([]);
-
     // For these, a container's list is complete: it has no other instance, and its other bins are 0.
     const complete = ["high_rpm", "fast_then_high_rpm", "rpm_distribution", "rpm_vs_speed"];
-    const listed = actual.filter(
-      (row) => complete.includes(row.name) && expected.some((figure) => sameGroup(row, figure)),
-    );
-    expect(listed.filter((row) => Number(row.value) !== 0 && !expected.some((figure) => agree(row, figure)))).toEqual(
-      [],
-    );
+    expect(figureDifferences(figures(), expected, complete)).toEqual([]);
   });
 
   it("are counted in the run report as they are in gold", () => {

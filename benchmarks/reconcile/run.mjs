@@ -1,5 +1,4 @@
 // mda against datacompy, by turns on one Spark: npm run bench:reconcile [-- --rows 10000000 --turns 3]
-import { deepStrictEqual } from "node:assert";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -9,6 +8,7 @@ import { startSpark } from "../../compiler-tests/spark/server.mjs";
 import { SparkEngine } from "../../dist/src/engines/spark.js";
 import { machine, median, timeCommand } from "../support/measure.mjs";
 import { installPython, python } from "../support/python.mjs";
+import { compare } from "./compare.mjs";
 
 const { values } = parseArgs({
   options: { rows: { type: "string", default: "10000000" }, turns: { type: "string", default: "3" } },
@@ -66,7 +66,7 @@ try {
     if (ours.status !== 1) throw new Error(ours.stderr);
     const theirs = JSON.parse(await python(BASELINE, server.remote, `${name}_source`, `${name}_target`, SAMPLES));
     const { metrics } = JSON.parse(ours.stdout).validations[0];
-    for (const key of ["columns", "missing_in_source", "missing_in_target"]) deepStrictEqual(metrics[key], theirs[key]);
+    compare(metrics, theirs);
     console.error(`${name}: mda ${ours.seconds.toFixed(1)} s, datacompy ${theirs.seconds.toFixed(1)} s`);
     return { ours: ours.seconds, theirs: theirs.seconds, metrics, span };
   };

@@ -20,12 +20,15 @@ function goldQuery(workload) {
 
 /** Throws unless gold holds just the baseline's figures, and says how many those are. */
 export async function compare(bench, engine, workload, exported) {
-  const theirs = new Map(
-    parse(readFileSync(exported), { from: 2 }).map((row) => [row.slice(0, 4).join("|"), Number(row[4])]),
-  );
+  const rows = parse(readFileSync(exported), { from: 2 });
+  // `Number` would read an empty cell as 0.
+  const theirs = new Map(rows.map((row) => [row.slice(0, 4).join("|"), Number.parseFloat(row[4])]));
+  if (rows.length === 0) throw new Error("The baseline has no figure.");
+  if (rows.length > theirs.size) throw new Error("The baseline has a figure twice.");
   const ours = await bench.rows(engine, goldQuery(workload));
   // The baseline's bins are differences of running sums. The ends of events must be exact.
-  const agrees = ({ id, figure }) => Math.abs(figure - theirs.get(id)) <= Math.min(0.5, 1e-8 + 1e-9 * Math.abs(figure));
+  const agrees = ({ id, figure }) =>
+    Number.isFinite(figure) && Math.abs(figure - theirs.get(id)) <= Math.min(0.5, 1e-8 + 1e-9 * Math.abs(figure));
   const wrong = ours.find((row) => !agrees(row));
   if (wrong)
     throw new Error(`${engine} has ${wrong.figure} for ${wrong.id}, and the baseline ${theirs.get(wrong.id)}.`);

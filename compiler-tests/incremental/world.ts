@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect } from "vitest";
+import { tableDifferences } from "../support/compare.js";
 import { Workspace } from "../support/reports.js";
 import { recording, writeFleet } from "../support/silver.js";
 
@@ -121,9 +122,13 @@ export async function fresh(world, data) {
 
 /** Compares gold, as far as it concerns the selected containers, or wholly after pruning. */
 export async function expectAsFresh(workspace, report, world, expected, { pruned = false, context = "" } = {}) {
-  const isSelected = (row) => pruned || row.container_id === undefined || world.selected.includes(row.container_id);
+  // Only a container that the world once had may linger. A row with any other id, or with NULL, is a fault.
+  const mayLinger = ({ container_id: id }) =>
+    !pruned && typeof id === "bigint" && id >= 1 && id < world.nextId && !world.selected.includes(id);
   const gold = Object.fromEntries(
-    Object.entries(await workspace.gold()).map(([name, rows]) => [name, rows.filter(isSelected)]),
+    Object.entries(await workspace.gold()).map(([name, rows]) => [name, rows.filter((row) => !mayLinger(row))]),
   );
-  expect({ gold, validations: report.validations }, `${context}\n${world.source}`).toEqual(expected);
+  const message = `${context}\n${world.source}`;
+  expect(tableDifferences(gold, expected.gold), message).toEqual([]);
+  expect(report.validations, message).toEqual(expected.validations);
 }

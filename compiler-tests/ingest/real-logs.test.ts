@@ -4,6 +4,7 @@ import { parse } from "csv-parse/sync";
 import { expect, it } from "vitest";
 import { ingest } from "../../src/ingest/ingest.js";
 import { describeWithShared, folderWith, SHARED } from "../support/environment.js";
+import { figureDifferences } from "../support/figures.js";
 import { Workspace } from "../support/reports.js";
 import { rowsOf } from "./support.js";
 
@@ -39,16 +40,13 @@ describeWithShared("five real logs", () => {
     const actual = [
       ...facts.histogram_fact.map((row) => ["rpm_distribution", row, `${row.bin_id}`]),
       ...facts.histogram2d_fact.map((row) => ["rpm_vs_speed", row, `${row.x_bin_id}/${row.y_bin_id}`]),
-    ];
-    const published = parse(readFileSync(join(kit, "expected.csv")), { columns: true });
-    const compared = new Set();
-    for (const [name, { container_id, hist_value }, key] of actual) {
-      const figures = published.filter((row) => row.name === name && row.container_id === numberOf.get(container_id));
-      if (figures.length === 0) continue;
-      compared.add(container_id);
-      expect(Math.abs(hist_value - (figures.find((row) => row.key === key)?.value ?? 0))).toBeLessThan(1e-3);
-    }
-    expect([...compared]).toEqual(["2017-07-31_Seat_Leon_KA_KA_Frei"]);
+    ].map(([name, row, key]) => ({ name, container_id: numberOf.get(row.container_id), key, value: row.hist_value }));
+    const names = ["rpm_distribution", "rpm_vs_speed"];
+    const published = parse(readFileSync(join(kit, "expected.csv")), { columns: true }).filter(
+      ({ name, container_id }) =>
+        names.includes(name) && container_id === numberOf.get("2017-07-31_Seat_Leon_KA_KA_Frei"),
+    );
+    expect(figureDifferences(actual, published, names)).toEqual([]);
 
     // The other four have no published histogram, but their silver is known.
     const samplesIn = (folder, channels) =>

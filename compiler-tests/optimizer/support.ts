@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { tableDifferences } from "../support/compare.js";
 import { folderWith } from "../support/environment.js";
 import { withDuckDb } from "../support/silver.js";
 
@@ -43,17 +44,6 @@ const MEASURED = ["hist_value", "statistic_value", "valid_amount", "invalid_amou
 
 /** The same rows, but for the rounding of sums. */
 export function expectSameRows(actual, expected) {
-  const keyOf = (row) =>
-    JSON.stringify(row, (name, value) =>
-      MEASURED.includes(name) ? value === null : typeof value === "bigint" ? String(value) : value,
-    );
-  for (const [table, rows] of Object.entries(expected)) {
-    const found = new Map(actual[table].map((row) => [keyOf(row), row]));
-    const differs = (row) => {
-      const other = found.get(keyOf(row));
-      return !other || MEASURED.some((name) => name in row && Math.abs(other[name] - row[name]) > 1e-9);
-    };
-    expect(rows.filter(differs).slice(0, 3), table).toEqual([]);
-    expect(actual[table].length, table).toBe(rows.length);
-  }
+  const differences = tableDifferences(actual, expected, { measured: MEASURED, tolerance: { absolute: 1e-9 } });
+  expect(differences.slice(0, 6)).toEqual([]);
 }

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { definitionKey } from "../../src/ir/report.js";
+import { isSameValue } from "../support/compare.js";
 
-const TOLERANCE = 1e-9;
+const TOLERANCE = { absolute: 1e-9, relative: 1e-9 };
 
 export const show = (value) =>
   JSON.stringify(value, (_, each) =>
@@ -21,7 +22,7 @@ function expectedRows({ container, instances, samples, metrics, bins, totals, ro
     ]),
     ...(samples ?? []).map(({ start, end, value }) => [`sample ${start} ${end}`, [value]]),
     ...(metrics ? [["metrics", metrics]] : []),
-    ...(bins ?? []).map(({ cell, bounds, value }) => [`bin ${cell}`, [value, String(bounds), eventId]]),
+    ...(bins ?? []).map(({ cell, bounds, value }) => [`bin ${cell}`, [value, bounds, eventId]]),
     ...(totals ? [["totals", totals]] : []),
     // The event's own hash, so that these rows join to its instances.
     ...(rows ?? []).map((row) => [
@@ -36,10 +37,16 @@ const binRow = (row, prefixes) => [
   `bin ${prefixes.map((prefix) => row[`${prefix}bin_id`])}`,
   [
     row.hist_value,
-    String(prefixes.flatMap((prefix) => [row[`${prefix}lower_bound`], row[`${prefix}upper_bound`]])),
+    prefixes.flatMap((prefix) => [row[`${prefix}lower_bound`], row[`${prefix}upper_bound`]]),
     row.event_id,
   ],
 ];
+
+/** A row holds a number, a text or neither. Anything else is given as a pair, which equals no result. */
+function statisticOf({ statistic_value: number, string_value: text }) {
+  if (text === null && typeof number !== "string") return number;
+  return number === null && typeof text === "string" ? text : [number, text];
+}
 
 /** For each fact table: the kind and id of a row's definition, and the row as `[key, cells]`. */
 const TABLES = {
@@ -59,10 +66,7 @@ const TABLES = {
   stats_aggregator_fact: (row) => [
     "stats",
     row.visual_id,
-    [
-      `${row.aggregation_label} of ${row.channel_name} in ${row.event_instance_id}`,
-      [row.string_value ?? row.statistic_value, row.event_id],
-    ],
+    [`${row.aggregation_label} of ${row.channel_name} in ${row.event_instance_id}`, [statisticOf(row), row.event_id]],
   ],
   mda_totals: (row) => [undefined, row.definition_key, ["totals", [row.valid_amount, row.invalid_amount]]],
 };
@@ -80,18 +84,16 @@ function actualRows(facts) {
   return found;
 }
 
-function agree(expected, actual, isId) {
-  if (isId || typeof expected !== "number" || typeof actual !== "number") return expected === actual;
-  return Math.abs(expected - actual) <= TOLERANCE * Math.max(1, Math.abs(expected));
-}
-
 function differences(expected, actual, hasEventId) {
   const left = [...actual];
   const found = expected.flatMap(([key, cells, note = ""]) => {
     const index = left.findIndex(([other]) => other === key);
     const [, got] = index < 0 ? [] : left.splice(index, 1)[0];
-    const isId = (place) => hasEventId && key !== "totals" && place === cells.length - 1;
-    const isSame = got && cells.every((cell, place) => agree(cell, got[place], isId(place)));
+    // An event's id and a bin's bounds are no sums, so they must be exact.
+    const isExact = (place) => hasEventId && key !== "totals" && place > 0;
+    const isSame =
+      got?.length === cells.length &&
+      cells.every((cell, place) => isSameValue(got[place], cell, isExact(place) ? {} : TOLERANCE));
     return isSame ? [] : [`${key} ${note}: expected ${show(cells)}, got ${got ? show(got) : "no row"}`];
   });
   return [...found, ...left.map(([key, cells]) => `${key}: expected no row, got ${show(cells)}`)];

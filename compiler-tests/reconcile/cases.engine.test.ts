@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { beforeAll, expect, it } from "vitest";
+import { beforeAll, it } from "vitest";
 import { describeOnEngine } from "../support/environment.js";
-import { block, Sides, tableOf } from "./support.js";
+import { block, expectVerdict, Sides, tableOf } from "./support.js";
 
 const CASES = JSON.parse(readFileSync(new URL("cases.json", import.meta.url), "utf8"));
 
@@ -19,6 +19,6 @@ describeOnEngine("inputs that give other tools a wrong verdict", () => {
   });
 
   it.each(CASES)("$id", ({ id, expected }) => {
-    expect(results[id]).toMatchObject(expected);
+    expectVerdict(results[id], expected);
   });
 });

@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
+import { expect } from "vitest";
+import { recordOf } from "../support/reading.js";
 import { Workspace } from "../support/reports.js";
 
 /** A workspace whose results go to a schema of its own, with sides as Parquet files, which both engines read. */
@@ -24,7 +26,7 @@ export class Sides extends Workspace {
   /** Runs, and gives each reconciliation's metrics with `passed`, by name. */
   async reconcile(source, options) {
     this.report = await this.run(source, options);
-    const results = Object.fromEntries(
+    const results = recordOf(
       this.report.validations.map(({ name, passed, metrics }) => [name, { passed, ...metrics }]),
     );
     // A result that is absent is explained by the errors.
@@ -68,12 +70,28 @@ const literal = (value) => {
   return `'${String(value).replaceAll("'", "''")}'`;
 };
 
+const isRounded = (cell, type) =>
+  typeof cell === "number" && Math.abs(cell) > Number.MAX_SAFE_INTEGER && !/double|float|real/i.test(type);
+
 /** `columns` maps names to DuckDB's types. */
 export function tableOf(columns, rows) {
   const types = Object.entries(columns).map(([name, type]) => [name, type.replace(/^array<(.*)>$/, "$1[]")]);
+  // Either slip would make both sides alike, and the test pass for the wrong reason.
+  for (const row of rows) {
+    if (row.length !== types.length || row.includes(undefined))
+      throw new Error(`The row ${row} does not fit its columns.`);
+    if (row.some((cell, index) => isRounded(cell, types[index][1])))
+      throw new Error(`Write the large numbers of ${row} as text.`);
+  }
   const select = (row) =>
     `SELECT ${types.map(([name, type], index) => `CAST(${literal(row[index] ?? null)} AS ${type}) AS "${name}"`).join(", ")}`;
   return rows.length > 0 ? rows.map(select).join(" UNION ALL ") : `${select([])} WHERE false`;
+}
+
+/** As `toMatchObject`, which alone would overlook a further column at fault. */
+export function expectVerdict(result, expected) {
+  expect(result).toMatchObject({ ...expected, passed: expected.passed });
+  if (expected.columns) expect(result.columns).toEqual(expected.columns);
 }
 
 export const over = (source, target, properties = "") =>

@@ -2,15 +2,13 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { inspect, isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { type ProjectOptions, settingsFor } from "../compiler/project.js";
 import type { Config } from "../config/schema.js";
 import type { Settings } from "../config/settings.js";
-import { type Diagnostic, fail, MdaError } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, MdaError } from "../diagnostics/diagnostic.js";
 import type { DatabricksConfig } from "../engines/databricks/settings.js";
 import { resolveWorkspace } from "../engines/databricks/workspace.js";
-import type { Row } from "../engines/engine.js";
 import { Session } from "../engines/session.js";
 import { homeFolder } from "../jobs/api/files.js";
 import { Rest } from "../jobs/api/rest.js";
@@ -19,6 +17,7 @@ import type { RunReport } from "../run-report/model.js";
 import { run } from "../runner/run.js";
 import { withSession } from "../runner/with-session.js";
 import { call, select, table } from "../sql/build.js";
+import { expectEqual } from "./expect-equal.js";
 import { expectedGold, REPORT, reconciliation, silverRows } from "./fleet.js";
 
 export interface SmokeOptions extends Pick<ProjectOptions, "config" | "profile"> {
@@ -158,12 +157,4 @@ class SmokeTest {
       metadata_config: place,
     };
   }
-}
-
-function expectEqual<T extends Row[] | number | null>(subject: string, actual: T, expected: T): void {
-  if (isDeepStrictEqual(actual, expected)) return;
-  fail(
-    "testFailed",
-    `${subject} is not as expected.\n  expected: ${inspect(expected)}\n    actual: ${inspect(actual)}`,
-  );
 }
