@@ -1,10 +1,10 @@
-// The comparer behind `mda test`. All expectations stand in one test block, since a run takes Spark a while.
+// The comparer behind `mda test`. All expectations stand in one test block, which takes one run.
 import { join } from "node:path";
-import { beforeAll, expect, it } from "vitest";
+import { beforeAll, describe, expect, it } from "vitest";
 import { test } from "../../src/index.js";
 import { agree } from "../../src/testing/compare.js";
 import { mda } from "../support/cli.js";
-import { describeOnDuckDb, describeOnEngine, folderWith, remote } from "../support/environment.js";
+import { folderWith } from "../support/environment.js";
 
 const OPENING = `
 signal x = channel("x")
@@ -125,13 +125,13 @@ const EXPECTATIONS = {
 const clause = (subject, value) => `expect ${subject} = ${value}`;
 const fileWith = (lines) => join(folderWith({ "t.mda": `${OPENING}\n${lines.join("\n")}\n}` }), "t.mda");
 
-describeOnEngine("an expectation in a test block", () => {
+describe("an expectation in a test block", () => {
   let failed;
   beforeAll(async () => {
     const lines = Object.entries(EXPECTATIONS).flatMap(([subject, values]) =>
       values.map((value) => clause(subject, value)),
     );
-    const [{ failures }] = await test(fileWith(lines), { remote });
+    const [{ failures }] = await test(fileWith(lines));
     expect(failures.filter(({ message }) => !message.includes("is not as expected"))).toEqual([]);
     const firstLine = OPENING.split("\n").length + 1;
     failed = failures.map(({ position }) => lines[position.line - firstLine]);
@@ -142,7 +142,7 @@ describeOnEngine("an expectation in a test block", () => {
   });
 });
 
-describeOnDuckDb("a test block", () => {
+describe("a test block", () => {
   it.each([
     ["absent = [(4s, 0s, 7)]", "MDA207: An expected sample ends before it starts"],
     ["x = [(0s, 1s, 0), (1s, 3s, 5), (4s, 6s, 7), (0s, 6s, null)]", "MDA207: Expected samples must not overlap"],
