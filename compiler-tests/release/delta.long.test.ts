@@ -6,6 +6,7 @@ import { describeOnEngine, remote } from "../support/environment.js";
 import { runBundle } from "./bundle.js";
 import { openDelta } from "./delta.js";
 import { jsonOf, RELEASES, storedReports, unpack } from "./fixtures.js";
+import { onSpark } from "./sql.mjs";
 import { expectSameGold } from "./stored-tables.js";
 
 describeOnEngine("Delta tables", () => {
@@ -20,6 +21,8 @@ describeOnEngine("Delta tables", () => {
 
   it.each(RELEASES)("are updated by the job of the release %s, whose run is reported", async (release) => {
     const { folder } = await openDelta(release);
+    // The job has the same definitions under another report's name, which the lease would refuse.
+    await onSpark(remote, (sql) => sql("UPDATE release_gold.fleet_mda_lease SET report_name = 'orders'"));
     const verdicts = ({ validations }) => validations.map(({ name, passed, metrics }) => ({ name, passed, metrics }));
     const bundle = join(unpack(release, "job"), "bundle");
     const { fetch } = await runBundle(bundle, sparkSessions(remote), sparkBackend(remote));
