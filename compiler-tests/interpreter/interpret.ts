@@ -37,6 +37,15 @@ function occurrences(event, span) {
 const labelOf = (evaluator, input, scope) =>
   input.kind === "name" ? evaluator.text(input.name, scope) : textOf(input.span);
 
+/** A tag that stands alone is its text, unless that is just how its number prints. */
+function storedMeasure(evaluator, node, scope, covers) {
+  const number = evaluator.measure(node, scope, covers);
+  const { type, value } = evaluator.evaluate(node, scope, covers);
+  return type === "stored" && typeof value === "string" && (number === null || String(number) !== value)
+    ? value
+    : number;
+}
+
 function stats(evaluator, { inputs, event, properties, scope }) {
   const labels = (properties.statistics?.items ?? []).map(({ name, text }) => evaluator.text(name ?? text, scope));
   const statistic = (label, x, covers) => {
@@ -51,7 +60,7 @@ function stats(evaluator, { inputs, event, properties, scope }) {
     ),
     ...(properties.measures?.entries ?? []).map(({ key, value }) => {
       const label = evaluator.text(key, scope);
-      return { start, end, input: label, label, value: evaluator.measure(value, scope, covers) };
+      return { start, end, input: label, label, value: storedMeasure(evaluator, value, scope, covers) };
     }),
   ]);
 }

@@ -99,7 +99,7 @@ class Writer {
     const weights = ["integral(<own>)", "sum(<own>)", "duration(unit: <unit>)"];
     const lines = [
       "event e# = <owntest>\ncheck c# = <owntest>\nsignal in# = <own>",
-      `stats s# of in# { statistics: [${this.statistics("signal")}], measures: { m: duration(<owntest>) } }`,
+      `stats s# of in# { statistics: [${this.statistics("signal")}], measures: { m: duration(<owntest>), load: tag.load, mass: metric.mass } }`,
       this.binning(axes, dice.pick(["", " during e#"]), weights, depth),
     ];
     this.add(this.expand(lines.join("\n"), depth));

@@ -46,6 +46,16 @@ export function missingChannels(analysis: Analysis, catalog: Catalog): Finding[]
   });
 }
 
+export function missingTags({ report }: Analysis, catalog: Catalog): Finding[] {
+  const keys = Object.keys(catalog.container_tags);
+  return [...report.attributeSpans].flatMap(([use, span]): Finding[] => {
+    const name = /^tag\.(.*)$/s.exec(use)?.[1];
+    if (name === undefined || keys.includes(name)) return [];
+    const fix = didYouMean(name, keys) ?? "If it is new, run `mda catalog` again.";
+    return [{ kind: "tagNotInSnapshot", message: `No container in the snapshot has the tag \`${name}\`.`, span, fix }];
+  });
+}
+
 export function contradictedUnits(analysis: Analysis, catalog: Catalog): Finding[] {
   const { evaluator } = analysis.context;
   const byName = groupBy(catalog.channels, ({ name }) => name);

@@ -7,7 +7,7 @@ import { remember, uniqueBy } from "../support/collections.js";
 import { compareText } from "../support/text.js";
 import { checkTests } from "../testing/cases.js";
 import { catalogFor } from "./catalog.js";
-import { contradictedUnits, missingChannels } from "./channels.js";
+import { contradictedUnits, missingChannels, missingTags } from "./channels.js";
 import { emptyBins, impossibleConditions } from "./conditions.js";
 import { sameHashes } from "./duplicates.js";
 import type { Finding, Repair } from "./finding.js";
@@ -51,7 +51,13 @@ export function inspect(input: AnalysisInput, importers: Importers): Inspection 
     ...positiveLowerBounds(analysis),
   ].filter(({ span }) => span.source === root.source);
   // An imported channel counts too, since the run would fail on it.
-  const ofChannels = catalog ? [...missingChannels(analysis, catalog), ...contradictedUnits(analysis, catalog)] : [];
+  const ofChannels = catalog
+    ? [
+        ...missingChannels(analysis, catalog),
+        ...missingTags(analysis, catalog),
+        ...contradictedUnits(analysis, catalog),
+      ]
+    : [];
   // What a loop repeats is told once.
   const distinct = uniqueBy(
     [...ofThisFile, ...ofChannels],

@@ -12,4 +12,5 @@ export const LINT_CODES = {
   dependsOnSampling: warning("MDA608"),
   positiveLowerBound: warning("MDA609"),
   unreadableSnapshot: warning("MDA610"),
+  tagNotInSnapshot: warning("MDA611"),
 };
