@@ -153,6 +153,8 @@ describe("the lints", () => {
     "mda.config.json": { data: "./elsewhere" },
   });
 
+  lint("MDA611", "misspelt tag", ['event e = x.where(«tag.projekt» == "Nord" or tag.project == "Süd") > 1'], catalog);
+
   lint("MDA608", "sampling", [
     "signal a = «cumtrapz(x)» { persist: true }",
     "event e = «(x.resample(1s) * y).cumtrapz()» > 1",
