@@ -55,7 +55,7 @@ describe("a run stops with a coded message, and leaves gold as it was", () => {
     ["an unknown selector key", REPORT.replace('"Engine RPM"', 'chanel_name: "x"'), /^MDA402 line 1: .*`channel_name`/],
     ["an unknown metric", `\ncontainers where metric.vehicle_ky == "a"\n${REPORT}`, /^MDA402 line 2: .*`vehicle_key`/],
     ["a table that an alias needs", REPORT.replace("channel(", "alias("), /^MDA401 line 1: .*channel_mapping/],
-    ["filters that select nothing", `containers where tag.a == "b"\n${REPORT}`, /^MDA407/],
+    ["filters that select nothing", `containers where metric.vehicle_key == "none"\n${REPORT}`, /^MDA407/],
     ["too many windows", `${REPORT}\nevent w = windows(1us)`, /^MDA418 line 4: event:w would cut/],
   ])("%s", async (_, source, expected) => {
     expect(await refusal(source)).toMatch(expected);
