@@ -47,7 +47,7 @@ describeOnEngine("a run on large ids, huge values and untidy tags", () => {
       stats s of x {
         statistics: [mean, std, integral]
         measures: {
-          condition: tag.condition, version: tag.version, car: metric.vehicle_key
+          condition: tag.condition, version: tag.version, car: metric.vehicle_key, id: metric.container_id
           twice: 2 * tag.load, misspelt: tag.conditon, north: if(tag.site == "north", 1, 0)
         }
       }
@@ -69,6 +69,7 @@ describeOnEngine("a run on large ids, huge values and untidy tags", () => {
       condition: [null, "Stau"],
       version: [1.1, "1.10"],
       car: [null, `car ${LARGE_ID}`],
+      id: [2 ** 64, String(LARGE_ID)],
       twice: [null, null],
       misspelt: [null, null],
       north: [1, null],
@@ -90,8 +91,8 @@ describeOnEngine("a run on large ids, huge values and untidy tags", () => {
       `tag.load counts as no data in 1 of the containers, such as ${LARGE_ID}, since its text there is not a plain decimal, such as 12.5.`,
     ]);
     expect(messagesOf(report, "MDA424")).toEqual(
-      ["stats:s", "histogram:h"].map((step) =>
-        expect.stringMatching(`${step} is too large .* 1 of the containers, such as ${LARGE_ID},`),
+      ["have values beyond ±1e", "stats:s is too large", "histogram:h is too large"].map((cause) =>
+        expect.stringMatching(`${cause}.* 1 of the containers, such as ${LARGE_ID},`),
       ),
     );
     expect(report.diagnostics.find(({ code }) => code === "MDA422").position.line).toBe(6);

@@ -123,6 +123,9 @@ describeWithPyarrow("a table's folder", () => {
       ["k=a%2Fb+c é", "more/k=__HIVE_DEFAULT_PARTITION__", "k="],
       ["a/b+c é", null, ""],
     ],
+    ["with whole numbers beside others", "", ["k=2", "k=1.5"], ["2", "1.5"]],
+    ["with what looks like a date", "", ["k=2024-1-5", "k=2024-01-06"], ["2024-1-5", "2024-01-06"]],
+    ["with its key in two cases", "", ["k=1", "K=2"], ["1", "2"]],
     ["at several depths", "", ["day=2024-01-31/k=1", "k=2/late"], ["1", "2"]],
   ])("has the partitions below it: %s", async (_, above, folders, values) => {
     const files = folders.map((folder, index) => [`channels/${folder}/a.parquet`, numbered(index)]);
@@ -141,6 +144,7 @@ describeWithPyarrow("a table's folder", () => {
       "further/a.parquet": numbered(5),
       "single.parquet": numbered(6),
     });
+    writeFileSync(join(data, "channels.parquet/._a.parquet"), "what macOS leaves on a memory stick");
     mkdirSync(join(data, "nothing"));
     symlinkSync(join(data, "elsewhere"), join(data, "channels.parquet/more"));
     symlinkSync(join(data, "nothing"), join(data, "channels.parquet/none"));
@@ -168,7 +172,18 @@ describeWithPyarrow("a table's folder", () => {
     expect((await readChannels(data, "n")).join()).toBe("1,2");
   });
 
+  it("does not override a column that its files have", async () => {
+    const times = table("n INT, day TIMESTAMP", [[1, "2024-01-05 10:00:00"]]);
+    const data = await writeWithPyarrow({ "channels/day=2024-01-05/a.parquet": times });
+    expect(await readChannels(data, "day")).toEqual([["2024-01-05 10:00:00"]]);
+  });
+
   it.each([
+    [
+      "two folders for one key",
+      (folder) => cpSync(join(folder, "a.parquet"), join(folder, "n=1/n=2/b.parquet")),
+      /b.parquet lies in two folders/,
+    ],
     [
       "a link to nowhere",
       (folder) => symlinkSync("/no/such/disk", join(folder, "more")),
@@ -248,15 +263,49 @@ describeWithPyarrow("files of one table that differ", () => {
     await expect(new Workspace({ data }).facts(source)).rejects.toThrow(message);
   });
 
-  it.skipIf(onSpark)("are refused if floats in one would round the integers of another", async () => {
+  // Spark refuses any two types that differ.
+  it.skipIf(onSpark).each([
+    ["BIGINT", [2 ** 24 + 1], "FLOAT", [0.5]],
+    ["BIGINT", [2 ** 24 + 1], "FLOAT", []],
+    ["DECIMAL(12, 3)", [1234567.891], "FLOAT", [0.5]],
+    ["DECIMAL(38, 18)", [0.4], "DECIMAL(38, 0)", [0]],
+  ])("are refused if a %s %j would lose digits beside a %s %j", async (type, values, otherType, others) => {
     const data = await writeWithPyarrow({
       ...BASE,
-      "channels/a.parquet": samples([2 ** 24 + 1], 0, "value BIGINT"),
-      "channels/b.parquet": samples([0.5], 1, "value FLOAT"),
+      "channels/a.parquet": samples(values, 0, `value ${type}`),
+      "channels/b.parquet": samples(others, 1, `value ${otherType}`),
     });
     await expect(new Workspace({ data }).facts(MEAN)).rejects.toThrow(
-      /MDA403.*a.parquet has large integers in `value`/,
+      /MDA403.*`value` is .*a.parquet, but .*b.parquet/,
     );
+  });
+
+  it.skipIf(onSpark)("are refused if whole numbers that are read as text would gain a decimal point", async () => {
+    const tags = (type, id, value) => table(`container_id BIGINT, key VARCHAR, value ${type}`, [[id, "gear", value]]);
+    const data = await writeWithPyarrow({
+      ...BASE,
+      "container_tags/a.parquet": tags("INT", 1, 7),
+      "container_tags/b.parquet": tags("DOUBLE", 2, 7.5),
+    });
+    await expect(new Workspace({ data }).facts(`containers where tag.gear == "7"\n${MEAN}`)).rejects.toThrow(
+      /MDA403.*7\.0/,
+    );
+  });
+
+  it.skipIf(onSpark)("are read where that changes no result, and NaN is no text", async () => {
+    const data = await writeWithPyarrow({
+      ...BASE,
+      "channels/a.parquet": samples([2 ** 60], 0, "value BIGINT"),
+      "channels/b.parquet": samples([0], 1),
+      "poi_channels/numbers.parquet": points("value_double"),
+      "poi_channels/texts.parquet": table(`${IDS}, "timestamp" BIGINT, value_string VARCHAR`, [[1, 2, 0, "P1"]]),
+      "container_tags.parquet": table("container_id BIGINT, key VARCHAR, value DOUBLE", [[1, "site", "NaN"]]),
+    });
+    symlinkSync("/no/such/disk", join(data, "channel_mapping"));
+    const facts = await new Workspace({ data }).facts(`stats s of channel("x") {
+      statistics: [mean], measures: { points: count(point_channel("x")), other: if(tag.site != "north", 1, 0) }
+    }`);
+    expect(statisticsOf(facts)).toEqual({ mean: 2 ** 59, points: 1, other: null });
   });
 
   it.skipIf(onSpark)("may lack what the report does not need", async () => {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { SilverTable, SourceSettings } from "../config/settings.js";
 import { roleOf } from "../delimited/silver-columns.js";
-import { type Flaw, fail } from "../diagnostics/diagnostic.js";
+import { type Flaw, fail, MdaError } from "../diagnostics/diagnostic.js";
 import { finishCommit } from "../ingest/commit.js";
 import { exceedsBigint } from "../lowering/silver/conversions.js";
 import {
@@ -26,10 +26,12 @@ export async function probeSilver(session: Session, source: SourceSettings): Pro
   const { location } = source;
   if (location.kind === "folder") finishCommit(location.path);
   const tables: Snapshot["tables"] = {};
-  const snapshot: Snapshot = { origin: "probed", tables };
+  const refusals: Snapshot["refusals"] = {};
+  const snapshot: Snapshot = { origin: "probed", tables, refusals };
   for (const name of SILVER_TABLE_NAMES) {
     const found = await probeTable(session, source, name);
-    if (found) tables[name] = found;
+    if (found instanceof MdaError) refusals[name] = found;
+    else if (found) tables[name] = found;
     else if (location.kind === "tables" && location.configured && location.names[name])
       new Silver(snapshot, source).open(name, name);
   }
@@ -53,7 +55,7 @@ async function probeTable(
   session: Session,
   source: SourceSettings,
   name: SilverTable,
-): Promise<TableSnapshot | undefined> {
+): Promise<TableSnapshot | MdaError | undefined> {
   const { location } = source;
   const { dialect } = session.engine;
   const printer = new Printer(dialect);
@@ -66,7 +68,8 @@ async function probeTable(
   const refuse = ({ message, fix }: Flaw): never => fail("missingTable", message, undefined, fix);
   for (const candidate of uniqueBy(candidatesFor(name, location, dialect), (each) => printer.describe(each))) {
     const isParquet = candidate.kind === "file" && candidate.format !== "csv";
-    const inspected = isParquet ? await inspectParquet(session, candidate.path, refuse) : undefined;
+    const inspected = isParquet ? await inspectParquet(session, candidate.path, refuse).catch(asRefusal) : undefined;
+    if (inspected instanceof MdaError) return inspected;
     const relation = inspected?.relation ?? candidate;
     const isCsv = relation.kind === "file" && relation.format === "csv";
     if (isCsv && existsSync(relation.path)) {
@@ -79,7 +82,7 @@ async function probeTable(
     }
     const columns = await describe(relation);
     if (!columns) continue;
-    if (!isCsv) return { relation, columns, flawOf: inspected?.flawOf };
+    if (!isCsv) return { relation, columns, flawsOf: inspected?.flawsOf };
     // Only the engine can reach this file, so its own reader has to do.
     const guessed = columns.filter((column) => column.kind !== "text" && isText(name, column));
     return {
@@ -88,6 +91,11 @@ async function probeTable(
     };
   }
   return undefined;
+}
+
+function asRefusal(error: unknown): MdaError {
+  if (error instanceof MdaError) return error;
+  throw error;
 }
 
 function isText(table: SilverTable, { name, kind }: Column): boolean {

@@ -22,6 +22,8 @@ export async function catalog(
     { out: options.out ?? DEFAULT_OUT, readOnly: true },
     async (session): Promise<Catalog> => {
       const silver = new Silver(await probeSilver(session, settings.source), settings.source);
+      // A snapshot that left a table out would let scripts take it for absent.
+      for (const refusal of Object.values(silver.snapshot.refusals ?? {})) throw refusal;
       const [count] = await session.rows(
         S.select([{ containers: S.call("count", "*") }], { from: silver.open("container_metrics", "m").from }),
       );

@@ -15,9 +15,7 @@ export function duckDbParquet({ format, path, layout }: FileTable, dialect: Dial
   if (format === "parquet" || layout || path.includes("=")) options.push("hive_partitioning = false");
   if (format === "parquet") return `read_parquet(${[quoteText(globFor(path)), ...options].join(", ")})`;
 
-  const globs = (layout?.roots ?? [""]).map((root) =>
-    quoteText(`${globFor(root ? `${path}/${root}` : path)}/**/*.parquet`),
-  );
+  const globs = (layout?.globs ?? ["**/*.parquet"]).map((glob) => quoteText(`${globFor(path)}/${glob}`));
   // Without union_by_name the first file's types win, and doubles are rounded.
   options.push("union_by_name = true", "filename = 'mda_file'");
   const files = `read_parquet(${[dialect.array(globs), ...options].join(", ")})`;
@@ -50,7 +48,7 @@ function pathColumn(
   decoded: (text: string) => string,
   { quoteName, quoteText, types }: Dialect,
 ): string {
-  const pattern = `/${key.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(=[^/]*)/`;
+  const pattern = `(?i)/${key.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(=[^/]*)/`;
   // With its `=`, so that an empty value can be told from no such folder.
   const found = `nullif(regexp_extract(${below}, ${quoteText(pattern)}, 1), '')`;
   const value = decoded(`nullif(substr(${found}, 2), '${NULL_PARTITION}')`);

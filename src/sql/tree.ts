@@ -161,8 +161,8 @@ export interface FileTable {
 
 export interface FolderLayout {
   readonly columns: readonly PathColumn[];
-  /** Where a search that follows no link must start to find all files: "" for the table's folder, or a link below it. */
-  readonly roots: readonly string[];
+  /** Patterns below the table's folder that match each of its files once, and no hidden one. */
+  readonly globs: readonly string[];
 }
 
 /** A column whose value stands in the name of a folder `key=value`. */

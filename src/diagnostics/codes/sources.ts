@@ -32,5 +32,5 @@ export const SOURCE_CODES = {
   nearlyMatchingChannel: warning("MDA421"),
   unknownTag: warning("MDA422"),
   unreadableAttribute: warning("MDA423"),
-  totalOverflows: warning("MDA424"),
+  overflow: warning("MDA424"),
 };

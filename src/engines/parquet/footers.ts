@@ -1,11 +1,11 @@
 import { DIALECTS } from "../../sql/dialects.js";
 import { globFor } from "../../sql/parquet-files.js";
+import { at } from "../../support/collections.js";
 import type { Engine, Row } from "../engine.js";
 
-/** A column of a Parquet file. A field within a column `a` is named `a, field`. */
 export interface StoredColumn {
   readonly name: string;
-  /** Parquet's physical type, such as `INT64`. */
+  /** As DuckDB names it. */
   readonly type: string;
 }
 
@@ -13,51 +13,70 @@ export interface StoredColumn {
 export interface FileGroup {
   readonly files: readonly string[];
   readonly columns: readonly StoredColumn[];
+  readonly hasRows: boolean;
 }
 
-/** The least and the greatest value that a file's statistics give for a column in one row group. */
-export interface Bounds extends StoredColumn {
+/** The least and the greatest value that a file's statistics give for a column in one row group, if they give any. */
+export interface Bounds {
   readonly file: string;
-  readonly values: readonly string[];
+  readonly name: string;
+  readonly values: readonly (string | null)[];
 }
 
-/** Reads what local Parquet files say of themselves, and none of their rows. Files without rows are left out. */
+/** A node of a file's schema. Each is followed by its children, and the first is the root. */
+interface SchemaNode extends StoredColumn {
+  readonly children: bigint | number;
+}
+
+/** Reads what local Parquet files say of themselves, and none of their rows. */
 export class Footers {
-  private readonly rowGroups: string;
+  private readonly files: string;
 
   constructor(
     private readonly duckDb: Engine,
     paths: readonly string[],
     private readonly signal?: AbortSignal,
   ) {
-    this.rowGroups = `parquet_metadata(${textList(paths.map(globFor))}) WHERE row_group_num_rows > 0`;
+    this.files = textList(paths.map(globFor));
   }
 
   async groups(): Promise<FileGroup[]> {
-    const column = "{'number': column_id, 'name': path_in_schema, 'type': type}";
-    const perFile = `SELECT file_name, list_sort(list(DISTINCT ${column})) AS columns FROM ${this.rowGroups} GROUP BY 1`;
-    const rows = await this.ask(
-      `SELECT list(file_name ORDER BY file_name) AS files, columns FROM (${perFile}) GROUP BY columns ORDER BY files`,
+    const node = "{'name': name, 'type': coalesce(duckdb_type, ''), 'children': coalesce(num_children, 0)}";
+    const schemas = `SELECT file_name, list(${node} ORDER BY column_id) AS nodes FROM parquet_schema(${this.files}) GROUP BY 1`;
+    const rows = await this.ask<Omit<FileGroup, "columns"> & { nodes: SchemaNode[] }>(
+      `SELECT list(file_name ORDER BY file_name) AS files, nodes, num_rows > 0 AS "hasRows" FROM (${schemas}) ` +
+        `JOIN parquet_file_metadata(${this.files}) USING (file_name) GROUP BY nodes, num_rows > 0 ORDER BY files`,
     );
-    return rows as unknown as FileGroup[];
+    return rows.map(({ nodes, ...group }) => ({ ...group, columns: outermost(nodes) }));
   }
 
-  /** `names` are in lower case. */
+  /** `names` are in lower case. Row groups in which the column is always NULL are left out. */
   async bounds(names: readonly string[]): Promise<Bounds[]> {
     if (names.length === 0) return [];
-    const rows = await this.ask(
-      `SELECT DISTINCT file_name AS file, path_in_schema AS name, type, [stats_min_value, stats_max_value] AS "values" ` +
-        `FROM ${this.rowGroups} AND list_contains(${textList(names)}, lower(path_in_schema)) ` +
-        "AND stats_min_value IS NOT NULL AND stats_max_value IS NOT NULL ORDER BY file",
+    return this.ask<Bounds>(
+      `SELECT DISTINCT file_name AS file, path_in_schema AS name, [stats_min_value, stats_max_value] AS "values" ` +
+        `FROM parquet_metadata(${this.files}) WHERE list_contains(${textList(names)}, lower(path_in_schema)) ` +
+        "AND row_group_num_rows > coalesce(stats_null_count, 0) ORDER BY file",
     );
-    return rows as unknown as Bounds[];
   }
 
-  private async ask(sql: string): Promise<Row[]> {
+  private async ask<Result>(sql: string): Promise<Result[]> {
     const batches: Row[][] = [];
     for await (const batch of this.duckDb.stream(sql, this.signal)) batches.push(batch);
-    return batches.flat();
+    return batches.flat() as Result[];
   }
+}
+
+/** The columns themselves, without their fields and elements. */
+function outermost(nodes: readonly SchemaNode[]): StoredColumn[] {
+  const columns: StoredColumn[] = [];
+  for (let index = 1, innerLeft = 0; index < nodes.length; index++) {
+    const { name, type, children } = at(nodes, index);
+    if (innerLeft === 0) columns.push({ name, type });
+    else innerLeft--;
+    innerLeft += Number(children);
+  }
+  return columns;
 }
 
 const textList = (texts: readonly string[]): string => `[${texts.map(DIALECTS.duckdb.quoteText).join(", ")}]`;

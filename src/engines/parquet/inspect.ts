@@ -12,7 +12,7 @@ export interface InspectedParquet {
   /** How the engine must be asked, so that it gives exactly the rows of the files. */
   readonly relation: FileTable;
   /** Why a column would be read wrongly. That matters only if the column is needed. */
-  flawOf(column: string): ColumnFlaw | undefined;
+  flawsOf(column: string): readonly ColumnFlaw[];
 }
 
 /** Looks at a Parquet file, or a folder of them. Undefined if the path is not on this machine. */
@@ -26,8 +26,8 @@ export async function inspectParquet(
   if (isFolder === undefined) return undefined;
   if (!isFolder) {
     // Spark itself refuses the one flaw that a single file can have.
-    const flaws = dialect.globsFolders ? await flawsOf(session, [{ path, folders: [], root: "" }], refuse) : undefined;
-    return { relation: { kind: "file", format: "parquet", path }, flawOf: (column) => flaws?.of(column, false) };
+    const flaws = dialect.globsFolders ? await findFlaws(session, [{ path, folders: [] }], refuse) : undefined;
+    return { relation: { kind: "file", format: "parquet", path }, flawsOf: (column) => flaws?.of(column, false) ?? [] };
   }
 
   const listing = listFolder(path, refuse);
@@ -38,17 +38,16 @@ export async function inspectParquet(
       fix: "End its name with .parquet. If it holds no rows, start its name with _.",
     });
   }
-  const flaws = listing.files.length > 0 ? await flawsOf(session, listing.files, refuse) : undefined;
-  const isStored = (column: string): boolean => flaws?.isStored(column) ?? false;
-  const layout = layoutOf(path, listing, dialect, isStored);
+  const flaws = listing.files.length > 0 ? await findFlaws(session, listing.files, refuse) : undefined;
+  const layout = layoutOf(path, listing, dialect, (column) => flaws?.storedIn(column) ?? "none");
   return {
     relation: { kind: "file", format: "parquet folder", path, ...(layout && { layout }) },
-    flawOf: (column) => flaws?.of(column, !layout || !isStored(column)),
+    flawsOf: (column) => flaws?.of(column, !layout || flaws.storedIn(column) === "none") ?? [],
   };
 }
 
 /** Only DuckDB shows each file's footer, so beside another engine it is opened for this. */
-async function flawsOf({ engine, signal }: Session, files: readonly ListedFile[], refuse: Refuse): Promise<Flaws> {
+async function findFlaws({ engine, signal }: Session, files: readonly ListedFile[], refuse: Refuse): Promise<Flaws> {
   const duckDb =
     engine.dialect === DIALECTS.duckdb ? engine : await (await import("../duckdb.js")).DuckDbEngine.open(undefined);
   try {

@@ -8,12 +8,11 @@ export interface ListedFile {
   readonly path: string;
   /** The names of the folders between the table's own and the file. */
   readonly folders: readonly string[];
-  /** The innermost linked folder that it lies in, by its path below the table's own; "" if there is none. */
-  readonly root: string;
 }
 
 export interface Listing {
   readonly files: readonly ListedFile[];
+  readonly hasLinkedFolder: boolean;
   /** Something that engines leave out, such as `_temporary`, is a folder or a Parquet file. */
   readonly hasHiddenData: boolean;
 }
@@ -44,6 +43,7 @@ function isLink(path: string): boolean {
 export function listFolder(table: string, refuse: Refuse): Listing {
   const files: ListedFile[] = [];
   const pathsByRealPath = new Map<string, string>();
+  let hasLinkedFolder = false;
   let hasHiddenData = false;
 
   const noteVisit = (path: string, realPath: string): void => {
@@ -56,7 +56,7 @@ export function listFolder(table: string, refuse: Refuse): Listing {
     }
     pathsByRealPath.set(realPath, path);
   };
-  const visit = (folders: readonly string[], root: string): void => {
+  const visit = (folders: readonly string[]): void => {
     const folder = join(table, ...folders);
     const realFolder = realpathSync(folder);
     noteVisit(folder, realFolder);
@@ -64,21 +64,21 @@ export function listFolder(table: string, refuse: Refuse): Listing {
     for (const entry of entriesOf(folder, refuse)) {
       const path = join(folder, entry.name);
       if (isHidden(entry.name)) {
-        hasHiddenData ||= entry.isDirectory() || entry.name.endsWith(".parquet");
+        hasHiddenData ||= !entry.isFile() || entry.name.endsWith(".parquet");
         continue;
       }
       const isLinked = entry.isSymbolicLink();
       if (isLinked ? isLocalFolder(path, refuse) : entry.isDirectory()) {
-        const inner = [...folders, entry.name];
-        visit(inner, isLinked ? inner.join("/") : root);
+        hasLinkedFolder ||= isLinked;
+        visit([...folders, entry.name]);
       } else {
         noteVisit(path, isLinked ? realpathSync(path) : join(realFolder, entry.name));
-        files.push({ path, folders, root });
+        files.push({ path, folders });
       }
     }
   };
-  visit([], "");
-  return { files, hasHiddenData };
+  visit([]);
+  return { files, hasLinkedFolder, hasHiddenData };
 }
 
 function entriesOf(folder: string, refuse: Refuse): Dirent[] {

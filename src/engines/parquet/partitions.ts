@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Dialect } from "../../sql/dialects.js";
 import { NULL_PARTITION } from "../../sql/parquet-files.js";
 import type { FolderLayout, PathColumn } from "../../sql/tree.js";
@@ -27,44 +28,53 @@ function decoded(text: string): string {
   }
 }
 
-const WHOLE_NUMBER = /^(0|-?[1-9]\d*)$/;
-const PLAIN_NUMBER = /^-?(0|[1-9]\d*)(\.0|\.\d*[1-9])?$/;
-/** Spark would make numbers of these, so that `007` became 7, `1.10` became 1.1, and the id `12e4` became 120000. */
-const NUMBER_TO_SPARK = /^\s*([+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?[df]?|0x[\da-f]+)?\s*$/i;
+const isBigint = (value: string): boolean =>
+  /^(0|-?[1-9]\d*)$/.test(value) && BigInt.asIntN(64, BigInt(value)) === BigInt(value);
+const isDate = (value: string): boolean =>
+  /^\d{4}-\d\d-\d\d$/.test(value) && new Date(value).toJSON()?.startsWith(value);
+const isDouble = (value: string): boolean => /^-?(0|[1-9]\d{0,6})\.(0|\d{0,2}[1-9])$/.test(value);
+const isTimestamp = (value: string): boolean => /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/.test(value);
+const isWord = (value: string): boolean => /^\p{L}/u.test(value) && !/^(inf|nan|epoch)/i.test(value);
 
-const losesSpelling = (value: string): boolean => NUMBER_TO_SPARK.test(value) && !PLAIN_NUMBER.test(value);
+/** Engines guess the type of a key's values. That would make 7 of `007`, 2.0 of `2` beside `1.5`, and a day of `2024-1-5`. */
+function surviveGuessing(values: readonly string[]): boolean {
+  if (values.some((value) => value === "" || value.includes("="))) return false;
+  return values.some(isWord) || [isBigint, isDate, isDouble, isTimestamp].some((test) => values.every(test));
+}
 
 /**
  * How to read a folder that the engine would misread by itself; undefined for any other.
- * `isStored` says whether the files themselves have a column.
+ * `storedIn` says how many of the files have a column themselves.
  */
 export function layoutOf(
   path: string,
-  { files, hasHiddenData }: Listing,
+  { files, hasLinkedFolder, hasHiddenData }: Listing,
   dialect: Dialect,
-  isStored: (name: string) => boolean,
+  storedIn: (name: string) => "all" | "some" | "none",
 ): FolderLayout | undefined {
   const perFile = files.map(partitionsOf);
-  const all = perFile.flat();
+  const keys = [...groupBy(perFile.flat(), ({ name }) => name.toLowerCase()).values()].map((group) => ({
+    ...at(group, 0),
+    values: group.flatMap(({ value }) => value ?? []),
+  }));
   const isRegular =
     unique(perFile.map((partitions) => partitions.map(({ key }) => key).join("/"))).length <= 1 &&
     files.every(({ folders }, index) => folders.length === at(perFile, index).length) &&
-    !all.some(({ value }) => value !== null && (losesSpelling(value) || value.includes("=")));
-  const roots = unique(files.map(({ root }) => root));
-  const confusesGlobs = roots.some(Boolean) || (all.length > 0 && (hasHiddenData || path.includes("=")));
-  if (isRegular && !(dialect.globsFolders && confusesGlobs)) return undefined;
+    // An engine would let the folder override the files' own column.
+    keys.every(({ name, values }) => storedIn(name) !== "all" && surviveGuessing(values));
+  const confusesGlobs = hasLinkedFolder || hasHiddenData || (keys.length > 0 && path.includes("="));
+  if (files.length === 0 || (isRegular && !(dialect.globsFolders && confusesGlobs))) return undefined;
 
-  const columns = [...groupBy(all, ({ name }) => name.toLowerCase()).values()].flatMap((group): PathColumn[] => {
-    const { name, key } = at(group, 0);
-    return isStored(name) ? [] : [{ name, key, type: typeOf(group.flatMap(({ value }) => value ?? [])) }];
-  });
-  return { columns, roots };
+  const columns = keys
+    .filter(({ name }) => storedIn(name) === "none")
+    .map(({ name, key, values }): PathColumn => {
+      return { name, key, type: values.every(isBigint) ? "bigint" : values.every(isDate) ? "date" : "string" };
+    });
+  return { columns, globs: unique(files.map(globOf)) };
 }
 
-function typeOf(values: readonly string[]): PathColumn["type"] {
-  const isBigint = (value: string): boolean =>
-    WHOLE_NUMBER.test(value) && BigInt.asIntN(64, BigInt(value)) === BigInt(value);
-  const isDate = (value: string): boolean =>
-    /^\d{4}-\d\d-\d\d$/.test(value) && new Date(value).toJSON()?.startsWith(value);
-  return values.every(isBigint) ? "bigint" : values.every(isDate) ? "date" : "string";
+/** Unlike `**`, a glob with a part for each level follows links, and can leave out hidden names. */
+function globOf({ path, folders }: ListedFile): string {
+  const parts = [...folders, basename(path)].map((name) => (/^[_.]/.test(name) ? "[_.]*=*" : "[!_.]*"));
+  return `${parts.join("/")}.parquet`;
 }

@@ -63,7 +63,7 @@ export class Scan {
     const program = new RowProgram();
     const slots = cellsOf(family, program, RULER_SLACK);
     const wanted: [Part, number][] = [
-      ...(["ticks", "pieces", "first_at", "low_value"] as const).map((part): [Part, number] => [part, 0]),
+      ...(["ticks", "pieces", "first_at", "low_value", "high_value"] as const).map((part): [Part, number] => [part, 0]),
       ...[...work.histograms.values()].map(({ histogram }): [Part, number] => [
         weightPart(histogram),
         this.weightSlot(histogram),

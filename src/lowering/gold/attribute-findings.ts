@@ -101,6 +101,13 @@ function parsedAttributes({ report }: Lowering): Parsed[] {
     .filter((attribute): attribute is Parsed => attribute.as in WANTED_FORMS);
 }
 
+/** Of several values for a key, the lowest counts. */
+const lowestValues = (tags: Relation): Query =>
+  S.select(["owner_id", "tag_key", { tag_value: S.call("min", "tag_value") }], {
+    from: tags,
+    groupBy: ["owner_id", "tag_key"],
+  });
+
 /** It looks at all containers, since a filter would leave out the very ones whose value it cannot read. */
 function unreadableValues(lowering: Lowering, tags: Relation | undefined): Query[] {
   const parsed = parsedAttributes(lowering);
@@ -126,7 +133,7 @@ function unreadableValues(lowering: Lowering, tags: Relation | undefined): Query
       .map((attribute) => ({ tag_key: S.text(attribute.name), ...describe(attribute) }));
     if (!tags || rows.length === 0) return [];
     return S.select(["w.subject", "w.wanted_form", { owner_id: S.cast("g.owner_id", "string") }], {
-      from: [tags, "g"],
+      from: [lowestValues(tags), "g"],
       joins: [S.join(S.values(rows), "w", S.matching("w", "g", "tag_key"))],
       where: isUnreadable(expr("g.tag_value"), as),
     });

@@ -23,9 +23,9 @@ export function overflowFindings(lowering: Lowering): Query[] {
     S.expr("step_id"),
     " is too large for a double",
     ...inContainers("container_count", "container_example"),
-    ", and counts as no data. If a logger marks missing values with a huge number, leave those out with where().",
+    ", and counts as no data.",
   ];
-  return [logFindings([{ kind: "totalOverflows", applies: true, message }], perStep, "step_id")];
+  return [logFindings([{ kind: "overflow", applies: true, message }], perStep, "step_id")];
 }
 
 function ofReductions(lowering: Lowering): Query[] {

@@ -12,6 +12,8 @@ import { type Finding, inContainers, logFindings } from "./run-log.js";
 const { expr } = S;
 
 const EXTENT = S.subtract("last_end", "first_at");
+/** The product of two such values is near the largest double. */
+const HUGE_VALUE = 1e150;
 const SAMPLES_SORTED_FOR_OVERLAPS = 5_000_000;
 
 /** What the samples and points that this run reads say, if it reads any. */
@@ -55,6 +57,9 @@ function scanFindings(lowering: Lowering): Query {
     first_at: S.call("min", forwards("first_at")),
     last_end: S.call("max", forwards("last_end")),
     backward_count: countWhere(S.eq("time_direction", -1)),
+    huge_count: countWhere(
+      S.or(S.gt("high_value_1", S.double(HUGE_VALUE)), S.lt("low_value_1", S.double(-HUGE_VALUE))),
+    ),
   };
   const extents = relations.add(
     "channel_extents",
@@ -63,6 +68,8 @@ function scanFindings(lowering: Lowering): Query {
 
   const overlaps = S.or(S.gt("ticks", EXTENT), S.isNotNull("o.hidden_in"));
   const counts = {
+    huge_count: countWhere(S.gt("huge_count", 0)),
+    huge_example: exampleWhere(S.gt("huge_count", 0)),
     ...{ overlapping_count: countWhere(overlaps), overlapping_example: exampleWhere(overlaps) },
     ...{
       backward_count: countWhere(S.gt("backward_count", 0)),
@@ -103,6 +110,17 @@ function scanFindings(lowering: Lowering): Query {
         " end before they start, or lack a time,",
         ...inContainers("backward_count", "backward_example"),
         ". They are dropped.",
+      ],
+    },
+    {
+      kind: "overflow",
+      applies: S.gt("huge_count", 0),
+      message: [
+        "Samples of ",
+        expr("selector_text"),
+        ` have values beyond ±${HUGE_VALUE}`,
+        ...inContainers("huge_count", "huge_example"),
+        ". What overflows in arithmetic counts as no data. If a logger marks missing values so, leave them out with where().",
       ],
     },
   ];

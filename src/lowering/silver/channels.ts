@@ -7,7 +7,7 @@ import type { Lowering } from "../context.js";
 import { Relations } from "../rows/relations.js";
 import { joinedText } from "./containers.js";
 import { finite } from "./conversions.js";
-import { asText, NUMBER_KINDS, type Silver } from "./tables.js";
+import { asText, NUMBER_KINDS, onlyInstead, type Silver } from "./tables.js";
 
 export const channelKeyNames = ({ settings }: Lowering): string[] =>
   indexes(settings.source.channelIdColumns.length).map((index) => `key_${index + 1}`);
@@ -38,7 +38,7 @@ export function channelTags(silver: Silver, wanted: readonly { key: string; use?
   }
   const metrics = silver.open("channel_metrics", "g");
   const row = ({ key, use }: (typeof keys)[number]): Query => {
-    const value = use ? metrics.exactly(key, undefined, use.span) : metrics.findWithGaps(key);
+    const value = use ? metrics.exactly(key, undefined, use.span) : metrics.withGaps().find(key);
     const tag = { tag_key: S.text(key), tag_value: value ? asText(value) : S.nothing("string") };
     return S.select([{ container_id: metrics.containerId, ...metrics.channelKeys, ...tag }], { from: metrics.from });
   };
@@ -143,15 +143,16 @@ function matchingAliases(
   }));
   const unitIn = (typed: ReturnType<typeof mapping.find>): Expr =>
     typed ? S.call("nullif", asText(typed), S.text("")) : S.nothing("string");
-  const ownUnit = metrics.findOrAssume("unit");
+  const ownUnit = metrics.withGaps(onlyInstead()).findOrAssume("unit");
+  const units = mapping.withGaps(onlyInstead("source_unit", "target_unit"));
   const { projectId } = settings.source;
   const project = projectId === undefined ? undefined : mapping.findOrAssume("project_id");
   const columns = {
     container_id: metrics.containerId,
     ...metrics.channelKeys,
-    priority: S.cast(mapping.require("priority").value, "double"),
-    source_unit: S.call("coalesce", unitIn(ownUnit), unitIn(mapping.find("source_unit"))),
-    target_unit: unitIn(mapping.find("target_unit")),
+    priority: finite(S.cast(mapping.require("priority").value, "double")),
+    source_unit: S.call("coalesce", unitIn(ownUnit), unitIn(units.find("source_unit"))),
+    target_unit: unitIn(units.find("target_unit")),
   };
   const mapped = relations.add(
     "mapped_channels",

@@ -28,12 +28,11 @@ export const attributeColumn = ({ schedule }: Lowering, track: Track): string =>
 
 /** The measurement dimensions besides `container_id`. */
 export function dimensionsOf({ settings, silver }: Pick<Lowering, "settings" | "silver">): Record<string, Typed> {
-  const metrics = silver.open("container_metrics", "m");
+  const table = silver.open("container_metrics", "m");
+  const metrics = settings.dimensions ? table : table.withGaps();
   const names = (settings.dimensions ?? DEFAULT_DIMENSIONS).filter((name) => name !== "container_id");
   const read = (name: string): Typed => {
-    const find = (column: string): Typed | undefined =>
-      settings.dimensions ? metrics.find(column) : metrics.findWithGaps(column);
-    const found = find(name) ?? (name === "source_file_path" ? find("file_path") : undefined);
+    const found = metrics.find(name) ?? (name === "source_file_path" ? metrics.find("file_path") : undefined);
     if (found || settings.dimensions) return found ?? metrics.require(name);
     return name.endsWith("_ts")
       ? { value: S.nothing("bigint"), kind: "integer" }
@@ -48,7 +47,7 @@ function lastModifiedOf({ settings, silver, mode }: Lowering): Typed | undefined
   const isAssumed = silver.snapshot.origin === "assumed" && mode.kind === "incremental";
   if (isAssumed) return metrics.exactly(name, ["timestamp"]);
   // A run that would miss it warns of that.
-  return metrics.findWithGaps(name);
+  return metrics.withGaps().find(name);
 }
 
 /** The selected containers, with their span in ticks, dimensions, attributes and the `version` of their row. */
@@ -117,7 +116,7 @@ function spanOf({ settings: { source } }: Lowering, metrics: SilverSource): Reco
   const ticks = (typed: Typed): Expr => toTicks(typed, source.containerTimeUnit, source.ticksPerSecond);
   const stamps = ["start_ts", "stop_ts"].flatMap((name) => metrics.find(name, TIME_KINDS) ?? []);
   const clock = ["start_dt", "stop_dt"]
-    .flatMap((name) => (stamps.length === 2 ? metrics.findWithGaps(name) : metrics.find(name)) ?? [])
+    .flatMap((name) => (stamps.length === 2 ? metrics.withGaps() : metrics).find(name) ?? [])
     .filter(({ kind }) => kind === "timestamp");
   const [start, stop] = stamps.length === 2 ? stamps : clock;
   if (!start || !stop) {

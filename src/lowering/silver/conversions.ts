@@ -89,11 +89,17 @@ function parseTime(value: Expr): Expr {
 const isPlainNumber = (value: Expr): Expr =>
   and(matches(value, "-?(0|[1-9][0-9]{0,14})([.][0-9]*[1-9])?"), le(call("length", value), 16));
 
+function labelOf(value: Expr, kind: Typed["kind"]): Expr {
+  const written = cast(value, "string");
+  if (kind === "text") return when(not(isPlainNumber(written)), written);
+  const largest = Number.MAX_SAFE_INTEGER;
+  return kind === "integer" ? when(or(gt(value, largest), lt(value, -largest)), written) : nothing("string");
+}
+
 /** A tag or metric as the type that its use calls for; what does not read as that is no data. */
 export function readAttribute({ value, kind }: Typed, as: Attribute["as"]): Expr {
   if (as === "text") return cast(value, "string");
-  if (as === "label")
-    return kind === "text" ? when(not(isPlainNumber(cast(value, "string"))), cast(value, "string")) : nothing("string");
+  if (as === "label") return labelOf(value, kind);
   if (as === "time")
     return cast(call("epoch_micros", kind === "text" ? parseTime(cast(value, "string")) : value), "double");
   if (kind === "timestamp") return divide(cast(call("epoch_micros", value), "double"), double(1e6));

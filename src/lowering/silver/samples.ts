@@ -7,7 +7,7 @@ import type { Lowering } from "../context.js";
 import { Relations } from "../rows/relations.js";
 import { finite, toTicks } from "./conversions.js";
 import { pruningHints } from "./pruning.js";
-import { NUMBER_KINDS, type SilverSource, TIME_KINDS } from "./tables.js";
+import { NUMBER_KINDS, onlyInstead, type SilverSource, TIME_KINDS } from "./tables.js";
 
 /** The resolved channels that this run, or this batch, has to read. */
 export function channelsToRead({ layout, mode }: Lowering): Table {
@@ -113,8 +113,10 @@ export function pointRows(lowering: Lowering, tracks: readonly Track[]): Query {
       ? S.when(isOneOf(lowering, "r.node", own), value())
       : S.nothing(holdsText ? "string" : "double");
   };
-  const value = only(false, () => finite(S.cast(points.require("value_double", NUMBER_KINDS).value, "double")));
-  const text = only(true, () => points.text("value_string"));
+  // Numbers and texts may lie in files of their own.
+  const values = points.withGaps(onlyInstead("value_double", "value_string"));
+  const value = only(false, () => finite(S.cast(values.require("value_double", NUMBER_KINDS).value, "double")));
+  const text = only(true, () => values.text("value_string"));
   return S.select(["r.node", "r.container_id", { tstart: time, tend: S.add(time, 1), value, text_value: text }], {
     from: points.from,
     joins: [resolvedJoin(lowering, points, tracks)],

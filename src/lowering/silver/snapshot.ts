@@ -1,5 +1,5 @@
 import { SILVER_TABLES, type SilverTable, type SourceLocation } from "../../config/settings.js";
-import type { Flaw } from "../../diagnostics/diagnostic.js";
+import type { Flaw, MdaError } from "../../diagnostics/diagnostic.js";
 import { table } from "../../sql/build.js";
 import type { Dialect } from "../../sql/dialects.js";
 import type { Relation } from "../../sql/tree.js";
@@ -13,16 +13,21 @@ export interface Column {
   readonly width?: "wide" | "beyond bigint";
 }
 
+/** What a step makes of a column's values. */
+export type ColumnUse = "double" | "text" | "as it is";
+
 /** Why a column of Parquet files would be read wrongly. */
 export interface ColumnFlaw extends Flaw {
-  /** Some files lack the column, which reads as NULL there. That does no harm where the column is optional. */
-  readonly isGap?: boolean;
+  /** Some files lack the column, which reads as NULL there. `instead` are the columns that only those files have. */
+  readonly gap?: { readonly instead: readonly string[] };
+  /** Whether a use gives the right result all the same. */
+  readonly sparesUse?: (use: ColumnUse) => boolean;
 }
 
 export interface TableSnapshot {
   readonly relation: Relation;
   readonly columns: readonly Column[];
-  readonly flawOf?: (column: string) => ColumnFlaw | undefined;
+  readonly flawsOf?: (column: string) => readonly ColumnFlaw[];
   /** The CSV file that `relation` is a copy of, and its MD5 when it was copied. */
   readonly copyOf?: { readonly path: string; readonly md5: string };
 }
@@ -32,6 +37,8 @@ export interface Snapshot {
   /** Unless it was just `probed`, the plan verifies the column types before it trusts them. */
   readonly origin: "probed" | "saved" | "assumed";
   readonly tables: Partial<Record<SilverTable, TableSnapshot>>;
+  /** Why some tables cannot be read. That stops only a report that needs them. */
+  readonly refusals?: Partial<Record<SilverTable, MdaError>>;
 }
 
 /** Matches the lower-cased `typeof` of both engines. */

@@ -6,8 +6,8 @@ import type { Expr, Relation, SqlType } from "../../sql/tree.js";
 import { at } from "../../support/collections.js";
 import { didYouMean } from "../../support/text.js";
 import { coded } from "../gold/raise.js";
-import { asBigint, exceedsBigint } from "./conversions.js";
-import type { Column, ColumnKind, Snapshot, TableSnapshot } from "./snapshot.js";
+import { asBigint, exceedsBigint, finite } from "./conversions.js";
+import type { Column, ColumnKind, ColumnUse, Snapshot, TableSnapshot } from "./snapshot.js";
 
 export interface Typed {
   readonly value: Expr;
@@ -38,7 +38,7 @@ export class Silver {
   ) {}
 
   has(table: SilverTable): boolean {
-    return this.snapshot.tables[table] !== undefined;
+    return this.snapshot.tables[table] !== undefined || this.snapshot.refusals?.[table] !== undefined;
   }
 
   /** One table under an alias. `span` is the place in the report that needs it. */
@@ -63,6 +63,8 @@ export class Silver {
   }
 
   private missing(table: SilverTable, span: Span | undefined): never {
+    const refusal = this.snapshot.refusals?.[table];
+    if (refusal) throw refusal;
     const { location } = this.settings;
     if (location.kind === "folder") {
       const fix = `Expected ${table}.parquet, ${table}.csv or a folder ${table} of Parquet files.`;
@@ -85,6 +87,15 @@ export class Silver {
   }
 }
 
+/** It is given the columns that the lacking files have instead. */
+type GapTest = (instead: readonly string[]) => boolean;
+
+/** A file that has no other column than these in place of the lacking one has not just misnamed it. */
+export const onlyInstead =
+  (...allowed: string[]): GapTest =>
+  (instead) =>
+    instead.every((name) => allowed.includes(name));
+
 export class SilverSource {
   readonly from: readonly [Relation, string];
 
@@ -93,6 +104,7 @@ export class SilverSource {
     private readonly table: SilverTable,
     private readonly snapshot: TableSnapshot,
     private readonly alias: string,
+    private readonly isHarmlessGap: GapTest = () => false,
   ) {
     this.from = [snapshot.relation, alias];
   }
@@ -103,10 +115,9 @@ export class SilverSource {
     return found && this.use(found, accepted);
   }
 
-  /** Like `find`, for a column whose NULLs change no result, so that some of the table's files may lack it. */
-  findWithGaps(name: string): Typed | undefined {
-    const found = this.lookUp(this.renamed(name));
-    return found && this.use(found, ANY_KIND, undefined, true);
+  /** The same table, but some of its files may lack the columns that are then asked for, if `isHarmless` says so. */
+  withGaps(isHarmless: GapTest = () => true): SilverSource {
+    return new SilverSource(this.silver, this.table, this.snapshot, this.alias, isHarmless);
   }
 
   /** A column that changes results if it exists. Without a snapshot it must, so that its absence is loud. */
@@ -133,6 +144,7 @@ export class SilverSource {
   }
 
   text(name: string): Expr {
+    this.refuseFlaws(this.renamed(name), "text");
     return asText(this.require(name));
   }
 
@@ -190,10 +202,15 @@ export class SilverSource {
     return this.snapshot.columns.find((each) => each.name.toLowerCase() === name.toLowerCase());
   }
 
-  private use(found: Column, accepted: readonly ColumnKind[], span?: Span, allowsGaps = false): Typed {
-    const flaw = this.snapshot.flawOf?.(found.name);
-    if (flaw && !(flaw.isGap && allowsGaps))
-      fail(flaw.isGap ? "missingColumn" : "wrongColumnType", flaw.message, span, flaw.fix);
+  private refuseFlaws(name: string, use: ColumnUse, span?: Span): void {
+    for (const { message, fix, gap, sparesUse } of this.snapshot.flawsOf?.(name) ?? []) {
+      const isHarmless = gap ? this.isHarmlessGap(gap.instead) : sparesUse?.(use);
+      if (!isHarmless) fail(gap ? "missingColumn" : "wrongColumnType", message, span, fix);
+    }
+  }
+
+  private use(found: Column, accepted: readonly ColumnKind[], span?: Span): Typed {
+    this.refuseFlaws(found.name, accepted[0] === "float" ? "double" : "as it is", span);
     if (!accepted.includes(found.kind)) {
       const message = `The column \`${found.name}\` of \`${this.table}\` is of the kind ${found.kind}, but must be ${accepted.join(" or ")}.`;
       const { relation, copyOf } = this.snapshot;
@@ -211,4 +228,5 @@ export class SilverSource {
   }
 }
 
-export const asText = ({ value }: Typed): Expr => cast(value, "string");
+/** A NaN is a missing value, and not the text `nan`. */
+export const asText = ({ value, kind }: Typed): Expr => cast(kind === "float" ? finite(value) : value, "string");

@@ -111,7 +111,9 @@ export class Probe {
     );
     for (const { name } of columns) {
       const isNeeded = compared.has(name) || ownSql.some((sql) => mentions(sql, name));
-      const flaw = isNeeded ? this.folders[side]?.flawOf(name) : undefined;
+      const flaw = isNeeded
+        ? this.folders[side]?.flawsOf(name).find(({ sparesUse }) => !sparesUse?.("as it is"))
+        : undefined;
       if (flaw) fail("unreadableSide", flaw.message, span, flaw.fix);
     }
   }
@@ -159,8 +161,8 @@ export class Probe {
       const columns = await this.describe(reader, reader.whole(shape), () => !path);
       // Each file of a folder numbers its twins in its own order, so they could be mixed up.
       for (const { first } of shape.isFolder ? twinsIn(columns) : []) {
-        const flaw = inspected?.flawOf(first);
-        if (flaw && !flaw.isGap) refuse(flaw);
+        const flaw = inspected?.flawsOf(first).find(({ gap, sparesUse }) => !gap && !sparesUse);
+        if (flaw) refuse(flaw);
       }
       if (reader.outside && checksSchema(this.step)) {
         const message = `No catalogue describes the ${side} of \`${this.step.name}\`, so its types are those that Spark reads it as.`;

@@ -1,0 +1,55 @@
+import { type DataType, digitsOf, isExact } from "../../ir/data-type.js";
+import type { ColumnFlaw } from "../../lowering/silver/snapshot.js";
+import { parseEngineType } from "../../sql/engine-types.js";
+import { largest } from "../../support/collections.js";
+import type { Bounds } from "./footers.js";
+
+/** A column as one file has it. */
+export interface TypedFile {
+  readonly file: string;
+  readonly type: string;
+  readonly bounds: readonly Bounds[];
+}
+
+/** By a float's bits: the integers below this, and the decimals of so many digits, survive in it. */
+const EXACT = { 32: { below: 2 ** 24, digits: 6 }, 64: { below: 2 ** 53, digits: 15 } };
+const MOST_DIGITS = 38;
+
+/** An engine reads all files in one type, which an empty file helps to decide. This says what that would change. */
+export function flawOfMixedTypes(column: string, files: readonly TypedFile[]): ColumnFlaw | undefined {
+  const typed = files.map((each) => ({ ...each, parsed: parseEngineType(each.type) }));
+  const exact = typed.flatMap(({ parsed, ...rest }) =>
+    isExact(parsed) ? [{ ...rest, parsed, ...digitsOf(parsed) }] : [],
+  );
+  const flaw = (
+    victim: TypedFile,
+    cause: TypedFile,
+    harm: string,
+    sparesUse?: ColumnFlaw["sparesUse"],
+  ): ColumnFlaw => ({
+    message: `The column \`${column}\` is ${victim.type} in ${victim.file}, but ${cause.type} in ${cause.file}. Read as one type, ${harm}.`,
+    fix: "Write the column in one type in all files.",
+    sparesUse,
+  });
+
+  const bitsOf = (type: DataType): number => (type.kind === "float" ? type.bits : 0);
+  const bits = largest(typed.map(({ parsed }) => bitsOf(parsed))) as 0 | 32 | 64;
+  const float = bits === 0 ? undefined : typed.find(({ parsed }) => bitsOf(parsed) === bits);
+  if (bits === 0 || !float) {
+    const longest = largest(exact.map(({ whole }) => whole));
+    const cut = exact.find(({ scale }) => scale > 0 && longest + scale > MOST_DIGITS);
+    const cause = exact.find(({ whole }) => whole === longest);
+    return cut && cause && flaw(cut, cause, "its values would lose decimal places");
+  }
+
+  const { below, digits } = EXACT[bits];
+  const isSmall = (value: string | null): boolean => value !== null && Math.abs(Number(value)) < below;
+  const rounded = exact.find(
+    ({ whole, scale, bounds }) =>
+      whole + scale > digits && bounds.some(({ values }) => scale > 0 || !values.every(isSmall)),
+  );
+  if (rounded) return flaw(rounded, float, "its values could be rounded", (use) => use === "double" && bits === 64);
+  const respelt = exact.find(({ bounds }) => bounds.length > 0);
+  const hasText = typed.some(({ parsed }) => parsed.kind === "text");
+  return respelt && !hasText ? flaw(respelt, float, "the text of 7 would be 7.0", (use) => use !== "text") : undefined;
+}
