@@ -92,7 +92,7 @@ describeOnEngine("a run on large ids, huge values and untidy tags", () => {
     ]);
     expect(messagesOf(report, "MDA424")).toEqual(
       ["have values beyond ±1e", "stats:s is too large", "histogram:h is too large"].map((cause) =>
-        expect.stringMatching(`${cause}.* 1 of the containers, such as ${LARGE_ID},`),
+        expect.stringMatching(`${cause}.* 1 of the containers, such as ${LARGE_ID}`),
       ),
     );
     expect(report.diagnostics.find(({ code }) => code === "MDA422").position.line).toBe(6);

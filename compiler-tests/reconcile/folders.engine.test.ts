@@ -2,8 +2,8 @@ import { renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { onSpark } from "../support/environment.js";
-import { table } from "../support/silver.js";
-import { describeWithPyarrow, writeWithPyarrow } from "../support/writers.js";
+import { table, writeSilver } from "../support/silver.js";
+import { copyWithPyarrow, describeWithPyarrow, writeWithPyarrow } from "../support/writers.js";
 import { Sides } from "./support.js";
 
 const rows = (...all) => table("id INT, v DOUBLE, w INT", all);
@@ -41,6 +41,54 @@ describeWithPyarrow("sides that pyarrow wrote", () => {
     expect(sides.messages("MDA802")).toEqual(
       Array(2).fill(expect.stringMatching(/grown.a\.parquet lacks the column `w`/)),
     );
+  });
+
+  it("are filtered with the NaN in a struct's field", async () => {
+    const sides = new Sides();
+    const of = (...values) =>
+      table(
+        "id INT, s STRUCT(v DOUBLE)",
+        values.map((value, id) => [id, `{v: ${value}}`]),
+      );
+    await writeWithPyarrow({ "s.parquet": of(5, "NaN"), "t.parquet": of(5, 5) }, sides.folder);
+    const { r } = await sides.reconcile(
+      'reconcile r { source: file("s.parquet"), target: file("t.parquet"), filter: { source: "s.v <> 5", target: "s.v <> 5" } }',
+      { dryRun: true },
+    );
+    expect(r).toMatchObject({ passed: false, source_rows: 1, target_rows: 0 });
+  });
+
+  // Spark refuses any two types that differ.
+  it.skipIf(onSpark).each([
+    ["BIGINT[]", "[9007199254740993]", "DOUBLE[]", "[0.5]", ""],
+    ["STRUCT(x INT, y INT)", "{x: 1, y: 2}", "STRUCT(x INT)", "{x: 1}", ""],
+    ["TIMESTAMP", "2024-01-31 10:00:00", "TIMESTAMPTZ", "2024-01-31 10:00:00Z", 'time_zone: "Europe/Berlin"'],
+  ])(
+    "are refused if a %s %s would be changed by a file with a %s",
+    async (type, value, otherType, other, properties) => {
+      const sides = new Sides();
+      const [a, b] = [table(`v ${type}`, [[value]]), table(`v ${otherType}`, [[other]])];
+      await writeWithPyarrow({ "s/a.parquet": a, "s/b.parquet": b, "t.parquet": a }, sides.folder);
+      await sides.reconcile(`reconcile r { source: file("s"), target: file("t.parquet"), ${properties} }`, {
+        dryRun: true,
+      });
+      expect(sides.messages("MDA802")).toEqual([expect.stringMatching(/`v` is .*a\.parquet, but .*b\.parquet/)]);
+    },
+  );
+
+  it.skipIf(onSpark)("are refused if a decimal has more digits than the engines have", async () => {
+    const sides = new Sides();
+    const of = (value) => table("v DECIMAL(22, 2)", [[value]]);
+    const narrow = await writeSilver({ s: of("12345678901234567890.01"), t: of("12345678901234567890.99") });
+    copyWithPyarrow(
+      ["s.parquet", "t.parquet"].map((name) => ({
+        from: join(narrow, name),
+        to: join(sides.folder, name),
+        asWideDecimals: true,
+      })),
+    );
+    await sides.reconcile('reconcile r { source: file("s.parquet"), target: file("t.parquet") }', { dryRun: true });
+    expect(sides.messages("MDA802")).toEqual([expect.stringMatching(/s\.parquet is a decimal of more than 38 digits/)]);
   });
 
   it.skipIf(onSpark)("are refused if DuckDB would pass over a file for its name", async () => {

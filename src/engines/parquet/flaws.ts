@@ -4,7 +4,7 @@ import { groupBy, present, unique } from "../../support/collections.js";
 import { didYouMean, plural } from "../../support/text.js";
 import type { Bounds, FileGroup, Footers, StoredColumn } from "./footers.js";
 import type { ListedFile } from "./listing.js";
-import { flawOfMixedTypes, type TypedFile } from "./mixed-types.js";
+import { flawOfMixedTypes, MOST_DIGITS, type TypedFile } from "./mixed-types.js";
 import { type Partition, partitionsOf } from "./partitions.js";
 
 const folded = ({ name }: { readonly name: string }): string => name.toLowerCase();
@@ -42,6 +42,7 @@ export class Flaws {
     const files = this.typedFiles(column);
     const flaws = [
       this.twin(column),
+      this.wideDecimal(column),
       this.contradiction(column, files),
       flawOfMixedTypes(column, files),
       this.gap(column, readsPaths),
@@ -51,7 +52,8 @@ export class Flaws {
 
   private typedFiles(column: string): TypedFile[] {
     const bounds = groupBy(this.boundsByColumn.get(column.toLowerCase()) ?? [], ({ file }) => file);
-    if (bounds.size === 0) return [];
+    const types = unique(this.groups.flatMap(({ columns }) => named(columns, column).map(({ type }) => type)));
+    if (bounds.size === 0 && types.length < 2) return [];
     return this.groups.flatMap(({ files, columns }) =>
       named(columns, column).flatMap(({ type }) =>
         files.map((file) => ({ file, type, bounds: bounds.get(file) ?? [] })),
@@ -64,9 +66,22 @@ export class Flaws {
       const twins = named(columns, column).map(({ name }) => `\`${name}\``);
       if (twins.length < 2) continue;
       const message = `${files[0]} has the columns ${twins.join(" and ")}, which engines cannot tell apart.`;
-      return { message, fix: "Rename one of them." };
+      return { message, fix: "Rename one of them.", isTwin: true };
     }
     return undefined;
+  }
+
+  private wideDecimal(column: string): ColumnFlaw | undefined {
+    const group = this.groups.find(({ columns }) =>
+      named(columns, column).some(({ precision }) => precision > MOST_DIGITS),
+    );
+    return (
+      group && {
+        message: `The column \`${column}\` of ${group.files[0]} is a decimal of more than ${MOST_DIGITS} digits, which would be rounded to a double.`,
+        fix: "Write it as text, or as a narrower decimal.",
+        sparesUse: (use) => use === "double",
+      }
+    );
   }
 
   private contradiction(column: string, files: readonly TypedFile[]): ColumnFlaw | undefined {

@@ -7,6 +7,8 @@ export interface StoredColumn {
   readonly name: string;
   /** As DuckDB names it. */
   readonly type: string;
+  /** The most digits of any decimal in it, or 0. */
+  readonly precision: number;
 }
 
 /** Files that have the same columns. */
@@ -41,7 +43,8 @@ export class Footers {
   }
 
   async groups(): Promise<FileGroup[]> {
-    const node = "{'name': name, 'type': coalesce(duckdb_type, ''), 'children': coalesce(num_children, 0)}";
+    const node =
+      "{'name': name, 'type': coalesce(duckdb_type, ''), 'precision': CAST(coalesce(precision, 0) AS INT), 'children': coalesce(num_children, 0)}";
     const schemas = `SELECT file_name, list(${node} ORDER BY column_id) AS nodes FROM parquet_schema(${this.files}) GROUP BY 1`;
     const rows = await this.ask<Omit<FileGroup, "columns"> & { nodes: SchemaNode[] }>(
       `SELECT list(file_name ORDER BY file_name) AS files, nodes, num_rows > 0 AS "hasRows" FROM (${schemas}) ` +
@@ -69,12 +72,14 @@ export class Footers {
 
 /** The columns themselves, without their fields and elements. */
 function outermost(nodes: readonly SchemaNode[]): StoredColumn[] {
-  const columns: StoredColumn[] = [];
-  for (let index = 1, innerLeft = 0; index < nodes.length; index++) {
-    const { name, type, children } = at(nodes, index);
-    if (innerLeft === 0) columns.push({ name, type });
+  const columns: { name: string; type: string; precision: number }[] = [];
+  let innerLeft = 0;
+  for (const { name, type, precision, children } of nodes.slice(1)) {
+    if (innerLeft === 0) columns.push({ name, type, precision });
     else innerLeft--;
     innerLeft += Number(children);
+    const column = at(columns, -1);
+    column.precision = Math.max(column.precision, precision);
   }
   return columns;
 }

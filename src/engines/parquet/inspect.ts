@@ -25,7 +25,7 @@ export async function inspectParquet(
   const isFolder = isLocalFolder(path, refuse);
   if (isFolder === undefined) return undefined;
   if (!isFolder) {
-    // Spark itself refuses the one flaw that a single file can have.
+    // Spark itself refuses the flaws that a single file can have.
     const flaws = dialect.globsFolders ? await findFlaws(session, [{ path, folders: [] }], refuse) : undefined;
     return { relation: { kind: "file", format: "parquet", path }, flawsOf: (column) => flaws?.of(column, false) ?? [] };
   }

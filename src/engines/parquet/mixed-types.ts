@@ -1,4 +1,4 @@
-import { type DataType, digitsOf, isExact } from "../../ir/data-type.js";
+import { type DataType, digitsOf, isExact, isNested } from "../../ir/data-type.js";
 import type { ColumnFlaw } from "../../lowering/silver/snapshot.js";
 import { parseEngineType } from "../../sql/engine-types.js";
 import { largest } from "../../support/collections.js";
@@ -13,7 +13,7 @@ export interface TypedFile {
 
 /** By a float's bits: the integers below this, and the decimals of so many digits, survive in it. */
 const EXACT = { 32: { below: 2 ** 24, digits: 6 }, 64: { below: 2 ** 53, digits: 15 } };
-const MOST_DIGITS = 38;
+export const MOST_DIGITS = 38;
 
 /** An engine reads all files in one type, which an empty file helps to decide. This says what that would change. */
 export function flawOfMixedTypes(column: string, files: readonly TypedFile[]): ColumnFlaw | undefined {
@@ -31,6 +31,15 @@ export function flawOfMixedTypes(column: string, files: readonly TypedFile[]): C
     fix: "Write the column in one type in all files.",
     sparesUse,
   });
+
+  const [first, ...others] = typed.filter(({ type }) => !type.includes('"NULL"'));
+  const unlike = first && others.find(({ parsed }) => outlineOf(parsed) !== outlineOf(first.parsed));
+  if (first && unlike && isNested(first.parsed))
+    return flaw(first, unlike, "its parts could be rounded or become NULL");
+  const [zoned, local] = [true, false].map((hasZone) =>
+    typed.find(({ parsed }) => parsed.kind === "timestamp" && parsed.zoned === hasZone),
+  );
+  if (zoned && local) return flaw(local, zoned, "its times would be taken for UTC", (use) => use !== "in a time zone");
 
   const bitsOf = (type: DataType): number => (type.kind === "float" ? type.bits : 0);
   const bits = largest(typed.map(({ parsed }) => bitsOf(parsed))) as 0 | 32 | 64;
@@ -52,4 +61,13 @@ export function flawOfMixedTypes(column: string, files: readonly TypedFile[]): C
   const respelt = exact.find(({ bounds }) => bounds.length > 0);
   const hasText = typed.some(({ parsed }) => parsed.kind === "text");
   return respelt && !hasText ? flaw(respelt, float, "the text of 7 would be 7.0", (use) => use !== "text") : undefined;
+}
+
+/** Equal for types that differ only in the width of integers, or in the order of fields. */
+function outlineOf(type: DataType): string {
+  if (type.kind === "array") return `[${outlineOf(type.element)}]`;
+  if (type.kind === "map") return `{${outlineOf(type.key)}: ${outlineOf(type.value)}}`;
+  if (type.kind === "struct")
+    return `(${type.fields.map((field) => `${field.name.toLowerCase()} ${outlineOf(field.type)}`).sort()})`;
+  return type.kind === "integer" ? type.kind : JSON.stringify(type);
 }

@@ -104,9 +104,20 @@ export class SideReader {
     });
     const relation = S.select([values.length > 0 ? Object.fromEntries(values) : { any_row: 1 }], {
       from: this.withoutFloatStatistics(shape),
-      where: side.filter && filtered ? S.userSql(side.filter) : undefined,
+      where: filtered ? this.ownFilter(shape) : undefined,
     });
     return { relation, setup: [] };
+  }
+
+  /** Spark also skips rows by the min and max of a struct's field, which `withoutFloatStatistics` cannot reach. */
+  private ownFilter({ columns }: SideShape): Expr | undefined {
+    const { filter } = this.side;
+    if (!filter) return undefined;
+    const namesInnerFloat = columns.some(
+      ({ name, type }) =>
+        typeof type === "string" && /^struct<.*\b(float|double)\b/s.test(type) && mentions(filter, name),
+    );
+    return namesInnerFloat ? S.call("fence", S.userSql(filter)) : S.userSql(filter);
   }
 
   /**

@@ -14,12 +14,14 @@ export interface Column {
 }
 
 /** What a step makes of a column's values. */
-export type ColumnUse = "double" | "text" | "as it is";
+export type ColumnUse = "double" | "text" | "in a time zone" | "as it is";
 
 /** Why a column of Parquet files would be read wrongly. */
 export interface ColumnFlaw extends Flaw {
   /** Some files lack the column, which reads as NULL there. `instead` are the columns that only those files have. */
   readonly gap?: { readonly instead: readonly string[] };
+  /** Another column of the same file has this name, perhaps in another case. */
+  readonly isTwin?: boolean;
   /** Whether a use gives the right result all the same. */
   readonly sparesUse?: (use: ColumnUse) => boolean;
 }

@@ -37,7 +37,7 @@ const isRefusal = (error: unknown, { signal }: Session): error is EngineError =>
 export class Probe {
   readonly warnings: Diagnostic[] = [];
   private readonly readers: Both<SideReader>;
-  private readonly folders: Partial<Record<SideName, InspectedParquet>> = {};
+  private readonly parquet: Partial<Record<SideName, InspectedParquet>> = {};
 
   /** `staging` gives a folder for the copies of CSV files. */
   constructor(
@@ -102,19 +102,20 @@ export class Probe {
     return { ...shapes[side], values: await this.valuesOf(side, read, shapes[side]) };
   }
 
-  /** Refuses a folder whose files do not agree on a column that is compared, or that the side's own SQL names. */
+  /** Refuses Parquet files that would misread a column that is compared, or that the side's own SQL names. */
   private refuseFlawedColumns(side: SideName, { columns }: SideShape, read: readonly MatchedColumn[]): void {
     const { filter, span } = this.step.sides[side];
     const ownSql = [filter, ...read.map(({ transform }) => transform[side])].filter((sql) => sql !== undefined);
     const compared = new Set(
       read.flatMap(({ stored, transform }) => (transform[side] ? [] : (stored[side]?.name ?? []))),
     );
+    const use = this.step.timeZone === "UTC" ? "as it is" : "in a time zone";
     for (const { name } of columns) {
-      const isNeeded = compared.has(name) || ownSql.some((sql) => mentions(sql, name));
-      const flaw = isNeeded
-        ? this.folders[side]?.flawsOf(name).find(({ sparesUse }) => !sparesUse?.("as it is"))
-        : undefined;
-      if (flaw) fail("unreadableSide", flaw.message, span, flaw.fix);
+      if (!compared.has(name) && !ownSql.some((sql) => mentions(sql, name))) continue;
+      // Twins are looked at with both sides' names.
+      const flaw = this.parquet[side]?.flawsOf(name).find(({ isTwin, sparesUse }) => !isTwin && !sparesUse?.(use));
+      const otherwise = flaw?.gap ? " If NULL is meant there, read the folder with a `query`." : "";
+      if (flaw) fail("unreadableSide", flaw.message, span, `${flaw.fix}${otherwise}`);
     }
   }
 
@@ -154,14 +155,14 @@ export class Probe {
       isFolder: relation && relation.format === "parquet folder",
       layout: relation?.layout,
     };
-    if (shape.isFolder) this.folders[side] = inspected;
+    this.parquet[side] = inspected;
     try {
       const catalogued = await this.catalogueOf(reader);
       if (catalogued.length > 0) return { ...shape, columns: catalogued };
       const columns = await this.describe(reader, reader.whole(shape), () => !path);
       // Each file of a folder numbers its twins in its own order, so they could be mixed up.
       for (const { first } of shape.isFolder ? twinsIn(columns) : []) {
-        const flaw = inspected?.flawsOf(first).find(({ gap, sparesUse }) => !gap && !sparesUse);
+        const flaw = inspected?.flawsOf(first).find(({ isTwin }) => isTwin);
         if (flaw) refuse(flaw);
       }
       if (reader.outside && checksSchema(this.step)) {
