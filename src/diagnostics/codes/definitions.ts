@@ -22,4 +22,5 @@ export const DEFINITION_CODES = {
   unusedParam: warning("MDA213"),
   tooLarge: error("MDA214"),
   notFormattable: error("MDA215"),
+  notCompared: warning("MDA216"),
 };
