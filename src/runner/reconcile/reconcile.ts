@@ -101,9 +101,10 @@ class Reconciling {
       });
       const isStopped = this.session.signal?.aborted && !outcome?.comparison && result.errors.length === 0;
       if (!outcome || isStopped) {
-        // Without this row, the results of the finished ones could be taken for those of the whole run.
+        // Without this row, the earlier outcomes could be taken for those of the whole run.
         const error = `The run was stopped, and left ${plural(results.length - index, "reconciliation")} unfinished.`;
-        if (this.finished.size > 0) this.unrecorded.push({ step: result.step, error });
+        const hasBegun = index > 0 || this.started.length > 0;
+        if (hasBegun) this.unrecorded.push({ step: result.step, error });
         return;
       }
       this.unrecorded.push(outcome);
@@ -129,9 +130,9 @@ class Reconciling {
     return this.ensureSchema();
   }
 
-  /** The schema is created only once there is something to put in it. */
+  /** The schema is created only once there is something to put in it, which a stopped run may have too. */
   private async ensureSchema(): Promise<boolean> {
-    this.hasSchema ??= await this.perform(guardUnit(this.place, false));
+    this.hasSchema ??= await this.perform(guardUnit(this.place, false), {}, this.session.uninterruptible());
     return this.hasSchema;
   }
 
@@ -164,6 +165,7 @@ class Reconciling {
     const startedAt = new Date();
     const comparison = await this.plan(result);
     if (!comparison) return { step, startedAt, error: result.errors.map(({ message }) => message).join(" ") };
+    this.session.signal?.throwIfAborted();
     if (!(await this.ensureSchema())) return { step, startedAt, error: "The schema could not be created." };
 
     let findings: Row[] = [];
