@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { type DuckDBConnection, DuckDBInstance, DuckDBTypeId, JSDuckDBValueConverter } from "@duckdb/node-api";
 import { fail } from "../diagnostics/diagnostic.js";
@@ -15,6 +15,8 @@ const MISSING = /No files found that match|(Table|Schema) with name .* does not 
 export class DuckDbEngine implements Engine {
   readonly dialect = DIALECTS.duckdb;
   readonly lastQueryId = null;
+  /** Set if opening created the file. `folder` is the outermost one that was created for it. */
+  private created: { readonly folder: string | undefined } | undefined;
 
   private constructor(
     readonly address: string,
@@ -56,7 +58,8 @@ export class DuckDbEngine implements Engine {
   /** Under a name of its own: a file named like one of its schemas would make table names ambiguous. */
   private async attach(path: string, readOnly: boolean): Promise<void> {
     const text = (value: string): string => `'${value.replaceAll("'", "''")}'`;
-    mkdirSync(dirname(path), { recursive: true });
+    const folder = mkdirSync(dirname(path), { recursive: true });
+    if (!lstatSync(path, { throwIfNoEntry: false })) this.created = { folder };
     await this.connection.run(
       `ATTACH ${text(path)} AS mda_database${readOnly ? " (READ_ONLY)" : ""}; USE mda_database`,
     );
@@ -91,6 +94,29 @@ export class DuckDbEngine implements Engine {
       clearInterval(timer);
       signal?.removeEventListener("abort", interrupt);
     }
+  }
+
+  /** Closes, and removes a file that opening created, unless it now has a table other than `dispensable`. */
+  async closeAndRemoveIfUnused(dispensable: readonly string[]): Promise<void> {
+    const { created, address: path } = this;
+    const isUnused = created !== undefined && (await this.hasNoTableBut(dispensable));
+    await this.close();
+    if (!isUnused) return;
+    try {
+      rmSync(path);
+      for (let folder = dirname(path); created.folder && folder.startsWith(created.folder); folder = dirname(folder))
+        rmdirSync(folder);
+    } catch {
+      // Something else has come to use the file or its folder, so that stays.
+    }
+  }
+
+  private hasNoTableBut(dispensable: readonly string[]): Promise<boolean> {
+    const sql = "SELECT table_name FROM duckdb_tables() WHERE database_name = 'mda_database'";
+    return this.connection.runAndReadAll(sql).then(
+      (tables) => tables.getRows().every(([name]) => dispensable.includes(String(name))),
+      () => false,
+    );
   }
 
   async close(): Promise<void> {

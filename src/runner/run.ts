@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { openProject, type Project, type ProjectOptions } from "../compiler/project.js";
 import { diagnostic, fail, MdaError } from "../diagnostics/diagnostic.js";
-import { connect } from "../engines/connect.js";
+import { connect, disconnect } from "../engines/connect.js";
 import type { Engine } from "../engines/engine.js";
 import { Session } from "../engines/session.js";
 import type { Optimisations } from "../optimizer/schedule.js";
@@ -182,7 +182,7 @@ async function perform(
       record.backendRuns = [
         { backend: project.settings.engine.type, run_id: engine.sessionId, url: engine.historyUrl ?? null },
       ];
-    await engine.close();
+    await disconnect(engine, project.settings);
   }
   return isStopped || [...runner.outcomes.values()].some(({ status }) => status === "stopped");
 }

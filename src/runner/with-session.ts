@@ -1,6 +1,6 @@
 import type { Settings } from "../config/settings.js";
 import { MdaError } from "../diagnostics/diagnostic.js";
-import { connect } from "../engines/connect.js";
+import { connect, disconnect } from "../engines/connect.js";
 import { Session } from "../engines/session.js";
 import { diagnose } from "./failures.js";
 
@@ -16,6 +16,6 @@ export async function withSession<T>(
   } catch (error) {
     throw new MdaError(diagnose(error, engine.address));
   } finally {
-    await engine.close();
+    await disconnect(engine, settings);
   }
 }
