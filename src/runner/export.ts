@@ -68,7 +68,12 @@ function toField(cell: Cell, column: string): string | null {
       typeof item === "number" && !Number.isFinite(item) ? String(item) : item,
     );
   if (typeof cell !== "string") return String(cell);
-  // A spreadsheet would run text that starts like a formula, and some drop leading spaces first.
-  const isFormula = /^(\s*[=+\-@]|[\t\r])/.test(cell) && !NUMBER.test(cell);
-  return isFormula && !(column.endsWith("bin_name") && BIN_NAME.test(cell)) ? `'${cell}` : cell;
+  // Text that already looks escaped is escaped again, or `=1` and `'=1` would be written alike.
+  return isFormula(cell.replace(/^'+/, ""), column) ? `'${cell}` : cell;
+}
+
+/** A spreadsheet would run text that starts like a formula, and some drop leading spaces first. */
+function isFormula(text: string, column: string): boolean {
+  if (NUMBER.test(text) || (column.endsWith("bin_name") && BIN_NAME.test(text))) return false;
+  return /^(\s*[=+\-@]|[\t\r])/.test(text);
 }
