@@ -3,10 +3,12 @@ import { Analysis } from "../analysis/analyse.js";
 import type { Settings } from "../config/settings.js";
 import { type Diagnostic, MdaError } from "../diagnostics/diagnostic.js";
 import { SourceFile } from "../diagnostics/source.js";
+import { SIDES } from "../ir/reconciliation.js";
 import { splitTableName } from "../sql/table-name.js";
 import { readText } from "../support/files.js";
+import { type TableNames, tableNames } from "./schema.js";
 import { type Setup, setupOf } from "./setup.js";
-import { spellText } from "./spelling.js";
+import { spellName, spellText } from "./spelling.js";
 import { TableConversion } from "./table.js";
 import { Tables } from "./tables-file.js";
 
@@ -26,11 +28,13 @@ export function convertLakebridge(source: SourceFile, settings: Settings): Conve
   const setup = setupOf(source.path, file.content, settings.connections);
   const taken = new Set<string>();
   const blocks = file.content.tables.map((table, index) => {
-    const wanted = splitTableName(table.source_name)?.at(-1)?.text ?? table.source_name;
+    const names = tableNames.parse(table);
+    const written = names.source_name ?? names.target_name ?? `table_${index + 1}`;
+    const wanted = splitTableName(written)?.at(-1)?.text ?? written;
     let name = wanted;
     for (let number = 2; taken.has(name); number++) name = `${wanted}_${number}`;
     taken.add(name);
-    return blockOf(new TableConversion(table, index, file, setup), name, settings);
+    return blockOf(() => new TableConversion(file.table(index), index, file, setup), name, names, settings);
   });
   const errors = blocks.flatMap((block) => block.errors);
   if (blocks.every((block) => block.errors.length > 0)) throw new MdaError(errors);
@@ -49,9 +53,15 @@ export function convertLakebridge(source: SourceFile, settings: Settings): Conve
 }
 
 /** Each block is analysed alone, since an error in the whole text would keep every table from running. */
-function blockOf(table: TableConversion, name: string, settings: Settings): { text: string; errors: Diagnostic[] } {
+function blockOf(
+  read: () => TableConversion,
+  name: string,
+  names: TableNames,
+  settings: Settings,
+): { text: string; errors: Diagnostic[] } {
   let faults: readonly Diagnostic[];
   try {
+    const table = read();
     const text = table.text(name);
     const source = new SourceFile(name, text);
     const { diagnostics } = new Analysis({ source, read: readText, settings, params: {} });
@@ -62,7 +72,17 @@ function blockOf(table: TableConversion, name: string, settings: Settings): { te
     faults = error.diagnostics;
   }
   const errors = faults.map((fault) => ({ ...fault, message: `\`${name}\` cannot be converted: ${fault.message}` }));
-  return { text: table.placeholder(name, faults), errors };
+  return { text: placeholder(name, names, faults), errors };
+}
+
+/** A block that is reported as an error and never compared, so that the table cannot pass by being absent. */
+function placeholder(name: string, names: TableNames, reasons: readonly Diagnostic[]): string {
+  const sides = SIDES.map((side) => {
+    const written = names[`${side}_name`];
+    return `  ${side}: table(${spellText(written && splitTableName(written) ? written : "unknown")})`;
+  });
+  const reason = reasons.map(({ message, fix }) => (fix ? `${message} (${fix})` : message)).join("; ");
+  return [`reconcile ${spellName(name)} {`, ...sides, `  unconverted: ${spellText(reason)}`, "}"].join("\n");
 }
 
 function heading(path: string, { connection, results }: Setup, settings: Settings): string {

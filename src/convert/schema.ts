@@ -38,7 +38,7 @@ const bound = scalar.pipe(
 );
 const lowerCase = text.toLowerCase();
 
-const table = record({
+export const tableEntry = record({
   source_name: text,
   target_name: text,
   join_columns: list(text).optional(),
@@ -75,6 +75,10 @@ const table = record({
   sampling_options: z.unknown().optional(),
 });
 
+/** What can be told of a table's names, whatever else is wrong with it. */
+const writtenName = text.min(1).optional().catch(undefined);
+export const tableNames = z.object({ source_name: writtenName, target_name: writtenName }).catch({});
+
 const places = {
   source_catalog: text.optional(),
   source_schema: text.optional(),
@@ -85,7 +89,8 @@ const places = {
 export const tablesFile = record({
   ...places,
   version: z.unknown().optional(),
-  tables: list(table).refine((tables) => tables.length > 0, "expected at least one table"),
+  // Each is checked alone, so that a fault in one stops no other.
+  tables: list(z.unknown()).refine((tables) => tables[0] !== undefined, "expected at least one table"),
 });
 
 /** reconcile.yml has other keys too, for Lakebridge's own job. */
@@ -113,7 +118,8 @@ export function unusedSettings(written: unknown, used: unknown): string[] {
 }
 
 export type TablesFile = z.infer<typeof tablesFile>;
-export type LakebridgeTable = z.infer<typeof table>;
+export type LakebridgeTable = z.infer<typeof tableEntry>;
+export type TableNames = z.infer<typeof tableNames>;
 export type SettingsFile = z.infer<typeof settingsFile>;
 
-export const KNOWN_KEYS = [tablesFile, table].flatMap(({ out }) => Object.keys(out.shape));
+export const KNOWN_KEYS = [tablesFile, tableEntry].flatMap(({ out }) => Object.keys(out.shape));

@@ -80,16 +80,6 @@ export class TableConversion {
     );
   }
 
-  /** A block that is reported as an error and never compared, so that the table cannot pass by being absent. */
-  placeholder(name: string, reasons: readonly Diagnostic[]): string {
-    const side = (which: SideName): string => {
-      const written = this.table[`${which}_name`];
-      return `  ${which}: table(${spellText(splitTableName(written) ? written : "unknown")})`;
-    };
-    const reason = `  unconverted: ${spellText(reasons.map(({ message, fix }) => (fix ? `${message} (${fix})` : message)).join("; "))}`;
-    return [`reconcile ${spellName(name)} {`, ...SIDES.map(side), reason, "}"].join("\n");
-  }
-
   /** Moves an error in the converted text to the place in the JSON that it comes from. */
   located({ code, message, position, excerpt, fix }: Diagnostic): Diagnostic {
     const faulty = excerpt?.slice((position?.column ?? 1) - 1) ?? "";

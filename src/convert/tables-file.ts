@@ -6,12 +6,13 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
+import type { z } from "zod";
 import type { DiagnosticKind } from "../diagnostics/catalogue.js";
 import { type Diagnostic, diagnostic, fail, MdaError } from "../diagnostics/diagnostic.js";
 import type { SourceFile } from "../diagnostics/source.js";
 import { firstTooDeepBracket, TOO_DEEP } from "../support/nesting.js";
 import { didYouMean } from "../support/text.js";
-import { KNOWN_KEYS, type TablesFile, tablesFile } from "./schema.js";
+import { KNOWN_KEYS, type LakebridgeTable, type TablesFile, tableEntry, tablesFile } from "./schema.js";
 
 export type Path = readonly (string | number)[];
 
@@ -39,22 +40,25 @@ export class Tables {
     const value: unknown = JSON.parse(JSON.stringify(getNodeValue(tree)));
     // A table alone, or a list of tables, is taken too.
     this.isWrapped = !(Array.isArray(value) || findNodeAtLocation(tree, ["source_name"]));
-    const result = tablesFile.safeParse(this.isWrapped ? value : { tables: value });
-    if (!result.success) {
-      throw new MdaError(
-        result.error.issues.flatMap((issue) => {
-          const path = issue.path as Path;
-          if (issue.code !== "unrecognized_keys") {
-            const message = issue.message.endsWith("received undefined") ? "is missing" : issue.message;
-            return this.problem("invalidLakebridgeFile", path, message);
-          }
-          return issue.keys.map((key) =>
-            this.problem("invalidLakebridgeFile", [...path, key], "unknown key", didYouMean(key, KNOWN_KEYS)),
-          );
-        }),
-      );
-    }
-    this.content = result.data;
+    this.content = this.parse(tablesFile, this.isWrapped ? value : { tables: value }, []);
+  }
+
+  /** Throws an `MdaError` if the table has an unknown key, or a value of the wrong form. */
+  table(index: number): LakebridgeTable {
+    return this.parse(tableEntry, this.content.tables[index], ["tables", index]);
+  }
+
+  private parse<T>(schema: z.ZodType<T>, value: unknown, place: Path): T {
+    const result = schema.safeParse(value);
+    if (result.success) return result.data;
+    throw new MdaError(
+      result.error.issues.flatMap((issue) => {
+        const path = [...place, ...(issue.path as Path)];
+        if (issue.code === "unrecognized_keys")
+          return issue.keys.map((key) => this.error([...path, key], "unknown key", didYouMean(key, KNOWN_KEYS)));
+        return this.error(path, issue.message.endsWith("received undefined") ? "is missing" : issue.message);
+      }),
+    );
   }
 
   error(path: Path, message: string, fix?: string): Diagnostic {
