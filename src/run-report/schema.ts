@@ -78,6 +78,9 @@ const checkValidation = z.object({
   valid_seconds: z.number(),
   invalid_seconds: z.number(),
   worst_containers: names.describe("Up to five ids, the worst first."),
+  containers_without_data: names
+    .optional()
+    .describe("Those of the worst containers that fail a per-container check by having no data. Absent if none does."),
 });
 
 const artifact = z

@@ -100,12 +100,19 @@ export function causesOf({ columns, schema, aggregates }: Metrics): string[] {
   ];
 }
 
+/** Only the five worst containers are known, so a list of five may be a part. */
+export function lackOfData(containers: readonly string[]): string {
+  const more = containers.length >= 5 ? " and perhaps more" : "";
+  return `no data in container${containers.length > 1 ? "s" : ""} ${containers.join(", ")}${more}`;
+}
+
 /** The figures that a verdict rests on, in one line. */
 export function evidenceOf(validation: Validation): string {
   if (validation.kind === "check") {
-    const { pass_rate: rate, threshold, per_container } = validation;
+    const { pass_rate: rate, threshold, per_container, containers_without_data: withoutData } = validation;
     const found = rate === null ? "no data" : `true for ${percent(rate)} of the time`;
-    return `${found}, needs ${percent(threshold)}${per_container ? " in every container" : ""}`;
+    const lack = rate !== null && withoutData ? `${lackOfData(withoutData)}; elsewhere ` : "";
+    return `${lack}${found}, needs ${percent(threshold)}${per_container ? " in every container" : ""}`;
   }
   const { source_rows: source, target_rows: target, schema, aggregates } = validation.metrics;
   const holding = (aggregates ?? []).filter(({ passed }) => passed).length;

@@ -154,7 +154,12 @@ function verdicts(lowering: Lowering): Query[] {
     }),
     logRows(
       "worst",
-      { subject: "step_id", detail: "container_id", amount: "worst_rank" },
+      {
+        subject: "step_id",
+        detail: "container_id",
+        amount: "worst_rank",
+        other_amount: S.add("valid_amount", "invalid_amount"),
+      },
       { from: ranked, where: S.and(S.le("worst_rank", WORST_CONTAINERS), S.gt("bad_share", 0)) },
     ),
   ];

@@ -1,6 +1,7 @@
 import { type Diagnostic, diagnostic } from "../../diagnostics/diagnostic.js";
 import { type Check, definitionsOf } from "../../ir/report.js";
 import type { CheckValidation } from "../../run-report/model.js";
+import { lackOfData } from "../../run-report/wording.js";
 import type { Observed } from "./observed.js";
 
 export interface Judged {
@@ -23,6 +24,7 @@ function judge(check: Check, { log }: Observed): Judged | undefined {
   const [valid, invalid] = [Number(row.amount), Number(row.other_amount)];
   const evaluated = valid + invalid;
   const worst = log.worstContainers(row);
+  const withoutData = worst.filter(({ hasData }) => !hasData).map(({ id }) => id);
   const validation: CheckValidation = {
     kind: "check",
     name: check.name,
@@ -34,15 +36,16 @@ function judge(check: Check, { log }: Observed): Judged | undefined {
     evaluated_seconds: evaluated,
     valid_seconds: valid,
     invalid_seconds: invalid,
-    worst_containers: worst,
+    worst_containers: worst.map(({ id }) => id),
+    ...(withoutData.length > 0 && { containers_without_data: withoutData }),
   };
   if (validation.passed) return { validation, diagnostics: [] };
-  const finding =
-    evaluated > 0
-      ? `it is false for ${Number(invalid.toPrecision(6))} of ${Number(evaluated.toPrecision(6))} s`
-      : "it has no data";
-  const where =
-    worst.length === 0 ? "" : ` The worst container${worst.length > 1 ? "s are" : " is"} ${worst.join(", ")}.`;
+  const falseFor = `it is false for ${Number(invalid.toPrecision(6))} of ${Number(evaluated.toPrecision(6))} s`;
+  const causes = [withoutData.length > 0 && `it has ${lackOfData(withoutData)}`, invalid > 0 && falseFor];
+  const finding = evaluated > 0 ? causes.filter(Boolean).join(", and ") || falseFor : "it has no data";
+  const ids = worst.filter(({ hasData }) => hasData).map(({ id }) => id);
+  const which = `${withoutData.length > 0 ? "Of the others, the" : "The"} worst container${ids.length > 1 ? "s are" : " is"}`;
+  const where = ids.length === 0 ? "" : ` ${which} ${ids.join(", ")}.`;
   const message = `The check \`${check.name}\` needs ${check.threshold}%${check.perContainer ? " in every container" : ""}, but ${finding}.${where}`;
   const kind = check.severity === "error" ? "checkFailed" : "checkWarned";
   return { validation, diagnostics: [diagnostic(kind, message, check.span)] };

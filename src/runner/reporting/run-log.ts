@@ -46,9 +46,11 @@ export class RunLog {
   }
 
   /** Those that were logged together with this verdict. */
-  worstContainers({ subject, logged_at }: Row): string[] {
+  worstContainers({ subject, logged_at }: Row): { id: string; hasData: boolean }[] {
     const rows = this.of("worst", String(subject)).filter((row) => Number(row.logged_at) === Number(logged_at));
-    return unique(rows.sort((a, b) => Number(a.amount) - Number(b.amount)).map(({ detail }) => String(detail)));
+    return uniqueBy(rows, ({ detail }) => String(detail))
+      .sort((a, b) => Number(a.amount) - Number(b.amount))
+      .map(({ detail, other_amount: seconds }) => ({ id: String(detail), hasData: seconds !== 0 }));
   }
 
   last(entry: LogEntry, subject?: string | bigint): Row | undefined {
