@@ -165,7 +165,7 @@ async function testCommand(paths: string[], flags: Flags): Promise<number> {
   for (const file of reportsIn(paths)) {
     for (const result of await test(file, optionsOf(flags))) {
       printLines([`${result.passed ? "ok    " : "FAILED"} ${file}: ${result.title}`]);
-      printDiagnostics(result.failures, process.stdout);
+      printDiagnostics([...result.failures, ...(result.warnings ?? [])], process.stdout);
       failures.push(...result.failures);
       tally[result.passed ? "passed" : "failed"]++;
     }

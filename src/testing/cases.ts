@@ -21,13 +21,13 @@ function readExpectations(analysis: Analysis, { declaration, scope }: Placed<"te
   return clauses.map((clause, position) => expectationOf(analysis, clause, scope, position));
 }
 
-/** Adds the tests' mistakes to the analysis. A given signal keeps its type, so the file need not be read anew. */
+/** Adds the tests' mistakes and warnings to the analysis. A given signal keeps its type, so the file need not be read anew. */
 export function checkTests(analysis: Analysis): void {
   if (hasErrors(analysis.diagnostics)) return;
   for (const placed of analysis.tests) {
     analysis.problems.attempt(placed.declaration.title.span, () => {
       readGivens(analysis, placed);
-      readExpectations(analysis, placed);
+      analysis.problems.add(...readExpectations(analysis, placed).flatMap(({ warnings }) => warnings));
       analysis.context.evaluator.text(placed.declaration.title, placed.scope);
     });
   }

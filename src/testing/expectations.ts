@@ -3,7 +3,7 @@ import { isFixed } from "../analysis/arguments.js";
 import { sourceText } from "../analysis/context.js";
 import { buildEvent } from "../analysis/definitions.js";
 import type { Scope } from "../analysis/scope.js";
-import { fail } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, fail } from "../diagnostics/diagnostic.js";
 import type { Span } from "../diagnostics/source.js";
 import type { Session } from "../engines/session.js";
 import { asNumber } from "../ir/formula.js";
@@ -26,6 +26,8 @@ export interface Expectation {
   /** What must be computed for it. */
   readonly definitions: readonly Definition[];
   readonly expected: Plain;
+  /** Of the parts of what is written that are compared with nothing. */
+  readonly warnings: readonly Diagnostic[];
   /** Reads the result from the scratch tables, in the form of `expected`. */
   actual(session: Session, lowering: Lowering): Promise<Plain>;
 }
@@ -63,7 +65,27 @@ export function expectationOf(analysis: Analysis, clause: TestClause, scope: Sco
     "axes" in aggregation
       ? histogramValues(session, lowering, aggregation)
       : statisticsValues(session, lowering, aggregation, plain);
-  return { clause, definitions, expected: plain, actual };
+  const warnings = "axes" in aggregation ? [] : emptyRecordWarnings(expected, value.span);
+  return { clause, definitions, expected: plain, warnings, actual };
+}
+
+/** `{}` beside other records is the way to pass over one instance, so that gets no warning. */
+function emptyRecordWarnings({ args: records }: Term, span: Span): Diagnostic[] {
+  const isEmpty = ({ type, options }: Term): boolean => type === "record" && options.size === 0;
+  const warning = (message: string): Diagnostic[] => [
+    diagnostic("notCompared", message, span, "List the values to compare, as in `[{ speed: { max: 130 } }]`."),
+  ];
+  if (records.length > 0 && records.every(isEmpty))
+    return warning("These records are empty, so only the number of instances is compared.");
+  const [name] = records.flatMap(({ options }) => [...options]).find(([, item]) => isEmpty(item)) ?? [];
+  return name === undefined ? [] : warning(`The record for \`${name}\` is empty, so none of its values is compared.`);
+}
+
+function zeroLengthWarnings(samples: readonly Sample[], span: Span): Diagnostic[] {
+  const index = samples.findIndex(({ start, end }) => start === end);
+  if (index < 0) return [];
+  const message = `Expected sample ${index + 1} ends where it starts, so its value is not compared.`;
+  return [diagnostic("notCompared", message, span, "Give it a later end, or remove it.")];
 }
 
 function ofValue({ context }: Analysis, clause: TestClause, term: Term, expected: Term, index: number): Expectation {
@@ -111,6 +133,7 @@ function ofValue({ context }: Analysis, clause: TestClause, term: Term, expected
     clause,
     definitions: [carrier],
     expected: isScalar ? plainOf(expected, span) : show(expectedSamples),
+    warnings: isStepFunction ? zeroLengthWarnings(expectedSamples, span) : [],
     actual: async (session, lowering) => {
       const isTruth = type === "condition" || type === "boolean";
       const samples = (await session.rows(readTracks(lowering, [track]))).map((row) => ({

@@ -21,6 +21,8 @@ export interface TestResult {
   readonly position: Position;
   readonly passed: boolean;
   readonly failures: readonly Diagnostic[];
+  /** Present if a part of what the test expects is compared with nothing. */
+  readonly warnings?: readonly Diagnostic[];
 }
 
 interface TestOptions extends ProjectOptions {
@@ -39,7 +41,15 @@ export async function test(file: string, options: TestOptions = {}): Promise<Tes
     const results: TestResult[] = [];
     for (const each of cases) {
       const failures = await runCase(new Session(engine, "test"), settings, each);
-      results.push({ title: each.title, position: each.position, passed: failures.length === 0, failures });
+      const { title, position, expectations } = each;
+      const warnings = expectations.flatMap((expectation) => expectation.warnings);
+      results.push({
+        title,
+        position,
+        passed: failures.length === 0,
+        failures,
+        ...(warnings.length > 0 && { warnings }),
+      });
     }
     return results;
   });
