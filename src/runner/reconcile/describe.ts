@@ -1,9 +1,10 @@
-import type { Row } from "../../engines/engine.js";
+import { EngineError, type Row } from "../../engines/engine.js";
 import type { Session } from "../../engines/session.js";
 import type { Opened } from "../../lowering/reconcile/outside.js";
 import { typesOf } from "../../lowering/reconcile/side.js";
 import * as S from "../../sql/build.js";
 import { Printer } from "../../sql/printer.js";
+import type { Table } from "../../sql/tree.js";
 
 export interface Described {
   readonly name: string;
@@ -40,13 +41,24 @@ export async function describe(
   }
 
   const texts = columns.filter(({ name, type }) => dialect.hidesTextLengths && type === "string" && needsLength(name));
-  const named = relation.kind === "table" ? relation : S.table(`${view}_described`);
   const isAmbiguous = new Set(columns.map(({ name }) => name.toLowerCase())).size < columns.length;
   if (texts.length === 0 || isAmbiguous) return columns;
-  if (named !== relation) await session.run({ kind: "createView", view: named, of: S.selectAll(relation) });
-  for (const column of texts) {
-    const facts = await ask(printer.describeColumn(named, column.name));
-    column.type = facts.find(([fact]) => fact === "data_type")?.[1] ?? column.type;
+  const readLengths = async (table: Table): Promise<Described[]> => {
+    for (const column of texts) {
+      const facts = await ask(printer.describeColumn(table, column.name));
+      column.type = facts.find(([fact]) => fact === "data_type")?.[1] ?? column.type;
+    }
+    return columns;
+  };
+  if (relation.kind === "table") {
+    try {
+      return await readLengths(relation);
+    } catch (error) {
+      // Spark selects from a path such as parquet.`/data`, but describes its columns only through a view.
+      if (!(error instanceof EngineError && (error.kind === "missing" || error.kind === "failed"))) throw error;
+    }
   }
-  return columns;
+  const named = S.table(`${view}_described`);
+  await session.run({ kind: "createView", view: named, of: S.selectAll(relation) });
+  return readLengths(named);
 }
