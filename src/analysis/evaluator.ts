@@ -5,11 +5,12 @@ import { type Constant, collection, seal, type Term, type ValueType } from "../i
 import type { Builtin } from "../library/builtin.js";
 import { BUILTINS, type Library } from "../library/library.js";
 import { attributeTerm } from "../library/sources.js";
-import { largest, present, remember } from "../support/collections.js";
+import { present, remember } from "../support/collections.js";
 import { LIMITS } from "../support/limits.js";
 import { didYouMean, plural } from "../support/text.js";
 import { type Entry, type Expression, type ExpressionOf, plainText, type Template } from "../syntax/tree.js";
 import { bindArguments, checkArgument, expectType, type Given } from "./arguments.js";
+import { Budget } from "./budget.js";
 import { functionHint, valueHint } from "./hints.js";
 import { AlreadyReported, locating, type Problems } from "./problems.js";
 import { expandRange } from "./ranges.js";
@@ -45,16 +46,14 @@ export class Evaluator {
   readonly applications: Application[] = [];
   /** Each name that was read as a reference, and the declarations that it stood for: none, for a variable. */
   readonly resolved = new Map<Template, Set<ValueEntry | FunctionEntry>>();
+  readonly budget = new Budget();
   private readonly hints = new Map<string, string | undefined>();
   private outermostCall: Application["call"];
   private isPeeking = false;
   private readonly values = new Map<ValueEntry, Evaluated | undefined>();
   private readonly underway: (ValueEntry | FunctionEntry)[] = [];
-  private readonly depths = new Map<string, number>();
   private readonly dataLists = new Map<Expression, Term>();
   private uses = new Set<ValueEntry>();
-  private spent = 0;
-  private hasGivenUp = false;
 
   constructor(
     readonly library: Library,
@@ -65,31 +64,24 @@ export class Evaluator {
   evaluate(expression: Expression, scope: Scope): Term {
     return locating(expression.span, () => {
       const term = this.dispatch(expression, scope);
-      this.spend(expression.kind === "range" ? term.args.length : 1);
-      if (this.depthOf(term) <= LIMITS.depth) return term;
-      return fail(
-        "tooLarge",
-        `Operations may stack at most ${LIMITS.depth} deep.`,
-        undefined,
-        "Group a long sum with brackets.",
-      );
+      this.budget.spend(expression.kind === "range" ? term.args.length : 1);
+      this.budget.checkDepth(term);
+      return term;
     });
   }
 
   /** For tools that look at a finished analysis: what `action` gives, or nothing if it fails. It leaves no trace. */
   peek<T>(action: () => T): T | undefined {
-    const [wasPeeking, spent] = [this.isPeeking, this.spent];
+    const wasPeeking = this.isPeeking;
     this.isPeeking = true;
-    this.spent = 0;
     try {
-      return this.tracking(action)[0];
+      return this.budget.apart(() => this.tracking(action)[0]);
     } catch (error) {
       if (error instanceof MdaError || error instanceof AlreadyReported || error instanceof RangeError)
         return undefined;
       throw error;
     } finally {
       this.isPeeking = wasPeeking;
-      this.spent = spent;
     }
   }
 
@@ -102,30 +94,6 @@ export class Evaluator {
   hint(subject: readonly string[], find: () => string | undefined): string | undefined {
     const key = JSON.stringify(subject);
     return this.hints.size < MOST_HINTS ? remember(this.hints, key, find) : this.hints.get(key);
-  }
-
-  /** Counts work, since loops and functions can make a short file arbitrarily large. */
-  spend(amount: number): void {
-    this.spent += amount;
-    if (this.hasGivenUp || this.spent > LIMITS.expansion) {
-      this.giveUp(`Loops and functions may expand to at most ${plural(LIMITS.expansion, "expression")}.`);
-    }
-  }
-
-  /** Says so once; from then on every declaration is abandoned at once. */
-  giveUp(message: string): never {
-    if (this.hasGivenUp) throw new AlreadyReported();
-    this.hasGivenUp = true;
-    return fail("tooLarge", message);
-  }
-
-  private depthOf({ key, args, options }: Term): number {
-    if (args.length === 0 && options.size === 0) return 0;
-    return remember(
-      this.depths,
-      key,
-      () => 1 + largest([...args, ...options.values()].map((inner) => this.depthOf(inner))),
-    );
   }
 
   text({ parts }: Template, scope: Scope): string {

@@ -90,9 +90,9 @@ export class ModuleLoader {
         if (declaration.kind === "import") fail("syntax", "An import stands at the top level of a file.");
         if (declaration.kind === "for" || declaration.kind === "page") {
           for (const inner of this.innerScopes(declaration, scope)) {
-            this.evaluator.spend(1);
+            this.evaluator.budget.spend(1);
             if (this.placed.length > LIMITS.declarations)
-              this.evaluator.giveUp(`A report may have at most ${plural(LIMITS.declarations, "declaration")}.`);
+              this.evaluator.budget.giveUp(`A report may have at most ${plural(LIMITS.declarations, "declaration")}.`);
             this.place(declaration.body, inner, faultyLines);
           }
           return;
