@@ -9,7 +9,7 @@ import * as S from "../src/sql/build.js";
 import { folderWith, onSpark } from "./support/environment.js";
 import { Workspace } from "./support/reports.js";
 import { table } from "./support/silver.js";
-import { describeWithPyarrow, writeWithPyarrow } from "./support/writers.js";
+import { copyWithPyarrow, describeWithPyarrow, writeWithPyarrow } from "./support/writers.js";
 
 const SECOND = 1e6;
 const IDS = "container_id BIGINT, channel_id INT";
@@ -170,6 +170,12 @@ describeWithPyarrow("a table's folder", () => {
       "channels/n=2/a.parquet": numbered(2),
     });
     expect((await readChannels(data, "n")).join()).toBe("1,2");
+  });
+
+  it.skipIf(onSpark)("is refused if a file has a needed column twice, in two cases", async () => {
+    const data = await writeWithPyarrow({ "a.parquet": table("a INT, b INT", [[1, 2]]) });
+    copyWithPyarrow([{ from: join(data, "a.parquet"), to: join(data, "channels.parquet"), names: ["N", "n"] }]);
+    await expect(readChannels(data, "n")).rejects.toThrow(/channels.parquet has the columns `N` and `n`/);
   });
 
   it("does not override a column that its files have", async () => {

@@ -91,6 +91,21 @@ describeWithPyarrow("sides that pyarrow wrote", () => {
     expect(sides.messages("MDA802")).toEqual([expect.stringMatching(/s\.parquet is a decimal of more than 38 digits/)]);
   });
 
+  it.skipIf(onSpark)("may have names that differ only in case, but not in swapped places", async () => {
+    const sides = new Sides();
+    const from = join(await writeSilver({ a: table("a INT, b INT", [[1, 2]]) }), "a.parquet");
+    const files = { s: ["Ph", "pH"], same: ["Ph", "pH"], swapped: ["pH", "Ph"] };
+    copyWithPyarrow(
+      Object.entries(files).map(([name, names]) => ({ from, to: join(sides.folder, `${name}.parquet`), names })),
+    );
+    const blocks = ["same", "swapped"].map(
+      (name) => `reconcile ${name} { source: file("s.parquet"), target: file("${name}.parquet") }`,
+    );
+    const results = await sides.reconcile(blocks.join("\n"), { dryRun: true });
+    expect(Object.entries(results).map(([name, { passed }]) => [name, passed])).toEqual([["same", true]]);
+    expect(sides.report.status).toBe("partial");
+  });
+
   it.skipIf(onSpark)("are refused if DuckDB would pass over a file for its name", async () => {
     const sides = new Sides();
     await writeWithPyarrow({ "s/a.parquet": rows([1, 5, 1]), "s/b.parquet": rows([2, 5, 1]) }, sides.folder);

@@ -11,6 +11,8 @@ for job in json.load(sys.stdin):
     table = pq.ParquetFile(job["from"]).read()
     if job.get("asWideDecimals"):
         table = table.cast(pa.schema([(name, pa.decimal256(76, 38)) for name in table.column_names]))
+    if job.get("names"):
+        table = table.rename_columns(job["names"])
     if job.get("partitionBy"):
         pq.write_to_dataset(table, job["to"], partition_cols=job["partitionBy"])
     else:

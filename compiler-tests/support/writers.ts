@@ -18,7 +18,7 @@ export function describeWithPyarrow(title, suite) {
   return describe.skip(title, suite);
 }
 
-/** Each job is `{ from, to, partitionBy?, rowGroupSize?, asWideDecimals? }`. */
+/** Each job is `{ from, to, partitionBy?, rowGroupSize?, asWideDecimals?, names? }`. */
 export function copyWithPyarrow(jobs) {
   installPyarrow();
   execFileSync("python3", [join(ROOT, "compiler-tests/support/write-with-pyarrow.py")], {

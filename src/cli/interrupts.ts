@@ -1,4 +1,3 @@
-import { isatty } from "node:tty";
 import { MdaError } from "../diagnostics/diagnostic.js";
 import { printDiagnostics } from "./terminal.js";
 
@@ -17,8 +16,6 @@ export function onFirstInterrupt(cleanUp: () => void): void {
     process.off("SIGINT", interrupt).kill(process.pid, "SIGINT");
   };
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
-  // Node cannot see that `nohup` asked it to ignore SIGHUP, but a run under `nohup` has no terminal.
-  if (![0, 1, 2].some(isatty)) return;
   // A closed terminal may send several, and none of them asks to skip the cleaning up.
   process.on("SIGHUP", () => first === undefined && interrupt());
 }

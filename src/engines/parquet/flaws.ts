@@ -112,6 +112,9 @@ export class Flaws {
       .filter(({ files }) => files.length > 0);
     const [first] = lacking;
     if (!first) return undefined;
+    const isKey = [...this.partitionsByFile.values()].some((partitions) => named(partitions, column).length > 0);
+    // DuckDB makes up a name for the second of two twins, which no file has.
+    if (!isKey && !this.groups.some(has)) return undefined;
 
     const namesIn = (groups: readonly { readonly columns: readonly StoredColumn[] }[]): string[] =>
       unique(groups.flatMap(({ columns }) => columns.map(folded)));
