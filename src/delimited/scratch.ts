@@ -35,7 +35,22 @@ export async function withScratch<T>(
   }
 }
 
-export async function copyToParquet(database: DuckDBConnection, query: string, path: string): Promise<void> {
+export async function copyToParquet(
+  database: DuckDBConnection,
+  query: string,
+  path: string,
+  signal?: AbortSignal,
+): Promise<void> {
   const options = "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE 61440";
-  await database.run(`COPY (${query}) TO ${DIALECTS.duckdb.quoteText(path)} (${options})`);
+  const interrupt = (): void => database.interrupt();
+  signal?.throwIfAborted();
+  signal?.addEventListener("abort", interrupt);
+  try {
+    await database.run(`COPY (${query}) TO ${DIALECTS.duckdb.quoteText(path)} (${options})`);
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw error;
+  } finally {
+    signal?.removeEventListener("abort", interrupt);
+  }
 }

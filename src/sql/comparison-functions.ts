@@ -2,6 +2,8 @@
 export type ComparisonFunction =
   /** Microseconds since the epoch, of a timestamp with a zone. */
   | "instant_micros"
+  /** The same, of an instant that has nanoseconds. They are cut off. */
+  | "nano_instant_micros"
   /** Of a date or a zoneless timestamp, read as UTC. */
   | "clock_micros"
   /** The same, read in the zone that is its second argument. An hour that occurs twice is the earlier one. */
@@ -10,6 +12,8 @@ export type ComparisonFunction =
   | "day_number"
   /** The nanoseconds beyond the whole microseconds. */
   | "spare_nanos"
+  /** A zoneless timestamp with those nanoseconds cut off. */
+  | "without_nanos"
   | "parse_clock"
   /** Microseconds since the epoch as `2024-01-31 12:00:00.5`. */
   | "clock_text"
@@ -85,18 +89,25 @@ export const SPARK_COMPARISONS: Spellings = {
 const duckMicros = (x: string, finite = x): string =>
   `CASE WHEN NOT isinf(${x}) THEN epoch_us(${finite}) WHEN ${x} > DATE '1970-01-01' THEN 9223372036854775807 WHEN isinf(${x}) THEN -9223372036854775807 END`;
 
+const duckSpareNanos = (x: string): string => `coalesce((epoch_ns(${x}) % 1000 + 1000) % 1000, 0)`;
+/** A cast to microseconds would round, and so would `date_trunc`. */
+const duckWholeMicros = (x: string): string => `(epoch_ns(${x}) - ${duckSpareNanos(x)}) // 1000`;
+
 export const DUCKDB_COMPARISONS: Spellings = {
   instant_micros: (x) => duckMicros(x),
-  // Casting nanoseconds to microseconds would round them.
-  clock_micros: (x) => duckMicros(x, `date_trunc('microseconds', ${x})`),
+  // `epoch_us` does not take a TIMESTAMPTZ_NS.
+  nano_instant_micros: (x) =>
+    `CASE ${x} WHEN 'infinity' THEN 9223372036854775807 WHEN '-infinity' THEN -9223372036854775807 ELSE ${duckWholeMicros(x)} END`,
+  clock_micros: (x) => duckMicros(x, `CAST(${x} AS TIMESTAMP)`),
   zoned_micros: (x, zone) => {
-    const clock = `CAST(date_trunc('microseconds', ${x}) AS TIMESTAMP)`;
+    const clock = `CAST(${x} AS TIMESTAMP)`;
     const later = `timezone(${zone}, ${clock})`;
     const earlier = `(${later} - INTERVAL 1 HOUR)`;
     return duckMicros(x, `CASE WHEN timezone(${zone}, ${earlier}) = ${clock} THEN ${earlier} ELSE ${later} END`);
   },
   day_number: (x) => `(${x} - DATE '1970-01-01')`,
-  spare_nanos: (x) => `coalesce((epoch_ns(${x}) % 1000 + 1000) % 1000, 0)`,
+  spare_nanos: duckSpareNanos,
+  without_nanos: (x) => `coalesce(make_timestamp(${duckWholeMicros(x)}), CAST(${x} AS TIMESTAMP))`,
   parse_clock: (x) => `TRY_CAST(${x} AS TIMESTAMP)`,
   clock_text: (x) => `CAST(make_timestamp(${x}) AS VARCHAR)`,
   decimal_text: (x) => `CAST(${x} AS VARCHAR)`,

@@ -23,6 +23,7 @@ const SIMPLE = new Map<string, DataType>([
   ...named(timestamp(false, 0), "timestamp_s"),
   ...named(timestamp(false, 3), "timestamp_ms"),
   ...named(timestamp(false, 9), "timestamp_ns"),
+  ...named(timestamp(true, 9), "timestamptz_ns"),
 ]);
 
 /**

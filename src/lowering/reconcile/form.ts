@@ -14,7 +14,7 @@ export type Form =
   | { readonly kind: "exact"; readonly whole: number; readonly scale: number }
   | { readonly kind: "float"; readonly bits: 32 | 64 }
   /** Numbers that no type of the engine holds all of, as text. Arithmetic uses `scale`, or doubles if there is none. */
-  | { readonly kind: "spelled"; readonly scale: number | undefined }
+  | { readonly kind: "spelled"; readonly scale: number | undefined; readonly hasPlaceholders?: boolean }
   /** Microseconds since the epoch, or nanoseconds. */
   | { readonly kind: "time"; readonly digits: 6 | 9; readonly isDate: boolean };
 
@@ -29,6 +29,12 @@ export interface Comparable {
 
 export const asDecimal = (value: S.In, whole: number, scale: number): Expr =>
   S.cast(value, { precision: Math.max(whole + scale, 1), scale });
+
+/** For aggregates, a placeholder such as `N/A` among numbers is NULL. */
+export function withoutPlaceholders(value: Expr, form: Form): Expr {
+  const hasDigit = S.call("matches", value, S.text("[0-9]"));
+  return form.kind === "spelled" && form.hasPlaceholders ? S.when(hasDigit, value) : value;
+}
 
 export function numberText(value: Expr, scale: number): Expr {
   return scale === 0 ? S.cast(value, "string") : S.call("number_text", S.call("decimal_text", value, scale));
@@ -55,7 +61,9 @@ export function show(value: Expr, form: Form): Expr {
 
 function showTime(ticks: Expr, { digits, isDate }: Form & { kind: "time" }): Expr {
   const spare = S.remainder(S.add(S.remainder(ticks, 1000), 1000), 1000);
-  const micros = digits === 6 ? ticks : S.cast(S.call("integer_divide", S.subtract(ticks, spare), 1000), "bigint");
+  // DuckDB divides decimals as doubles.
+  const thousandth = asDecimal(S.text("0.001"), 0, 3);
+  const micros = digits === 6 ? ticks : S.cast(S.multiply(S.subtract(ticks, spare), thousandth), "bigint");
   const clock = S.call("clock_text", micros);
   const withSpare = S.when(
     S.eq(spare, 0),

@@ -12,6 +12,8 @@ const SAFE_DIGITS = 15;
 /** The scale at which numbers without one are added up, or held against a tolerance. */
 export const WORKING_SCALE = 18;
 const BELOW_BIGINT = 9e18;
+/** No double takes so many characters, even without an exponent. */
+const LONGEST_DOUBLE = 400;
 
 /** Left to itself, Spark finds a DECIMAL(38, 10) of 1.4 equal to a DECIMAL(38, 0) of 1, and 2^53 + 1 equal to 2^53. */
 export function comparableNumbers(types: Both<Numeric>): Comparable {
@@ -54,10 +56,11 @@ function bothExact(types: Both<Exact>): Comparable {
   const all = Object.values(types);
   const digits = all.map(digitsOf);
   const [whole, scale] = [Math.max(...digits.map((each) => each.whole)), Math.max(...digits.map((each) => each.scale))];
-  if (all.every((type) => type.kind === "integer" && type.max < 2n ** 63n)) {
+  const isText = all.some(({ asWritten }) => asWritten);
+  if (!isText && all.every((type) => type.kind === "integer" && type.max < 2n ** 63n)) {
     return { form: { kind: "exact", whole, scale }, convert: bothSides(() => (value) => S.cast(value, "bigint")) };
   }
-  if (whole + scale <= MOST_DIGITS) {
+  if (!isText && whole + scale <= MOST_DIGITS) {
     return {
       form: { kind: "exact", whole, scale },
       convert: bothSides(() => (value) => asDecimal(value, whole, scale)),
@@ -65,12 +68,13 @@ function bothExact(types: Both<Exact>): Comparable {
   }
   const scales = digits.map((each) => (each.scale <= MOST_DIGITS ? each.scale : WORKING_SCALE));
   return {
-    form: { kind: "spelled", scale: Math.max(...scales) },
+    form: { kind: "spelled", scale: Math.max(...scales), hasPlaceholders: isText },
     convert: bothSides((side) => (value) => spell(value, types[side])),
   };
 }
 
 function spell(value: Expr, type: Exact): Expr {
+  if (type.asWritten) return value;
   if (type.kind === "number") return S.call("number_text", S.cast(value, "string"));
   return numberText(value, digitsOf(type).scale);
 }
@@ -126,7 +130,9 @@ function spellLikeDouble(text: Expr): Expr {
   const significant = (number: Expr): Expr =>
     S.call("remove_matches", S.call("remove_matches", number, S.text("[eE][-+]?[0-9]+$|[-.]")), S.text("^0+|0+$"));
   const isWhole = S.and(S.call("matches", text, S.text("^-?[0-9]+$")), fitsBigint(nearest));
-  const printsAlike = S.eq(significant(text), significant(S.cast(nearest, "string")));
+  // Spark would take quadratic time to look for trailing zeros in a long text.
+  const isShort = S.lt(S.call("length", text), LONGEST_DOUBLE);
+  const printsAlike = S.when(isShort, S.eq(significant(text), significant(S.cast(nearest, "string"))), false);
   const isNotFinite = S.call("matches", text, S.text(NOT_FINITE));
   return S.when(S.or(S.and(S.not(isWhole), printsAlike), isNotFinite), spellDouble(nearest), text);
 }

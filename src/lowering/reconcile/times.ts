@@ -50,7 +50,8 @@ function microsOf(value: Expr, type: Time, zone: string | undefined, column: str
     );
     return S.call("coalesce", ofClock(S.call("parse_clock", withSignedYear(value))), beyond);
   }
-  if (type.kind === "timestamp") return type.zoned ? S.call("instant_micros", value) : ofClock(value);
+  if (isZoned(type)) return S.call(hasNanos(type) ? "nano_instant_micros" : "instant_micros", value);
+  if (type.kind === "timestamp") return ofClock(hasNanos(type) ? S.call("without_nanos", value) : value);
   const day = S.call("day_number", value);
   return S.cases(
     [

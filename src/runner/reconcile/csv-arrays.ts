@@ -28,6 +28,6 @@ export function arrayIn(text: string): ArrayCell | undefined {
 }
 
 function bareElement(written: string): string | null {
-  const text = written.replace(/[ \t\r\n]+$/, "");
+  const text = written.replace(/(?<![ \t\r\n])[ \t\r\n]+$/, "");
   return text.toUpperCase() === "NULL" ? null : text;
 }

@@ -4,7 +4,7 @@ import { MOST_DIGITS } from "../../lowering/reconcile/form.js";
 import { MONEY } from "../../lowering/reconcile/numbers.js";
 import { DIALECTS } from "../../sql/dialects.js";
 import { parseEngineType } from "../../sql/engine-types.js";
-import { toDecimal } from "../../support/decimal.js";
+import { toDecimal, withoutTrailingZeros } from "../../support/decimal.js";
 import { type ArrayCell, arrayIn } from "./csv-arrays.js";
 import { numberIn, timeIn, truthIn } from "./csv-cells.js";
 import { exactSpelling, floatKeepsDigits } from "./csv-floats.js";
@@ -121,10 +121,12 @@ function arrayReader(wanted: TypeOf<"array">, options: ReaderOptions): CellReade
 /** A cell with more digits than the float keeps must not pass for that float, so its digits are stored too. */
 function floatReader(bits: 32 | 64, { mark, isCompared }: ReaderOptions): CellReader {
   const exact = exactReader({ kind: "number" }, ".");
-  const seen = { lostDigits: false, onlyExact: true };
+  const seen = { lostDigits: false, onlyExact: true, everyCell: false };
   const read = (text: string): string | undefined => {
     const number = numberIn(text, mark);
     if (number === undefined) return undefined;
+    // The cells are read a second time when they are copied.
+    if (seen.everyCell && (isCompared || !seen.lostDigits)) return number;
     seen.lostDigits ||= !floatKeepsDigits(number, bits);
     if (isCompared) return number;
     const plain = exact.read(number);
@@ -132,6 +134,7 @@ function floatReader(bits: 32 | 64, { mark, isCompared }: ReaderOptions): CellRe
     return seen.lostDigits ? (plain ?? number) : number;
   };
   const stored = (): Stored => {
+    seen.everyCell = true;
     const float = castTo(bits === 32 ? "FLOAT" : "DOUBLE");
     if (!seen.lostDigits) return float;
     if (!isCompared) return seen.onlyExact ? exact.stored() : SPELLED_NUMBERS;
@@ -156,7 +159,7 @@ function exactReader(wanted: DataType & { kind: "integer" | "decimal" | "number"
     const [sign, size] = digits < 0n ? ["-", -digits] : ["", digits];
     const padded = exponent >= 0 ? String(size * 10n ** BigInt(exponent)) : String(size).padStart(1 - exponent, "0");
     const point = padded.length + Math.min(exponent, 0);
-    const [whole, fraction] = [padded.slice(0, point), padded.slice(point).replace(/0+$/, "")];
+    const [whole, fraction] = [padded.slice(0, point), withoutTrailingZeros(padded.slice(point))];
     const value = BigInt(sign + whole);
     seen.whole = Math.max(seen.whole, whole === "0" ? 0 : whole.length);
     seen.scale = Math.max(seen.scale, fraction.length);
@@ -191,18 +194,26 @@ function timeReader(wantsDate: boolean, options: { timeZone: string; hasNanos: b
     seen.nanos ||= time.hasNanos;
     // Nanoseconds in 64 bits reach no further.
     seen.farYear ||= time.year !== undefined && (time.year < 1678 || time.year > 2261);
-    if (seen.nanos && (seen.offset || seen.farYear || !options.hasNanos)) return undefined;
+    if (seen.nanos && (seen.farYear || !options.hasNanos)) return undefined;
     return time.clock + (time.offset ?? "");
   };
   const stored = (): Stored => {
     if (wantsDate && !seen.clock) return castTo("DATE");
     if (!seen.offset) return castTo(seen.nanos ? "TIMESTAMP_NS" : "TIMESTAMP", wantsDate || seen.nanos);
     const { functions, quoteText } = DIALECTS.duckdb;
+    const type = seen.nanos ? "TIMESTAMPTZ_NS" : "TIMESTAMPTZ";
     const cast = (column: string): string => {
-      const micros = functions.zoned_micros?.(`TRY_CAST(${column} AS TIMESTAMP)`, quoteText(options.timeZone));
-      return `CASE WHEN regexp_matches(${column}, ' .*[-+]|infinity') THEN CAST(${column} AS TIMESTAMPTZ) ELSE make_timestamptz(${micros}) END`;
+      const clock = `TRY_CAST(${column} AS ${seen.nanos ? "TIMESTAMP_NS" : "TIMESTAMP"})`;
+      const micros = functions.zoned_micros?.(
+        (seen.nanos && functions.without_nanos?.(clock)) || clock,
+        quoteText(options.timeZone),
+      );
+      const instant = seen.nanos
+        ? `CAST(CAST(make_timestamp_ns((${micros}) * 1000 + ${functions.spare_nanos?.(clock)}) AS VARCHAR) || '+00' AS ${type})`
+        : `make_timestamptz(${micros})`;
+      return `CASE WHEN regexp_matches(${column}, ' .*[-+]|infinity') THEN CAST(${column} AS ${type}) ELSE ${instant} END`;
     };
-    return { type: "TIMESTAMPTZ", cast, isWidened: wantsDate };
+    return { type, cast, isWidened: wantsDate || seen.nanos };
   };
   return { expects: "a time such as 2024-01-31 12:00:00.123456", read, stored };
 }

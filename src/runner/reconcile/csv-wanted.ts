@@ -22,7 +22,7 @@ export function wantedTypes(
 ): (Wanted | undefined)[] {
   const other = otherSide(side);
   const columns = bothSides((each) => shapes[each].columns);
-  const { read } = matchColumns(step, columns);
+  const { read, ofRows } = matchColumns(step, columns);
   // A filter may need a column that is not compared.
   const all = [...read, ...storedColumns(step, columns)];
   return columns[side].map((own) => {
@@ -36,7 +36,17 @@ export function wantedTypes(
     const isRead = read.includes(column);
     if (!typed) {
       const use = isRead ? typeByUse(step, column) : undefined;
-      return use && { ...use, isUntyped: true, isTransformed, isOptional: use.isOptional || isTransformed };
+      const isPlain = !column.tolerance && !column.transform.source && !column.transform.target;
+      const comparesAsWritten = isPlain && ofRows.some(sameName(column));
+      return (
+        use && {
+          ...use,
+          comparesAsWritten,
+          isUntyped: true,
+          isTransformed,
+          isOptional: use.isOptional || isTransformed,
+        }
+      );
     }
     const namesake = column.stored[other];
     // A transform of the file's own takes what the file has, which is most likely what the other side stores.

@@ -3,17 +3,19 @@ import { dirname } from "node:path";
 import { type DecimalMark, formOf, hasLeadingZeros, markOf, type NumberForm } from "../../delimited/numbers.js";
 import type { TextRecord } from "../../delimited/records.js";
 import { copyToParquet, withScratch } from "../../delimited/scratch.js";
-import { rowsOf } from "../../delimited/table.js";
-import { type Table, titlesOf } from "../../delimited/table-header.js";
+import { rowsOf, type TableRow } from "../../delimited/table.js";
+import { openTable, type Table, titlesOf } from "../../delimited/table-header.js";
 import { fail } from "../../diagnostics/diagnostic.js";
 import type { Span } from "../../diagnostics/source.js";
 import { type DataType, isExact, isTime } from "../../ir/data-type.js";
 import type { Origin } from "../../ir/reconciliation.js";
 import type { ShapeColumn, SideShape } from "../../lowering/reconcile/shape.js";
 import { comparedName, valueName } from "../../lowering/reconcile/side.js";
+import { parseEngineType } from "../../sql/engine-types.js";
+import { asWritten, isMoreThanNumber } from "./csv-as-written.js";
 import { valueIn } from "./csv-cells.js";
-import { type Expected, openSide } from "./csv-header.js";
-import { type CellReader, cellReader } from "./csv-types.js";
+import { asOneColumn, type Expected, isOneColumn } from "./csv-one-column.js";
+import { type CellReader, cellReader, type Stored } from "./csv-types.js";
 
 /** What a column of a CSV file is to be read as. */
 export interface Wanted {
@@ -30,6 +32,8 @@ export interface Wanted {
   readonly isOptional: boolean;
   /** So does a leading zero, which a number would lose. */
   readonly mayBeCode?: boolean;
+  /** Only a rule makes it a number, so the comparison of rows still tells `007` from `7`, and `N/A` from NULL. */
+  readonly comparesAsWritten?: boolean;
 }
 
 export interface CsvOptions {
@@ -43,31 +47,48 @@ interface CopiedColumn {
   readonly name: string;
   /** Of the file's column that it is made from. */
   readonly index: number;
-  readonly reader: Pick<CellReader, "read"> | undefined;
+  readonly read: (cell: string | null) => string | null | undefined;
   /** DuckDB's SQL for it. */
   readonly value: string;
+}
+
+/** What reading every cell of a column has shown. Without a reader, the column is text. */
+interface ScannedColumn {
+  readonly reader: CellReader | undefined;
+  readonly stored: Stored | undefined;
+  /** Its rows are compared by a second column, which keeps what its numbers would lose. */
+  readonly isKeptAsWritten: boolean;
 }
 
 /** A CSV side. Every engine reads it from a typed Parquet copy, so that there is one reading of its cells. */
 export class CsvFile {
   private constructor(
     readonly table: Table,
-    private readonly names: readonly string[],
+    private readonly origin: Origin & { kind: "file" },
     private readonly span: Span,
-    private readonly statedMark: DecimalMark | undefined,
-    readonly isHeaderStated: boolean,
+    private readonly signal: AbortSignal | undefined,
   ) {}
 
-  static async open(
-    { path, decimalMark, delimiter, headerLine }: Origin & { kind: "file" },
-    span: Span,
-    expected: Expected,
-  ): Promise<CsvFile> {
+  static async open(origin: Origin & { kind: "file" }, span: Span, signal?: AbortSignal): Promise<CsvFile> {
+    const { path, delimiter, headerLine } = origin;
     if (!existsSync(path))
       fail("unreadableSide", `There is no file ${path}.`, span, "The path starts from the folder of the .mda file.");
-    const table = await openSide(path, { delimiter, headerLine }, expected);
-    const names = table.header.cells.map((name) => name.trim());
-    return new CsvFile(table, names, span, decimalMark, headerLine !== undefined);
+    return new CsvFile(await openTable(path, { delimiter, headerLine }), origin, span, signal);
+  }
+
+  /** A file of one column stays one column, though its cells hold what could be a delimiter. */
+  async withOneColumnKeptWhole(expected: Expected): Promise<CsvFile> {
+    const { table, origin, span, signal } = this;
+    if (origin.delimiter !== undefined || this.isHeaderStated || !isOneColumn(table, expected)) return this;
+    return new CsvFile(await asOneColumn(table), origin, span, signal);
+  }
+
+  get isHeaderStated(): boolean {
+    return this.origin.headerLine !== undefined;
+  }
+
+  private get names(): string[] {
+    return this.table.header.cells.map((name) => name.trim());
   }
 
   /** The lines above a header that had to be looked for. */
@@ -83,35 +104,35 @@ export class CsvFile {
 
   async copy(path: string, wanted: readonly (Wanted | undefined)[], options: CsvOptions): Promise<SideShape> {
     const { columns } = this;
-    const readers = await this.readersFor(wanted, options);
-    const stored = readers.map((reader) => reader?.stored());
-    const copied = stored.flatMap((own, index): CopiedColumn[] => {
-      const [name, second] = [valueName(index), comparedName(index)];
-      const first = { name, index, reader: readers[index], value: own?.cast(name) ?? name };
-      if (!own?.compared) return [first];
-      return [first, { name: second, index, reader: own.compared, value: own.compared.cast(second, first.value) }];
-    });
-    await this.write(path, copied);
+    const scanned = await this.scan(wanted, options);
+    await this.write(path, scanned.flatMap(copiedColumns));
     const typed = columns.map(({ name }, index): ShapeColumn => {
       const { type, declared, isUntyped, isTransformed } = wanted[index] ?? {};
-      const own = stored[index];
+      const { stored: own, isKeptAsWritten } = scanned[index] ?? {};
       const fits = type !== undefined && (own ? !own.isWidened : isTransformed || !isParsed(type));
       const isBorrowed = declared === undefined && (fits || isUntyped);
-      const comparedAs = own?.compared?.type;
+      const comparedAs =
+        own && isKeptAsWritten ? { ...parseEngineType(own.type), asWritten: true } : own?.compared?.type;
       return { name, type: own?.type ?? "string", isBorrowed, declared: fits ? declared : undefined, comparedAs };
     });
     return { columns: typed, values: {}, copy: path };
+  }
+
+  private async *rows(): AsyncGenerator<TableRow[]> {
+    for await (const rows of rowsOf(this.table)) {
+      this.signal?.throwIfAborted();
+      yield rows;
+    }
   }
 
   private write(path: string, copied: readonly CopiedColumn[]): Promise<void> {
     return withScratch(dirname(path), async (database) => {
       await database.run(`CREATE TABLE cells (${copied.map(({ name }) => `${name} VARCHAR`).join(", ")})`);
       const appender = await database.createAppender("cells");
-      for await (const rows of rowsOf(this.table)) {
+      for await (const rows of this.rows()) {
         for (const { cells } of rows) {
-          for (const { index, reader } of copied) {
-            const value = reader ? valueIn(cells[index]) : undefined;
-            const text = reader ? value && reader.read(value) : cells[index];
+          for (const { index, read } of copied) {
+            const text = read(cells[index] ?? null);
             if (typeof text === "string") appender.appendVarchar(text);
             else appender.appendNull();
           }
@@ -120,15 +141,12 @@ export class CsvFile {
       }
       appender.closeSync();
       const values = copied.map(({ name, value }) => `${value} AS ${name}`);
-      await copyToParquet(database, `SELECT ${values.join(", ")} FROM cells`, path);
+      await copyToParquet(database, `SELECT ${values.join(", ")} FROM cells`, path, this.signal);
     });
   }
 
   /** Reads every cell, so that the readers know what they have to hold. */
-  private async readersFor(
-    wanted: readonly (Wanted | undefined)[],
-    options: CsvOptions,
-  ): Promise<(CellReader | undefined)[]> {
+  private async scan(wanted: readonly (Wanted | undefined)[], options: CsvOptions): Promise<ScannedColumn[]> {
     const { columns, table } = this;
     const marks = await this.decimalMarks(wanted);
     const readers = wanted.map((each, index) => {
@@ -136,7 +154,8 @@ export class CsvFile {
       return cellReader(each.type, { ...options, mark: marks[index] ?? ".", isCompared: !each.isTransformed });
     });
     const hasValue = columns.map(() => false);
-    for await (const rows of rowsOf(table)) {
+    const saysMore = columns.map(() => false);
+    for await (const rows of this.rows()) {
       for (const { line, cells } of rows) {
         if (cells.slice(columns.length).some(Boolean)) {
           fail(
@@ -147,6 +166,7 @@ export class CsvFile {
           );
         }
         readers.forEach((reader, index) => {
+          if (reader && wanted[index]?.comparesAsWritten) saysMore[index] ||= isMoreThanNumber(cells[index] ?? null);
           const value = reader && valueIn(cells[index]);
           if (!reader || value === undefined) return;
           const isCode = wanted[index]?.mayBeCode && hasLeadingZeros(value);
@@ -166,15 +186,21 @@ export class CsvFile {
         });
       }
     }
-    return readers.map((reader, index) => (reader?.prefix && !hasValue[index] ? undefined : reader));
+    return readers.map((tried, index) => {
+      const reader = tried?.prefix && !hasValue[index] ? undefined : tried;
+      const stored = reader?.stored();
+      const isNumber = stored !== undefined && isExact(parseEngineType(stored.type));
+      return { reader, stored, isKeptAsWritten: isNumber && saysMore[index] === true };
+    });
   }
 
   private async decimalMarks(wanted: readonly (Wanted | undefined)[]): Promise<(DecimalMark | undefined)[]> {
     const { file } = this.table;
+    const statedMark = this.origin.decimalMark;
     const forms = wanted.map((each) =>
       each && (isExact(each.type) || each.type.kind === "float") ? new Set<NumberForm>() : undefined,
     );
-    for await (const rows of forms.some(Boolean) ? rowsOf(this.table) : []) {
+    for await (const rows of forms.some(Boolean) ? this.rows() : []) {
       for (const { cells } of rows) {
         forms.forEach((seen, index) => {
           const form = seen && formOf(cells[index]?.trim() ?? "");
@@ -184,13 +210,30 @@ export class CsvFile {
     }
     const inFile = new Set(forms.flatMap((seen) => [...(seen ?? [])]));
     return forms.map((seen, index) => {
-      if (this.statedMark || !seen || [...seen].every((form) => form === "whole")) return this.statedMark;
+      if (statedMark || !seen || [...seen].every((form) => form === "whole")) return statedMark;
       const mark = markOf(seen, inFile, file.delimiter);
       if (mark || (wanted[index]?.isOptional && wanted[index].declared === undefined)) return mark;
       const message = `${file.path}: in \`${this.names[index]}\`, a point or comma may set off decimals or thousands.`;
       return fail("unsuitableColumn", message, this.span, 'Say which is the decimal mark: `file("…", decimal: ",")`.');
     });
   }
+}
+
+function copiedColumns({ reader, stored, isKeptAsWritten }: ScannedColumn, index: number): CopiedColumn[] {
+  const [name, second] = [valueName(index), comparedName(index)];
+  if (!reader || !stored) return [{ name, index, read: (cell) => cell, value: name }];
+  const first = { name, index, read: readingValues(reader), value: stored.cast(name) };
+  if (isKeptAsWritten) return [first, { name: second, index, read: (cell) => asWritten(cell, reader), value: second }];
+  const { compared } = stored;
+  if (!compared) return [first];
+  return [first, { name: second, index, read: readingValues(compared), value: compared.cast(second, first.value) }];
+}
+
+function readingValues(reader: Pick<CellReader, "read">): CopiedColumn["read"] {
+  return (cell) => {
+    const value = valueIn(cell);
+    return value && reader.read(value);
+  };
 }
 
 const isParsed = (type: DataType): boolean =>

@@ -1,3 +1,4 @@
+import type { Flaw } from "../../diagnostics/diagnostic.js";
 import type { EngineError } from "../../engines/engine.js";
 import { grantHint } from "../../engines/spark-errors.js";
 import type { SideReader } from "../../lowering/reconcile/side.js";
@@ -8,6 +9,15 @@ const NO_CONNECTION =
 
 /** Asking the database something else would fail too, and with a wrong password might lock the account. */
 export const isUnreachable = (message: string): boolean => NO_DRIVER.test(message) || NO_CONNECTION.test(message);
+
+/** PostgreSQL's `numeric(p, s)` holds NaN, and its driver fails on that only when it reads the row. */
+export function unreadableValue(message: string): Flaw | undefined {
+  if (!/Bad value for type BigDecimal ?: NaN/.test(message)) return undefined;
+  return {
+    message: "A PostgreSQL column of the type numeric(p, s) holds NaN, which Spark's decimals cannot hold.",
+    fix: "Give that column a transform: `cast(price AS numeric)` keeps NaN, and `nullif(price, 'NaN')` makes it NULL.",
+  };
+}
 
 /** What to do about a side that cannot be read. */
 export function hintFor({ message, kind }: EngineError, { side, outside }: SideReader): string | undefined {

@@ -19,7 +19,7 @@ import { type MatchedColumn, matchColumns, namedColumns } from "../../lowering/r
 import { refuseOneTable } from "../../lowering/reconcile/identity.js";
 import type { Opened } from "../../lowering/reconcile/outside.js";
 import type { Place } from "../../lowering/reconcile/place.js";
-import type { ShapeColumn, SideShape } from "../../lowering/reconcile/shape.js";
+import { declaredType, type ShapeColumn, type SideShape } from "../../lowering/reconcile/shape.js";
 import { type SideReader, valueName } from "../../lowering/reconcile/side.js";
 import { twinsIn } from "../../lowering/reconcile/twins.js";
 import { briefly } from "../failures.js";
@@ -54,17 +54,8 @@ export class Probe {
     const { step } = this;
     const found: Partial<Record<SideName, SideShape>> = {};
     for (const side of SIDES) if (!this.csvOrigin(side)) found[side] = await this.columnsOf(side);
-    const files: Partial<Record<SideName, CsvFile>> = {};
-    for (const side of SIDES) {
-      const origin = this.csvOrigin(side);
-      if (!origin) continue;
-      const isAgainstCsv = this.csvOrigin(otherSide(side)) !== undefined;
-      const others = isAgainstCsv ? [] : (found[otherSide(side)]?.columns ?? []);
-      const names = [...namedColumns(step), ...step.map.map(({ target }) => ({ name: target })), ...others];
-      const file = await CsvFile.open(origin, step.sides[side].span, { names, isAgainstCsv });
-      files[side] = file;
-      found[side] = { columns: file.columns, values: {} };
-    }
+    const files = await this.openCsvFiles(found);
+    for (const side of SIDES) if (files[side]) found[side] = { columns: files[side].columns, values: {} };
     this.warnings.push(...checkUncomparedLines(step, files));
     const shapes = found as Record<SideName, SideShape>;
 
@@ -84,6 +75,28 @@ export class Probe {
       signatures[side] = String(row?.signature);
     }
     return bothSides((side) => ({ ...shapes[side], signature: signatures[side] }));
+  }
+
+  /** `others` has the shapes of the sides that are no CSV files. */
+  private async openCsvFiles(others: Partial<Both<SideShape>>): Promise<Partial<Both<CsvFile>>> {
+    const { step } = this;
+    const opened: Partial<Record<SideName, CsvFile>> = {};
+    for (const side of SIDES) {
+      const origin = this.csvOrigin(side);
+      if (origin) opened[side] = await CsvFile.open(origin, step.sides[side].span, this.session.signal);
+    }
+    const files: Partial<Record<SideName, CsvFile>> = {};
+    for (const side of SIDES) {
+      const [file, other] = [opened[side], otherSide(side)];
+      if (!file) continue;
+      const typed = (others[other]?.columns ?? []).map((column) => ({
+        name: column.name,
+        isText: declaredType(column, this.readers[other].outside?.vendor).kind === "text",
+      }));
+      const names = [...namedColumns(step), ...step.map.map(({ target }) => ({ name: target })), ...typed];
+      files[side] = await file.withOneColumnKeptWhole({ names, otherFile: opened[other]?.table });
+    }
+    return files;
   }
 
   private csvOrigin(side: SideName): (Origin & { kind: "file" }) | undefined {
