@@ -12,6 +12,7 @@ import { isNotNull, select, text } from "../sql/build.js";
 import { at, groupBy, unique } from "../support/collections.js";
 import { lackOfRoom, writeFailure } from "../support/files.js";
 import { nearest, plural } from "../support/text.js";
+import { unreadableValue } from "./reconcile/hints.js";
 import { suspectsAmong } from "./suspects.js";
 
 const CODED = /\[(MDA\d{3})\] ([\s\S]*?)(?: SQLSTATE: \w+[\s\S]*)?$/;
@@ -51,6 +52,8 @@ export function diagnose(
   const kind = kindOfCode(code);
   if (kind) return [diagnostic(kind, raised, unit?.steps.find(({ name }) => raised.startsWith(`${name} `))?.span)];
   if (lackOfRoom(message)) return [writeFailure(address, message)];
+  const value = unreadableValue(error.message);
+  if (value) return [diagnostic("unsuitableColumn", value.message, unit?.steps[0]?.span, value.fix)];
   const grant = grantHint(message);
   if (grant) return [diagnostic("permissionDenied", message, undefined, grant)];
 

@@ -21,13 +21,14 @@ export function wholeProduct(value: Decimal, factor: bigint): bigint | undefined
   return (numerator * factor) % denominator === 0n ? (numerator * factor) / denominator : undefined;
 }
 
+/** Without the lookbehind, a long run of zeros inside the digits would take quadratic time. */
+export const withoutTrailingZeros = (digits: string): string => digits.replace(/(?<!0)0+$/, "");
+
 /** Without an exponent or idle zeros: `15e-2` is `0.15`. */
 export function plainDecimal(value: string): string {
   const [numerator, denominator] = toFraction(toDecimal(value));
   const size = numerator < 0n ? -numerator : numerator;
-  const fraction = String(denominator + (size % denominator))
-    .slice(1)
-    .replace(/0+$/, "");
+  const fraction = withoutTrailingZeros(String(denominator + (size % denominator)).slice(1));
   return `${numerator < 0n ? "-" : ""}${size / denominator}${fraction && `.${fraction}`}`;
 }
 

@@ -6,7 +6,7 @@ import { groupBy, present } from "../../support/collections.js";
 import { coded } from "../gold/raise.js";
 import type { Compared, Comparison } from "./comparison.js";
 import { countWhere, finding, samples, total } from "./findings.js";
-import { asDecimal, type Form, MOST_DIGITS, show } from "./form.js";
+import { asDecimal, type Form, MOST_DIGITS, show, withoutPlaceholders } from "./form.js";
 import { type SampleLayout, sampleEntries, sampleLayout } from "./sample-layout.js";
 import { isFiniteNumber, isOutside } from "./tolerance.js";
 
@@ -137,7 +137,8 @@ function resultOf(rule: AggregateRule, column: Compared | undefined, side: SideN
   const ofSide = (value: S.In): Expr => S.when(S.eq(`in_${side}`, 1), value);
   const { aggregate } = rule;
   if (!column || aggregate === "count") {
-    return { form: { kind: "exact", whole: 19, scale: 0 }, value: S.call("count", ofSide(column?.id ?? 1)) };
+    const counted = column ? withoutPlaceholders(S.expr(column.id), column.form) : 1;
+    return { form: { kind: "exact", whole: 19, scale: 0 }, value: S.call("count", ofSide(counted)) };
   }
   const refusal = (fault: string): Expr =>
     S.call("raise", coded("unsuitableColumn", `${describeRule(rule)} ${fault}.`));
@@ -190,7 +191,8 @@ function measureOf({ id, form }: Compared, tooLarge: Expr): Result {
   if (form.kind !== "spelled") return { form, value: S.expr(id) };
   const { scale } = form;
   if (scale === undefined) return { form: DOUBLE, value: S.cast(id, "double") };
-  const decimal = S.tryCast(id, { precision: MOST_DIGITS, scale });
-  const value = S.when(S.and(S.isNull(decimal), S.isNotNull(id)), tooLarge, decimal);
+  const number = withoutPlaceholders(S.expr(id), form);
+  const decimal = S.tryCast(number, { precision: MOST_DIGITS, scale });
+  const value = S.when(S.and(S.isNull(decimal), S.isNotNull(number)), tooLarge, decimal);
   return { form: { kind: "exact", whole: MOST_DIGITS - scale, scale }, value };
 }
