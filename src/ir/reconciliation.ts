@@ -1,4 +1,5 @@
 import type { Span } from "../diagnostics/source.js";
+import { literalPattern } from "../support/text.js";
 import type { Canonical } from "./hash.js";
 import type { Step } from "./report.js";
 
@@ -33,7 +34,7 @@ export interface UserSql {
 
 /** Whether the SQL holds this name as a whole word, in any case. A word within a string or a comment counts too. */
 export function mentions({ parts }: UserSql, name: string): boolean {
-  const escaped = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const escaped = literalPattern(name);
   const word = new RegExp(`(?<![\\p{L}\\p{N}_])${escaped}(?![\\p{L}\\p{N}_])`, "iu");
   return parts.some((part) => typeof part === "string" && word.test(part));
 }

@@ -1,3 +1,4 @@
+import { literalPattern } from "../support/text.js";
 import type { Dialect } from "./dialects.js";
 import type { FileTable, PathColumn } from "./tree.js";
 
@@ -48,7 +49,7 @@ function pathColumn(
   decoded: (text: string) => string,
   { quoteName, quoteText, types }: Dialect,
 ): string {
-  const pattern = `(?i)/${key.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(=[^/]*)/`;
+  const pattern = `(?i)/${literalPattern(key)}(=[^/]*)/`;
   // With its `=`, so that an empty value can be told from no such folder.
   const found = `nullif(regexp_extract(${below}, ${quoteText(pattern)}, 1), '')`;
   const value = decoded(`nullif(substr(${found}, 2), '${NULL_PARTITION}')`);

@@ -1,3 +1,5 @@
+import { literalPattern } from "./text.js";
+
 const REDACTED = "[redacted]";
 /** A shorter secret is replaced only where it stands alone: `7` must not spoil `MDA407`. */
 const LENGTH_TO_MATCH_INSIDE_WORDS = 6;
@@ -9,7 +11,7 @@ export function redactor(secrets: readonly string[]): (text: string) => string {
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), secret.replaceAll("'", "''")])
     .sort((a, b) => b.length - a.length)
     .map((secret) => {
-      const escaped = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+      const escaped = literalPattern(secret);
       return secret.length >= LENGTH_TO_MATCH_INSIDE_WORDS
         ? escaped
         : `(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`;

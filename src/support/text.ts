@@ -54,3 +54,6 @@ export function alignColumns(rows: readonly (readonly string[])[], rightAligned:
     rightAligned.includes(index) ? cell.padStart(widths[index] ?? 0) : cell.padEnd(widths[index] ?? 0);
   return rows.map((row) => `  ${row.map(pad).join("  ")}`.trimEnd());
 }
+
+/** A regular expression that matches exactly this text. */
+export const literalPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");

@@ -1,6 +1,7 @@
 import type { ColumnFlaw } from "../../lowering/silver/snapshot.js";
 import { DIALECTS } from "../../sql/dialects.js";
 import type { FileTable } from "../../sql/tree.js";
+import { remember } from "../../support/collections.js";
 import { EngineError } from "../engine.js";
 import type { Session } from "../session.js";
 import { Flaws } from "./flaws.js";
@@ -40,9 +41,12 @@ export async function inspectParquet(
   }
   const flaws = listing.files.length > 0 ? await findFlaws(session, listing.files, refuse) : undefined;
   const layout = layoutOf(path, listing, dialect, (column) => flaws?.storedIn(column) ?? "none");
+  // A plan asks about a column at each use, and an answer looks at every file.
+  const known = new Map<string, readonly ColumnFlaw[]>();
+  const find = (column: string): ColumnFlaw[] => flaws?.of(column, !layout || flaws.storedIn(column) === "none") ?? [];
   return {
     relation: { kind: "file", format: "parquet folder", path, ...(layout && { layout }) },
-    flawsOf: (column) => flaws?.of(column, !layout || flaws.storedIn(column) === "none") ?? [],
+    flawsOf: (column) => remember(known, column, () => find(column)),
   };
 }
 

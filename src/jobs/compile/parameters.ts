@@ -5,6 +5,7 @@ import * as S from "../../sql/build.js";
 import type { Expr } from "../../sql/tree.js";
 import { findAll } from "../../sql/walk.js";
 import { unique } from "../../support/collections.js";
+import { literalPattern } from "../../support/text.js";
 import type { Task } from "./task.js";
 
 // A job parameter becomes a task's parameter, which Databricks binds to a marker, which sets a variable.
@@ -46,9 +47,7 @@ export const refreshName = (definition: Definition): string =>
   /^[\w:.]+$/.test(definition.stepId) ? definition.stepId : String(definitionKey(definition));
 
 const spellingsOf = (definition: Definition): string =>
-  [definition.name, definition.stepId, String(definitionKey(definition))]
-    .map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"))
-    .join("|");
+  [definition.name, definition.stepId, String(definitionKey(definition))].map(literalPattern).join("|");
 
 export function askedOf(definitions: readonly Definition[]): Asked {
   const patterns = definitions.map((definition) => ({
