@@ -1,8 +1,6 @@
 import { z } from "zod";
+import { MOST_SAMPLES } from "../analysis/reconcile/reconciliation.js";
 import type { Path, Tables } from "./tables-file.js";
-
-/** The most that `samples` takes. */
-const MOST_SAMPLES = 10_000;
 
 const options = z.record(z.string(), z.unknown());
 const size = z.strictObject({

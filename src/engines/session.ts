@@ -74,7 +74,7 @@ export class Session {
   }
 }
 
-async function collect(batches: AsyncIterable<Row[]>): Promise<Row[]> {
+export async function collect(batches: AsyncIterable<Row[]>): Promise<Row[]> {
   const all: Row[][] = [];
   for await (const batch of batches) all.push(batch);
   return all.flat();

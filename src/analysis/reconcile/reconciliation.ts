@@ -22,7 +22,7 @@ import { readSide } from "./sides.js";
 import { readUserSql } from "./user-sql.js";
 
 const DEFAULT_SAMPLES = 50;
-const MOST_SAMPLES = 10_000;
+export const MOST_SAMPLES = 10_000;
 
 export function buildReconciliation(
   context: Context,

@@ -1,10 +1,11 @@
+import { MOST_DIGITS } from "../../lowering/reconcile/form.js";
 import type { ColumnFlaw } from "../../lowering/silver/snapshot.js";
 import { parseEngineType } from "../../sql/engine-types.js";
 import { groupBy, present, unique } from "../../support/collections.js";
 import { didYouMean, plural } from "../../support/text.js";
 import type { Bounds, FileGroup, Footers, StoredColumn } from "./footers.js";
 import type { ListedFile } from "./listing.js";
-import { flawOfMixedTypes, MOST_DIGITS, type TypedFile } from "./mixed-types.js";
+import { flawOfMixedTypes, type TypedFile } from "./mixed-types.js";
 import { type Partition, partitionsOf } from "./partitions.js";
 
 const folded = ({ name }: { readonly name: string }): string => name.toLowerCase();

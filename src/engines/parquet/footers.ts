@@ -1,7 +1,8 @@
 import { DIALECTS } from "../../sql/dialects.js";
 import { globFor } from "../../sql/parquet-files.js";
 import { at } from "../../support/collections.js";
-import type { Engine, Row } from "../engine.js";
+import type { Engine } from "../engine.js";
+import { collect } from "../session.js";
 
 export interface StoredColumn {
   readonly name: string;
@@ -64,9 +65,7 @@ export class Footers {
   }
 
   private async ask<Result>(sql: string): Promise<Result[]> {
-    const batches: Row[][] = [];
-    for await (const batch of this.duckDb.stream(sql, this.signal)) batches.push(batch);
-    return batches.flat() as Result[];
+    return (await collect(this.duckDb.stream(sql, this.signal))) as Result[];
   }
 }
 

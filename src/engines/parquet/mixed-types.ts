@@ -1,4 +1,5 @@
 import { type DataType, digitsOf, isExact, isNested } from "../../ir/data-type.js";
+import { MOST_DIGITS } from "../../lowering/reconcile/form.js";
 import type { ColumnFlaw } from "../../lowering/silver/snapshot.js";
 import { parseEngineType } from "../../sql/engine-types.js";
 import { largest } from "../../support/collections.js";
@@ -13,7 +14,6 @@ export interface TypedFile {
 
 /** By a float's bits: the integers below this, and the decimals of so many digits, survive in it. */
 const EXACT = { 32: { below: 2 ** 24, digits: 6 }, 64: { below: 2 ** 53, digits: 15 } };
-export const MOST_DIGITS = 38;
 
 /** An engine reads all files in one type, which an empty file helps to decide. This says what that would change. */
 export function flawOfMixedTypes(column: string, files: readonly TypedFile[]): ColumnFlaw | undefined {
