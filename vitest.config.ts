@@ -1,14 +1,17 @@
 import { defineConfig } from "vitest/config";
 
 const MINUTE = 60_000;
-const SLOW = ["compiler-tests/**/*.slow.test.ts", "compiler-tests/{incremental/*,random-programs}.engine.test.ts"];
+const SLOW = [
+  "compiler-tests/**/*.slow.test.ts",
+  "compiler-tests/{runtime/incremental/*,compiler/random-programs}.engine.test.ts",
+];
 /** A run takes Spark a minute or so, however small. These files make many, or large plans, so there they count as long. */
 const LONG_ON_SPARK = [
-  "compiler-tests/{builtins,impulse-values,layouts,random-programs,script,incremental/*,ingest/*,reconcile/results}.engine.test.ts",
-  "compiler-tests/{runs,run-reports/engines}.spark.test.ts",
+  "compiler-tests/{compiler/{builtins,impulse-values,layouts,random-programs,script},runtime/incremental/*,ingest/*,runtime/reconcile/results}.engine.test.ts",
+  "compiler-tests/{runtime/runs,run-report/engines}.spark.test.ts",
 ];
-const LONG_ON_DUCKDB = ["compiler-tests/incremental/*.long.test.ts"];
-const withSpark = { globalSetup: "compiler-tests/spark/global-setup.ts" };
+const LONG_ON_DUCKDB = ["compiler-tests/runtime/incremental/*.long.test.ts"];
+const withSpark = { globalSetup: "compiler-tests/support/spark/global-setup.ts" };
 
 // `*.engine.test.ts` runs on both engines, `*.spark.test.ts` on Spark alone, and the rest without Spark.
 // `npm test` leaves out the long ones; `npm run test:quick` also `*.slow.test.ts` and Spark.

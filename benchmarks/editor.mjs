@@ -6,8 +6,8 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { createProtocolConnection, StreamMessageReader, StreamMessageWriter } from "vscode-languageserver/node";
-import { SourceFile } from "../dist/src/diagnostics/source.js";
-import { parse } from "../dist/src/syntax/parse.js";
+import { SourceFile } from "../dist/src/base/diagnostics/source.js";
+import { parse } from "../dist/src/language/syntax/parse.js";
 
 const MDA = fileURLToPath(new URL("../dist/src/cli/main.js", import.meta.url));
 const EDITS = 40;

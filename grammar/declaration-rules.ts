@@ -1,11 +1,11 @@
 import type { IToken, TokenType } from "chevrotain";
-import { type Diagnostic, diagnostic } from "../src/diagnostics/diagnostic.js";
-import type { SourceFile } from "../src/diagnostics/source.js";
-import { didYouMean } from "../src/support/text.js";
-import type { Declaration, DeclarationBody, Entry, Expression, Template, TestClause } from "../src/syntax/tree.js";
+import { type Diagnostic, diagnostic } from "../src/base/diagnostics/diagnostic.js";
+import type { SourceFile } from "../src/base/diagnostics/source.js";
+import { didYouMean } from "../src/base/support/text.js";
 import { isRecognitionException, tokenMatcher } from "./chevrotain.js";
 import { describeToken, SyntaxProblem } from "./errors.js";
 import { ExpressionRules, payloadOf } from "./expression-rules.js";
+import type { Declaration, DeclarationBody, Entry, Expression, Template, TestClause } from "./syntax-tree.js";
 import * as T from "./tokens.js";
 
 /** Recovery is by declaration: a broken one gives one error, and parsing resumes at the next. */

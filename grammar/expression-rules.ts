@@ -1,8 +1,8 @@
 import type { IToken, TokenType } from "chevrotain";
-import { SourceFile, type Span } from "../src/diagnostics/source.js";
-import type { Argument, Entry, Expression, LiteralValue, Template } from "../src/syntax/tree.js";
+import { SourceFile, type Span } from "../src/base/diagnostics/source.js";
 import { EmbeddedActionsParser, EOF, tokenMatcher } from "./chevrotain.js";
 import { describeToken, errorMessages, SyntaxProblem } from "./errors.js";
+import type { Argument, Entry, Expression, LiteralValue, Template } from "./syntax-tree.js";
 import * as T from "./tokens.js";
 
 /** What `tokenize` attaches to every token. */

@@ -1,12 +1,15 @@
-export { check } from "./compiler/check.js";
+export type { Config } from "./base/config/schema.js";
+export { type Diagnostic, MdaError } from "./base/diagnostics/diagnostic.js";
+export { renderDiagnostic } from "./base/diagnostics/render.js";
 export { type Compiled, type CompileOptions, compile, explain, type Manifest } from "./compiler/compile.js";
-export { convert } from "./compiler/convert.js";
-export type { ProjectOptions } from "./compiler/project.js";
-export type { Config } from "./config/schema.js";
-export { type Diagnostic, MdaError } from "./diagnostics/diagnostic.js";
-export { renderDiagnostic } from "./diagnostics/render.js";
+export { check } from "./editor/check.js";
 export { type IngestedFile, type IngestResult, ingest } from "./ingest/ingest.js";
 export type { IngestOptions } from "./ingest/options.js";
+export { convert } from "./language/convert/convert.js";
+export type { ProjectOptions } from "./language/project.js";
+export type { RunReport, RunStatus, StepReport, UnitReport, Validation } from "./run-report/model.js";
+export { renderHtml, renderJson, renderText } from "./run-report/render.js";
+export { listRuns, type RunHistory, readRun } from "./run-report/store.js";
 export {
   type BundleOptions,
   bundle,
@@ -17,11 +20,8 @@ export {
   fetchRun,
   type SubmitOptions,
   submit,
-} from "./jobs/index.js";
-export type { RunReport, RunStatus, StepReport, UnitReport, Validation } from "./run-report/model.js";
-export { renderHtml, renderJson, renderText } from "./run-report/render.js";
-export { listRuns, type RunHistory, readRun } from "./run-report/store.js";
-export { plan, type RunPreview } from "./runner/preview.js";
-export { type RunOptions, run } from "./runner/run.js";
-export { unlock } from "./runner/unlock.js";
-export { type TestResult, test } from "./testing/run-tests.js";
+} from "./runtime/jobs/index.js";
+export { plan, type RunPreview } from "./runtime/run/preview.js";
+export { type RunOptions, run } from "./runtime/run/run.js";
+export { unlock } from "./runtime/run/unlock.js";
+export { type TestResult, test } from "./runtime/test-blocks/run-tests.js";

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { startSpark } from "../../compiler-tests/spark/server.mjs";
+import { startSpark } from "../../compiler-tests/support/spark/server.mjs";
 import { SparkEngine } from "../../dist/src/engines/spark.js";
 import { machine, median, timeCommand } from "../support/measure.mjs";
 import { installPython, python } from "../support/python.mjs";

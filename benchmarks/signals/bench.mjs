@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { computesSignals } from "../../dist/src/compiler/plan/plan.js";
 import { DuckDbEngine } from "../../dist/src/engines/duckdb.js";
 import { SparkEngine } from "../../dist/src/engines/spark.js";
-import { computesSignals } from "../../dist/src/lowering/plan.js";
 import { median, timeCommand } from "../support/measure.mjs";
 import { python } from "../support/python.mjs";
 import { here } from "./data.mjs";

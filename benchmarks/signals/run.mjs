@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { startSpark } from "../../compiler-tests/spark/server.mjs";
+import { startSpark } from "../../compiler-tests/support/spark/server.mjs";
 import { machine } from "../support/measure.mjs";
 import { installPython } from "../support/python.mjs";
 import { Bench } from "./bench.mjs";

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
-import { openProject } from "../../dist/src/compiler/project.js";
 import { SparkEngine } from "../../dist/src/engines/spark.js";
 import { explain } from "../../dist/src/index.js";
-import { runProject } from "../../dist/src/runner/run.js";
+import { openProject } from "../../dist/src/language/project.js";
+import { runProject } from "../../dist/src/runtime/run/run.js";
 import { computingOf, ENGINES, seconds, verdict } from "./bench.mjs";
 import { DRIVES, here } from "./data.mjs";
 

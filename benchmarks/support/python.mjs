@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
-import { fetchInto, PYTHON_PACKAGES, SPARK_HOME } from "../../compiler-tests/spark/install.mjs";
+import { fetchInto, PYTHON_PACKAGES, SPARK_HOME } from "../../compiler-tests/support/spark/install.mjs";
 
 /** What pyspark needs to be a client of Spark Connect, and what the baselines need. */
 const PACKAGES = [

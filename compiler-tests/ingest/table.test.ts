@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { rowsOf } from "../../src/delimited/table.js";
-import { openTable } from "../../src/delimited/table-header.js";
+import { rowsOf } from "../../src/ingest/delimited/table.js";
+import { openTable } from "../../src/ingest/delimited/table-header.js";
 import { folderWith } from "../support/environment.js";
 
 /** Without the last columns, if they have neither a name nor a value. */

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { onTestFinished } from "vitest";
 import { parse } from "yaml";
-import { warehouse } from "../databricks/warehouse.js";
-import { JobsServer } from "../jobs/jobs-server.js";
+import { warehouse } from "../engines/databricks/warehouse.js";
+import { JobsServer } from "../runtime/jobs/jobs-server.js";
 import { mda } from "../support/cli.js";
 import { folderWith } from "../support/environment.js";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { sparkBackend } from "../databricks/warehouse.js";
-import { sparkSessions } from "../jobs/sessions.js";
+import { sparkBackend } from "../engines/databricks/warehouse.js";
+import { sparkSessions } from "../runtime/jobs/sessions.js";
 import { describeOnEngine, remote } from "../support/environment.js";
 import { runBundle } from "./bundle.js";
 import { openDelta } from "./delta.js";

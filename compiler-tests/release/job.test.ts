@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { scriptedBackend } from "../databricks/warehouse.js";
-import { idleSessions } from "../jobs/sessions.js";
+import { scriptedBackend } from "../engines/databricks/warehouse.js";
+import { idleSessions } from "../runtime/jobs/sessions.js";
 import { DEPLOYED, runBundle } from "./bundle.js";
 import { RELEASES, readJson, unpack } from "./fixtures.js";
 

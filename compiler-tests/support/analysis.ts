@@ -1,6 +1,6 @@
-import { Analysis } from "../../src/analysis/analyse.js";
-import { resolveSettings } from "../../src/config/settings.js";
-import { SourceFile } from "../../src/diagnostics/source.js";
+import { resolveSettings } from "../../src/base/config/settings.js";
+import { SourceFile } from "../../src/base/diagnostics/source.js";
+import { Analysis } from "../../src/language/analysis/analyse.js";
 
 /** Analyses text without touching the disk. `files` are what it may import. */
 export function analyse(text, { files = {}, config = {}, params = {} } = {}) {

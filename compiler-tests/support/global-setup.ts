@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { trustLoopback } from "../databricks/certificate.js";
+import { trustLoopback } from "../engines/databricks/certificate.js";
 
 export default async function setup(project) {
   const scratch = mkdtempSync(join(tmpdir(), "mda-tests-"));

@@ -1,16 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { openProject, settingsFor } from "../../src/compiler/project.js";
+import { lower } from "../../src/compiler/plan/lower.js";
+import { definitionsIn } from "../../src/compiler/storage/columns.js";
+import { FACTS, PUBLIC_TABLES } from "../../src/compiler/storage/entities.js";
+import { Layout } from "../../src/compiler/storage/layout.js";
 import { connect } from "../../src/engines/connect.js";
 import { Session } from "../../src/engines/session.js";
-import { definitionsIn } from "../../src/lowering/gold/columns.js";
-import { FACTS, PUBLIC_TABLES } from "../../src/lowering/gold/entities.js";
-import { Layout } from "../../src/lowering/gold/layout.js";
-import { lower } from "../../src/lowering/lower.js";
-import { Execution } from "../../src/runner/execute.js";
-import { prepare } from "../../src/runner/prepare.js";
-import { runProject } from "../../src/runner/run.js";
+import { openProject, settingsFor } from "../../src/language/project.js";
+import { Execution } from "../../src/runtime/run/execute.js";
+import { prepare } from "../../src/runtime/run/prepare.js";
+import { runProject } from "../../src/runtime/run/run.js";
 import { selectAll } from "../../src/sql/build.js";
 import { folderWith, remote } from "./environment.js";
 

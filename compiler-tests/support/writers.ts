@@ -5,9 +5,9 @@ import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe } from "vitest";
 import { SparkEngine } from "../../src/engines/spark.js";
-import { hasPip, installPyarrow, PYARROW } from "../spark/install.mjs";
 import { describeOnEngine, folderWith, ROOT, remote } from "./environment.js";
 import { writeSilver } from "./silver.js";
+import { hasPip, installPyarrow, PYARROW } from "./spark/install.mjs";
 
 export const hasPyarrow = hasPip();
 if (!hasPyarrow && process.env.CI === "true") throw new Error("pyarrow needs Python with pip, and CI may not skip it.");

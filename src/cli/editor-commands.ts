@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { type Diagnostic, MdaError } from "../diagnostics/diagnostic.js";
-import { uniqueBy } from "../support/collections.js";
-import { plural } from "../support/text.js";
+import { type Diagnostic, MdaError } from "../base/diagnostics/diagnostic.js";
+import { uniqueBy } from "../base/support/collections.js";
+import { plural } from "../base/support/text.js";
 import { addCommand } from "./command.js";
 import { type Flags, formatOption, optionsOf, reportsIn, withConfig, withData } from "./options.js";
 import { exitStatusOf, printDiagnostics, printJson, printLines } from "./terminal.js";
@@ -57,7 +57,7 @@ async function diagnosticsOf(
 }
 
 async function checkCommand(paths: string[], flags: Flags): Promise<number> {
-  const { checkerOf } = await import("../compiler/check.js");
+  const { checkerOf } = await import("../editor/check.js");
   const files = reportsIn(paths);
   const diagnostics = await diagnosticsOf(files, checkerOf(files, optionsOf(flags)));
   const count = (severity: string): number => diagnostics.filter((each) => each.severity === severity).length;
@@ -72,7 +72,7 @@ async function checkCommand(paths: string[], flags: Flags): Promise<number> {
 }
 
 async function formatCommand(paths: string[], flags: FormatFlags): Promise<number> {
-  const { formatFile } = await import("../formatter/files.js");
+  const { formatFile } = await import("../editor/formatter/files.js");
   const files = reportsIn(paths);
   const [changed, unchanged]: [string[], string[]] = [[], []];
   const diagnostics = await diagnosticsOf(files, async (file) => {
@@ -92,7 +92,7 @@ async function formatCommand(paths: string[], flags: FormatFlags): Promise<numbe
 
 /** It has no argument, so its flags come first. The server ends the process itself. */
 async function serveCommand(flags: Flags): Promise<number> {
-  const { serve } = await import("../lsp/server.js");
+  const { serve } = await import("../editor/lsp/server.js");
   serve(optionsOf(flags));
   return 0;
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { type Diagnostic, MdaError } from "../diagnostics/diagnostic.js";
-import { readText } from "../support/files.js";
-import { alignColumns, plural } from "../support/text.js";
+import { type Diagnostic, MdaError } from "../base/diagnostics/diagnostic.js";
+import { readText } from "../base/support/read-text.js";
+import { alignColumns, plural } from "../base/support/text.js";
 import { addCommand } from "./command.js";
 import {
   type Flags,
@@ -53,7 +53,7 @@ export function addEngineCommands(program: Command): void {
 }
 
 async function planCommand(file: string, flags: Flags): Promise<number> {
-  const preview = await (await import("../runner/preview.js")).plan(file, optionsOf(flags));
+  const preview = await (await import("../runtime/run/preview.js")).plan(file, optionsOf(flags));
   const { report, mode, containers, steps, removed, unselected } = preview;
   printDiagnostics(preview.warnings);
   if (flags.format === "json") {
@@ -81,14 +81,14 @@ async function planCommand(file: string, flags: Flags): Promise<number> {
 }
 
 async function unlockCommand(file: string, flags: Flags): Promise<number> {
-  const freed = await (await import("../runner/unlock.js")).unlock(file, optionsOf(flags));
+  const freed = await (await import("../runtime/run/unlock.js")).unlock(file, optionsOf(flags));
   printLines([freed ? `Freed the lease of the run ${freed.run_id} (${freed.held_by}).` : "No run holds the lease."]);
   return 0;
 }
 
 /** A file with mistakes, or none, still has a source to list. */
 async function catalogCommand(file: string | undefined, flags: Flags): Promise<number> {
-  const { openProject } = await import("../compiler/project.js");
+  const { openProject } = await import("../language/project.js");
   const project =
     file === undefined
       ? undefined
@@ -99,8 +99,8 @@ async function catalogCommand(file: string | undefined, flags: Flags): Promise<n
   if (!project?.report.reconciliations.length) return listSilver(file, flags);
   const hasSignals = project.report.definitions.length > 0;
   if (hasSignals) await listSilver(file, flags);
-  const { DEFAULT_OUT } = await import("../runner/run.js");
-  const saved = await (await import("../runner/reconcile/save-columns.js")).saveColumns(
+  const { DEFAULT_OUT } = await import("../runtime/run/run.js");
+  const saved = await (await import("../runtime/reconcile/save-columns.js")).saveColumns(
     project,
     flags.out ?? DEFAULT_OUT,
   );
@@ -120,7 +120,7 @@ const holdsReconciliations = (file: string): boolean =>
   existsSync(file) && (file.endsWith(".json") || /^\s*reconcile\s/m.test(readText(file)));
 
 async function listSilver(file: string | undefined, flags: Flags): Promise<number> {
-  const { catalog, path } = await (await import("../runner/catalog.js")).catalog(
+  const { catalog, path } = await (await import("../runtime/snapshot/catalog.js")).catalog(
     file ?? "report.mda",
     optionsOf(flags),
   );
@@ -159,7 +159,7 @@ async function listSilver(file: string | undefined, flags: Flags): Promise<numbe
 }
 
 async function testCommand(paths: string[], flags: Flags): Promise<number> {
-  const { test } = await import("../testing/run-tests.js");
+  const { test } = await import("../runtime/test-blocks/run-tests.js");
   const failures: Diagnostic[] = [];
   const tally = { passed: 0, failed: 0 };
   for (const file of reportsIn(paths)) {

@@ -1,4 +1,4 @@
-import { MdaError } from "../diagnostics/diagnostic.js";
+import { MdaError } from "../base/diagnostics/diagnostic.js";
 import { printDiagnostics } from "./terminal.js";
 
 export const INTERRUPTED = 130;

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { printable } from "../diagnostics/render.js";
+import { printable } from "../base/diagnostics/render.js";
 import type { RunReport } from "../run-report/model.js";
 import { addCommand } from "./command.js";
 import { INTERRUPTED, onFirstInterrupt, showIfInterrupted } from "./interrupts.js";
@@ -48,7 +48,7 @@ export function addJobCommands(program: Command): void {
 
 async function submitCommand(file: string, flags: JobFlags): Promise<number> {
   if (flags.dryRun) {
-    const { submission } = await import("../jobs/submit.js");
+    const { submission } = await import("../runtime/jobs/submit.js");
     printJson(await submission(file, optionsOf(flags)));
     return 0;
   }
@@ -76,7 +76,7 @@ async function submitCommand(file: string, flags: JobFlags): Promise<number> {
 }
 
 async function deployCommand(file: string, flags: JobFlags): Promise<number> {
-  const { deployJob } = await import("../jobs/deploy.js");
+  const { deployJob } = await import("../runtime/jobs/deploy.js");
   const { warnings, ...job } = await deployJob(file, optionsOf(flags));
   const { created, name, url, schedule } = job;
   printDiagnostics(warnings);

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { MdaError } from "../diagnostics/diagnostic.js";
-import { lackOfRoom, writeFailure } from "../support/files.js";
-import { messageOf } from "../support/text.js";
-import { VERSION } from "../version.js";
+import { MdaError } from "../base/diagnostics/diagnostic.js";
+import { lackOfRoom, writeFailure } from "../base/support/files.js";
+import { messageOf } from "../base/support/text.js";
+import { VERSION } from "../base/version.js";
 import { addEditorCommands } from "./editor-commands.js";
 import { addEngineCommands } from "./engine-commands.js";
 import { addJobCommands } from "./job-commands.js";

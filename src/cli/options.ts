@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { ProjectOptions } from "../compiler/project.js";
-import { fail } from "../diagnostics/diagnostic.js";
-import type { ModeOptions } from "../runner/prepare.js";
-import { filesBelow, isFolder } from "../support/folders.js";
-import { isDurationUnit, NANOS_PER_UNIT } from "../support/time.js";
+import { fail } from "../base/diagnostics/diagnostic.js";
+import { filesBelow, isFolder } from "../base/support/folders.js";
+import { isDurationUnit, NANOS_PER_UNIT } from "../base/support/time.js";
+import type { ProjectOptions } from "../language/project.js";
+import type { ModeOptions } from "../runtime/run/prepare.js";
 
 /** The flags of all commands, as commander gives them. */
 export interface Flags extends Omit<ProjectOptions, "params">, ModeOptions {

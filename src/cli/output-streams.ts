@@ -1,5 +1,5 @@
 import { fstatSync, writeFileSync } from "node:fs";
-import { writeFailure } from "../support/files.js";
+import { writeFailure } from "../base/support/files.js";
 import { printDiagnostics } from "./terminal.js";
 
 /** Makes a result that cannot be written an error with exit status 2, and lets the command end in good order. */

@@ -1,6 +1,6 @@
-import { printable } from "../diagnostics/render.js";
+import { printable } from "../base/diagnostics/render.js";
 import { duration } from "../run-report/wording.js";
-import type { Progress } from "../runner/unit-runner.js";
+import type { Progress } from "../runtime/run/unit-runner.js";
 import { showProgress } from "./terminal.js";
 
 const BAR_WIDTH = 20;

@@ -13,7 +13,10 @@ export function addReconcileCommands(program: Command): void {
 }
 
 async function convertCommand(file: string, flags: Flags): Promise<number> {
-  const { text, warnings, errors } = await (await import("../compiler/convert.js")).convert(file, optionsOf(flags));
+  const { text, warnings, errors } = await (await import("../language/convert/convert.js")).convert(
+    file,
+    optionsOf(flags),
+  );
   printDiagnostics([...warnings, ...errors]);
   process.stdout.write(text);
   return exitStatusOf(errors);

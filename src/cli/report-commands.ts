@@ -1,11 +1,11 @@
 import { extname } from "node:path";
 import { type Command, Option } from "commander";
-import { fail, MdaError } from "../diagnostics/diagnostic.js";
-import { printable, renderDiagnostic } from "../diagnostics/render.js";
+import { fail, MdaError } from "../base/diagnostics/diagnostic.js";
+import { printable, renderDiagnostic } from "../base/diagnostics/render.js";
+import { writeAtomically, writing } from "../base/support/files.js";
+import { alignColumns } from "../base/support/text.js";
 import type { RunReport } from "../run-report/model.js";
 import { count, duration, spaced } from "../run-report/wording.js";
-import { writeAtomically, writing } from "../support/files.js";
-import { alignColumns } from "../support/text.js";
 import { addCommand } from "./command.js";
 import { formatOption } from "./options.js";
 import { exitStatusOf, printDiagnostics, printJson, printLines, usesColour } from "./terminal.js";
@@ -126,12 +126,15 @@ async function listCommand(name: string | undefined, { out, format, limit }: His
 /** A job's run that was not seen to end is looked at again. If that fails, the stored report has to do. */
 async function currentReport(runId: string | undefined, given: string | undefined): Promise<[RunReport, number]> {
   const { DEFAULT_OUT, readRun } = await import("../run-report/store.js");
-  const { readBookmark } = await import("../jobs/report/bookmarks.js");
+  const { readBookmark } = await import("../runtime/jobs/report/bookmarks.js");
   const out = given ?? DEFAULT_OUT;
   const stored = await readRun(runId, { out });
   try {
     const bookmark = readBookmark(out, stored.run_id);
-    return [bookmark ? await (await import("../jobs/fetch-run.js")).refreshReport(stored, bookmark, out) : stored, 0];
+    return [
+      bookmark ? await (await import("../runtime/jobs/fetch-run.js")).refreshReport(stored, bookmark, out) : stored,
+      0,
+    ];
   } catch (error) {
     if (!(error instanceof MdaError)) throw error;
     printDiagnostics(error.diagnostics);
@@ -147,7 +150,7 @@ async function showCommand(runId: string | undefined, { out, format }: HistoryFl
 
 async function fetchCommand(file: string | undefined, flags: HistoryFlags): Promise<number> {
   if (file === undefined && flags.run === undefined) fail("usage", "Name the report's file, or a run with --run.");
-  const { fetchJobRun } = await import("../jobs/fetch-run.js");
+  const { fetchJobRun } = await import("../runtime/jobs/fetch-run.js");
   const report = await fetchJobRun(file ?? "report.mda", flags);
   await printReport(report, flags.format);
   return exitStatusOf(report.diagnostics);

@@ -21,7 +21,7 @@ export function addSmokeCommand(program: Command): void {
 async function smokeCommand(catalog: string | undefined, { config, profile }: Flags): Promise<number> {
   const stop = new AbortController();
   onFirstInterrupt(() => stop.abort());
-  const { smokeTest } = await import("../smoke/smoke.js");
+  const { smokeTest } = await import("./smoke/smoke.js");
   const onStep = (title: string, passed: boolean): void => printLines([`${passed ? "ok    " : "FAILED"} ${title}`]);
   const problems = await smokeTest({ config, profile, catalog, onStep, signal: stop.signal });
   printDiagnostics(problems);

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { type Command, Option } from "commander";
-import { DATE_ORDERS } from "../delimited/dates.js";
-import { printable } from "../diagnostics/render.js";
+import { printable } from "../base/diagnostics/render.js";
+import { DATE_ORDERS } from "../ingest/delimited/dates.js";
 import { type IngestOptions, TIME_FORMATS } from "../ingest/options.js";
 import { renderIngest, shellWord } from "../ingest/render.js";
 import { addCommand } from "./command.js";
@@ -58,7 +58,7 @@ export function addStartCommands(program: Command): void {
 }
 
 async function initCommand(folder = "."): Promise<number> {
-  const { init } = await import("../init/init.js");
+  const { init } = await import("./init/init.js");
   await init(folder);
   printLines([
     `Wrote report.mda, mda.config.json, sample logs and their silver tables to ${folder}. Next:`,

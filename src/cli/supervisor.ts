@@ -1,9 +1,9 @@
 import { Worker } from "node:worker_threads";
-import { diagnostic, MdaError } from "../diagnostics/diagnostic.js";
+import { diagnostic, MdaError } from "../base/diagnostics/diagnostic.js";
 import type { RunReport } from "../run-report/model.js";
 import { DEFAULT_OUT, storeReport } from "../run-report/store.js";
-import { checkTimeout, stoppable } from "../runner/stopping.js";
-import type { Progress } from "../runner/unit-runner.js";
+import { checkTimeout, stoppable } from "../runtime/run/stopping.js";
+import type { Progress } from "../runtime/run/unit-runner.js";
 import type { StopReason, Task, WorkerMessage } from "./worker-messages.js";
 
 /** How long a worker that was told to stop may compute without a break. */

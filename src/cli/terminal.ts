@@ -1,6 +1,6 @@
-import { CATALOGUE, kindOfCode } from "../diagnostics/catalogue.js";
-import { type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
-import { printable, renderDiagnostic } from "../diagnostics/render.js";
+import { CATALOGUE, kindOfCode } from "../base/diagnostics/catalogue.js";
+import { type Diagnostic, hasErrors } from "../base/diagnostics/diagnostic.js";
+import { printable, renderDiagnostic } from "../base/diagnostics/render.js";
 
 export const usesColour = (stream: NodeJS.WriteStream): boolean =>
   Boolean(stream.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb";

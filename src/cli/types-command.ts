@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import { readText, writeAtomically, writing } from "../support/files.js";
+import { writeAtomically, writing } from "../base/support/files.js";
+import { readText } from "../base/support/read-text.js";
 import { addCommand } from "./command.js";
 import { type Flags, optionsOf, withData } from "./options.js";
 import { printDiagnostics, printLines } from "./terminal.js";
@@ -25,7 +26,7 @@ export function addTypesCommand(program: Command): void {
 async function typesCommand(file: string, flags: Flags): Promise<number> {
   const { out } = flags;
   if (out !== undefined) writing(out, () => refuseOthersFile(out));
-  const { typedModule } = await import("../codegen/module.js");
+  const { typedModule } = await import("../compiler/output/typescript/module.js");
   const { text, warnings } = await typedModule(file, dirname(out ?? "."), optionsOf(flags));
   printDiagnostics(warnings);
   if (out === undefined) {

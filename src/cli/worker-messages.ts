@@ -1,8 +1,8 @@
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import type { SubmitOptions } from "../jobs/index.js";
+import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import type { RunReport } from "../run-report/model.js";
-import type { RunOptions } from "../runner/run.js";
-import type { Progress } from "../runner/unit-runner.js";
+import type { SubmitOptions } from "../runtime/jobs/index.js";
+import type { RunOptions } from "../runtime/run/run.js";
+import type { Progress } from "../runtime/run/unit-runner.js";
 
 /** What a worker is started with. */
 export interface Task {

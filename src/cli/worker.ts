@@ -1,9 +1,9 @@
 // The thread that carries out `mda run` or `mda submit`. See `supervisor.ts`.
 import { isatty } from "node:tty";
 import { parentPort, workerData } from "node:worker_threads";
-import { MdaError } from "../diagnostics/diagnostic.js";
+import { MdaError } from "../base/diagnostics/diagnostic.js";
 import type { RunReport } from "../run-report/model.js";
-import type { Progress } from "../runner/unit-runner.js";
+import type { Progress } from "../runtime/run/unit-runner.js";
 import type { StopReason, Task, WorkerMessage } from "./worker-messages.js";
 
 const HEARTBEAT_MS = 100;
@@ -18,9 +18,10 @@ async function perform({ command, file, options: given }: Task, signal: AbortSig
     send({ kind: "progress", unit });
   };
   const options = { ...given, signal, onProgress };
-  if (command === "submit") return (await import("../jobs/submit.js")).submitJob(file, options, { onStart, onEngage });
-  const { openProject } = await import("../compiler/project.js");
-  const { runProject } = await import("../runner/run.js");
+  if (command === "submit")
+    return (await import("../runtime/jobs/submit.js")).submitJob(file, options, { onStart, onEngage });
+  const { openProject } = await import("../language/project.js");
+  const { runProject } = await import("../runtime/run/run.js");
   return runProject(await openProject(file, options), options, { onStart });
 }
 

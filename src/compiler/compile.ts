@@ -1,23 +1,23 @@
 import { existsSync } from "node:fs";
-import type { Settings } from "../config/settings.js";
-import { type Diagnostic, MdaError } from "../diagnostics/diagnostic.js";
-import { type Position, positionOf } from "../diagnostics/source.js";
-import { probeSilver } from "../engines/probe.js";
+import type { Settings } from "../base/config/settings.js";
+import { type Diagnostic, MdaError } from "../base/diagnostics/diagnostic.js";
+import { type Position, positionOf } from "../base/diagnostics/source.js";
+import { VERSION } from "../base/version.js";
 import { Session } from "../engines/session.js";
-import { stepsOf } from "../ir/report.js";
-import { FORMAT_VERSION, Layout } from "../lowering/gold/layout.js";
-import { lower } from "../lowering/lower.js";
-import type { Mode, Plan, Unit } from "../lowering/plan.js";
-import { assumedSnapshot, type Snapshot } from "../lowering/silver/snapshot.js";
-import { Silver } from "../lowering/silver/tables.js";
-import { choicesFor } from "../optimizer/explanation.js";
-import { Schedule } from "../optimizer/schedule.js";
+import { stepsOf } from "../language/ir/report.js";
+import { openProject, type Project, type ProjectOptions } from "../language/project.js";
+import { probeSilver } from "../runtime/snapshot/probe-silver.js";
 import { DIALECTS, type Dialect, type Target } from "../sql/dialects.js";
 import { comment, Printer } from "../sql/printer.js";
-import { VERSION } from "../version.js";
-import { openProject, type Project, type ProjectOptions } from "./project.js";
-import { planReconciliations, type ReconciliationPlan } from "./reconciliation-plan.js";
-import { savedSnapshot } from "./saved-snapshot.js";
+import { lower } from "./plan/lower.js";
+import type { Mode, Plan, PlanUnit } from "./plan/plan.js";
+import { planReconciliations, type ReconciliationPlan } from "./reconcile/reconciliation-plan.js";
+import { choicesFor } from "./signals/optimizer/explanation.js";
+import { Schedule } from "./signals/optimizer/schedule.js";
+import { Silver } from "./signals/silver/tables.js";
+import { savedSnapshot } from "./snapshot/saved-snapshot.js";
+import { assumedSnapshot, type Snapshot } from "./snapshot/snapshot.js";
+import { FORMAT_VERSION, Layout } from "./storage/layout.js";
 
 export interface CompileOptions extends ProjectOptions {
   /** Default: `spark`. */
@@ -99,12 +99,12 @@ export type Formatter = (sql: string, dialect: Dialect) => string;
 
 /** A file for each unit. */
 export function printUnits(
-  units: readonly Unit[],
+  units: readonly PlanUnit[],
   dialect: Dialect,
   formatSql: Formatter = (sql) => sql,
 ): Record<string, string> {
   const printer = new Printer(dialect);
-  const print = (unit: Unit): string => {
+  const print = (unit: PlanUnit): string => {
     const heading = [
       `Unit ${unit.id} (${unit.phase})`,
       unit.reason,
@@ -118,7 +118,7 @@ export function printUnits(
   return Object.fromEntries(units.map((unit, index) => [fileName(unit, index), print(unit)]));
 }
 
-export const fileName = ({ id }: Unit, index: number): string => `${String(index + 1).padStart(2, "0")}_${id}.sql`;
+export const fileName = ({ id }: PlanUnit, index: number): string => `${String(index + 1).padStart(2, "0")}_${id}.sql`;
 
 /** The mode that was asked for. A run is full all the same while there is no gold. */
 export function wantsIncremental(
@@ -128,11 +128,11 @@ export function wantsIncremental(
   return !options.full && (incremental ?? options.incremental ?? false);
 }
 
-export const unitsOfStep = ({ units }: Pick<Plan, "units">, stepId: string): Unit[] =>
+export const unitsOfStep = ({ units }: Pick<Plan, "units">, stepId: string): PlanUnit[] =>
   units.filter(({ stepIds }) => stepIds.includes(stepId));
 
 interface Offline {
-  readonly units: readonly Unit[];
+  readonly units: readonly PlanUnit[];
   readonly manifest: Manifest;
   readonly dialect: Dialect;
   /** What keeps the plan from being run, though it can be explained. */
@@ -145,7 +145,7 @@ async function planSignals(
   schedule: Schedule,
   dialect: Dialect,
   mode: Mode,
-): Promise<readonly Unit[]> {
+): Promise<readonly PlanUnit[]> {
   if (report.definitions.length === 0) return [];
   const snapshot = (await knownSnapshot(settings, dialect)) ?? assumedSnapshot(settings.source.location, dialect);
   const silver = new Silver(snapshot, settings.source);

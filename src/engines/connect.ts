@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { expandEnvironment } from "../config/environment.js";
-import type { Settings } from "../config/settings.js";
-import { fail } from "../diagnostics/diagnostic.js";
-import { Layout } from "../lowering/gold/layout.js";
-import { present } from "../support/collections.js";
+import { expandEnvironment } from "../base/config/environment.js";
+import type { Settings } from "../base/config/settings.js";
+import { fail } from "../base/diagnostics/diagnostic.js";
 import type { Engine } from "./engine.js";
 
 /** `out` holds the embedded database, unless the config names one; without it, DuckDB runs in memory. */
@@ -24,16 +22,4 @@ export async function connect(
   const path = out && (engine.database ? resolve(folder, expand(engine.database)) : resolve(out, "mda.duckdb"));
   const { DuckDbEngine } = await import("./duckdb.js");
   return DuckDbEngine.open(path && (!readOnly || existsSync(path)) ? path : undefined, readOnly, engine.memory_limit);
-}
-
-/**
- * Closes the engine. A run that made no table but its log and its lease leaves no new file at `engine.database`: if
- * that name is misspelt, an empty database there would hide the mistake.
- */
-export async function disconnect(engine: Engine, settings: Settings): Promise<void> {
-  if (settings.engine.type !== "duckdb" || !settings.engine.database) return engine.close();
-  const { DuckDbEngine } = await import("./duckdb.js");
-  if (!(engine instanceof DuckDbEngine)) return engine.close();
-  const { log, lease } = new Layout(settings, engine.dialect);
-  return engine.closeAndRemoveIfUnused([log, lease].map(({ name }) => present(name.at(-1))));
 }

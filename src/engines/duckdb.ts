@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { type DuckDBConnection, DuckDBInstance, DuckDBTypeId, JSDuckDBValueConverter } from "@duckdb/node-api";
-import { fail } from "../diagnostics/diagnostic.js";
+import { fail } from "../base/diagnostics/diagnostic.js";
+import { failToWrite, lackOfRoom } from "../base/support/files.js";
+import { messageOf } from "../base/support/text.js";
 import { DIALECTS } from "../sql/dialects.js";
-import { failToWrite, lackOfRoom } from "../support/files.js";
-import { messageOf } from "../support/text.js";
 import { type Cell, type Engine, EngineError, type Row } from "./engine.js";
 
 /** The file's lock keeps other processes out, but not this one. */

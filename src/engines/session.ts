@@ -1,4 +1,4 @@
-import { type Column, columnOf } from "../lowering/silver/snapshot.js";
+import { type Column, columnOf } from "../sql/column.js";
 import { Printer } from "../sql/printer.js";
 import type { Query, Relation, Statement } from "../sql/tree.js";
 import { type Engine, EngineError, type Row } from "./engine.js";

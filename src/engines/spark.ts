@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { Client, type ClientReadableStream, credentials, Metadata, type ServiceError, status } from "@grpc/grpc-js";
 import { tableFromIPC } from "@uwdata/flechette";
-import { fail } from "../diagnostics/diagnostic.js";
+import { fail } from "../base/diagnostics/diagnostic.js";
+import { messageOf } from "../base/support/text.js";
 import { DIALECTS } from "../sql/dialects.js";
-import { messageOf } from "../support/text.js";
 import { type Cell, type Engine, EngineError, type Row } from "./engine.js";
 import { statementError } from "./spark-errors.js";
 import {

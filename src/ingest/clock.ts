@@ -1,3 +1,6 @@
+import { type Diagnostic, diagnostic, fail } from "../base/diagnostics/diagnostic.js";
+import { at, present } from "../base/support/collections.js";
+import { checkSeconds } from "./clock-check.js";
 import {
   DATE_ORDERS,
   type DateOrder,
@@ -7,11 +10,8 @@ import {
   ordersOf,
   parseStamp,
   type Stamp,
-} from "../delimited/dates.js";
-import type { DelimitedFile } from "../delimited/file.js";
-import { type Diagnostic, diagnostic, fail } from "../diagnostics/diagnostic.js";
-import { at, present } from "../support/collections.js";
-import { checkSeconds } from "./clock-check.js";
+} from "./delimited/dates.js";
+import type { DelimitedFile } from "./delimited/file.js";
 import type { Header } from "./header.js";
 import type { NumberColumn } from "./number-column.js";
 import { type Scale, scaleOf } from "./numeric-time.js";

@@ -1,6 +1,6 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ownFolder, writing } from "../support/files.js";
+import { ownFolder, writing } from "../base/support/files.js";
 
 /** New files wait here, under the names that they will have. */
 export const stagingFolder = (silver: string): string => join(ownFolder(silver), "staged");

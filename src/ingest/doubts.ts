@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { hashOf } from "../delimited/encoding.js";
-import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
-import { groupBy } from "../support/collections.js";
+import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
+import { groupBy } from "../base/support/collections.js";
+import { hashOf } from "../base/support/file-bytes.js";
 import { listed } from "./channels.js";
 import type { Identities } from "./identity.js";
 import type { LogFile } from "./log-files.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { remember } from "../support/collections.js";
-import { realPathOf } from "../support/folders.js";
+import { remember } from "../base/support/collections.js";
+import { realPathOf } from "../base/support/folders.js";
 import { type LogFile, withSlashes } from "./log-files.js";
 import type { Recording } from "./manifest.js";
 import type { Store } from "./store.js";

@@ -1,7 +1,7 @@
 import { basename, relative, sep } from "node:path";
-import { fail } from "../diagnostics/diagnostic.js";
-import { uniqueBy } from "../support/collections.js";
-import { filesBelow, isFolder, realPathOf } from "../support/folders.js";
+import { fail } from "../base/diagnostics/diagnostic.js";
+import { uniqueBy } from "../base/support/collections.js";
+import { filesBelow, isFolder, realPathOf } from "../base/support/folders.js";
 
 export interface LogFile {
   /** As the user would write it. */

@@ -1,5 +1,5 @@
-import { DelimitedFile } from "../delimited/file.js";
 import { type Clock, clockOf } from "./clock.js";
+import { DelimitedFile } from "./delimited/file.js";
 import { type Header, headerOf } from "./header.js";
 import type { ReadingOptions } from "./options.js";
 import { type TimeColumns, timeColumnsOf } from "./time-column.js";

@@ -1,6 +1,6 @@
-import { MICROS } from "../delimited/dates.js";
-import { type Diagnostic, diagnostic, fail } from "../diagnostics/diagnostic.js";
-import { at } from "../support/collections.js";
+import { type Diagnostic, diagnostic, fail } from "../base/diagnostics/diagnostic.js";
+import { at } from "../base/support/collections.js";
+import { MICROS } from "./delimited/dates.js";
 import { timeUnitOf } from "./names.js";
 import { NumberColumn } from "./number-column.js";
 import type { TimeFormat } from "./options.js";

@@ -1,4 +1,4 @@
-import type { DateOrder } from "../delimited/dates.js";
+import type { DateOrder } from "./delimited/dates.js";
 
 export const TIME_FORMATS = ["s", "ms", "us", "ns", "min", "h", "excel", "hh:mm", "mm:ss", "hhmmss"] as const;
 export type TimeFormat = (typeof TIME_FORMATS)[number];

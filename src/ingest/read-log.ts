@@ -1,9 +1,9 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { MICROS } from "../delimited/dates.js";
-import { DELIMITERS } from "../delimited/file.js";
-import { type Diagnostic, fail } from "../diagnostics/diagnostic.js";
-import { plural } from "../support/text.js";
+import { type Diagnostic, fail } from "../base/diagnostics/diagnostic.js";
+import { plural } from "../base/support/text.js";
 import { listed, type Marks } from "./channels.js";
+import { MICROS } from "./delimited/dates.js";
+import { DELIMITERS } from "./delimited/file.js";
 import { type Log, openLog } from "./log.js";
 import { NumberTable } from "./number-table.js";
 import type { ReadingOptions } from "./options.js";

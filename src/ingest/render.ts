@@ -1,6 +1,6 @@
-import { formatMoment, MICROS } from "../delimited/dates.js";
-import { plural } from "../support/text.js";
+import { plural } from "../base/support/text.js";
 import { listed } from "./channels.js";
+import { formatMoment, MICROS } from "./delimited/dates.js";
 import type { IngestedFile, IngestResult } from "./ingest.js";
 
 const CHANNELS_SHOWN = 12;

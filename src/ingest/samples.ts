@@ -1,7 +1,7 @@
-import { formatMoment, MICROS } from "../delimited/dates.js";
-import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
-import { plural } from "../support/text.js";
+import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
+import { plural } from "../base/support/text.js";
 import { type Channel, listed } from "./channels.js";
+import { formatMoment, MICROS } from "./delimited/dates.js";
 import type { NumberTable } from "./number-table.js";
 import type { ReadingSink } from "./rows.js";
 

@@ -1,7 +1,7 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { MICROS } from "../delimited/dates.js";
-import { type Diagnostic, diagnostic, fail } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, fail } from "../base/diagnostics/diagnostic.js";
 import type { Channel } from "./channels.js";
+import { MICROS } from "./delimited/dates.js";
 import { NumberTable } from "./number-table.js";
 import type { ReadingSink } from "./rows.js";
 

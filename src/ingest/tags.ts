@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { fail } from "../diagnostics/diagnostic.js";
-import { compareText } from "../support/text.js";
+import { fail } from "../base/diagnostics/diagnostic.js";
+import { compareText } from "../base/support/text.js";
 import { type LogFile, withSlashes } from "./log-files.js";
 import type { IngestOptions } from "./options.js";
 

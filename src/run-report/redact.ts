@@ -1,4 +1,4 @@
-import { redactor } from "../support/redactor.js";
+import { redactor } from "../base/support/redactor.js";
 
 /** Fields whose text is always ours, and must stay valid whatever a secret looks like. */
 const OWN_FIELDS = new Set(

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { CATALOGUE } from "../diagnostics/catalogue.js";
-import { type Diagnostic, diagnostic, fail } from "../diagnostics/diagnostic.js";
-import { writeAtomically, writing } from "../support/files.js";
-import { readJson } from "../support/nesting.js";
-import { compareText, messageOf } from "../support/text.js";
+import { CATALOGUE } from "../base/diagnostics/catalogue.js";
+import { type Diagnostic, diagnostic, fail } from "../base/diagnostics/diagnostic.js";
+import { writeAtomically, writing } from "../base/support/files.js";
+import { readJson } from "../base/support/nesting.js";
+import { compareText, messageOf } from "../base/support/text.js";
 import type { RunReport } from "./model.js";
 import { renderJson } from "./render.js";
 

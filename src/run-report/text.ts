@@ -1,6 +1,6 @@
 import picocolors from "picocolors";
-import { printable } from "../diagnostics/render.js";
-import { alignColumns, plural } from "../support/text.js";
+import { printable } from "../base/diagnostics/render.js";
+import { alignColumns, plural } from "../base/support/text.js";
 import type { RunReport, StepReport } from "./model.js";
 import { causesOf, count, duration, evidenceOf, kindOfRun, mostTelling, remark, spaced, verdictOf } from "./wording.js";
 

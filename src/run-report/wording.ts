@@ -1,4 +1,4 @@
-import { plural } from "../support/text.js";
+import { plural } from "../base/support/text.js";
 import type { RunReport, StepReport, Validation } from "./model.js";
 
 // What the text summary and the page both say.

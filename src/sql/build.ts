@@ -1,4 +1,4 @@
-import { at } from "../support/collections.js";
+import { at } from "../base/support/collections.js";
 import type {
   BinaryOperator,
   ComposedType,

@@ -1,4 +1,4 @@
-import { fail } from "../diagnostics/diagnostic.js";
+import { fail } from "../base/diagnostics/diagnostic.js";
 import { DUCKDB_COMPARISONS, SPARK_COMPARISONS } from "./comparison-functions.js";
 import { duckDbParquet, globFor, sparkParquet } from "./parquet-files.js";
 import type { FileTable, FunctionName, SqlType } from "./tree.js";

@@ -1,4 +1,4 @@
-import { type DataType, decimal, float, integer, timestamp } from "../ir/data-type.js";
+import { type DataType, decimal, float, integer, timestamp } from "./data-type.js";
 
 const named = (type: DataType, ...names: string[]): [string, DataType][] => names.map((name) => [name, type]);
 

@@ -1,4 +1,4 @@
-import { literalPattern } from "../support/text.js";
+import { literalPattern } from "../base/support/text.js";
 import type { Dialect } from "./dialects.js";
 import type { FileTable, PathColumn } from "./tree.js";
 

@@ -1,4 +1,4 @@
-import { fail } from "../diagnostics/diagnostic.js";
+import { fail } from "../base/diagnostics/diagnostic.js";
 import type { Dialect } from "./dialects.js";
 import type { Setting } from "./tree.js";
 

@@ -1,5 +1,5 @@
-import type { UserSql } from "../ir/reconciliation.js";
 import type { ComparisonFunction } from "./comparison-functions.js";
+import type { UserSql } from "./user-sql.js";
 
 export type SqlType =
   | "boolean"

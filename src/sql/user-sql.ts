@@ -1,5 +1,22 @@
-import type { Literal, UserSql } from "../ir/reconciliation.js";
-import { plainDecimal } from "../support/decimal.js";
+import type { Span } from "../base/diagnostics/source.js";
+import { plainDecimal } from "../base/support/decimal.js";
+
+/** A param's value. Times count microseconds from the epoch. */
+export type Literal =
+  | { readonly type: "text"; readonly value: string }
+  | { readonly type: "number"; readonly value: number }
+  | { readonly type: "boolean"; readonly value: boolean }
+  | { readonly type: "time"; readonly value: bigint }
+  | { readonly type: "list"; readonly items: readonly Literal[] };
+
+/** SQL that the user wrote in a side's own dialect: its text, and the params that stood in it. */
+export interface UserSql {
+  readonly parts: readonly (
+    | string
+    | { readonly param: string; readonly literal: Literal; readonly sensitive: boolean }
+  )[];
+  readonly span: Span;
+}
 
 /** How a dialect writes a param's value. */
 export interface Literals {

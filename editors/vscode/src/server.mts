@@ -1,3 +1,3 @@
-import { serve } from "../../../src/lsp/server.js";
+import { serve } from "../../../src/editor/lsp/server.js";
 
 serve({});

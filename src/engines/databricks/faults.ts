@@ -1,4 +1,4 @@
-import { diagnostic, MdaError } from "../../diagnostics/diagnostic.js";
+import { diagnostic, MdaError } from "../../base/diagnostics/diagnostic.js";
 import { EngineError } from "../engine.js";
 import { statementError } from "../spark-errors.js";
 import { unreachable } from "./transport.js";

@@ -1,4 +1,4 @@
-import { fail } from "../../diagnostics/diagnostic.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
 import { EngineError } from "../engine.js";
 import type { HostAgent } from "./transport.js";
 

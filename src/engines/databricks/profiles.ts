@@ -1,6 +1,6 @@
-import { fail } from "../../diagnostics/diagnostic.js";
-import { readText } from "../../support/files.js";
-import { messageOf } from "../../support/text.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { readText } from "../../base/support/read-text.js";
+import { messageOf } from "../../base/support/text.js";
 
 export type Profile = Map<string, string>;
 

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { expandEnvironment } from "../../config/environment.js";
-import type { Settings } from "../../config/settings.js";
-import { fail } from "../../diagnostics/diagnostic.js";
-import { didYouMean } from "../../support/text.js";
+import { expandEnvironment } from "../../base/config/environment.js";
+import type { Settings } from "../../base/config/settings.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { didYouMean } from "../../base/support/text.js";
 import { readProfiles } from "./profiles.js";
 
 export type DatabricksConfig = Extract<Settings["engine"], { type: "databricks" }>;

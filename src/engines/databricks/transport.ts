@@ -2,7 +2,7 @@ import type { ClientRequest, Agent as HttpAgent } from "node:http";
 import { request } from "node:https";
 import { buffer } from "node:stream/consumers";
 import { ProxyAgent } from "proxy-agent";
-import { messageOf } from "../../support/text.js";
+import { messageOf } from "../../base/support/text.js";
 import { EngineError } from "../engine.js";
 
 /** No call waits for a statement or a job, so a silence this long means that the peer is gone. */

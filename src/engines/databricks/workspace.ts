@@ -1,4 +1,4 @@
-import { fail } from "../../diagnostics/diagnostic.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
 import { browserToken } from "./browser-login.js";
 import { cliToken } from "./cli-login.js";
 import { requestToken, type Token } from "./oauth.js";

@@ -1,8 +1,8 @@
-import { MOST_DIGITS } from "../../lowering/reconcile/form.js";
-import type { ColumnFlaw } from "../../lowering/silver/snapshot.js";
+import { groupBy, present, unique } from "../../base/support/collections.js";
+import { didYouMean, plural } from "../../base/support/text.js";
+import type { ColumnFlaw } from "../../sql/column.js";
+import { MOST_DIGITS } from "../../sql/data-type.js";
 import { parseEngineType } from "../../sql/engine-types.js";
-import { groupBy, present, unique } from "../../support/collections.js";
-import { didYouMean, plural } from "../../support/text.js";
 import type { Bounds, FileGroup, Footers, StoredColumn } from "./footers.js";
 import type { ListedFile } from "./listing.js";
 import { flawOfMixedTypes, type TypedFile } from "./mixed-types.js";

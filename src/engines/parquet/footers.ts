@@ -1,6 +1,6 @@
+import { at } from "../../base/support/collections.js";
 import { DIALECTS } from "../../sql/dialects.js";
 import { globFor } from "../../sql/parquet-files.js";
-import { at } from "../../support/collections.js";
 import type { Engine } from "../engine.js";
 import { collect } from "../session.js";
 

@@ -1,7 +1,7 @@
-import type { ColumnFlaw } from "../../lowering/silver/snapshot.js";
+import { remember } from "../../base/support/collections.js";
+import type { ColumnFlaw } from "../../sql/column.js";
 import { DIALECTS } from "../../sql/dialects.js";
 import type { FileTable } from "../../sql/tree.js";
-import { remember } from "../../support/collections.js";
 import { EngineError } from "../engine.js";
 import type { Session } from "../session.js";
 import { Flaws } from "./flaws.js";

@@ -1,8 +1,8 @@
 import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Flaw } from "../../diagnostics/diagnostic.js";
-import { reasonOf } from "../../support/files.js";
-import { compareText } from "../../support/text.js";
+import type { Flaw } from "../../base/diagnostics/diagnostic.js";
+import { reasonOf } from "../../base/support/files.js";
+import { compareText } from "../../base/support/text.js";
 
 export interface ListedFile {
   readonly path: string;

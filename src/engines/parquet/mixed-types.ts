@@ -1,8 +1,7 @@
-import { type DataType, digitsOf, isExact, isNested } from "../../ir/data-type.js";
-import { MOST_DIGITS } from "../../lowering/reconcile/form.js";
-import type { ColumnFlaw } from "../../lowering/silver/snapshot.js";
+import { largest } from "../../base/support/collections.js";
+import type { ColumnFlaw } from "../../sql/column.js";
+import { type DataType, digitsOf, isExact, isNested, MOST_DIGITS } from "../../sql/data-type.js";
 import { parseEngineType } from "../../sql/engine-types.js";
-import { largest } from "../../support/collections.js";
 import type { Bounds } from "./footers.js";
 
 /** A column as one file has it. */

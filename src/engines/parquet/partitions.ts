@@ -1,8 +1,8 @@
 import { basename } from "node:path";
+import { at, groupBy, unique } from "../../base/support/collections.js";
 import type { Dialect } from "../../sql/dialects.js";
 import { NULL_PARTITION } from "../../sql/parquet-files.js";
 import type { FolderLayout, PathColumn } from "../../sql/tree.js";
-import { at, groupBy, unique } from "../../support/collections.js";
 import type { ListedFile, Listing } from "./listing.js";
 
 /** What a folder `key=value` says of the rows below it. */

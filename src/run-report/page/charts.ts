@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type * as ECharts from "echarts";
-import { printable } from "../../diagnostics/render.js";
-import { indexes, largest } from "../../support/collections.js";
+import { printable } from "../../base/diagnostics/render.js";
+import { indexes, largest } from "../../base/support/collections.js";
 import type { HistogramResult, ResultAxis } from "../results.js";
 import { figure, Html } from "./html.js";
 import { COLOURS, FONT } from "./style.js";

@@ -1,4 +1,4 @@
-import { largest } from "../../support/collections.js";
+import { largest } from "../../base/support/collections.js";
 import type { RunReport, UnitReport } from "../model.js";
 import { count } from "../wording.js";
 import { type Html, html, toneOf } from "./html.js";

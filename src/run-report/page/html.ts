@@ -1,4 +1,4 @@
-import { printable } from "../../diagnostics/render.js";
+import { printable } from "../../base/diagnostics/render.js";
 
 /** Markup. Everything else that is put into a page is text, and is escaped. */
 export class Html {

@@ -1,5 +1,5 @@
-import { at, groupBy, largest } from "../../support/collections.js";
-import { plural } from "../../support/text.js";
+import { at, groupBy, largest } from "../../base/support/collections.js";
+import { plural } from "../../base/support/text.js";
 import type { RunReport } from "../model.js";
 import type { EventResult, HistogramResult, Results, StatisticsResult } from "../results.js";
 import { count, duration, percent } from "../wording.js";

@@ -1,6 +1,6 @@
-import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import { largest } from "../../support/collections.js";
-import { plural } from "../../support/text.js";
+import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
+import { largest } from "../../base/support/collections.js";
+import { plural } from "../../base/support/text.js";
 import type { CheckValidation, RunReport, Validation } from "../model.js";
 import {
   causesOf,

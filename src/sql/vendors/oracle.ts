@@ -1,4 +1,4 @@
-import { type DataType, decimal, float, timestamp } from "../../ir/data-type.js";
+import { type DataType, decimal, float, timestamp } from "../data-type.js";
 import { type CatalogueColumn, doubleQuoted, singleQuoted, type Vendor } from "./vendor.js";
 
 function typeOf({ type, length, precision, scale }: CatalogueColumn): DataType {

@@ -1,4 +1,4 @@
-import { type DataType, decimal, float, integer, isExact, timestamp } from "../../ir/data-type.js";
+import { type DataType, decimal, float, integer, isExact, timestamp } from "../data-type.js";
 import { doubleQuoted, pathOf, singleQuoted, type Vendor } from "./vendor.js";
 
 const SIMPLE: Readonly<Record<string, DataType>> = {

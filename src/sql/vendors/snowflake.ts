@@ -1,4 +1,4 @@
-import { type DataType, decimal, float, timestamp } from "../../ir/data-type.js";
+import { type DataType, decimal, float, timestamp } from "../data-type.js";
 import { type CatalogueColumn, doubleQuoted, pathOf, singleQuoted, type Vendor } from "./vendor.js";
 
 /** A VARCHAR without a length has at least this one, which stands for no limit. */

@@ -1,4 +1,4 @@
-import type { DataType } from "../../ir/data-type.js";
+import type { DataType } from "../data-type.js";
 import type { NamePart } from "../table-name.js";
 import type { Setting } from "../tree.js";
 import type { Literals } from "../user-sql.js";

@@ -1,0 +1,131 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, it } from "vitest";
+import { loadConfig } from "../../src/base/config/load.js";
+import { configJsonSchema } from "../../src/base/config/schema.js";
+import { CATALOGUE } from "../../src/base/diagnostics/catalogue.js";
+import { LIMITS } from "../../src/base/support/limits.js";
+import { check, test } from "../../src/index.js";
+import { signatureOf } from "../../src/language/analysis/arguments.js";
+import { EXAMPLE_DATA } from "../../src/language/library/builtin.js";
+import { BUILTIN_GROUPS } from "../../src/language/library/library.js";
+import { folderWith, ROOT } from "../support/environment.js";
+import { Workspace } from "../support/reports.js";
+
+const PAGES = [
+  "README.md",
+  ...readdirSync(join(ROOT, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
+const read = (page) => readFileSync(join(ROOT, page), "utf8");
+const listings = (language) =>
+  PAGES.flatMap((page) =>
+    [...read(page).matchAll(new RegExp(`\`\`\`${language}\\n([\\s\\S]*?)\`\`\``, "g"))].map(([, text]) => [page, text]),
+  );
+
+function functionReference() {
+  const row = (builtin, group) => {
+    const [expression, result] = builtin.example;
+    const name =
+      group === "Operators" ? builtin.name : builtin.name === "container" ? "container" : signatureOf(builtin);
+    return `| \`${name}\` | ${builtin.summary} | \`${expression}\`<br>= \`${result}\` |`;
+  };
+  const sections = Object.entries(BUILTIN_GROUPS).map(([group, builtins]) =>
+    [
+      `## ${group}`,
+      "",
+      "| Name | Result | Example |",
+      "|---|---|---|",
+      ...builtins.map((builtin) => row(builtin, group)),
+    ].join("\n"),
+  );
+  const head = [
+    "# Functions",
+    "<!-- Made from src/language/library by `npm run docs`. -->",
+    "[The language](language.md#values) explains signals, blocks, instances and reducers. An argument with `?` may be left\nout. The examples are over one container from 0s to 10s, with these signals:",
+    Object.entries(EXAMPLE_DATA)
+      .map(([name, samples]) => `- \`${name} = ${samples}\``)
+      .join("\n"),
+  ];
+  return `${[...head, ...sections].join("\n\n")}\n`;
+}
+
+describe("the manual", () => {
+  const data = folderWith();
+  beforeAll(() => {
+    execFileSync(process.execPath, [join(ROOT, "examples/generate-data.mjs"), data]);
+  });
+
+  it("has the function reference and the config's schema that the code gives", async () => {
+    await expect(functionReference()).toMatchFileSnapshot("../../docs/functions.md");
+    await expect(`${JSON.stringify(configJsonSchema(), null, 2)}\n`).toMatchFileSnapshot(
+      "../../docs/config.schema.json",
+    );
+  });
+
+  const reconciles = ([, source]) => /^reconcile /m.test(source);
+
+  it.each(listings("mda").filter(reconciles))("has reconciliations in %s without a mistake", async (_, source) => {
+    expect(await check(join(folderWith({ "a.mda": source }), "a.mda"))).toEqual([]);
+  });
+
+  it("has a recipe that tells old gold from new", async () => {
+    const [[, recipe]] = listings("mda").filter(([page]) => page === "docs/moving.md");
+    const workspace = new Workspace({ data });
+    const report = read("examples/demo.mda").replace(/"\.\/(\w+\.mda)"/g, (_, name) =>
+      JSON.stringify(join(ROOT, "examples", name)),
+    );
+    for (const table_prefix of ["impulse", "mda"])
+      await workspace.succeed(report, { config: { data, unity_sink: { catalog: "c", schema: "gold", table_prefix } } });
+    for (const table of ["stats_aggregator_fact", "event_instance_fact"])
+      await workspace.sql(`UPDATE gold.impulse_${table} SET event_instance_id = event_instance_id // 2`);
+    const verdicts = async () =>
+      (await workspace.run(recipe)).validations.map(({ passed, metrics }) => passed && metrics.source_rows > 0);
+    expect(await verdicts()).toEqual([true, true, true]);
+    await workspace.sql("UPDATE gold.mda_stats_aggregator_fact SET statistic_value = statistic_value + 0.01");
+    expect(await verdicts()).toEqual([true, true, false]);
+  });
+
+  it.each(listings("mda").filter((listing) => !reconciles(listing)))(
+    "has a report in %s that runs, and passes its tests",
+    async (_, source) => {
+      const workspace = new Workspace({ data, dryRun: true });
+      expect((await workspace.succeed(source)).summary.records_out).toBeGreaterThan(0);
+      expect((await test(workspace.file)).flatMap(({ failures }) => failures)).toEqual([]);
+    },
+  );
+
+  it.each(listings("json"))("has a config in %s that loads, with each profile", async (_, text) => {
+    const config = JSON.parse(text);
+    for (const profile of [undefined, ...Object.keys(config.profiles ?? {})]) {
+      expect((await loadConfig(config, profile)).config.source).toEqual(config.source);
+    }
+  });
+
+  it.each(listings("js"))("has a program in %s that runs", (_, program) => {
+    const report = 'param min_rpm = 1\nevent e = channel("Engine RPM") > min_rpm';
+    const entry = JSON.stringify(join(ROOT, "dist/src/index.js"));
+    const cwd = folderWith({
+      "report.mda": report,
+      "main.mjs": program.replace('"mda"', entry).replace('"silver"', JSON.stringify(data)),
+    });
+    expect(execFileSync(process.execPath, ["main.mjs"], { cwd, encoding: "utf8" })).toMatch(/^succeeded report: /);
+  });
+
+  it("lists every diagnostic and limit", () => {
+    const listed = [
+      ...PAGES.map(read)
+        .join("\n")
+        .matchAll(/^\| (MDA\d+) \| (warning)?/gm),
+    ].map(([, code, severity = "error"]) => [code, severity]);
+    expect(listed.sort()).toEqual(
+      Object.values(CATALOGUE)
+        .map(({ code, severity }) => [code, severity])
+        .sort(),
+    );
+    for (const limit of Object.values(LIMITS))
+      expect(read("docs/language.md")).toContain(`| ${limit.toLocaleString("en-US")} |`);
+  });
+});

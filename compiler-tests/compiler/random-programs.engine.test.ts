@@ -1,0 +1,32 @@
+import { expect, it } from "vitest";
+import { BUILTINS } from "../../src/language/library/library.js";
+import { describeOnEngine, onSpark } from "../support/environment.js";
+import { caseOf, faultsOf, OPTIMISATIONS } from "../support/random/cases.js";
+import { isTelling } from "../support/random/comparison.js";
+
+// By seed, which also chooses the optimisations. Spark's time goes into planning, which grows with the nesting and
+// little with the width, so there one shallow program shows the whole grammar.
+const SIZES = onSpark
+  ? [
+      { stride: 1, aggregations: 25, depth: 0 },
+      { stride: 200, aggregations: 5, depth: 0 },
+    ]
+  : OPTIMISATIONS.map(() => ({ stride: OPTIMISATIONS.length, aggregations: 20, depth: 1 }));
+
+describeOnEngine("random programs", () => {
+  const cases = SIZES.map((size, seed) => caseOf(seed, { ...size, containers: 8 }));
+
+  it("call every built-in", () => {
+    const called = new Set(cases.flatMap((each) => [...each.called]));
+    expect([...BUILTINS.keys()].filter((name) => !called.has(name))).toEqual([]);
+  });
+
+  it.each(["event", "signal", "histogram", "stats", "values", "check"])("often have %s results that tell", (kind) => {
+    const results = cases.flatMap((each) => each.results).filter((result) => result.kind === kind);
+    expect(results.filter(isTelling).length / results.length).toBeGreaterThan(1 / 3);
+  });
+
+  it.each(cases)("give the interpreter's results (seed $seed)", async (each) => {
+    expect((await faultsOf(each)).join("\n\n")).toBe("");
+  });
+});

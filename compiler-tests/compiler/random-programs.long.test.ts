@@ -1,0 +1,34 @@
+// MDA_RANDOM_SEED is the first seed; MDA_RANDOM_RUNS and MDA_RANDOM_SPARK_RUNS count the programs on each engine.
+// The seed alone decides a case, so a failure comes back with its seed and one run.
+import { describe, expect, it } from "vitest";
+import { remote } from "../support/environment.js";
+import { caseOf, faultsOf } from "../support/random/cases.js";
+
+const { MDA_RANDOM_SEED = 1000, MDA_RANDOM_RUNS = 200, MDA_RANDOM_SPARK_RUNS = 10 } = process.env;
+
+const ENGINES = [
+  {
+    engine: "DuckDB",
+    runs: MDA_RANDOM_RUNS,
+    options: { remote: undefined },
+    size: { stride: 7, aggregations: 30 },
+    deepest: 3,
+  },
+  {
+    engine: "Spark",
+    runs: remote ? MDA_RANDOM_SPARK_RUNS : 0,
+    options: {},
+    size: { stride: 23, aggregations: 8 },
+    deepest: 1,
+  },
+];
+
+for (const { engine, runs, options, size, deepest } of ENGINES.filter(({ runs }) => Number(runs) > 0)) {
+  describe(`random programs on ${engine}`, () => {
+    const seeds = Array.from({ length: Number(runs) }, (_, index) => Number(MDA_RANDOM_SEED) + index);
+    it.each(seeds)("give the interpreter's results (seed %i)", async (seed) => {
+      const each = caseOf(seed, { ...size, depth: 1 + (seed % deepest), containers: 10 });
+      expect((await faultsOf(each, options)).join("\n\n")).toBe("");
+    });
+  });
+}

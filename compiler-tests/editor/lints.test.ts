@@ -1,0 +1,265 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { Implications } from "../../src/editor/lint/implications.js";
+import { check, compile } from "../../src/index.js";
+import { analyse } from "../support/analysis.js";
+import { mda } from "../support/cli.js";
+import { folderWith, ROOT } from "../support/environment.js";
+import { rolled } from "../support/random/dice.js";
+import { CATALOG } from "./catalog.js";
+
+const LIBRARY = `signal x = channel("Engine RPM")
+signal y = channel("Speed")
+signal code = point_channel("Speed", type: string)`;
+
+/** Each finding as its code and the text that it marks. */
+async function findings(text, files = {}) {
+  const folder = folderWith({ "library.mda": LIBRARY, "report.mda": `import "./library.mda"\n${text}`, ...files });
+  return (await check(join(folder, "report.mda"))).map(
+    ({ code, position, excerpt }) => `${code} ${excerpt?.slice(position.column - 1, position.end_column - 1) ?? ""}`,
+  );
+}
+
+/** In each text, «…» marks what the lint must find, and nothing else may be found. */
+function lint(code, title, texts, files = {}) {
+  it.each(texts)(`${code}, ${title}: %s`, async (marked) => {
+    const expected = [...marked.matchAll(/«(.*?)»/g)].map(([, text]) => `${code} ${text}`);
+    expect(await findings(marked.replace(/[«»]/g, ""), files)).toEqual(expected);
+  });
+}
+
+const RECONCILE = 'reconcile r { source: table("a"), target: table("b"), keys: [id]';
+
+describe("the lints", () => {
+  lint("MDA601", "unused", [
+    "signal «a» = x * 2\nparam «p» = 1\nfn «f»(v) = v\nevent e = x > 1",
+    "signal a = x * 2\nsignal «b» = a * 2\nevent e = x > 1",
+    "for n in 1..3 { signal «`a${n}`» = x + n }\nevent e = x > 1",
+    "param «p» = 1\nfn f(p) = p\nevent e = f(x) > 1",
+    "signal «max» = x * 2\nstats s of x { statistics: [max] }",
+    `param «id» = 1\n${RECONCILE} }`,
+    "for n in 1..3 { signal `a${n}` = x + n }\nevent e = a2 > 1",
+    "signal a1 = x * 2\nfn f(n) = `a${n}`\nevent e = f(1) > 1",
+    "param p = 1\nfn «f»(v) = v + p\nevent e = x > 1",
+    "param none = []\nparam p = 1\nfor n in none { event `e${n}` = x > p }\nevent e = x > 1",
+    "signal a = x * 2 { persist: true }",
+    "param p = 1\nevent `over ${p}` = x > 1",
+    'signal a = x * 2\nevent e = x > 1\ntest "t" { expect a = [] }',
+    `param low = 1\n${RECONCILE}, filter: { source: "qty > :low" } }`,
+    "signal a = x * 2\nparam p = 1",
+  ]);
+  lint("MDA601", "in a file that another imports", ["signal a = x * 2\nevent e = x > 1"], {
+    "deep/er/user.mda": 'import "../../report.mda"',
+  });
+
+  lint("MDA602", "never holds", [
+    "event e = «x > 5 and x < 3»",
+    "event e = «x > 5 and y > 0 and 5 >= x»",
+    "event e = «(x == 1 and x == 2)».min_duration(1s) and y > 1",
+    "event e = «x in [1, 2] and not x < 3»",
+    "event e = «(x < 1 or x > 9) and x > 2 and x < 8»",
+    "event e = «abs(x) < 0» or y > 1",
+    "event e = «x > y and y > x»",
+    "event a = (x > 5).min_duration(1s)\nevent e = «a and x < 5»",
+    "event a = expand(x > 5, 1s)\nevent e = «a and not a»",
+    "event e = «(x > 5).min_duration(5s).max_duration(2s)»",
+    'containers where «tag.a == "1" and tag.a == "2"»\nevent e = x > 1',
+    "fn between(v, a, b) = v > a and v < b\nevent e = «between(x, 5, 3)»\nevent f = between(x, 3, 5)",
+    "event e = x >= 5 and x <= 5",
+    "event e = x > 5 or x < 3",
+    "event e = x > 5 and y < 3",
+    "event e = previous(x) > 5 and x < 3",
+    "event e = expand(x > 5, 1s) and x < 3",
+    "event e = merge_gaps(x > 5, 1s) and x < 3",
+    "event e = not min_duration(x > 5, 1s) and x > 5",
+    'event e = code == "A" and code == "B"',
+    "param on = false\nevent e = on and x > 1",
+    "signal hot = max(x) > 100\nevent e = keep(y > 1, hot and max(x) < 50)",
+    'containers where tag.a > "b" and tag.a < "c"\nevent e = x > 1',
+    'event e = x > 1\ntest "t" { expect (x > 5 and x < 3) = [] }',
+  ]);
+
+  lint("MDA603", "exact comparison", [
+    "event e = «x / 3.6 == 10»",
+    "event e = «0.3 != x * 0.1»",
+    "signal v = sqrt(x)\nevent e = «v.resample(1s) in [2, 3]»",
+    "event e = «x - mean(x) == 0»",
+    "event e = x == 0.1",
+    "event e = x * 2 + 1 == y",
+    "event e = x / 4 == 1.5",
+    "event e = floor(x / 10) == 3",
+    "event e = round(x * 10) / 10 == 0.3",
+    "event e = mod(x, 2) == 1 and diff(y) == -1",
+    "event e = rate(x, 1s) == 0",
+    "signal v = x / 3.6\nevent e = v == max(v) or v != previous(v)",
+    "event e = least(x / 3.6, 50) == 50",
+    "event e = if(x / 3.6 > 1, 1, 2) == 2",
+    "event e = keep(x > 1, duration() == 2s)",
+    "event e = x / 3.6 >= 10",
+  ]);
+
+  lint("MDA604", "empty bins", [
+    "event e = x > 2000\nhistogram h of x during e { bins: «0..5000 by 500» }",
+    "event e = (x < 10 and y > 0).min_duration(1s)\nhistogram h of y, x during e { x_bins: [0, 1], y_bins: «[0, 10, 20]» }",
+    "event e = x > 10\nhistogram h of x during e { bins: «[0, 10, 20]», closed: right }",
+    "event e = x >= 10\nhistogram h of x during e { bins: [0, 10, 20], closed: right }",
+    "event e = x <= 10\nhistogram h of x during e { bins: [-inf, 10, inf] }",
+    "event e = x >= 20\nhistogram h of x during e { bins: [10, 20] }",
+    "event e = x > 10\nhistogram h of y during e { bins: [0, 10, 20] }",
+    "event e = x > 10 or y > 1\nhistogram h of x during e { bins: [0, 10, 20] }",
+    "event e = expand(x > 10, 1s)\nhistogram h of x during e { bins: [0, 10, 20] }",
+    "param p = 10\nevent e = x > p\nhistogram h of x during e { bins: [0, 10, 20] }",
+    "param p = 30\nevent e = x > p\nhistogram h of x during e { bins: «[0, 10, 20]» }",
+  ]);
+
+  lint("MDA605", "same hash", [
+    "event a = x > 1 and y > 2\nevent «b» = 2 < y and x > 1",
+    "histogram a of x { bins: 0..2 }\nhistogram «b» of x { bins: [0, 1, 2] }",
+    'signal a = channel("A")\nsignal «b» = channel("A")\nevent e = a > b + 1',
+    "for n in 1..3 { event «`e${n}`» = x > 1 }",
+    "check a = x > 1\ncheck «b» = x > 1",
+    "check a = x > 1 { severity: warning }\ncheck b = x > 1 { threshold: 90% }",
+    "signal a = x > 1\nsignal b = a\nevent c = b\nevent d = c\ncheck e = a",
+  ]);
+
+  const catalog = { "mda.catalog.json": CATALOG };
+  lint(
+    "MDA606",
+    "not in the snapshot",
+    [
+      'event e = «channel("Engine rpm")» > 1',
+      'event e = «alias("speed")» > alias("engine_speed")',
+      'event e = «channel("Speed", bus: "LIN")» > channel("Speed", bus: "CAN2", other: "1")',
+      'signal a = channel("Gone") { optional: true }\nevent e = a > 1',
+    ],
+    catalog,
+  );
+  lint(
+    "MDA607",
+    "unit",
+    [
+      'signal a = channel("Engine RPM") { unit: «"Hz"» }',
+      'signal a = channel("Speed") { unit: "mph" }',
+      'signal a = channel("Speed") / 3.6 { unit: "m/s" }',
+      'signal a = alias("engine_speed") { unit: "Hz" }',
+      'signal a = channel("Öl \\"T\\" \\${x}") { unit: "K" }',
+    ],
+    catalog,
+  );
+  lint("MDA606", "with the snapshot of another source", ['event e = channel("New") > 1'], {
+    ...catalog,
+    "mda.config.json": { data: "./elsewhere" },
+  });
+
+  lint("MDA611", "misspelt tag", ['event e = x.where(«tag.projekt» == "Nord" or tag.project == "Süd") > 1'], catalog);
+
+  lint("MDA608", "sampling", [
+    "signal a = «cumtrapz(x)» { persist: true }",
+    "event e = «(x.resample(1s) * y).cumtrapz()» > 1",
+    "stats s of «x» { statistics: [sum] }",
+    "histogram h of x { bins: [0, 1], weight: «sum(y)» }",
+    "event e = cumtrapz(resample(x, 1s) / 3.6) > 1",
+    "stats s { measures: { a: sum(abs(diff(x))), b: count(x), c: sum(per(x > 1, max(y))) } }",
+  ]);
+
+  lint("MDA609", "lower bound", [
+    `${RECONCILE}, mismatches: «1%..5%» }`,
+    `${RECONCILE}, mismatches: «2..10» }`,
+    `${RECONCILE}, mismatches: 0..10, tolerance: { price: 1..2 } }`,
+  ]);
+
+  it.each(["{", "null", JSON.stringify({ ...CATALOG, channels: [null] })])(
+    "tell of a snapshot that reads %s",
+    async (text) => {
+      expect(await findings("event e = x > 1", { "mda.catalog.json": text })).toEqual(["MDA610 "]);
+    },
+  );
+
+  lint("MDA602", "silenced", [
+    "// mda-ignore MDA602\n/// Described.\nevent a = x > 5 and x < 3\nevent b = «y > 5 and y < 3»",
+    "event a = x > 5 and x < 3 // mda-ignore MDA601, MDA602: on purpose\nevent b = «y > 5 and y < 3»",
+    "event a = x > 5\n  // mda-ignore MDA602\n  and x < 3\nevent b = «y > 5 and y < 3»",
+    "// mda-ignore MDA602\npage 1 {\n  event a = x > 5 and x < 3\n}\nevent b = «y > 5 and y < 3»",
+    "page 1 {\n  // mda-ignore MDA602\n  event a = x > 5 and x < 3\n  event b = «y > 5 and y < 3»\n}",
+    "fn f(v) = v > 5 and v < 3 // mda-ignore MDA602\nevent a = f(x)",
+    "event a = x > 5 and x < 3\n// mda-ignore-file MDA602",
+    "// mda-ignore MDA603\nevent a = «x > 5 and x < 3»",
+    'event a = «x > 5 and x < 3» { attributes: { a: "// mda-ignore MDA602" } }',
+  ]);
+
+  it("go on beside errors, which cannot be silenced, and then call nothing unused", async () => {
+    const text = "signal a = x * 2\nevent b = nope // mda-ignore MDA201\nevent c = x > 5 and x < 3";
+    expect(await findings(text)).toEqual(["MDA201 nope", "MDA602 x > 5 and x < 3"]);
+  });
+
+  it("hold no sensitive value", async () => {
+    const text = 'param name = "" { sensitive: true }\nevent e = channel("${name} RPM") > 1';
+    const folder = folderWith({ ...catalog, "report.mda": text });
+    const found = await check(join(folder, "report.mda"), { params: { name: "Engyne" } });
+    expect(found.map(({ code }) => code)).toEqual(["MDA606"]);
+    expect(JSON.stringify(found)).not.toMatch(/Eng.ne/);
+  });
+
+  it("are warnings of mda check alone, which --strict fails on", async () => {
+    const cwd = folderWith({ "report.mda": 'signal x = channel("x")\nevent e = x > 5 and x < 3' });
+    const [plain, strict] = await Promise.all([mda(["check"], { cwd }), mda(["check", "--strict"], { cwd })]);
+    expect([plain.status, strict.status]).toEqual([0, 1]);
+    expect(plain.stdout).toMatch(/^warning\[MDA602\].*1 file checked: 0 errors, 1 warning\n$/s);
+    expect((await compile(join(cwd, "report.mda"))).warnings).toEqual([]);
+  });
+
+  it("find nothing in the manual's reports", async () => {
+    for (const page of ["language.md", "editors.md"]) {
+      const listings = [...readFileSync(join(ROOT, "docs", page), "utf8").matchAll(/```mda\n(.*?)```/gs)];
+      expect(listings).not.toEqual([]);
+      for (const [, text] of listings) expect(await check(join(folderWith({ "a.mda": text }), "a.mda"))).toEqual([]);
+    }
+  });
+});
+
+describe("what a condition implies", () => {
+  const OPERATORS = {
+    ">": (a, b) => a > b,
+    ">=": (a, b) => a >= b,
+    "<": (a, b) => a < b,
+    "<=": (a, b) => a <= b,
+    "==": (a, b) => a === b,
+    "!=": (a, b) => a !== b,
+  };
+  /** Its text, and its truth for given values. */
+  function conditionOf(dice, depth) {
+    if (depth === 0 || dice.chance(15)) {
+      const sides = [dice.pick(["x", "x", "y"]), dice.pick([-1, 0, 1, 2, 0, 1, "y"])];
+      const [a, b] = dice.chance(50) ? sides : sides.toReversed();
+      const operator = dice.pick(Object.keys(OPERATORS));
+      return [`${a} ${operator} ${b}`, (values) => OPERATORS[operator](values[a] ?? a, values[b] ?? b)];
+    }
+    const [[left, isLeft], [right, isRight]] = [conditionOf(dice, depth - 1), conditionOf(dice, depth - 1)];
+    if (dice.chance(20)) return [`not (${left})`, (values) => !isLeft(values)];
+    if (dice.chance(30)) return [`(${left}) or (${right})`, (values) => isLeft(values) || isRight(values)];
+    return [`(${left}) and (${right})`, (values) => isLeft(values) && isRight(values)];
+  }
+
+  it("is true of all values for which it holds", () => {
+    const grid = Array.from({ length: 21 }, (_, index) => index / 4 - 2);
+    const conditions = fc.sample(
+      rolled((dice) => conditionOf(dice, 3)),
+      { seed: 9, numRuns: 400 },
+    );
+    const { signals } = analyse(
+      `${LIBRARY}\n${conditions.map(([text], index) => `signal c${index} = ${text}`).join("\n")}`,
+    ).report;
+    const termOf = (name) => signals.find((each) => each.name === name).term;
+    const implied = conditions.map((_, index) => new Implications().of(termOf(`c${index}`)));
+    const wrong = conditions.filter(([, holds], index) => {
+      const allows = (x) =>
+        implied[index] !== "never" &&
+        (implied[index].get(termOf("x").key)?.some(([low, high]) => low <= x && x <= high) ?? true);
+      return grid.some((x) => !allows(x) && grid.some((y) => holds({ x, y })));
+    });
+    expect(wrong.map(([text]) => text)).toEqual([]);
+    expect(implied.filter((each) => each === "never").length).toBeGreaterThan(40);
+  });
+});

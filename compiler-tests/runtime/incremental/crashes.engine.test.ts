@@ -1,0 +1,26 @@
+import { expect, it } from "vitest";
+import { describeOnEngine, onSpark } from "../../support/environment.js";
+import { Crash } from "./crashes.js";
+
+describeOnEngine("after a killed run, the next one leaves the right gold", () => {
+  const kinds = ["event", "stats", "histogram"];
+
+  // every-statement.long.test.ts kills after every statement, and reruns both ways.
+  it.skipIf(onSpark)("if it died after a change to the lease, state or a fact table", async () => {
+    const crash = await Crash.prepare(kinds, {});
+    const changes = (statements) =>
+      statements.flatMap((sql, position) => (/^(MERGE|UPDATE|INSERT INTO \S+_state)/.test(sql) ? [position] : []));
+    const killed = await crash.killAfterEach((statements) =>
+      changes(statements).map((position, index) => [position, [index % 2 ? "earlier" : "later"]]),
+    );
+    expect(killed).toBeGreaterThan(4);
+  });
+
+  it.runIf(onSpark).each([
+    ["earlier", /^MERGE INTO \S+_event_instance_fact/],
+    ["later", /^MERGE INTO \S+_state/],
+  ])("on Delta, rerun with the %s definitions", async (world, last) => {
+    const crash = await Crash.prepare(["event", "histogram", "check"], {});
+    await crash.killAndRerun((sql) => last.test(sql), crash[world], String(last));
+  });
+});

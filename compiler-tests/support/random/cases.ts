@@ -1,0 +1,75 @@
+import fc from "fast-check";
+import { interpret } from "../interpreter/interpret.js";
+import { Workspace } from "../reports.js";
+import { AVAILABLE_WRITERS } from "../writers.js";
+import { disagreements, show } from "./comparison.js";
+import { rolled } from "./dice.js";
+import { fleetOf, writeTables } from "./fleets.js";
+import { ALL_FORMS, programOf } from "./programs.js";
+
+const MOST_SHOWN = 4;
+
+/** All on, all off, and each off by itself. */
+const SWITCHES = ["groupedScan", "runsFirst", "foldedJoins", "pruning"];
+const off = (...names) => Object.fromEntries(names.map((name) => [name, false]));
+export const OPTIMISATIONS = [{}, off(...SWITCHES), ...SWITCHES.map((name) => off(name))];
+
+/**
+ * A program and a fleet with the interpreter's results. The program shows every `stride`th form of the grammar, from
+ * where the seed says, so `stride` consecutive seeds show them all.
+ */
+export function caseOf(seed, { stride, aggregations, depth, containers }) {
+  const forms = ALL_FORMS.filter((_, index) => index % stride === seed % stride);
+  const cases = rolled((dice) => ({
+    fleet: fleetOf(dice, containers),
+    source: programOf(dice, { forms, aggregations, depth }),
+  }));
+  const [{ fleet, source }] = fc.sample(cases, { seed, numRuns: 1 });
+  return {
+    seed,
+    fleet,
+    source,
+    optimisations: OPTIMISATIONS[seed % OPTIMISATIONS.length],
+    writer: AVAILABLE_WRITERS[Math.floor(seed / 2) % AVAILABLE_WRITERS.length],
+    ...interpret(source, fleet),
+  };
+}
+
+/** A definition after the generated ones that it names. */
+function withDependencies(text, source) {
+  const lines = source.split("\n");
+  const needed = new Set([text]);
+  for (const each of needed) {
+    for (const [name] of each.matchAll(/\w+_\d+(_twin|_\$\{n\})?/g)) {
+      const declares = (line) => /^(?:signal|event) `?([\w${}]+)/.exec(line)?.[1] === name;
+      for (const line of lines.filter(declares)) needed.add(line);
+    }
+  }
+  return [...needed].reverse().join("\n");
+}
+
+/** Runs a case, and describes the first few definitions on which the engine and the interpreter disagree. */
+export async function faultsOf({ seed, fleet, source, optimisations, writer, results }, options = {}) {
+  const config = { query_engine: { time_unit: fleet.timeUnit } };
+  const workspace = new Workspace({ ...options, data: await writeTables(fleet, writer), config });
+  const heading = `Seed ${seed}, ${show(optimisations)}, times in ${fleet.timeUnit}, written by ${writer}`;
+  const [{ report }, facts] = await Promise.all([
+    workspace.project(source),
+    workspace.facts(source, { optimisations }),
+  ]).catch((error) => {
+    throw new Error(`${heading}: ${error.message}\n${source}`, { cause: error });
+  });
+  const found = disagreements(results, facts, report.definitions);
+  const onePerDefinition = found.filter(
+    ({ result }, index) => index === found.findIndex((other) => other.result.name === result.name),
+  );
+  return onePerDefinition.slice(0, MOST_SHOWN).map(({ result, differences }) => {
+    const container = fleet.containers.find(({ id }) => id === result.container);
+    return [
+      `${heading}: ${result.name} differs in container ${result.container}.`,
+      withDependencies(result.text, source),
+      ...differences.slice(0, MOST_SHOWN),
+      `The container: ${show(container)}`,
+    ].join("\n");
+  });
+}

@@ -1,0 +1,120 @@
+import { createHash } from "node:crypto";
+import { definitionKey } from "../../../src/language/ir/report.js";
+import { isSameValue } from "../compare.js";
+
+const TOLERANCE = { absolute: 1e-9, relative: 1e-9 };
+
+export const show = (value) =>
+  JSON.stringify(value, (_, each) =>
+    typeof each === "bigint" || (typeof each === "number" && !Number.isFinite(each)) ? String(each) : each,
+  )?.replaceAll('"', "");
+
+const instanceId = (container, eventHash, { start, end }) =>
+  createHash("md5").update([container, eventHash, start, end].join("|")).digest().readBigInt64BE();
+
+/** The interpreter's result as `[key, cells]` rows. Only ids and hashes are taken from the compiled `definition`. */
+function expectedRows({ container, instances, samples, metrics, bins, totals, rows }, definition, eventOf) {
+  const eventId = eventOf?.id ?? null;
+  return [
+    ...(instances ?? []).map((each) => [
+      `instance ${each.start} ${each.end}`,
+      [instanceId(container, definition.hash, each)],
+    ]),
+    ...(samples ?? []).map(({ start, end, value }) => [`sample ${start} ${end}`, [value]]),
+    ...(metrics ? [["metrics", metrics]] : []),
+    ...(bins ?? []).map(({ cell, bounds, value }) => [`bin ${cell}`, [value, bounds, eventId]]),
+    ...(totals ? [["totals", totals]] : []),
+    // The event's own hash, so that these rows join to its instances.
+    ...(rows ?? []).map((row) => [
+      `${row.label} of ${row.input} in ${instanceId(container, eventOf?.hash ?? definition.eventHash, row)}`,
+      [row.value, eventId],
+      `${row.start} ${row.end}`,
+    ]),
+  ];
+}
+
+const binRow = (row, prefixes) => [
+  `bin ${prefixes.map((prefix) => row[`${prefix}bin_id`])}`,
+  [
+    row.hist_value,
+    prefixes.flatMap((prefix) => [row[`${prefix}lower_bound`], row[`${prefix}upper_bound`]]),
+    row.event_id,
+  ],
+];
+
+/** A row holds a number, a text or neither. Anything else is given as a pair, which equals no result. */
+function statisticOf({ statistic_value: number, string_value: text }) {
+  if (text === null && typeof number !== "string") return number;
+  return number === null && typeof text === "string" ? text : [number, text];
+}
+
+/** For each fact table: the kind and id of a row's definition, and the row as `[key, cells]`. */
+const TABLES = {
+  event_instance_fact: (row) => [
+    "event",
+    row.event_id,
+    [`instance ${row.start_ts} ${row.end_ts}`, [row.event_instance_id]],
+  ],
+  calculated_channel_fact: (row) => ["channel", row.channel_id, [`sample ${row.tstart} ${row.tend}`, [row.value]]],
+  calculated_channel_metrics: (row) => [
+    "channel",
+    row.channel_id,
+    ["metrics", [row.duration, row.min, row.max, row.mean]],
+  ],
+  histogram_fact: (row) => ["histogram", row.visual_id, binRow(row, [""])],
+  histogram2d_fact: (row) => ["histogram2d", row.visual_id, binRow(row, ["x_", "y_"])],
+  stats_aggregator_fact: (row) => [
+    "stats",
+    row.visual_id,
+    [`${row.aggregation_label} of ${row.channel_name} in ${row.event_instance_id}`, [statisticOf(row), row.event_id]],
+  ],
+  mda_totals: (row) => [undefined, row.definition_key, ["totals", [row.valid_amount, row.invalid_amount]]],
+};
+
+function actualRows(facts) {
+  const found = new Map();
+  for (const [table, rows] of Object.entries(facts)) {
+    for (const row of rows) {
+      const [kind, id, keyed] = TABLES[table](row);
+      const owner = `${row.container_id} ${kind ? definitionKey({ kind, id }) : id}`;
+      if (!found.has(owner)) found.set(owner, []);
+      found.get(owner).push(keyed);
+    }
+  }
+  return found;
+}
+
+function differences(expected, actual, hasEventId) {
+  const left = [...actual];
+  const found = expected.flatMap(([key, cells, note = ""]) => {
+    const index = left.findIndex(([other]) => other === key);
+    const [, got] = index < 0 ? [] : left.splice(index, 1)[0];
+    // An event's id and a bin's bounds are no sums, so they must be exact.
+    const isExact = (place) => hasEventId && key !== "totals" && place > 0;
+    const isSame =
+      got?.length === cells.length &&
+      cells.every((cell, place) => isSameValue(got[place], cell, isExact(place) ? {} : TOLERANCE));
+    return isSame ? [] : [`${key} ${note}: expected ${show(cells)}, got ${got ? show(got) : "no row"}`];
+  });
+  return [...found, ...left.map(([key, cells]) => `${key}: expected no row, got ${show(cells)}`)];
+}
+
+/** Where an engine's fact rows differ from the interpreter's results: `{ result, differences }`. */
+export function disagreements(results, facts, definitions) {
+  const actual = actualRows(facts);
+  const byName = new Map(definitions.map((definition) => [definition.name, definition]));
+  const found = results.map((result) => {
+    const definition = byName.get(result.name);
+    const owner = `${result.container} ${definitionKey(definition)}`;
+    const rows = actual.get(owner) ?? [];
+    actual.delete(owner);
+    const expected = expectedRows(result, definition, byName.get(result.eventName));
+    return { result, differences: differences(expected, rows, Boolean(result.bins ?? result.rows)) };
+  });
+  if (actual.size > 0) throw new Error(`Rows of no selected container and definition: ${[...actual.keys()]}`);
+  return found.filter((each) => each.differences.length > 0);
+}
+
+/** Whether a result holds anything that an engine could not get right by computing nothing. */
+export const isTelling = ({ instances = [], samples = [], bins = [], rows = [], totals }) =>
+  instances.length + samples.length > 0 || [...bins, ...rows].some(({ value }) => value) || Boolean(totals?.[0]);

@@ -1,0 +1,19 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { fail } from "../diagnostics/diagnostic.js";
+import { reasonOf } from "./files.js";
+
+export async function* bytesOf(path: string, end?: number): AsyncGenerator<Buffer> {
+  try {
+    yield* createReadStream(path, { end });
+  } catch (error) {
+    fail("unreadableFile", `Cannot read ${path}: ${reasonOf(error)}.`);
+  }
+}
+
+/** Of the file, or of its first `size` bytes. */
+export async function hashOf(path: string, algorithm: "sha256" | "md5", size?: number): Promise<string> {
+  const hash = createHash(algorithm);
+  for await (const bytes of bytesOf(path, size && size - 1)) hash.update(bytes);
+  return hash.digest("hex");
+}

@@ -1,0 +1,77 @@
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type Diagnostic, diagnostic, MdaError } from "../diagnostics/diagnostic.js";
+import { messageOf } from "./text.js";
+
+const REASONS: Readonly<Record<string, string>> = {
+  ENOENT: "there is no such file",
+  EISDIR: "it is a folder",
+  EACCES: "permission is denied",
+};
+
+/** Why a file could not be read, without the path that Node repeats. */
+export const reasonOf = (error: unknown): string =>
+  REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+
+/** Where a file is written before it takes its place. */
+export const partialPath = (path: string): string => `${path}.${process.pid}.partial`;
+
+/** Readers see the old file or the new one, never a part. */
+export function writeAtomically(path: string, text: string): void {
+  writeTogether([[path, text]]);
+}
+
+/** No file is replaced before all are written, so a full disk leaves the old ones as they were. */
+export function writeTogether(files: readonly (readonly [path: string, text: string])[]): void {
+  const started: string[] = [];
+  try {
+    for (const [path, text] of files) {
+      mkdirSync(dirname(path), { recursive: true });
+      started.push(partialPath(path));
+      writeFileSync(partialPath(path), text);
+    }
+    for (const [path] of files) renameSync(partialPath(path), path);
+  } catch (error) {
+    for (const partial of started) rmSync(partial, { force: true });
+    throw error;
+  }
+}
+
+/** The system's words for a lack of room, as Node and the engines pass them on. */
+const LACKS_OF_ROOM: readonly (readonly [RegExp, string])[] = [
+  [/\bENOSPC\b|no space left on device|not enough space on the disk/i, "the disk is full (no space left on device)"],
+  [/\bEDQUOT\b|disk quota exceeded/i, "the disk quota is used up"],
+  [/\bEFBIG\b|: File too large/, "the file would be larger than the system allows"],
+];
+export const MAKE_ROOM = "Make room, or write to another disk, and run the command again.";
+
+/** The cause in plain words, if the error says that there was no room to write. */
+export const lackOfRoom = (error: unknown): string | undefined =>
+  LACKS_OF_ROOM.find(([pattern]) => pattern.test(messageOf(error)))?.[1];
+
+export function writeFailure(path: string, error: unknown, consequence?: string): Diagnostic {
+  const lack = lackOfRoom(error);
+  const fix = [consequence, lack && MAKE_ROOM].filter(Boolean).join(" ") || undefined;
+  const reason = lack ? `${lack}.` : messageOf(error);
+  return diagnostic("unwritableOutput", `Cannot write to ${path}: ${reason}`, undefined, fix);
+}
+
+export function failToWrite(path: string, error: unknown, consequence?: string): never {
+  throw new MdaError([writeFailure(path, error, consequence)]);
+}
+
+export function writing<T>(path: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    return failToWrite(path, error);
+  }
+}
+
+/** mda's own files within a folder of silver tables. */
+export const ownFolder = (silver: string): string => join(silver, ".mda");
+
+export function makeOwnFolder(silver: string): void {
+  mkdirSync(ownFolder(silver), { recursive: true });
+  writeFileSync(join(ownFolder(silver), ".gitignore"), "*\n");
+}

@@ -1,0 +1,94 @@
+import { sep } from "node:path";
+import { z } from "zod";
+import { type Config, configSchema } from "../../../base/config/schema.js";
+import { resolveSettings } from "../../../base/config/settings.js";
+import { fail } from "../../../base/diagnostics/diagnostic.js";
+import { SourceFile } from "../../../base/diagnostics/source.js";
+import { present } from "../../../base/support/collections.js";
+import { messageOf } from "../../../base/support/text.js";
+import { projectOf } from "../../../language/project.js";
+import { mapRecord } from "../../../sql/build.js";
+import type { Dialect } from "../../../sql/dialects.js";
+import type { PlanUnit } from "../../plan/plan.js";
+import { ENTITIES } from "../../storage/entities.js";
+import { type JobPlan, type Known, planJob } from "./plan.js";
+
+// What a job was compiled from lies beside its SQL, so that its runs can be reported on any machine, at any later time.
+
+const names = z.array(z.string());
+const outline = z.object({
+  ...{ id: z.string(), phase: z.string(), strategy: z.string(), step_ids: names, depends_on: names },
+  ...{ role: z.string().optional(), entity: z.string().optional(), tables: names.optional() },
+});
+
+const descriptionSchema = z.object({
+  schema: z.literal("mda.job/1"),
+  fingerprint: z.string(),
+  compiler_version: z.string(),
+  name: z.string(),
+  file: z.string(),
+  sources: z.record(z.string(), z.string()),
+  config: configSchema.nullable(),
+  profile: z.string().optional(),
+  data: z.string().optional(),
+  params: z.record(z.string(), z.unknown()),
+  known: z.custom<Known>((value) => typeof value === "object"),
+  units: z.array(outline),
+  reconciliation_units: z.array(outline),
+});
+
+export type Description = z.infer<typeof descriptionSchema>;
+
+/** A job as far as the report of a run needs it. */
+export interface DescribedJob extends JobPlan {
+  readonly fingerprint: string;
+  readonly compilerVersion: string;
+}
+
+/** A job that is deployed from Windows may be reported elsewhere. */
+export const portable = (path: string): string => path.replaceAll(sep, "/");
+
+export const outlineOf = (unit: PlanUnit): Description["units"][number] => ({
+  ...{ id: unit.id, phase: unit.phase, strategy: unit.strategy },
+  ...{ step_ids: [...unit.stepIds], depends_on: [...unit.dependsOn] },
+  ...{ role: unit.role, entity: unit.entity?.name, tables: unit.tables && [...unit.tables] },
+});
+
+/** Without all that could hold a credential, and what is other reports' business. */
+export function publicConfig({ $schema, engine, job, profiles, params, connections, ...rest }: Config): Config {
+  const blank = { url: "", user: "", password: "" };
+  return { ...rest, connections: mapRecord(connections ?? {}, (each) => ({ ...each, jdbc: each.jdbc && blank })) };
+}
+
+export function restoreJob(text: string, path: string, dialect: Dialect): DescribedJob {
+  let stored: Description;
+  try {
+    stored = descriptionSchema.parse(JSON.parse(text));
+  } catch (error) {
+    const reason =
+      error instanceof z.ZodError ? `${error.issues[0]?.path.join(".")} is not as expected` : messageOf(error);
+    return fail("unknownJobRun", `Cannot read ${path}: ${reason}.`, undefined, "A newer mda may have written it.");
+  }
+  const { config, name, file, sources, params } = stored;
+  const read = (source: string): string => present(sources[portable(source)]);
+  const settings = resolveSettings({ config: config ?? {}, folder: "/" }, config !== null, name, stored);
+  const project = projectOf({
+    source: new SourceFile(file, read(file)),
+    read,
+    settings: { ...settings, engine: { type: "databricks" } },
+    params,
+  });
+  // This version of mda might make other units of the same report.
+  const unitOf = ({ step_ids, depends_on, entity, ...rest }: Description["units"][number]): PlanUnit => ({
+    ...(rest as Pick<PlanUnit, "id" | "phase" | "strategy" | "role" | "tables">),
+    ...{ stepIds: step_ids, dependsOn: depends_on, entity: ENTITIES.find((each) => each.name === entity) },
+    ...{ reason: "", statements: [], repeats: false },
+  });
+  return {
+    ...planJob(project, dialect, stored.known),
+    signals: stored.units.map(unitOf),
+    reconciling: stored.reconciliation_units.map(unitOf),
+    fingerprint: stored.fingerprint,
+    compilerVersion: stored.compiler_version,
+  };
+}

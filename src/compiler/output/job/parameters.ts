@@ -1,0 +1,119 @@
+import { unique } from "../../../base/support/collections.js";
+import { literalPattern } from "../../../base/support/text.js";
+import { type Definition, definitionKey } from "../../../language/ir/report.js";
+import * as S from "../../../sql/build.js";
+import type { Expr } from "../../../sql/tree.js";
+import { findAll } from "../../../sql/walk.js";
+import type { Asked, PlannedStatement } from "../../plan/plan.js";
+import { coded, raising } from "../../storage/raise.js";
+import type { Task } from "./task.js";
+
+// A job parameter becomes a task's parameter, which Databricks binds to a marker, which sets a variable.
+// So its value is never part of any SQL text.
+
+/** `full` and `prune` are `true` or `false`. `refresh` is names, step ids or keys of definitions, between commas. */
+export type JobParameters = Readonly<Record<"full" | "prune" | "refresh", string>>;
+
+/** What the tables call the run with this id. */
+export const loggedId = (jobRunId: string): string => `job_${jobRunId}`;
+
+export function taskParameters(
+  task: Task,
+  fingerprint: string,
+  { full, prune, refresh }: JobParameters,
+): Record<string, string> {
+  const results = task.dependsOn.map((key) => `{{tasks.${key}.result_state}}`);
+  return {
+    mda_run_id: loggedId("{{job.run_id}}"),
+    mda_repairs: "{{job.repair_count}}",
+    mda_plan: fingerprint,
+    mda_full: full,
+    mda_prune: prune,
+    // Never empty, so that it cannot pass for a missing value.
+    mda_refresh: `,${refresh}`,
+    ...(task.trustsUpstream && { mda_upstream: results.join(",") }),
+  };
+}
+
+const parameter = (name: string): Expr => S.cast({ kind: "parameter", name }, "string");
+const variable = (name: string): Expr => ({ kind: "variable", name });
+const isTrue = (name: string): Expr => S.eq(S.call("lower", variable(name)), S.text("true"));
+/** Unless the whole value matches. */
+const fails = (value: Expr, pattern: string): Expr =>
+  S.not(S.call("coalesce", S.call("matches", value, S.text(`^(${pattern})\\z`)), false));
+
+/** A name that Databricks might take apart or fill in goes by its definition's key. */
+export const refreshName = (definition: Definition): string =>
+  /^[\w:.]+$/.test(definition.stepId) ? definition.stepId : String(definitionKey(definition));
+
+const spellingsOf = (definition: Definition): string =>
+  [definition.name, definition.stepId, String(definitionKey(definition))].map(literalPattern).join("|");
+
+export function askedOf(definitions: readonly Definition[]): Asked {
+  const patterns = definitions.map((definition) => ({
+    definition_key: definitionKey(definition),
+    name_pattern: S.text(`, *(${spellingsOf(definition)}) *(,|$)`),
+  }));
+  return {
+    isFull: isTrue("mda_full"),
+    prunes: S.or(isTrue("mda_full"), isTrue("mda_prune")),
+    refreshed: S.select(["definition_key"], {
+      from: S.values(patterns),
+      where: S.call("matches", variable("mda_refresh"), "name_pattern"),
+    }),
+  };
+}
+
+/** A mistyped parameter must not pass for an ordinary run. */
+export function checkParameters(definitions: readonly Definition[]): PlannedStatement {
+  const problem = S.cases([
+    ...["full", "prune"].map((name): [Expr, Expr] => [
+      fails(parameter(`mda_${name}`), "(?i)true|false"),
+      coded("taskRefused", `The job parameter ${name} must be true or false.`),
+    ]),
+    [
+      fails(parameter("mda_refresh"), `(, *((${definitions.map(spellingsOf).join("|")}) *)?)*`),
+      coded("taskRefused", "The job parameter refresh must be names of the report's definitions, between commas."),
+    ],
+  ]);
+  return { purpose: "Refuse parameters that mean nothing", sql: raising(problem, {}) };
+}
+
+/**
+ * What a task starts with, since it has a session of its own. Finalising is right in any attempt and any version.
+ * Other tasks would find scratch tables that are gone, or that were made for other definitions or parameters.
+ */
+export function opening(
+  { phase, statements, trustsUpstream }: Task,
+  fingerprint: string,
+  isVerdict: boolean,
+): PlannedStatement[] {
+  const refusals: [Expr, string][] = [
+    [fails(parameter("mda_run_id"), loggedId("[0-9]+")), "This file runs only as a task of its job."],
+    [
+      fails(parameter("mda_repairs"), "0"),
+      "A run cannot be repaired. Start a new one, which computes only what is missing.",
+    ],
+    [
+      fails(parameter("mda_plan"), fingerprint),
+      "The job was deployed again while this run was going. Start a new run.",
+    ],
+  ];
+  // When only some tasks are started, Databricks does not wait for the others.
+  if (trustsUpstream) {
+    const isLeftOut = fails(parameter("mda_upstream"), "(?i)success(,success)*");
+    refusals.push([isLeftOut, "A task before this one has not run. Start the whole job."]);
+  }
+  const applying = phase === "finalise" && !isVerdict ? refusals.slice(0, 1) : refusals;
+  const problem = S.cases(applying.map(([test, message]) => [test, coded("taskRefused", message)]));
+  const used = statements.flatMap(({ sql }) => findAll(sql, "variable")).map(({ name }) => name);
+  return [
+    { purpose: "Go on only as a task of the run that it was compiled for", sql: raising(problem, {}) },
+    ...unique(["mda_run_id", ...used]).map(
+      (name): PlannedStatement => ({
+        purpose: `Take ${name} from the task`,
+        sql: { kind: "setVariable", name, value: parameter(name) },
+      }),
+    ),
+  ];
+}

@@ -1,0 +1,98 @@
+import type { Settings } from "../../../base/config/settings.js";
+import { fail } from "../../../base/diagnostics/diagnostic.js";
+import { digest } from "../../../language/ir/hash.js";
+import { fileName } from "../../compile.js";
+import type { Job } from "./job.js";
+import { type JobParameters, taskParameters } from "./parameters.js";
+
+// A job in the shape that the Jobs API and bundles share.
+
+/** Committing and finalising are short, and fail mostly on another writer. A failed scan would only fail again. */
+const RETRIES = { max_retries: 2, min_retry_interval_millis: 10_000 };
+
+export interface Location {
+  readonly warehouseId: string;
+  /** Where the job's files are. */
+  readonly folder: string;
+}
+
+interface SavedSettings {
+  readonly tags: Readonly<Record<string, string>>;
+  readonly [field: string]: unknown;
+}
+
+export interface Schedule {
+  readonly quartz_cron_expression: string;
+  readonly timezone_id: string;
+  readonly pause_status?: "PAUSED" | "UNPAUSED";
+}
+
+/** Bundles fill in `${…}`, and jobs `{{…}}`. Neither has an escape, so a space keeps a name from being taken for one. */
+const inert = (text: string): string => text.replace(/[${](?=\{)/g, "$& ");
+
+const goldOf = ({ sink }: Settings): string => [sink.catalog, sink.schema, sink.prefix].filter(Boolean).join(".");
+
+export const jobName = (settings: Settings): string =>
+  inert(settings.job.name ?? `${settings.name} (${goldOf(settings)})`);
+
+/** The tag `mda` tells the job of this report and these tables from any other of its name. */
+export const jobMark = (settings: Settings): string => digest(settings.name, goldOf(settings)).slice(0, 16);
+
+/** Each version has a folder of its own, so a run keeps the files that it has started with. */
+export const folderOf = ({ project, fingerprint }: Job, root: string): string =>
+  `${root.replace(/\/+$/, "")}/${project.settings.sink.prefix}/${fingerprint}`;
+
+export function defaultParameters({ incremental }: Settings, full = false): JobParameters {
+  return { full: String(full || incremental === false), prune: "false", refresh: "" };
+}
+
+export function taskSettings(job: Job, { warehouseId, folder }: Location, parameters: JobParameters): object[] {
+  return job.tasks.map((task, index) => ({
+    task_key: task.id,
+    ...(task.dependsOn.length > 0 && { depends_on: task.dependsOn.map((task_key) => ({ task_key })) }),
+    ...(task.runsAfterFailure && { run_if: "ALL_DONE" }),
+    ...(["commit", "finalise"].includes(task.phase) && task.id !== job.verdict.id && RETRIES),
+    sql_task: {
+      warehouse_id: warehouseId,
+      file: { path: `${folder}/${fileName(task, index)}`, source: "WORKSPACE" },
+      parameters: taskParameters(task, job.fingerprint, parameters),
+    },
+  }));
+}
+
+/** Those of a saved job, but for its schedule. */
+export function jobSettings(job: Job, location: Location, full: boolean | undefined): SavedSettings {
+  const { settings } = job.project;
+  const references = {
+    full: "{{job.parameters.full}}",
+    prune: "{{job.parameters.prune}}",
+    refresh: "{{job.parameters.refresh}}",
+  };
+  return {
+    name: jobName(settings),
+    tags: { mda: jobMark(settings) },
+    max_concurrent_runs: 1,
+    queue: { enabled: true },
+    parameters: Object.entries(defaultParameters(settings, full)).map(([name, value]) => ({ name, default: value })),
+    tasks: taskSettings(job, location, references),
+  };
+}
+
+/** `existing` fills in what is not given. */
+export function scheduleOf({ schedule, timezone, paused }: Settings["job"], existing?: Schedule): Schedule | undefined {
+  const cron = schedule?.trim() ?? existing?.quartz_cron_expression;
+  if (cron === undefined) return undefined;
+  if (!/^[\w*?,/#-]+(\s+[\w*?,/#-]+){5,6}$/.test(cron)) {
+    const fix =
+      "It starts with the seconds, and has `?` for the day of the month or of the week: `0 30 6 * * ?` is daily at 6:30.";
+    fail("invalidConfig", `The schedule \`${cron}\` is no Quartz cron expression.`, undefined, fix);
+  }
+  if (timezone !== undefined && !/^[\w/+:-]+$/.test(timezone))
+    fail("invalidConfig", `\`${timezone}\` is no time zone.`, undefined, "Write one such as UTC or Europe/Berlin.");
+  return {
+    ...existing,
+    quartz_cron_expression: cron,
+    timezone_id: timezone ?? existing?.timezone_id ?? "UTC",
+    ...(paused !== undefined && { pause_status: paused ? "PAUSED" : "UNPAUSED" }),
+  };
+}

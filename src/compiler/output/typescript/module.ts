@@ -1,0 +1,137 @@
+import { relative, sep } from "node:path";
+import { IndentationText, Project, type SourceFile, VariableDeclarationKind } from "ts-morph";
+import type { Diagnostic } from "../../../base/diagnostics/diagnostic.js";
+import { type Definition, definitionsOf, type Report } from "../../../language/ir/report.js";
+import { openProject, type ProjectOptions } from "../../../language/project.js";
+import { DIALECTS } from "../../../sql/dialects.js";
+import { knownSnapshot } from "../../compile.js";
+import { Silver } from "../../signals/silver/tables.js";
+import { assumedSnapshot } from "../../snapshot/snapshot.js";
+import { DURATION, paramType } from "./param-types.js";
+import { containerIdType, type RowType, rowTypes } from "./row-types.js";
+import { commentText, key, literal, union } from "./typescript-text.js";
+
+const FAMILIES: readonly [constant: string, stem: string, column: string, kinds: Definition["kind"][]][] = [
+  ["EVENTS", "Event", "event_id", ["event"]],
+  ["AGGREGATIONS", "Aggregation", "visual_id", ["histogram", "histogram2d", "stats", "values"]],
+  ["CHANNELS", "Channel", "channel_id", ["channel"]],
+];
+
+/** A TypeScript module for one report, to be saved in `folder`. It needs no engine. */
+export async function typedModule(
+  file: string,
+  folder: string,
+  options: ProjectOptions,
+): Promise<{ text: string; warnings: readonly Diagnostic[] }> {
+  const { report, settings, warnings } = await openProject(file, options);
+  const project = new Project({
+    useInMemoryFileSystem: true,
+    skipLoadingLibFiles: true,
+    manipulationSettings: { indentationText: IndentationText.TwoSpaces },
+  });
+  const module = project.createSourceFile("module.ts");
+  module.addImportDeclarations([
+    { moduleSpecifier: "node:url", namedImports: ["fileURLToPath"] },
+    { moduleSpecifier: "mda", namespaceImport: "mda" },
+  ]);
+  addNames(module, report);
+  if (report.definitions.length > 0) {
+    const dialect = DIALECTS[settings.engine.type];
+    const snapshot = (await knownSnapshot(settings, dialect)) ?? assumedSnapshot(settings.source.location, dialect);
+    const silver = new Silver(snapshot, settings.source);
+    const inputs = { report, settings, silver };
+    addRows(module, containerIdType(inputs), rowTypes(inputs));
+  }
+  addParams(module, report);
+  addFunctions(module, report, relative(folder, file).split(sep).map(encodeURIComponent).join("/"));
+  module.formatText();
+  return { text: module.getFullText(), warnings };
+}
+
+function addNames(module: SourceFile, { definitions }: Report): void {
+  for (const [constant, stem, column, kinds] of FAMILIES) {
+    const entries = definitionsOf(definitions, ...kinds).flatMap(({ name, id, description }) => [
+      ...(description ? [`/** ${commentText(description)} */`] : []),
+      `${key(name)}: ${id},`,
+    ]);
+    const object = entries.length > 0 ? ["{", ...entries, "}"].join("\n") : "{}";
+    module.addVariableStatement({
+      isExported: true,
+      declarationKind: VariableDeclarationKind.Const,
+      docs: [`The \`${column}\` of each name.`],
+      declarations: [{ name: constant, initializer: `${object} as const` }],
+    });
+    module.addTypeAliases([
+      { isExported: true, name: `${stem}Name`, type: `keyof typeof ${constant}` },
+      { isExported: true, name: `${stem}Id`, type: `(typeof ${constant})[${stem}Name]` },
+    ]);
+  }
+}
+
+function addRows(module: SourceFile, containerId: string, rows: readonly RowType[]): void {
+  const nameOf = (entity: string): string =>
+    `_${entity}_row`.replace(/_(.)/g, (_, first: string) => first.toUpperCase());
+  module.addTypeAlias({ isExported: true, name: "ContainerId", type: containerId });
+  module.addInterfaces([
+    ...rows.map(({ entity, columns }) => ({
+      isExported: true,
+      name: nameOf(entity),
+      properties: Object.entries(columns).map(([name, type]) => ({ name: key(name), type })),
+    })),
+    {
+      isExported: true,
+      name: "Rows",
+      docs: ["A row of each gold table, by its name without the prefix."],
+      properties: rows.map(({ entity }) => ({ name: entity, type: nameOf(entity) })),
+    },
+  ]);
+}
+
+function addParams(module: SourceFile, { paramDefaults }: Report): void {
+  module.addTypeAlias({ isExported: true, name: "Duration", type: DURATION });
+  module.addInterface({
+    isExported: true,
+    name: "Params",
+    properties: [...paramDefaults].map(([name, term]) => ({
+      name: key(name),
+      type: paramType(term),
+      isReadonly: true,
+      hasQuestionToken: true,
+    })),
+    // An empty interface would accept anything.
+    indexSignatures: paramDefaults.size > 0 ? [] : [{ keyName: "name", returnType: "never", isReadonly: true }],
+  });
+}
+
+function addFunctions(module: SourceFile, { definitions }: Report, address: string): void {
+  const names = union(definitions.map(({ name }) => literal(name)));
+  module.addTypeAlias({ isExported: true, name: "DefinitionName", type: names });
+  module.addInterface({
+    isExported: true,
+    name: "ReportOptions",
+    properties: [
+      { name: "file", type: "string", docs: ["The .mda file, if this module has been moved or bundled."] },
+      { name: "params", type: "Params" },
+      { name: "refresh", type: "readonly DefinitionName[]" },
+    ].map((property) => ({ ...property, isReadonly: true, hasQuestionToken: true })),
+  });
+  const functions = [
+    ["run", "RunOptions", "Computes the report on the config's engine."],
+    ["submit", "SubmitOptions", "Runs the report as a Databricks job."],
+  ] as const;
+  for (const [name, options, purpose] of functions) {
+    module.addFunction({
+      isExported: true,
+      name,
+      docs: [purpose],
+      parameters: [
+        { name: "options", type: `Omit<mda.${options}, keyof ReportOptions> & ReportOptions`, initializer: "{}" },
+      ],
+      returnType: "Promise<mda.RunReport>",
+      statements: [
+        `const { file = fileURLToPath(new URL(${literal(address)}, import.meta.url)), params, ...rest } = options;`,
+        `return mda.${name}(file, { ...rest, params: { ...params } });`,
+      ],
+    });
+  }
+}

@@ -1,0 +1,24 @@
+import { NANOS_PER_UNIT } from "../../../base/support/time.js";
+import type { Term } from "../../../language/ir/term.js";
+import { literal, union } from "./typescript-text.js";
+
+export const DURATION = `\`\${number}\${${union(Object.keys(NANOS_PER_UNIT).map(literal))}}\``;
+
+/** What may be given for a param with this default; see `overrideParam`. */
+export function paramType({ type, args: [item] }: Term): string {
+  switch (type) {
+    case "number":
+    case "boolean":
+      return type;
+    case "duration":
+      return "Duration";
+    case "percentage":
+      return "`${number}%`";
+    case "list": {
+      const list = `ReadonlyArray<${item ? paramType(item) : "string | number | boolean"}>`;
+      return item?.type === "number" || item?.type === "duration" ? `${list} | \`\${string}..\${string}\`` : list;
+    }
+    default:
+      return "string";
+  }
+}

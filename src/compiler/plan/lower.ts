@@ -1,0 +1,142 @@
+import * as S from "../../sql/build.js";
+import type { Statement, Table } from "../../sql/tree.js";
+import type { Lowering } from "../signals/context.js";
+import { dimensionsOf, selectedContainers } from "../signals/silver/containers.js";
+import { idsToRead } from "../signals/silver/pruning.js";
+import { channelsToRead } from "../signals/silver/samples.js";
+import { addStages } from "../signals/stages.js";
+import { assumptionFindings } from "../storage/assumptions.js";
+import { storedSchema, typesOf } from "../storage/columns.js";
+import type { CommitOptions } from "../storage/commit.js";
+import { addCommits, addRecord } from "../storage/commit-units.js";
+import { measurementRows } from "../storage/dimensions.js";
+import { ENTITIES, MEASUREMENTS, PUBLIC_TABLES, RUN_LOG, STATE } from "../storage/entities.js";
+import { sourceFindings } from "../storage/findings.js";
+import { assertLease, checkLease, createLease, freeingLease, refuseForeignRows, takeLease } from "../storage/lease.js";
+import { ownLog, raiseLoggedErrors, raiseVerdict } from "../storage/run-log.js";
+import type { Plan, PlannedStatement, PlanUnit } from "./plan.js";
+import { Units } from "./units.js";
+
+export interface PlanOptions extends Partial<Omit<CommitOptions, "withheld">> {
+  /** Who the lease row says is running. */
+  readonly holder?: string;
+  /** The gold tables that exist though no run has claimed them, if that is known. */
+  readonly unclaimedTables?: readonly string[];
+}
+
+/** The plan's four phases: guard, stage, commit, finalise. A dry run has no commit, and takes no lease. */
+export function lower(lowering: Lowering, options: PlanOptions = {}): Plan {
+  const { layout, report } = lowering;
+  const commit = { rebuild: options.rebuild ?? false, measurementColumns: options.measurementColumns, withheld: [] };
+  const units = new Units(report);
+  addStages(lowering, units);
+  if (!layout.dryRunId) addCommits(lowering, units, commit);
+  addRecord(lowering, units, commit);
+  addFinalise(lowering, units);
+  const pendingContainers = S.select([{ containers: S.call("count_distinct", "container_id") }], {
+    from: layout.scratch("work"),
+    where: S.isNull("copy_from"),
+  });
+  // The guard is built last, when every column that the plan relies on is known.
+  return {
+    units: [guard(lowering, options), ...units.all],
+    pendingContainers,
+    idsToRead: idsToRead(lowering, channelsToRead(lowering)),
+    log: ownLog(lowering),
+  };
+}
+
+const creating = (table: Table, schema: S.Schema): Statement => ({
+  kind: "createTable",
+  table,
+  columns: Object.entries(schema),
+});
+
+function guard(
+  lowering: Lowering,
+  { holder, unclaimedTables, measurementColumns, rebuild = false }: PlanOptions,
+): PlanUnit {
+  const { layout, silver } = lowering;
+  const isReal = !layout.dryRunId;
+  const findings = sourceFindings(lowering);
+  const recording = (purpose: string, query: typeof findings): PlannedStatement[] => [
+    { purpose, sql: { kind: "insert", table: layout.log, query } },
+    { purpose: "Stop if one is an error", sql: raiseLoggedErrors(lowering) },
+  ];
+  const statements: PlannedStatement[] = [
+    { purpose: "Name this run", sql: { kind: "declareRunId" } },
+    { purpose: "Create the schema", sql: { kind: "createSchema", name: layout.schema } },
+    ...(isReal ? [createLease(layout), checkLease(lowering, rebuild)] : []),
+    ...(unclaimedTables?.length ? [refuseForeignRows(lowering, unclaimedTables)] : []),
+    { purpose: "Create the run log", sql: creating(layout.log, RUN_LOG) },
+    ...(silver.snapshot.origin === "probed"
+      ? []
+      : recording("Record columns that are not as this script assumes", assumptionFindings(lowering))),
+    ...recording("Record findings about containers and channels", findings),
+    ...(isReal ? createGold(lowering) : []),
+    ...(isReal && lowering.mode.kind === "incremental" && !lowering.mode.prune && !measurementColumns
+      ? [sameDimensions(lowering)]
+      : []),
+    // Plain SQL can look into a table only once it is sure to exist.
+    ...(isReal && !unclaimedTables ? [refuseForeignRows(lowering, PUBLIC_TABLES)] : []),
+    ...(isReal ? [takeLease(lowering, holder, rebuild), assertLease(layout)] : []),
+  ];
+  const reason = "Mistakes stop the run before gold changes, and only one run at a time gets further.";
+  return {
+    id: "guard",
+    phase: "guard",
+    strategy: "bookkeeping",
+    reason,
+    stepIds: [],
+    dependsOn: [],
+    statements,
+    repeats: false,
+  };
+}
+
+/** Fails before the lease is taken, rather than in the middle of the commit. */
+function sameDimensions(lowering: Lowering): PlannedStatement {
+  const query = S.select(["container_id", ...Object.keys(dimensionsOf(lowering))], {
+    from: lowering.layout.gold(MEASUREMENTS),
+    where: false,
+  });
+  return {
+    purpose: "If this fails, measurement_dimensions has grown: use mda run once",
+    sql: { kind: "query", query },
+  };
+}
+
+function createGold(lowering: Lowering): PlannedStatement[] {
+  const { layout } = lowering;
+  const noMeasurements = { ...measurementRows(lowering, selectedContainers(lowering)), where: S.expr(false) };
+  return [
+    ...ENTITIES.map((entity) => ({
+      purpose: `Create ${entity.name}`,
+      sql: creating(layout.gold(entity.name), storedSchema(lowering, entity)),
+    })),
+    {
+      purpose: `Create ${MEASUREMENTS}`,
+      sql: { kind: "createTableAs", mode: "if absent", table: layout.gold(MEASUREMENTS), query: noMeasurements },
+    },
+    { purpose: "Create the state table", sql: creating(layout.state, typesOf(lowering, STATE)) },
+  ];
+}
+
+function addFinalise(lowering: Lowering, units: Units): void {
+  const { layout } = lowering;
+  const scratch = layout.dryRunId ? [...units.scratchTables, layout.log] : units.scratchTables;
+  const drops = scratch.map((table): PlannedStatement => ({ purpose: "Drop scratch", sql: { kind: "drop", table } }));
+  const closing: PlannedStatement[] = [
+    { purpose: "Free the lease", sql: freeingLease(layout, S.RUN_ID) },
+    { purpose: "Fail if the run or a check did", sql: raiseVerdict(lowering), role: "verdict" },
+  ];
+  units.add({
+    id: "finalise",
+    phase: "finalise",
+    strategy: "bookkeeping",
+    reason: "Runs whatever happened since the guard, so that nothing is left behind.",
+    after: ["record"],
+    once: true,
+    statements: layout.dryRunId ? drops : [assertLease(layout), ...drops, ...closing],
+  });
+}

@@ -1,0 +1,41 @@
+import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
+import { bothSides, canonicalForm, type Reconciliation, type Side } from "../../language/ir/reconciliation.js";
+import type { Dialect } from "../../sql/dialects.js";
+
+/** A table of the engine's own, in lower case and with the defaults filled in. */
+function fullName({ origin, connection }: Side, dialect: Dialect): { catalog?: string; local: string } | undefined {
+  if (origin.kind !== "table" || connection !== undefined) return undefined;
+  const [table, schema = dialect.defaultSchema, catalog = dialect.defaultCatalog] = origin.name
+    .map(({ text }) => text.toLowerCase())
+    .reverse();
+  return { catalog, local: `${schema}.${table}` };
+}
+
+/** Where there are no catalogs, tables of two catalogs would be read as one, and always agree. */
+export function refuseOneTable({ sides, name, span }: Reconciliation, dialect: Dialect): void {
+  const { source, target } = bothSides((side) => fullName(sides[side], dialect));
+  if (dialect.hasCatalogs || !source || source.local !== target?.local || source.catalog === target.catalog) return;
+  const message = `${dialect.title} has no catalogs, so both sides of \`${name}\` would be ${source.local}.`;
+  fail("unreadableSide", message, span, "Keep the two tables in different schemas, or run this on Spark.");
+}
+
+/** A warning if both sides read the same rows in the same way. */
+export function selfComparison(step: Reconciliation, dialect: Dialect): Diagnostic[] {
+  const { source, target } = bothSides((name) => {
+    const side = step.sides[name];
+    const origin = side.origin.kind === "file" ? side.origin.path : (fullName(side, dialect) ?? side.origin);
+    const transforms = step.transforms.map((each) => each[name]);
+    return JSON.stringify(canonicalForm({ ...side, origin, transforms }));
+  });
+  const message = `\`${step.name}\` compares a side with itself.`;
+  return source === target && step.map.length === 0 ? [diagnostic("nothingCompared", message, step.span)] : [];
+}
+
+/** Whether a side names a table that starts with `prefix`. A view of one goes unnoticed. */
+export function namesTableOf(prefix: string, { sides }: Reconciliation): boolean {
+  return Object.values(sides).some(({ origin, connection }) => {
+    if (origin.kind === "file" || connection !== undefined) return false;
+    const texts = origin.kind === "table" ? origin.name.map(({ text }) => text) : origin.sql.parts;
+    return texts.some((text) => typeof text === "string" && text.toLowerCase().includes(`${prefix.toLowerCase()}_`));
+  });
+}

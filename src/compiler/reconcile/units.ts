@@ -1,0 +1,133 @@
+import { toIdentifier } from "../../base/support/text.js";
+import type { Reconciliation } from "../../language/ir/reconciliation.js";
+import * as S from "../../sql/build.js";
+import type { Table } from "../../sql/tree.js";
+import type { PlannedStatement, PlanUnit } from "../plan/plan.js";
+import { coded, raising } from "../storage/raise.js";
+import type { Comparison } from "./comparison.js";
+import type { ReconcileTarget } from "./reconcile-target.js";
+import { type Outcome, type ResultTable, recordResults } from "./results.js";
+
+/** A Delta commit takes seconds, so this many reconciliations share each. */
+export const RECORDED_TOGETHER = 25;
+
+const GUARD = "reconcile_guard";
+
+const unit = (own: Pick<PlanUnit, "id" | "phase" | "reason" | "statements"> & Partial<PlanUnit>): PlanUnit => ({
+  strategy: "bookkeeping",
+  stepIds: [],
+  dependsOn: [],
+  repeats: false,
+  ...own,
+});
+
+const dropping = (table: Table): PlannedStatement => ({ purpose: "Drop scratch", sql: { kind: "drop", table } });
+
+/** `namesRun`: no earlier unit of a script has. */
+export function guardUnit({ schema }: ReconcileTarget, namesRun: boolean): PlanUnit {
+  const naming: PlannedStatement[] = namesRun ? [{ purpose: "Name this run", sql: { kind: "declareRunId" } }] : [];
+  return unit({
+    id: GUARD,
+    phase: "guard",
+    reason: "Reconciliations keep their scratch tables and their results in one schema.",
+    statements: [...naming, { purpose: "Create the schema", sql: { kind: "createSchema", name: schema } }],
+  });
+}
+
+const comparisonUnitId = ({ name }: Reconciliation, index: number): string =>
+  `compare_${index + 1}_${toIdentifier(name).slice(0, 40)}`;
+
+export function comparisonUnit(
+  { step, reason, statements, scratch }: Pick<Comparison, "step" | "reason" | "statements" | "scratch">,
+  index: number,
+): PlanUnit {
+  return unit({
+    id: comparisonUnitId(step, index),
+    phase: "stage",
+    strategy: "comparison",
+    reason,
+    stepIds: [step.stepId],
+    dependsOn: [GUARD],
+    statements: [...statements, ...scratch.map(dropping)],
+  });
+}
+
+/** Stands in the plan of a reconciliation whose columns are not known, so that the plan can be explained. */
+export function unplannedUnit(step: Reconciliation, index: number): PlanUnit {
+  const reason = "Its statements depend on the sides' columns, which `mda run` looks up and `mda catalog` saves.";
+  return comparisonUnit({ step, reason, statements: [], scratch: [] }, index);
+}
+
+export function recordUnit(
+  outcomes: readonly Outcome[],
+  place: ReconcileTarget,
+  batch: number,
+  after: readonly string[],
+): { unit: PlanUnit; tables: ResultTable[] } {
+  const { tables, statements } = recordResults(outcomes, place);
+  return {
+    tables,
+    unit: unit({
+      id: `reconcile_record_${batch}`,
+      phase: "commit",
+      strategy: "commit",
+      reason: "Appends the results of several reconciliations at once, since each commit takes a while.",
+      stepIds: outcomes.flatMap(({ step, comparison }) => (comparison ? [step.stepId] : [])),
+      dependsOn: [GUARD, ...after],
+      statements,
+    }),
+  };
+}
+
+/** `unfinished` may have left more than their findings. */
+export function finaliseUnit(
+  comparisons: readonly Comparison[],
+  unfinished: readonly Comparison[],
+  after: readonly string[],
+): PlanUnit {
+  const tables = [...comparisons.map(({ findings }) => findings), ...unfinished.flatMap(({ scratch }) => scratch)];
+  return unit({
+    id: "reconcile_finalise",
+    phase: "finalise",
+    reason: "Runs whatever happened, so that no scratch table is left behind.",
+    dependsOn: after,
+    statements: tables.map(dropping),
+  });
+}
+
+/** For a plain client, which reads no findings: fails if this run has recorded a failed verdict. */
+export function verdictUnit(
+  steps: readonly Reconciliation[],
+  place: ReconcileTarget,
+  after: readonly string[],
+): PlanUnit {
+  const tables = [
+    ...(steps.some(({ report }) => report !== "aggregates") ? ["metrics"] : []),
+    ...(steps.some(({ aggregates }) => aggregates.length > 0) ? ["aggregate_metrics"] : []),
+  ];
+  const verdicts = tables.map((name) =>
+    S.select(["recon_table_id", { has_passed: S.field("run_metrics", "status") }], { from: place.results(name) }),
+  );
+  const failed = S.select(
+    [{ table_names: S.call("joined_texts", S.field("target_table", "table_name")), failure_count: S.call("count", 1) }],
+    {
+      from: [place.results("main"), "m"],
+      joins: [S.join(S.unionAll(verdicts), "v", S.matching("m", "v", "recon_table_id"))],
+      where: S.and(S.eq("recon_id", S.RUN_ID), S.not("has_passed")),
+    },
+  );
+  const message = coded(
+    "tablesDiffer",
+    "These targets differ from their sources: ",
+    S.expr("table_names"),
+    `. See ${place.schema.join(".")}.details.`,
+  );
+  const sql = raising(message, { from: failed, where: S.gt("failure_count", 0) });
+  return unit({
+    id: "reconcile_verdict",
+    phase: "finalise",
+    reason: "Fails last, so that every reconciliation has been recorded.",
+    dependsOn: after,
+    statements: [{ purpose: "Fail if a reconciliation did", sql, role: "verdict" }],
+  });
+}

@@ -1,0 +1,110 @@
+import { LIMITS } from "../../../base/support/limits.js";
+import { plural } from "../../../base/support/text.js";
+import type { Formula } from "../../../language/ir/formula.js";
+import type { Track, TrackOf } from "../../../language/ir/track.js";
+import * as S from "../../../sql/build.js";
+import type { Query, Table } from "../../../sql/tree.js";
+import { coded } from "../../storage/raise.js";
+import type { Lowering } from "../context.js";
+import { Relations } from "../rows/relations.js";
+import { RowProgram } from "../rows/row-program.js";
+import { lowerChains } from "./chains.js";
+import { measured } from "./measures.js";
+import { NO_TEXT, TRACK_COLUMNS } from "./read.js";
+import { lowerReductions } from "./reductions.js";
+import { joinRuns } from "./runs.js";
+import { type Timeline, timelines } from "./timeline.js";
+
+type OfPieces = TrackOf<"runs" | "reshape" | "grid">;
+type Job<T extends OfPieces> = { track: T; label: string; formulas: Formula[]; coarse: readonly Track[] };
+
+/** The rows of all tracks of one level. */
+export function lowerLevel(lowering: Lowering, tracks: readonly Track[]): Query {
+  const { schedule } = lowering;
+  const relations = new Relations();
+  const only = <Kind extends Track["kind"]>(kind: Kind): TrackOf<Kind>[] =>
+    tracks.filter((track): track is TrackOf<Kind> => track.kind === kind);
+  const each = <T extends OfPieces>(some: T[], lower: (family: Timeline<Job<T>>, pieces: Table) => Query): Query[] => {
+    const jobs = some.map((track) => ({
+      track,
+      label: schedule.nameOf(track),
+      formulas: [track.of],
+      coarse: schedule.runsFirst.of(track),
+    }));
+    return timelines(lowering, relations, jobs).map((family) => {
+      const rows = relations.add(family.name, lower(family, valuedPieces(lowering, family)));
+      return S.select([...TRACK_COLUMNS, NO_TEXT], { from: rows });
+    });
+  };
+  const queries = [
+    ...each(only("runs"), (family, pieces) => joinRuns(relations, family.name, pieces)),
+    ...each(only("reshape"), (family, pieces) => reshaped(lowering, family, pieces)),
+    ...each(only("grid"), cells),
+    ...lowerChains(lowering, relations, only("chain")),
+    ...lowerReductions(lowering, relations, only("reduce")),
+    ...lowerMeasures(lowering, relations, only("measure")),
+  ];
+  return relations.finish(S.unionAll(queries));
+}
+
+/** The pieces on which a track's formula has data, with its `value` and the track's `node`. */
+function valuedPieces<T extends OfPieces>({ schedule }: Lowering, family: Timeline<Job<T>>): Table {
+  family.column("node", ({ track }) => schedule.numberOf(track));
+  const pieces = family.pieces();
+  const program = new RowProgram();
+  const value = family.value("value", program, ({ track }) => track.of);
+  const rows = S.select(["*", { value }], { from: program.apply(family.relations, family.name, pieces) });
+  return family.add("values", S.selectAll(rows, S.isNotNull("value")));
+}
+
+function reshaped({ layout }: Lowering, family: Timeline<Job<TrackOf<"reshape">>>, pieces: Table): Query {
+  const program = new RowProgram("new_");
+  const part = (name: "start" | "end" | "value"): S.In =>
+    program.bind(
+      name,
+      family.value(`new_${name}`, program, ({ track }) => track.into[name]),
+    );
+  const [tstart, tend, value] = [part("start"), part("end"), part("value")];
+  const spanned = S.select(["p.*", "c.span_start", "c.span_end"], {
+    from: [pieces, "p"],
+    joins: [S.join(layout.scratch("containers"), "c", S.matching("c", "p", "container_id"))],
+  });
+  const from = program.reads("span_start") || program.reads("span_end") ? family.add("in_span", spanned) : pieces;
+  const rows = S.select(["node", "container_id", { new_start: tstart, new_end: tend, new_value: value }], {
+    from: program.apply(family.relations, `${family.name}_neighbours`, from),
+  });
+  return S.select(["node", "container_id", { tstart: "new_start", tend: "new_end", value: "new_value" }], {
+    from: rows,
+    where: S.and(S.isNotNull("new_value"), S.gt("new_end", "new_start")),
+  });
+}
+
+function cells(family: Timeline<Job<TrackOf<"grid">>>, pieces: Table): Query {
+  const step = family.parameter("cell_length", ({ track }) => S.cast(track.step, "bigint"));
+  const last = S.call("integer_divide", S.subtract(S.subtract("tend", "tstart"), 1), step);
+  const tooMany = coded(
+    "tooManyCells",
+    S.expr("label"),
+    ` would cut a signal into more than ${plural(LIMITS.cells, "cell")}. Choose a longer step.`,
+  );
+  const bounded = S.when(S.lt(last, LIMITS.cells), last, S.cast(S.call("raise", tooMany), "bigint"));
+  const numbered = S.select(["*", { cell: S.call("series", S.cast(0, "bigint"), bounded) }], { from: pieces });
+  const starts = S.select(["*", { cell_start: S.add("tstart", S.multiply("cell", step)), piece_end: "tend" }], {
+    from: numbered,
+  });
+  const bounds = { tstart: "cell_start", tend: S.call("least", S.add("cell_start", step), "piece_end") };
+  return S.select(["node", "container_id", bounds, "value"], { from: starts });
+}
+
+function lowerMeasures(lowering: Lowering, relations: Relations, tracks: TrackOf<"measure">[]): Query[] {
+  if (tracks.length === 0) return [];
+  const jobs = tracks.map((track) => ({
+    track,
+    label: lowering.schedule.nameOf(track),
+    value: track.of,
+    over: track.over,
+  }));
+  const { family, rows } = measured(lowering, relations, jobs);
+  family.column("node", ({ track }) => lowering.schedule.numberOf(track));
+  return [S.select([...TRACK_COLUMNS, NO_TEXT], { from: rows, where: S.isNotNull("value") })];
+}

@@ -1,0 +1,42 @@
+import { at, remember } from "../../../base/support/collections.js";
+import { type Formula, inputsOf } from "../../../language/ir/formula.js";
+import type { Track } from "../../../language/ir/track.js";
+
+export const isSampled = (track: Track): boolean => track.kind === "channel" && !track.selector.kind.endsWith("points");
+
+/** The sampled channel that is all that these read, if there is one. */
+export function onlyChannelOf(...formulas: Formula[]): Track | undefined {
+  const [first, second] = inputsOf(...formulas);
+  return first && !second && isSampled(first) ? first : undefined;
+}
+
+/** Whether it has no data where none of its inputs has any. */
+export function needsAnInput(root: Formula): boolean {
+  const cache = new Map<string, boolean>();
+  const needs = (formula: Formula): boolean =>
+    remember(cache, formula.key, () => {
+      if (formula.kind !== "apply") return formula.kind === "input";
+      const { operator, args } = formula;
+      if (["and", "or", "coalesce"].includes(operator)) return args.every(needs);
+      if (operator === "if" || operator === "choose") return needs(at(args, 0)) || args.slice(1).every(needs);
+      return operator === "in" ? needs(at(args, 0)) : args.some(needs);
+    });
+  return needs(root);
+}
+
+/** Conditions that are all true wherever `formula` has data. */
+export function preconditionsOf(formula: Formula): Formula[] {
+  if (formula.kind !== "apply" || formula.operator !== "when") return [];
+  const conditions = new Set([at(formula.args, 0)]);
+  const isAnd = (each: Formula): each is Formula & { kind: "apply" } =>
+    each.kind === "apply" && each.operator === "and";
+  for (const each of conditions) if (isAnd(each)) for (const arg of each.args) conditions.add(arg);
+  return [...[...conditions].filter((each) => !isAnd(each)), ...preconditionsOf(at(formula.args, 1))];
+}
+
+/** The engine's functions that these call with `sql(…)`. */
+export function userCallsOf(roots: readonly Formula[]): string[] {
+  const formulas = new Set(roots);
+  for (const formula of formulas) if (formula.kind === "apply") for (const arg of formula.args) formulas.add(arg);
+  return [...formulas].flatMap((formula) => (formula.kind === "apply" && formula.name ? [formula.name] : []));
+}

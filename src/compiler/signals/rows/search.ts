@@ -1,0 +1,51 @@
+import { largest, remember } from "../../../base/support/collections.js";
+import * as S from "../../../sql/build.js";
+import type { Expr } from "../../../sql/tree.js";
+import type { Family } from "./family.js";
+import { bindFenced, constantArray, LONG_ARRAY } from "./lists.js";
+import type { RowProgram } from "./row-program.js";
+
+export interface Position {
+  /** How many edges are at or below the value. */
+  readonly passed: Expr;
+  /** 1 if the value is exactly on an edge, else 0. */
+  readonly onEdge: Expr;
+  /** How many edges there are. */
+  readonly count: Expr;
+}
+
+/**
+ * A binary search in each job's sorted edges, one projection per step. All edges stand in one constant array: an array
+ * in the jobs' table would be copied to each row, which made DuckDB's scan four times slower.
+ */
+export function search<Job>(
+  family: Family<Job>,
+  name: string,
+  program: RowProgram,
+  value: Expr,
+  edgesOf: (job: Job) => readonly number[],
+): Position {
+  const all: number[] = [];
+  const offsets = new Map<string, number>();
+  const offset = family.parameter(`${name}_offset`, (job) =>
+    remember(offsets, edgesOf(job).join(), () => {
+      const start = all.length;
+      for (const edge of edgesOf(job)) all.push(edge);
+      return start;
+    }),
+  );
+  const count = family.parameter(`${name}_count`, (job) => edgesOf(job).length);
+  const edges = program.bind(name, constantArray(all));
+  const edgeNumber = (number: S.In): Expr => S.call("element", edges, S.subtract(S.add(offset, number), 1));
+
+  const isLong = all.length >= LONG_ARRAY;
+  let passed: Expr | undefined;
+  const longest = largest(family.jobs.map((job) => edgesOf(job).length));
+  for (let step = 2 ** Math.floor(Math.log2(longest)); step >= 1; step /= 2) {
+    const reach: S.In = passed ? S.add(passed, step) : step;
+    const advanced = S.when(S.and(S.le(reach, count), S.le(edgeNumber(reach), value)), reach, passed ?? 0);
+    passed = isLong ? bindFenced(program, "passed", advanced) : program.bind("passed", advanced);
+  }
+  passed ??= S.expr(0);
+  return { passed, count, onEdge: S.when(S.and(S.gt(passed, 0), S.eq(edgeNumber(passed), value)), 1, 0) };
+}

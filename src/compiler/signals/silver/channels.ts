@@ -1,0 +1,202 @@
+import { at, indexes, uniqueBy } from "../../../base/support/collections.js";
+import type { ChannelUse } from "../../../language/ir/report.js";
+import { selectorKey } from "../../../language/ir/track.js";
+import * as S from "../../../sql/build.js";
+import type { Expr, Query, Relation } from "../../../sql/tree.js";
+import type { Lowering } from "../context.js";
+import { Relations } from "../rows/relations.js";
+import { joinedText } from "./containers.js";
+import { finite } from "./conversions.js";
+import { asText, NUMBER_KINDS, onlyInstead, type Silver } from "./tables.js";
+
+export const channelKeyNames = ({ settings }: Lowering): string[] =>
+  indexes(settings.source.channelIdColumns.length).map((index) => `key_${index + 1}`);
+
+export function selectsByTags(silver: Silver): boolean {
+  const { solver } = silver.settings;
+  return solver === "DeltaSolver" || (solver === "DefaultSolver" && silver.has("channel_tags"));
+}
+
+/** Rows of `(container_id, key_1…, tag_key, tag_value)`, whether silver keeps them as tags or as columns. */
+export function channelTags(silver: Silver, wanted: readonly { key: string; use?: ChannelUse }[]): Query {
+  const keys = uniqueBy(wanted, ({ key }) => key);
+  if (selectsByTags(silver)) {
+    const tags = silver.open("channel_tags", "g", keys[0]?.use?.span);
+    const columns = {
+      container_id: tags.containerId,
+      ...tags.channelKeys,
+      tag_key: tags.text("key"),
+      tag_value: tags.text("value"),
+    };
+    return S.select([columns], {
+      from: tags.from,
+      where: S.isIn(
+        columns.tag_key,
+        keys.map(({ key }) => S.text(key)),
+      ),
+    });
+  }
+  const metrics = silver.open("channel_metrics", "g");
+  const row = ({ key, use }: (typeof keys)[number]): Query => {
+    const value = use ? metrics.exactly(key, undefined, use.span) : metrics.withGaps().find(key);
+    const tag = { tag_key: S.text(key), tag_value: value ? asText(value) : S.nothing("string") };
+    return S.select([{ container_id: metrics.containerId, ...metrics.channelKeys, ...tag }], { from: metrics.from });
+  };
+  return S.unionAll(keys.map(row));
+}
+
+/**
+ * For each selector and container, the channel that it takes: its `node`, the keys, how many channels
+ * `matched`, its `unit`, the `factor` to the wanted unit (NULL if there is none) and a `fingerprint`.
+ */
+export function resolvedChannels(lowering: Lowering, containers: Relation): Query {
+  const { report, schedule } = lowering;
+  const keys = channelKeyNames(lowering);
+  if (report.channels.length === 0) {
+    const ids = { container_id: lowering.silver.containerIdType, node: "int", fingerprint: "bigint" } as const;
+    return S.noRows({ ...ids, ...Object.fromEntries(keys.map((key) => [key, "bigint"])) });
+  }
+  const relations = new Relations();
+  const aliases = report.channels.filter(({ track }) => track.selector.kind === "alias");
+  const selectors = report.channels.filter(({ track }) => track.selector.kind !== "alias");
+  const candidates = S.unionAll([
+    ...(selectors.length > 0 ? [matchingTags(lowering, relations, selectors)] : []),
+    ...(aliases.length > 0 ? [matchingAliases(lowering, relations, aliases)] : []),
+  ]);
+  const precedence = [S.isNull("k.priority"), "k.priority"];
+  const group = ["k.node", "k.container_id"];
+  const ranks = {
+    choice: S.over(S.window(group, [...precedence, ...keys, "k.factor"]), "row_number"),
+    matched: S.over(S.window([...group, "k.priority"]), "count", "*"),
+  };
+  const ranked = relations.add(
+    "ranked_channels",
+    S.select(["k.*", "c.span_start", ranks], {
+      from: [relations.add("matching_channels", candidates), "k"],
+      joins: [S.join(containers, "c", S.matching("c", "k", "container_id"))],
+    }),
+  );
+  const stableKeys = report.channels.map(({ track }) => ({
+    node: schedule.numberOf(track),
+    selector_key: S.text(selectorKey(track)),
+  }));
+  const fingerprint = S.call("hash64", joinedText("s.selector_key", ...keys, "r.factor"));
+  return relations.finish(
+    S.select(
+      ["r.node", "r.container_id", ...keys, "r.span_start", "r.matched", "r.unit", "r.factor", { fingerprint }],
+      {
+        from: [ranked, "r"],
+        joins: [S.join(S.values(stableKeys), "s", S.matching("s", "r", "node"))],
+        where: S.eq("r.choice", 1),
+      },
+    ),
+  );
+}
+
+function matchingTags(lowering: Lowering, relations: Relations, uses: readonly ChannelUse[]): Query {
+  const { silver, schedule } = lowering;
+  const keys = channelKeyNames(lowering);
+  const rows = uses.flatMap(({ track }) =>
+    track.selector.tags.map(([key, value]) => ({
+      node: schedule.numberOf(track),
+      label: S.text(schedule.nameOf(track)),
+      tag_key: S.text(key),
+      tag_value: S.text(value),
+      tag_count: track.selector.tags.length,
+    })),
+  );
+  const selectors = relations.add("channel_selectors", S.selectAll(S.values(rows)));
+  const wanted = uses.flatMap((use) => use.track.selector.tags.map(([key]) => ({ key, use })));
+  const identity = ["g.container_id", ...keys.map((key) => `g.${key}`)];
+  const matches = S.select(["s.node", ...identity], {
+    from: [channelTags(silver, wanted), "g"],
+    joins: [S.join(selectors, "s", S.matching("s", "g", "tag_key", "tag_value"))],
+    groupBy: ["s.node", "s.tag_count", ...identity],
+    having: S.eq(S.call("count_distinct", "g.tag_key"), "s.tag_count"),
+  });
+  const wantsUnits = uses.some(({ unit }) => unit !== undefined);
+  const units = wantsUnits
+    ? S.select([...identity, { unit: S.call("min", "g.tag_value") }], {
+        from: [channelTags(silver, [{ key: "unit" }]), "g"],
+        groupBy: identity,
+      })
+    : undefined;
+  return S.select(
+    ["k.*", { priority: S.nothing("double"), unit: units ? "u.unit" : S.nothing("string"), factor: S.double(1) }],
+    {
+      from: [matches, "k"],
+      joins: [units && S.leftJoin(units, "u", S.matching("u", "k", "container_id", ...keys))],
+    },
+  );
+}
+
+function matchingAliases(
+  { silver, schedule, settings }: Lowering,
+  relations: Relations,
+  uses: readonly ChannelUse[],
+): Query {
+  const mapping = silver.open("channel_mapping", "p", at(uses, 0).span);
+  const metrics = silver.open("channel_metrics", "g");
+  const rows = uses.map(({ track }) => ({
+    node: schedule.numberOf(track),
+    channel_alias: S.text(at(track.selector.tags, 0)[1]),
+  }));
+  const unitIn = (typed: ReturnType<typeof mapping.find>): Expr =>
+    typed ? S.call("nullif", asText(typed), S.text("")) : S.nothing("string");
+  const ownUnit = metrics.withGaps(onlyInstead()).findOrAssume("unit");
+  const units = mapping.withGaps(onlyInstead("source_unit", "target_unit"));
+  const { projectId } = settings.source;
+  const project = projectId === undefined ? undefined : mapping.findOrAssume("project_id");
+  const columns = {
+    container_id: metrics.containerId,
+    ...metrics.channelKeys,
+    priority: finite(S.cast(mapping.require("priority").value, "double")),
+    source_unit: S.call("coalesce", unitIn(ownUnit), unitIn(units.find("source_unit"))),
+    target_unit: unitIn(units.find("target_unit")),
+  };
+  const mapped = relations.add(
+    "mapped_channels",
+    S.select(["a.node", columns], {
+      distinct: true,
+      from: [S.values(rows), "a"],
+      joins: [
+        S.join(...mapping.from, S.eq(mapping.text("channel_alias"), "a.channel_alias")),
+        S.join(
+          ...metrics.from,
+          S.eq(metrics.text("channel_name"), mapping.text("source_channel")),
+          S.same(metrics.text("data_key"), mapping.text("data_key")),
+        ),
+      ],
+      where: project && S.or(S.isNull(project.value), S.eq(asText(project), S.text(projectId))),
+    }),
+  );
+  const conversions = silver.has("unit_conversion") ? unitFactors(silver) : undefined;
+  const needsNone = S.or(S.isNull("k.target_unit"), S.eq("k.source_unit", "k.target_unit"));
+  const factor = S.when(needsNone, S.double(1), conversions && "f.factor");
+  // Where conversion fails, the unit says between which, for the message.
+  const failure = S.concat(
+    S.call("coalesce", "k.source_unit", S.text("an unknown unit")),
+    S.text(" to "),
+    "k.target_unit",
+  );
+  const unit = S.when(S.isNull(factor), failure, S.call("coalesce", "k.target_unit", "k.source_unit"));
+  return S.select(["k.node", "k.container_id", ...Object.keys(metrics.channelKeys), "k.priority", { unit, factor }], {
+    from: [mapped, "k"],
+    joins: [conversions && S.leftJoin(conversions, "f", S.matching("f", "k", "source_unit", "target_unit"))],
+  });
+}
+
+/** The factor between two units of one group. A pair with contradicting factors has none. */
+function unitFactors(silver: Silver): Query {
+  const [source, target] = [silver.open("unit_conversion", "a"), silver.open("unit_conversion", "b")];
+  const factorOf = (side: typeof source): Expr =>
+    S.call("nullif", finite(S.cast(side.require("conversion_factor", NUMBER_KINDS).value, "double")), S.double(0));
+  const ratio = S.divide(factorOf(source), factorOf(target));
+  const units = { source_unit: source.text("unit"), target_unit: target.text("unit") };
+  return S.select([units, { factor: S.call("min", ratio) }], {
+    from: source.from,
+    joins: [S.join(...target.from, S.eq(source.text("group_id"), target.text("group_id")))],
+    groupBy: Object.values(units),
+    having: S.eq(S.call("min", ratio), S.call("max", ratio)),
+  });
+}

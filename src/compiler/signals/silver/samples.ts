@@ -1,0 +1,125 @@
+import { unique } from "../../../base/support/collections.js";
+import type { Track } from "../../../language/ir/track.js";
+import * as S from "../../../sql/build.js";
+import type { Expr, Join, Query, Table } from "../../../sql/tree.js";
+import { joinRuns } from "../compute/runs.js";
+import type { Lowering } from "../context.js";
+import { Relations } from "../rows/relations.js";
+import { finite, toTicks } from "./conversions.js";
+import { pruningHints } from "./pruning.js";
+import { NUMBER_KINDS, onlyInstead, type SilverSource, TIME_KINDS } from "./tables.js";
+
+/** The resolved channels that this run, or this batch, has to read. */
+export function channelsToRead({ layout, mode }: Lowering): Table {
+  return layout.scratch(mode.kind === "incremental" ? "inputs" : "channels");
+}
+
+export function isOneOf({ schedule }: Lowering, column: string, tracks: readonly Track[]): Expr {
+  return S.isIn(column, unique(tracks.map((track) => schedule.numberOf(track))));
+}
+
+/** Selectors were resolved on the small tables; their ids prune the large one. */
+function resolvedJoin(
+  lowering: Lowering,
+  source: SilverSource,
+  tracks: readonly Track[],
+  resolved = channelsToRead(lowering),
+): Join {
+  const ids = Object.entries({ container_id: source.containerId, ...source.channelKeys });
+  return S.join(
+    resolved,
+    "r",
+    ...ids.map(([name, value]) => S.eq(S.column(name, "r"), value)),
+    isOneOf(lowering, "r.node", tracks),
+    ...pruningHints(lowering, source),
+  );
+}
+
+function timeIn({ settings: { source } }: Lowering, table: SilverSource, column: string): Expr {
+  const typed = table.require(column, TIME_KINDS);
+  const ticks = toTicks(typed, source.timeUnit, source.ticksPerSecond);
+  return source.timesAreRelative && typed.kind !== "timestamp" ? S.add(ticks, "r.span_start") : ticks;
+}
+
+function valueIn(table: SilverSource, tracks: readonly Track[]): Expr {
+  const value = S.cast(table.require("value", NUMBER_KINDS).value, "double");
+  const converts = tracks.some((track) => track.kind === "channel" && track.selector.kind === "alias");
+  return finite(converts ? S.multiply(value, "r.factor") : value);
+}
+
+/**
+ * Rows of `(node, container_id, tstart, tend, value)`, including those without value or length. `through` stands in for
+ * the resolved channels, and names further columns to take from it.
+ */
+export function sampleRows(
+  lowering: Lowering,
+  tracks: readonly Track[],
+  through?: readonly [Table, readonly string[]],
+): Query {
+  const [resolved, names = []] = through ?? [];
+  const extraColumns = names.map((name) => `r.${name}`);
+  if (lowering.settings.source.isRaw) {
+    return S.select(["s.*", ...extraColumns], {
+      from: [lowering.layout.scratch("samples"), "s"],
+      joins: [resolved && S.join(resolved, "r", S.matching("r", "s", "node", "container_id"))],
+      where: isOneOf(lowering, "s.node", tracks),
+    });
+  }
+  const samples = lowering.silver.open("channels", "s");
+  const times = { tstart: timeIn(lowering, samples, "tstart"), tend: timeIn(lowering, samples, "tend") };
+  return S.select(["r.node", "r.container_id", times, { value: valueIn(samples, tracks) }, ...extraColumns], {
+    from: samples.from,
+    joins: [resolvedJoin(lowering, samples, tracks, resolved)],
+  });
+}
+
+/** RAW points as samples. That takes a sort, so it is staged once. */
+export function samplesFromPoints(lowering: Lowering, tracks: readonly Track[]): Query {
+  const { dropImplausible, maxGap } = lowering.settings.source;
+  const relations = new Relations();
+  const raw = lowering.silver.open("channels", "s");
+  const time = timeIn(lowering, raw, "timestamp");
+  const stored = valueIn(raw, tracks);
+  const value = dropImplausible
+    ? S.when(S.cast(raw.require("is_plausible", ["boolean", "integer"]).value, "boolean"), stored)
+    : stored;
+  const points = relations.add(
+    "raw_points",
+    S.select(["r.node", "r.container_id", { tstart: time, value: S.call("min", value) }], {
+      from: raw.from,
+      joins: [resolvedJoin(lowering, raw, tracks)],
+      where: S.isNotNull(time),
+      groupBy: ["r.node", "r.container_id", time],
+    }),
+  );
+  const following = S.over(S.window(["node", "container_id"], ["tstart"]), "lead", "tstart");
+  const held = relations.add("held_points", S.select(["*", { next_start: following }], { from: points }));
+  const tend = maxGap === undefined ? "next_start" : S.call("least", "next_start", S.add("tstart", maxGap));
+  const pieces = S.select(["node", "container_id", "tstart", { tend }, "value"], {
+    from: held,
+    where: S.and(S.isNotNull("next_start"), S.isNotNull("value")),
+  });
+  return relations.finish(joinRuns(relations, "raw_samples", relations.add("raw_pieces", pieces)));
+}
+
+/** Point channels, as rows one tick long. */
+export function pointRows(lowering: Lowering, tracks: readonly Track[]): Query {
+  const span = lowering.report.channels.find(({ track }) => track.key === tracks[0]?.key)?.span;
+  const points = lowering.silver.open("poi_channels", "s", span);
+  const time = timeIn(lowering, points, "timestamp");
+  const only = (holdsText: boolean, value: () => Expr): Expr => {
+    const own = tracks.filter((track) => track.holdsText === holdsText);
+    return own.length > 0
+      ? S.when(isOneOf(lowering, "r.node", own), value())
+      : S.nothing(holdsText ? "string" : "double");
+  };
+  // Numbers and texts may lie in files of their own.
+  const values = points.withGaps(onlyInstead("value_double", "value_string"));
+  const value = only(false, () => finite(S.cast(values.require("value_double", NUMBER_KINDS).value, "double")));
+  const text = only(true, () => values.text("value_string"));
+  return S.select(["r.node", "r.container_id", { tstart: time, tend: S.add(time, 1), value, text_value: text }], {
+    from: points.from,
+    joins: [resolvedJoin(lowering, points, tracks)],
+    where: S.and(S.isNotNull(time), S.or(S.isNotNull(value), S.isNotNull(text))),
+  });
+}

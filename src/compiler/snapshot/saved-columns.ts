@@ -1,0 +1,68 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Settings } from "../../base/config/settings.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { writeAtomically, writing } from "../../base/support/files.js";
+import { readJson } from "../../base/support/nesting.js";
+import { messageOf } from "../../base/support/text.js";
+import { digest } from "../../language/ir/hash.js";
+import { type Both, bothSides, canonicalForm, type Reconciliation } from "../../language/ir/reconciliation.js";
+import type { Dialect } from "../../sql/dialects.js";
+import type { SideShape } from "../reconcile/shape.js";
+
+const SCHEMA = "mda.columns/1";
+
+interface Saved {
+  readonly schema: typeof SCHEMA;
+  readonly reconciliations: Record<string, { readonly asked: string; readonly sides: Both<SideShape> }>;
+}
+
+/** The columns of reconciliations' sides, as `mda catalog` saved them. The files that share a config share one. */
+export class SavedColumns {
+  readonly path: string;
+  private readonly saved: Saved;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly dialect: Dialect,
+  ) {
+    this.path = join(settings.folder, "mda.columns.json");
+    try {
+      this.saved = existsSync(this.path) ? readJson<Saved>(this.path) : { schema: SCHEMA, reconciliations: {} };
+      if (this.saved.schema !== SCHEMA)
+        throw new Error(`this version of mda reads ${SCHEMA}, not ${this.saved.schema}`);
+    } catch (error) {
+      fail(
+        "unreadableFile",
+        `Cannot read ${this.path}: ${messageOf(error)}.`,
+        undefined,
+        "Delete it, and run `mda catalog` again.",
+      );
+    }
+  }
+
+  get(step: Reconciliation): Both<SideShape> | undefined {
+    const entry = this.saved.reconciliations[this.keyOf(step)];
+    return entry?.asked === this.askedBy(step) ? entry.sides : undefined;
+  }
+
+  set(step: Reconciliation, sides: Both<SideShape>): void {
+    this.saved.reconciliations[this.keyOf(step)] = { asked: this.askedBy(step), sides };
+  }
+
+  save(): void {
+    writing(this.path, () => writeAtomically(this.path, `${JSON.stringify(this.saved, null, 2)}\n`));
+  }
+
+  /** Spark and Databricks have the same types. */
+  private keyOf({ name }: Reconciliation): string {
+    return [this.settings.name, this.settings.profile ?? "", this.dialect.formatterLanguage, name].join("/");
+  }
+
+  /** All that decides which types are needed. A param's value does not. */
+  private askedBy({ sides, report, keys, select, drop, map, transforms, aggregates }: Reconciliation): string {
+    const origins = bothSides((side) => ({ ...sides[side], filter: undefined }));
+    const rules = aggregates.map(({ column, by }) => ({ column, by }));
+    return digest(canonicalForm({ origins, report, keys, select, drop, map, transforms, rules }, ["value", "items"]));
+  }
+}

@@ -1,0 +1,108 @@
+import * as S from "../../sql/build.js";
+import type { PlannedStatement, PlanUnit } from "../plan/plan.js";
+import { Units } from "../plan/units.js";
+import type { Lowering } from "../signals/context.js";
+import { definitionsIn } from "./columns.js";
+import {
+  type CommitOptions,
+  commitDimension,
+  commitFacts,
+  commitMeasurements,
+  forgetState,
+  recordState,
+} from "./commit.js";
+import { DIMENSIONS, type Entity, FACTS, MEASUREMENTS } from "./entities.js";
+import { assertLease, finishRebuild } from "./lease.js";
+import { measurements } from "./measurements.js";
+import { logRows } from "./run-log.js";
+
+export function addCommits(lowering: Lowering, units: Units, options: CommitOptions): void {
+  const { layout, mode } = lowering;
+  const common = { phase: "commit", strategy: "commit" } as const;
+  units.add({
+    ...common,
+    id: "forget_state",
+    reason: "No state entry may vouch for rows that are about to change.",
+    after: units.ids,
+    statements: [assertLease(layout), forgetState(lowering, options)],
+  });
+  const dimensions: Partial<Record<string, Entity>> = DIMENSIONS;
+  const statementsOf = ([role, entity]: [string, Entity]): PlannedStatement[] => {
+    const dimension = dimensions[role];
+    return [
+      commitFacts(lowering, entity, options),
+      ...(dimension ? [commitDimension(lowering, dimension, options)] : []),
+    ];
+  };
+  const facts: [string, Entity][] = Object.entries(FACTS);
+  const isUsed = ([, entity]: [string, Entity]): boolean => definitionsIn(lowering, entity).length > 0;
+  for (const fact of facts.filter(isUsed)) {
+    const [role, entity] = fact;
+    const reason = `${entity.name} changes in one transaction.`;
+    units.add({
+      ...common,
+      id: `commit_${entity.name}`,
+      entity,
+      tables: [entity, dimensions[role]].flatMap((table) => table?.name ?? []),
+      reason,
+      definitions: definitionsIn(lowering, entity),
+      after: ["forget_state"],
+      statements: statementsOf(fact),
+    });
+  }
+  const isWithheld = ([, { kinds }]: [string, Entity]): boolean =>
+    kinds.some((kind) => options.withheld.includes(kind));
+  const unused = mode.kind === "refresh" ? [] : facts.filter((fact) => !isUsed(fact) && !isWithheld(fact));
+  units.add({
+    ...common,
+    id: "commit_other_tables",
+    tables: [MEASUREMENTS],
+    reason: "Describes the containers, and clears the tables that no definition writes any more.",
+    after: ["forget_state"],
+    statements: [...commitMeasurements(lowering, options), ...unused.flatMap(statementsOf)],
+  });
+}
+
+export function addRecord(lowering: Lowering, units: Units, { rebuild, withheld }: CommitOptions): void {
+  const { layout } = lowering;
+  const isReal = !layout.dryRunId;
+  const query = S.unionAll([
+    ...measurements(lowering),
+    ...(isReal && withheld.length === 0 ? [logRows("committed", {})] : []),
+  ]);
+  units.add({
+    id: "record",
+    role: "record",
+    phase: isReal ? "commit" : "stage",
+    strategy: "bookkeeping",
+    reason: "State advances only when every table has been committed.",
+    after: units.ids,
+    statements: [
+      ...(isReal ? [recordState(lowering)] : []),
+      ...(rebuild ? [finishRebuild(lowering)] : []),
+      { purpose: "Record counts and verdicts", sql: { kind: "insert", table: layout.log, query }, role: "counts" },
+    ],
+  });
+}
+
+/**
+ * The commit phase of a run in which some fact tables could not be staged. Their definitions, and those that share a
+ * table with them, keep their rows and state; the others are committed as if the report had only those.
+ */
+export function partialCommit(
+  lowering: Lowering,
+  unstaged: readonly Entity[],
+  options: Omit<CommitOptions, "withheld">,
+): PlanUnit[] {
+  const withheld = new Set(unstaged.flatMap(({ kinds }) => kinds));
+  for (const { kinds } of Object.values<Entity>(FACTS)) {
+    if (kinds.some((kind) => withheld.has(kind))) for (const kind of kinds) withheld.add(kind);
+  }
+  const definitions = lowering.report.definitions.filter(({ kind }) => !withheld.has(kind));
+  if (definitions.length === 0 || options.rebuild) return [];
+  const rest = { ...lowering, report: { ...lowering.report, definitions } };
+  const units = new Units(rest.report);
+  addCommits(rest, units, { ...options, withheld: [...withheld] });
+  addRecord(rest, units, { ...options, withheld: [...withheld] });
+  return units.all;
+}

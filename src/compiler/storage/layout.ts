@@ -1,0 +1,46 @@
+import type { Settings } from "../../base/config/settings.js";
+import { table } from "../../sql/build.js";
+import type { Dialect } from "../../sql/dialects.js";
+import type { Table } from "../../sql/tree.js";
+
+/** The version of the stored layout. Raising it needs an entry in `MIGRATIONS`. */
+export const FORMAT_VERSION = 1;
+
+/** The names of a report's tables. */
+export class Layout {
+  readonly schema: readonly string[];
+  readonly prefix: string;
+  readonly state: Table;
+  readonly lease: Table;
+  readonly log: Table;
+
+  /**
+   * The lease keeps runs apart, so scratch tables have fixed names, and a killed run's are overwritten by the
+   * next. A dry run takes no lease, and sets its own apart by `dryRunId`.
+   */
+  constructor(
+    { sink }: Settings,
+    readonly dialect: Dialect,
+    readonly dryRunId?: string,
+  ) {
+    const catalog = dialect.hasCatalogs ? (sink.catalog ?? dialect.defaultCatalog) : undefined;
+    this.schema = catalog ? [catalog, sink.schema] : [sink.schema];
+    this.prefix = sink.prefix;
+    this.state = this.gold("mda_state");
+    this.lease = this.gold("mda_lease");
+    this.log = dryRunId ? this.scratch("log") : this.gold("mda_run_log");
+  }
+
+  gold(entity: string): Table {
+    return table(...this.schema, `${this.prefix}_${entity}`);
+  }
+
+  scratch(name: string): Table {
+    return this.gold(`mda_scratch_${this.dryRunId ? `${this.dryRunId}_` : ""}${name}`);
+  }
+
+  /** Where a fact table's new rows wait for the commit. */
+  staged({ name }: { name: string }): Table {
+    return this.scratch(`new_${name.replace("mda_", "")}`);
+  }
+}

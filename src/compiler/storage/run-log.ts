@@ -1,0 +1,90 @@
+import { CATALOGUE, type DiagnosticKind } from "../../base/diagnostics/catalogue.js";
+import * as S from "../../sql/build.js";
+import type { Expr, Query, Relation, Statement } from "../../sql/tree.js";
+import type { Lowering } from "../signals/context.js";
+import { RUN_LOG } from "./entities.js";
+import { coded, raising } from "./raise.js";
+
+export type LogEntry =
+  | "error"
+  | "warning"
+  | "containers"
+  | "channel"
+  | "samples"
+  | "work"
+  | "rows"
+  | "coverage"
+  | "check"
+  | "worst"
+  | "stored"
+  | "committed";
+
+type Fields = Partial<Record<Exclude<keyof typeof RUN_LOG, "run_id" | "logged_at" | "entry">, S.In>>;
+
+export function logRows(entry: LogEntry | Expr, fields: Fields, clauses: S.Clauses = {}): Query {
+  const given: Record<string, S.In | undefined> = {
+    run_id: S.RUN_ID,
+    logged_at: S.call("now"),
+    entry: typeof entry === "string" ? S.text(entry) : entry,
+    ...fields,
+  };
+  return S.select([S.mapRecord(RUN_LOG, (type, name) => S.cast(given[name] ?? S.NULL, type))], clauses);
+}
+
+export interface Finding {
+  readonly kind: DiagnosticKind;
+  readonly applies: S.In;
+  readonly message: readonly (string | Expr)[];
+}
+
+/** The part of a message that counts the containers concerned, and names one. */
+export const inContainers = (count: string, example: string): (string | Expr)[] => [
+  " in ",
+  S.expr(count),
+  " of the containers, such as ",
+  S.expr(example),
+];
+
+/** A log row for each finding that applies to a row of `from`, which is read once. */
+export function logFindings(findings: readonly Finding[], from: Relation, subject?: S.In): Query {
+  const kinds = findings.map(({ kind }, index) => ({
+    finding_number: index,
+    finding_entry: S.text(CATALOGUE[kind].severity),
+    finding_code: S.text(CATALOGUE[kind].code),
+  }));
+  const pick = (resultOf: (finding: Finding) => S.In): Expr =>
+    S.cases(findings.map((finding, index) => [S.eq("finding_number", index), resultOf(finding)]));
+  const fields = { subject, detail: "finding_code", log_message: pick(({ kind, message }) => coded(kind, ...message)) };
+  return logRows(S.expr("finding_entry"), fields, {
+    from: [from, "x"],
+    joins: [S.crossJoin(S.values(kinds), "k")],
+    where: pick(({ applies }) => applies),
+  });
+}
+
+export const ownLog = ({ layout }: Lowering, where?: S.In): Query =>
+  S.selectAll(layout.log, S.and(S.eq("run_id", S.RUN_ID), where));
+
+const isEntry = (entry: LogEntry): Expr => S.eq("entry", S.text(entry));
+
+export const raiseLoggedErrors = (lowering: Lowering): Statement =>
+  raising("log_message", { from: ownLog(lowering, isEntry("error")) });
+
+export function raiseVerdict(lowering: Lowering): Statement {
+  const failedCheck = S.call("min", S.when(S.and(isEntry("check"), S.eq("detail", S.text("failed"))), "subject"));
+  const problem = S.cases([
+    [
+      S.eq(S.call("count", S.when(isEntry("committed"), 1)), 0),
+      coded("runIncomplete", "The run did not get to its end."),
+    ],
+    [S.isNotNull(failedCheck), coded("checkFailed", failedCheck, " failed.")],
+  ]);
+  return raising(problem, { from: ownLog(lowering) });
+}
+
+/** Numbers a later batch's counts, which tells them from the same batch logged twice after a lost reply. */
+export function inBatch(counts: Query, batch: number): Query {
+  const isCount = S.or(isEntry("work"), isEntry("rows"), isEntry("samples"));
+  const numbered = S.when(isCount, S.cast(batch, "double"), "other_amount");
+  return S.select([S.mapRecord(RUN_LOG, (_, name) => (name === "other_amount" ? numbered : name))], { from: counts });
+}

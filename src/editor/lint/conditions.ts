@@ -1,0 +1,72 @@
+import { at, indexes } from "../../base/support/collections.js";
+import type { Analysis } from "../../language/analysis/analyse.js";
+import type { Placed, ValueEntry } from "../../language/analysis/scope.js";
+import { definitionsOf, type Histogram } from "../../language/ir/report.js";
+import type { Term } from "../../language/ir/term.js";
+import { plainText } from "../../language/syntax/tree.js";
+import { type Finding, foundAt } from "./finding.js";
+import type { Implications } from "./implications.js";
+import * as V from "./value-sets.js";
+
+/** Only the innermost such condition is told: those around it follow. */
+export function impossibleConditions({ applications }: Analysis, implications: Implications): Finding[] {
+  const neverHolds = (term: Term): boolean =>
+    ["condition", "boolean", "intervals"].includes(term.type) && implications.of(term) === "never";
+  const fix = "Check its bounds, and whether an `and` should be an `or`.";
+  return applications
+    .filter(({ result, args }) => neverHolds(result) && !args.some(neverHolds))
+    .map((application) => foundAt(application, "neverHolds", "This condition can never hold.", fix));
+}
+
+export function emptyBins(analysis: Analysis, implications: Implications): Finding[] {
+  const { evaluator } = analysis.context;
+  return definitionsOf(analysis.report.definitions, "histogram", "histogram2d").flatMap((histogram) => {
+    const implied = histogram.event && implications.of(histogram.event.term);
+    if (!implied || implied === "never") return [];
+    const { declaration, scope } = analysis.origins.get(histogram) as Placed<"histogram">;
+    return histogram.axes.flatMap(({ edges }, axis): Finding[] => {
+      const input = evaluator.peek(() => evaluator.evaluate(at(declaration.inputs, axis), scope));
+      const possible = input && implied.get(input.key);
+      if (!possible) return [];
+      const count = edges.length - 1;
+      const isEmpty = (bin: number): boolean => V.intersection(possible, binOf(histogram, edges, bin)).length === 0;
+      const empty = indexes(count).filter(isEmpty);
+      if (empty.length === 0) return [];
+      // A bound that a param or a loop sets is meant to move, under bins that stay.
+      const event = declaration.event && evaluator.entryOf(declaration.event, scope);
+      if (empty.length < count && event && isAdjustable(analysis, event)) return [];
+      const key = histogram.axes.length === 1 ? "bins" : at(["x_bins", "y_bins"], axis);
+      const written = declaration.properties.find((property) => plainText(property.key) === key);
+      return [
+        {
+          kind: "emptyBins",
+          message: `The condition of \`${histogram.event?.name}\` leaves ${describeBins(empty, count)} empty.`,
+          span: written?.value.span ?? histogram.span,
+          fix: "Fit the bins to the values that the event lets through.",
+        },
+      ];
+    });
+  });
+}
+
+function binOf({ closed }: Histogram, edges: readonly number[], bin: number): V.ValueSet {
+  const [low, high] = [at(edges, bin), at(edges, bin + 1)];
+  if (closed === "right") return V.between(bin === 0 ? low : V.above(low), high);
+  return V.between(low, bin === edges.length - 2 ? high : V.below(high));
+}
+
+function isAdjustable({ context: { evaluator } }: Analysis, event: ValueEntry): boolean {
+  const reached = new Set([event]);
+  for (const entry of reached) {
+    if (entry.declaration.kind === "param") return true;
+    for (const used of evaluator.valueOf(entry).uses) reached.add(used);
+  }
+  return event.scope.bindings.size > 0;
+}
+
+function describeBins(empty: readonly number[], count: number): string {
+  if (empty.length === count) return "every bin";
+  const end = at(empty, -1) === empty.length - 1 ? "first" : at(empty, 0) === count - empty.length ? "last" : undefined;
+  if (!end) return `${empty.length} of the ${count} bins`;
+  return empty.length === 1 ? `the ${end} bin` : `the ${end} ${empty.length} of the ${count} bins`;
+}

@@ -1,0 +1,75 @@
+import { at, remember } from "../../base/support/collections.js";
+import type { Analysis } from "../../language/analysis/analyse.js";
+import type { Term } from "../../language/ir/term.js";
+import { type Finding, foundAt } from "./finding.js";
+
+const ROUNDING = [
+  ...["sqrt", "exp", "ln", "log10", "sin", "cos", "tan", "atan2", "lookup"],
+  ...["mean", "std", "integral", "tumbling_mean", "moving_mean", "rate", "running_integral", "cumtrapz"],
+];
+const WHOLE = ["floor", "ceil", "round"];
+/** Their values are some of those of their first argument. */
+const SELECTING = [
+  ...["where", "resample", "previous", "delay", "hold", "sparse", "tumbling_min", "tumbling_max"],
+  ...["min", "max", "percentile", "first_value", "last_value"],
+];
+/** Exact on whole numbers, which is what a channel is taken to hold when it is compared for equality. */
+const EXACT = ["+", "-", "*", "unary -", "abs", "mod", "diff", "sum", "increase"];
+
+/** The terms whose values a term passes on unchanged, if it computes none itself. */
+function choicesOf({ operator, args }: Term): readonly Term[] | undefined {
+  if (SELECTING.includes(operator)) return args.slice(0, 1);
+  if (operator === "if" || operator === "per") return args.slice(1);
+  return ["least", "greatest", "coalesce"].includes(operator) ? args : undefined;
+}
+
+/** The keys of all terms from which its values may come. */
+function originsOf(term: Term): Set<string> {
+  const reached = new Map([[term.key, term]]);
+  for (const each of reached.values()) {
+    const clamps = each.operator === "lookup" ? at(each.args, 2).args : [];
+    for (const choice of choicesOf(each) ?? clamps) reached.set(choice.key, choice);
+  }
+  return new Set(reached.keys());
+}
+
+export function floatEqualities({ applications }: Analysis): Finding[] {
+  const known = new Map<string, boolean>();
+  const knownOrigins = new Map<string, Set<string>>();
+  const isRounded = (term: Term): boolean => remember(known, term.key, () => judge(term));
+  const isRoundedOperand = (term: Term): boolean =>
+    typeof term.constant === "number" ? !Number.isInteger(term.constant * 1024) : isRounded(term);
+  const judge = (term: Term): boolean => {
+    const { operator, args } = term;
+    if (operator === "/") {
+      const [dividend, { constant: divisor }] = [at(args, 0), at(args, 1)];
+      // `round(x * 10) / 10` is the double nearest to its decimal, as a literal is.
+      if (WHOLE.includes(dividend.operator) && Number.isInteger(divisor)) return false;
+      return isRoundedOperand(dividend) || !Number.isInteger(Math.log2(Math.abs(Number(divisor))));
+    }
+    if (operator === "pow") {
+      const power = Number(at(args, 1).constant ?? 0);
+      return isRoundedOperand(at(args, 0)) || !Number.isInteger(power) || power < 0;
+    }
+    if (EXACT.includes(operator)) return args.some(isRoundedOperand);
+    return ROUNDING.includes(operator) || (choicesOf(term)?.some(isRounded) ?? false);
+  };
+  const isUnreliable = (computed: Term, other: Term): boolean => {
+    if (!isRounded(computed)) return false;
+    // Rounding keeps a 0, unless it must come from two results cancelling out.
+    const cancels = ["+", "-", "mod"].includes(computed.operator);
+    if (other.constant === 0 && !cancels) return false;
+    const origins = remember(knownOrigins, computed.key, () => originsOf(computed));
+    return ![...originsOf(other)].some((key) => origins.has(key));
+  };
+  const fix = "Allow for rounding: `abs(a - b) < 1e-9`, or compare `round(…)`.";
+  return applications.flatMap((application) => {
+    const { name, args } = application;
+    if (name !== "==" && name !== "!=" && name !== "in") return [];
+    const [a, b] = [at(args, 0), at(args, 1)];
+    const isFound =
+      name === "in" ? b.args.some((each) => isUnreliable(a, each)) : isUnreliable(a, b) || isUnreliable(b, a);
+    const message = `\`${name}\` compares a computed float exactly, so rounding can decide the result.`;
+    return isFound ? [foundAt(application, "floatEquality", message, fix)] : [];
+  });
+}

@@ -1,0 +1,90 @@
+import { CATALOGUE } from "../../base/diagnostics/catalogue.js";
+import { type Diagnostic, diagnostic, hasErrors } from "../../base/diagnostics/diagnostic.js";
+import type { SourceFile, Span } from "../../base/diagnostics/source.js";
+import { remember, uniqueBy } from "../../base/support/collections.js";
+import { compareText } from "../../base/support/text.js";
+import type { Catalog } from "../../compiler/snapshot/saved-snapshot.js";
+import { Analysis, type AnalysisInput } from "../../language/analysis/analyse.js";
+import { checkTests } from "../../language/test-blocks/cases.js";
+import { catalogFor } from "./catalog.js";
+import { contradictedUnits, missingChannels, missingTags } from "./channels.js";
+import { emptyBins, impossibleConditions } from "./conditions.js";
+import { sameHashes } from "./duplicates.js";
+import type { Finding, Repair } from "./finding.js";
+import { floatEqualities } from "./floats.js";
+import { Implications } from "./implications.js";
+import type { Importers } from "./importers.js";
+import { samplingDependence } from "./sampling.js";
+import { type Silence, silenceIn } from "./silencing.js";
+import { positiveLowerBounds } from "./thresholds.js";
+import { unusedDefinitions } from "./unused.js";
+
+/** All that `mda check` and an editor know of a file. */
+export interface Inspection {
+  readonly analysis: Analysis;
+  readonly catalog: Catalog | undefined;
+  /** Those of the compiler and of the lints, in order of position. */
+  readonly diagnostics: readonly Diagnostic[];
+  readonly repairs: ReadonlyMap<Diagnostic, Repair>;
+}
+
+/** A file's analysis, with the mistakes of its tests. */
+export function analyseWithTests(input: AnalysisInput): Analysis {
+  const analysis = new Analysis(input);
+  checkTests(analysis);
+  return analysis;
+}
+
+export function inspect(input: AnalysisInput, importers: Importers): Inspection {
+  const analysis = analyseWithTests(input);
+  const { diagnostics: own, root } = analysis;
+  const { catalog, problem } = catalogFor(input.settings);
+  const implications = new Implications();
+  const ofThisFile = [
+    // A declaration with an error may be the one that uses another.
+    ...(hasErrors(own) ? [] : unusedDefinitions(analysis, () => importers.of(root.source.path).length > 0)),
+    ...impossibleConditions(analysis, implications),
+    ...floatEqualities(analysis),
+    ...emptyBins(analysis, implications),
+    ...sameHashes(analysis),
+    ...samplingDependence(analysis),
+    ...positiveLowerBounds(analysis),
+  ].filter(({ span }) => span.source === root.source);
+  // An imported channel counts too, since the run would fail on it.
+  const ofChannels = catalog
+    ? [
+        ...missingChannels(analysis, catalog),
+        ...missingTags(analysis, catalog),
+        ...contradictedUnits(analysis, catalog),
+      ]
+    : [];
+  // What a loop repeats is told once.
+  const distinct = uniqueBy(
+    [...ofThisFile, ...ofChannels],
+    ({ kind, span }) => `${kind} ${span.start} ${span.end} ${span.source.path}`,
+  );
+
+  const repairs = new Map<Diagnostic, Repair>();
+  const lints = withoutSilenced(analysis, distinct).map(({ kind, message, span, fix, repair }) => {
+    const found = diagnostic(kind, message, span, fix);
+    if (repair) repairs.set(found, repair);
+    return found;
+  });
+  if (problem) lints.push(diagnostic("unreadableSnapshot", problem, undefined, "Run `mda catalog` again."));
+  const diagnostics = [...own, ...lints].sort(
+    ({ position: a }, { position: b }) => compareText(a?.file ?? "", b?.file ?? "") || (a?.line ?? 0) - (b?.line ?? 0),
+  );
+  return { analysis, catalog, diagnostics, repairs };
+}
+
+function withoutSilenced({ modules }: Analysis, findings: readonly Finding[]): Finding[] {
+  const bySource = new Map([...modules.values()].map((module) => [module.source, module]));
+  const known = new Map<SourceFile, Silence>();
+  const isSilenced = (code: string, place: Span | undefined): boolean => {
+    const module = place && bySource.get(place.source);
+    return module !== undefined && remember(known, module.source, () => silenceIn(module))(code, place?.start ?? 0);
+  };
+  return findings.filter(
+    ({ kind, span, cause }) => ![span, cause].some((place) => isSilenced(CATALOGUE[kind].code, place)),
+  );
+}

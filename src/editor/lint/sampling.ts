@@ -1,0 +1,44 @@
+import { remember } from "../../base/support/collections.js";
+import type { Analysis } from "../../language/analysis/analyse.js";
+import type { Term } from "../../language/ir/term.js";
+import { isTimed } from "../../language/library/views.js";
+import { type Finding, foundAt } from "./finding.js";
+
+/** After these, the report decides where samples start and end, and not the logger. */
+const RESAMPLING = [
+  ...["resample", "tumbling_mean", "tumbling_min", "tumbling_max", "moving_mean", "rate", "running_integral"],
+  "sparse",
+];
+
+const ADVICE = new Map([
+  ["cumtrapz", "Use `running_integral(x, 1s)`, or resample x first."],
+  ["sum", "Use `integral(x)`, which weighs by time, or resample x first."],
+]);
+
+/** `diff`, `previous` and `count` see samples too, but whoever uses them asks about samples. */
+export function samplingDependence({ applications }: Analysis): Finding[] {
+  const known = new Map<string, boolean>();
+  const isResampled = (term: Term): boolean =>
+    remember(known, term.key, () => {
+      if (RESAMPLING.includes(term.operator)) return true;
+      const signals = (term.operator === "where" ? term.args.slice(0, 1) : term.args).filter(isTimed);
+      return signals.length > 0 && signals.every(isResampled);
+    });
+  return applications.flatMap((application) => {
+    const { name, args } = application;
+    const [advice, [x]] = [ADVICE.get(name), args];
+    if (!advice || x?.type !== "signal" || isResampled(x) || (name === "sum" && addsUpSteps(x))) return [];
+    const message = `The result of \`${name}\` depends on how often the logger took samples.`;
+    return [foundAt(application, "dependsOnSampling", message, advice)];
+  });
+}
+
+/** Differences add up to the same change however finely it was sampled. */
+function addsUpSteps(term: Term): boolean {
+  const reached = new Set([term]);
+  for (const { operator, args } of reached) {
+    if (operator === "diff" || operator === "previous") return true;
+    for (const arg of args) reached.add(arg);
+  }
+  return false;
+}

@@ -1,0 +1,51 @@
+import { remember } from "../../base/support/collections.js";
+import type { Module } from "../../language/analysis/scope.js";
+import { lexemesOf } from "../../language/syntax/lexemes.js";
+import type { Declaration } from "../../language/syntax/tree.js";
+
+export const DIRECTIVE = "mda-ignore";
+
+/** Tells whether a code is silenced at a place of the file. */
+export type Silence = (code: string, offset: number) => boolean;
+
+/** A comment silences whole declarations, not lines, so that wrapping a line changes nothing. */
+export function silenceIn({ source, declarations }: Module): Silence {
+  const codes = new Map<Declaration | "file" | undefined, string[]>();
+  for (const { kind, text, start } of source.text.includes(DIRECTIVE) ? lexemesOf(source.text) : []) {
+    const [, isWhole, list] =
+      (kind === "comment" && /^\/[/*]\s*mda-ignore(-file)?:?((?:[\s,]+MDA\d+)+)/.exec(text)) || [];
+    if (list)
+      remember(codes, isWhole ? "file" : declarationOf(declarations, start), () => []).push(...list.split(/[\s,]+/));
+  }
+  const isSilentIn = (around: readonly Declaration[], code: string, offset: number): boolean => {
+    const declaration = around[countBefore(around, offset + 1) - 1];
+    if (!declaration || offset >= declaration.span.end) return false;
+    return (
+      codes.get(declaration)?.includes(code) || ("body" in declaration && isSilentIn(declaration.body, code, offset))
+    );
+  };
+  return (code, offset) => codes.get("file")?.includes(code) || isSilentIn(declarations, code, offset);
+}
+
+/** The declaration that a comment stands in or trails, else the next one. */
+function declarationOf(declarations: readonly Declaration[], offset: number): Declaration | undefined {
+  const index = countBefore(declarations, offset);
+  const [before, next] = [declarations[index - 1], declarations[index]];
+  if (!before) return next;
+  const { source, start, end } = before.span;
+  const isOnLineOf = (other: number): boolean => source.locate(other).line === source.locate(offset).line;
+  if (offset >= end) return isOnLineOf(end) ? before : next;
+  if (!("body" in before)) return before;
+  const isInHeading = isOnLineOf(start) && countBefore(before.body, offset) === 0;
+  return isInHeading ? before : declarationOf(before.body, offset);
+}
+
+function countBefore(declarations: readonly Declaration[], offset: number): number {
+  let [low, high] = [0, declarations.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((declarations[middle]?.span.start ?? 0) < offset) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,231 @@
+import { type CompletionItem, CompletionItemKind as Kind } from "vscode-languageserver";
+import { at, uniqueBy } from "../../base/support/collections.js";
+import { signatureOf } from "../../language/analysis/arguments.js";
+import type { Module, ValueEntry } from "../../language/analysis/scope.js";
+import { STATISTICS } from "../../language/analysis/statistics.js";
+import { AGGREGATES, REPORT_TYPES, SIDES } from "../../language/ir/reconciliation.js";
+import { BUILTIN_GROUPS } from "../../language/library/library.js";
+import { DECLARATION_WORDS } from "../../language/syntax/keywords.js";
+import { escaped, type Lexeme, spelled } from "../../language/syntax/lexemes.js";
+import {
+  type Cursor,
+  cursorAt,
+  declaresFunction,
+  endsOperand,
+  isClosed,
+  isReconciling,
+  keyOf,
+  nameOf,
+  propertiesOf,
+} from "./cursor.js";
+import { rangeOf } from "./places.js";
+import { aggregateRule, callOf, SIDE_FORMS, type Signature, signatureOfFunction } from "./signatures.js";
+import { stringCompletions } from "./string-completion.js";
+import type { View } from "./view.js";
+
+const FUNCTIONS = Object.entries(BUILTIN_GROUPS)
+  .flatMap(([group, builtins]) => (group === "Operators" ? [] : builtins))
+  .filter(({ name }) => name !== "container");
+
+const FLAG = ["true", "false"];
+/** The properties whose values are words. */
+const WORDS = new Map<string | undefined, readonly string[]>([
+  ["closed", ["left", "right"]],
+  ["severity", ["error", "warning"]],
+  ["report", REPORT_TYPES],
+  ...["persist", "optional", "sensitive", "per_container", "trim"].map((key) => [key, FLAG] as const),
+]);
+
+const words = (labels: readonly string[], kind: Kind = Kind.Keyword): CompletionItem[] =>
+  labels.map((label) => ({ label, kind }));
+const named = (label: string, kind: Kind, more: Partial<CompletionItem> = {}): CompletionItem => ({
+  label,
+  kind,
+  insertText: spelled(label),
+  ...more,
+});
+const key = (label: string, documentation?: string): CompletionItem =>
+  named(label, Kind.Property, { insertText: `${spelled(label)}: `, documentation });
+const callable = (signature: Signature): CompletionItem =>
+  named(signature.name, Kind.Function, {
+    detail: signatureOf(signature),
+    documentation: signature.summary || undefined,
+  });
+
+export function completions(view: View, offset: number): CompletionItem[] {
+  const { source } = view;
+  const cursor = cursorAt(view, offset);
+  const { typing } = cursor;
+  /** Each item replaces the text from `start` to `end`. */
+  const replacing = (items: CompletionItem[], start: number, end = offset): CompletionItem[] => {
+    const range = rangeOf({ source, start, end });
+    return uniqueBy(items, ({ label, kind }) => `${kind} ${label}`).map(({ insertText, ...item }) => ({
+      textEdit: { range, newText: insertText ?? item.label },
+      ...item,
+    }));
+  };
+  if (!typing || typing.kind === "word") return replacing(codeCompletions(view, cursor), typing?.start ?? offset);
+  if (typing.kind === "comment" || typing.kind === "number") return [];
+  const typed = source.text.slice(typing.start + 1, offset);
+  const [, inHole] = /(?<!\\)\$\{(?:[^}]*[^}\p{L}\p{N}_])?([\p{L}\p{N}_]*)$/u.exec(typed) ?? [];
+  if (inHole !== undefined) {
+    const params = valuesIn(view, view.analysis.root, ({ declaration }) => declaration.kind === "param");
+    return replacing([...variables(cursor), ...params], offset - inHole.length);
+  }
+  const end = isClosed(typing) ? typing.end : offset;
+  if (typing.kind === "quoted name") {
+    const names = codeCompletions(view, cursor).filter(({ kind }) => kind !== Kind.Keyword);
+    return replacing(
+      names.map((item) => ({ ...item, filterText: `\`${item.label}` })),
+      typing.start,
+      end,
+    );
+  }
+  const texts = stringCompletions(view, cursor, typed).map((item) => ({
+    ...item,
+    insertText: escaped(item.label, '"'),
+  }));
+  return replacing(texts, typing.start + 1, isClosed(typing) ? end - 1 : end);
+}
+
+function codeCompletions(view: View, cursor: Cursor): CompletionItem[] {
+  const { frame, item } = cursor;
+  const { root, aggregations } = view.analysis;
+  const last = item.at(-1)?.text;
+  if (last === ".") return members(view, item.slice(0, -1));
+  if (frame.kind === "block") {
+    const heading = headingCompletions(view, cursor);
+    if (heading) return heading;
+  }
+  if (declaresFunction(frame)) return [];
+  if (frame.kind === "test" && item.length === 0) return words(["given", "expect"]);
+  if (frame.kind === "test" && item.length === 1) {
+    if (last === "given") return valuesIn(view, root, ({ declaration }) => declaration.kind === "signal");
+    return [
+      ...[...aggregations.values()].map(({ name, kind }) => named(name, Kind.Struct, { detail: kind })),
+      ...operands(view, cursor),
+    ];
+  }
+  if ((frame.kind === "properties" || frame.kind === "record") && item.length === 0) return keys(cursor);
+  if (endsOperand(item, frame)) return words(item.some(({ text }) => text === "..") ? ["by"] : ["and", "or", "in"]);
+
+  const fixed = frame.kind === "properties" && item.length === 2 ? WORDS.get(keyOf(item)) : undefined;
+  if (fixed) return words(fixed, Kind.EnumMember);
+  const property = keyOf(frame.kind === "list" ? frame.head : item);
+  if (frame.kind === "list" && property === "statistics")
+    return words([...STATISTICS, "p5", "p95", "p99"], Kind.EnumMember);
+  const call = callOf(view, cursor, frame);
+  if (call?.parameter?.words && keyOf(item)) return words(call.parameter.words, Kind.EnumMember);
+  const tags = call?.signature.takesTags ? Object.keys(view.inspection.catalog?.channel_tags ?? {}) : [];
+  const options = call?.signature.parameters.filter(({ optional }) => optional).map(({ name }) => name) ?? [];
+  const namedArguments = item.length === 0 ? [...options, ...tags].map((name) => key(name)) : [];
+  if (!isReconciling(cursor)) return [...namedArguments, ...operands(view, cursor)];
+  const isSide = frame.kind === "properties" && (property === "source" || property === "target");
+  const forms = isSide ? SIDE_FORMS : property === "aggregates" ? AGGREGATES.map(aggregateRule) : [];
+  const params = valuesIn(view, root, ({ declaration }) => declaration.kind === "param");
+  return [...namedArguments, ...forms.map(callable), ...variables(cursor), ...params];
+}
+
+/** Nothing, where an expression stands. */
+function headingCompletions(view: View, cursor: Cursor): CompletionItem[] | undefined {
+  const texts = cursor.item.map(({ text }) => text);
+  const [keyword, last] = [texts[0], texts.at(-1)];
+  if (keyword === undefined) return words(DECLARATION_WORDS);
+  if (keyword === "containers") return texts.length === 1 ? words(["where"]) : undefined;
+  if (keyword === "import") return texts.length === 2 ? words(["as"]) : [];
+  if (keyword === "for") return texts.length > 2 ? undefined : words(texts.length === 2 ? ["in"] : []);
+  if (!["histogram", "stats", "values"].includes(keyword)) return texts.includes("=") ? undefined : [];
+  const link = keyword === "values" ? "at" : "during";
+  if (texts.length <= 2) return texts.length === 2 ? words(["of", link]) : [];
+  if (last === link) {
+    const { root } = view.analysis;
+    return [...valuesIn(view, root, ({ declaration }) => declaration.kind === "event"), ...namespaces(root)];
+  }
+  return endsOperand(cursor.item, cursor.frame) ? words(texts.includes(link) ? [] : [link]) : undefined;
+}
+
+function keys(cursor: Cursor): CompletionItem[] {
+  const { frame, frames } = cursor;
+  const taken = frame.items.map(keyOf);
+  const [outer, inner] = [keyOf(frames.at(-2)?.head ?? []), keyOf(frame.head)];
+  const isInner = frame.kind === "record" && isReconciling(cursor);
+  const jdbc = inner === "jdbc" ? ["partitions", "column", "lower", "upper", "fetch_size"] : [];
+  const nested = !isInner ? [] : inner === "filter" || outer === "transform" ? SIDES : jdbc;
+  const all = [
+    ...Object.entries(propertiesOf(frame)).map(([name, text]) => key(name, text)),
+    ...nested.map((name) => key(name)),
+  ];
+  return all.filter(({ label }) => !taken.includes(label));
+}
+
+function members(view: View, before: readonly Lexeme[]): CompletionItem[] {
+  const { root, context } = view.analysis;
+  const { catalog } = view.inspection;
+  const receiver = before.at(-1);
+  const name = receiver && receiver.kind !== "symbol" && before.at(-2)?.text !== "." ? nameOf(receiver) : "";
+  const entry = root.values.get(name);
+  const imported = entry ? undefined : root.namespaces.get(name);
+  if (imported) {
+    const isOwn = ({ scope }: Pick<ValueEntry, "scope">): boolean => scope.module === imported;
+    return [
+      ...valuesIn(view, imported, isOwn),
+      ...[...imported.functions.values()].filter(isOwn).map(signatureOfFunction).map(callable),
+    ];
+  }
+  if (!entry && name === "tag") return Object.keys(catalog?.container_tags ?? {}).map((tag) => named(tag, Kind.Field));
+  if (!entry && name === "metric")
+    return (catalog?.tables.container_metrics?.columns ?? []).map((column) =>
+      named(column.name, Kind.Field, { detail: column.kind }),
+    );
+  const term = entry && context.evaluator.peek(() => context.evaluator.valueOf(entry).term);
+  if (term?.type === "record") return [...term.options.keys()].map((field) => named(field, Kind.Field));
+  const takesReceiver = ({ parameters: [first] }: Signature): boolean =>
+    first !== undefined && (!term || first.accepts.length === 0 || first.accepts.includes(term.type));
+  return functionsOf(root).filter(takesReceiver).map(callable);
+}
+
+const functionsOf = ({ functions }: Module): Signature[] => [
+  ...[...functions.values()].map(signatureOfFunction),
+  ...FUNCTIONS,
+];
+
+const namespaces = (module: Module): CompletionItem[] =>
+  [...module.namespaces.keys()].map((name) => named(name, Kind.Module));
+
+function valuesIn({ analysis }: View, module: Module, isWanted: (entry: ValueEntry) => boolean): CompletionItem[] {
+  const { evaluator } = analysis.context;
+  return [...module.values.values()].filter(isWanted).map((entry) => {
+    const { kind, description } = entry.declaration;
+    const type = evaluator.peek(() => evaluator.valueOf(entry).term.type);
+    const icon = kind === "param" ? Kind.Constant : kind === "event" ? Kind.Event : Kind.Variable;
+    return named(entry.name, icon, {
+      detail: type && type !== kind ? `${kind}: ${type}` : kind,
+      documentation: description,
+    });
+  });
+}
+
+/** Those of the loops around the cursor, and the parameters of the function that it is in. */
+function variables({ frames }: Cursor): CompletionItem[] {
+  const loops = frames.flatMap(
+    ({ kind, head: [keyword, variable] }) => (kind === "block" && keyword?.text === "for" && variable) || [],
+  );
+  const block = frames.findLast(({ kind }) => kind === "block");
+  const parameters = block && at(block.items, -1)[0]?.text === "fn" ? (block.parameters ?? []) : [];
+  return [...parameters, ...loops].map((lexeme) => named(nameOf(lexeme), Kind.Variable));
+}
+
+function operands(view: View, cursor: Cursor): CompletionItem[] {
+  const { root } = view.analysis;
+  const own = cursor.frames.findLast(({ kind }) => kind === "block")?.items.at(-1)?.[1]?.text;
+  const unparsed = [...root.broken].filter((name) => name !== own).map((name) => named(name, Kind.Variable));
+  return [
+    ...variables(cursor),
+    ...valuesIn(view, root, () => true),
+    ...unparsed,
+    ...namespaces(root),
+    ...functionsOf(root).map(callable),
+    ...words(["tag", "metric"], Kind.Module),
+    ...words(["container", "not", "true", "false", "null", "inf"]),
+  ];
+}

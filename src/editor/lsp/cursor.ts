@@ -1,0 +1,129 @@
+import { at } from "../../base/support/collections.js";
+import { PROPERTIES } from "../../language/analysis/property-names.js";
+import { isDeclarationWord, type Lexeme } from "../../language/syntax/lexemes.js";
+import type { View } from "./view.js";
+
+/** A bracket that is open at the cursor, or the file itself. */
+export interface Frame {
+  readonly kind: "block" | "test" | "properties" | "record" | "call" | "group" | "list";
+  /** What stands before the bracket, in the item around it. Of inner brackets, only the closing one is there. */
+  readonly head: readonly Lexeme[];
+  /** The declarations, entries or arguments so far; the cursor is in the last. */
+  readonly items: Lexeme[][];
+  /** In a block: those of the latest function. */
+  parameters?: readonly Lexeme[];
+}
+
+/** Where a cursor is, told from the tokens before it alone, since text that is being typed seldom parses. */
+export interface Cursor {
+  /** Outermost first. */
+  readonly frames: readonly Frame[];
+  readonly frame: Frame;
+  /** The current item, up to `typing`. */
+  readonly item: readonly Lexeme[];
+  /** The word, number, string or comment that the cursor is in. */
+  readonly typing: Lexeme | undefined;
+}
+
+const OPENERS: Record<string, readonly Frame["kind"][]> = {
+  ")": ["call", "group"],
+  "]": ["list"],
+  "}": ["block", "test", "properties", "record"],
+};
+const OPERATOR_WORDS = ["and", "or", "not", "in", "by"];
+
+/** Whether an operator may follow these tokens, rather than a value. */
+export function endsOperand(item: readonly Lexeme[], { kind }: Frame): boolean {
+  const last = item.at(-1);
+  if (!last) return false;
+  if (last.kind === "symbol") return last.text in OPENERS;
+  if (item.at(-2)?.text === ".") return true;
+  if (item.length === 1 && (kind === "block" || kind === "test")) return false;
+  const isHeadingWord =
+    kind === "block" && !item.some(({ text }) => text === "=") && /^(of|during|at|where|as)$/.test(last.text);
+  return !isHeadingWord && !OPERATOR_WORDS.includes(last.text);
+}
+
+export const keyOf = (item: readonly Lexeme[]): string | undefined =>
+  item[1]?.text === ":" ? item[0]?.text : undefined;
+
+export const nameOf = ({ kind, text }: Lexeme): string => (kind === "word" ? text : text.slice(1, -1));
+
+export function isClosed({ text }: Lexeme): boolean {
+  return text.startsWith("/") ? /^\/\*.*\*\/$/s.test(text) : /^(["`])(?:(?!\1)[^\\]|\\.)*\1$/.test(text);
+}
+
+export const declaresFunction = ({ kind, head }: Frame): boolean =>
+  kind === "call" && head.length === 2 && head[0]?.text === "fn";
+
+export function cursorAt({ lexemes, source }: View, offset: number): Cursor {
+  const frames: Frame[] = [{ kind: "block", head: [], items: [[]] }];
+  const startLine = (text: string): void => {
+    const frame = at(frames, -1);
+    const item = at(frame.items, -1);
+    const isBracketed = ["call", "group", "list"].includes(frame.kind);
+    const isComplete = endsOperand(item, frame) || (frame.kind === "block" && item.length === 1);
+    if (!isBracketed && isComplete && ![".", "and", "or", "{"].includes(text)) frame.items.push([]);
+  };
+  let typing: Lexeme | undefined;
+  let previousEnd = 0;
+  const startsLine = (start: number): boolean => /[\r\n]/.test(source.text.slice(previousEnd, start));
+  for (const [index, lexeme] of lexemes.entries()) {
+    if (lexeme.start >= offset) break;
+    if (lexeme.kind !== "symbol" && (offset < lexeme.end || (offset === lexeme.end && !isClosed(lexeme)))) {
+      typing = lexeme;
+      break;
+    }
+    if (lexeme.kind === "comment") continue;
+    if (startsLine(lexeme.start)) {
+      const next = lexemes[index + 1];
+      const isNamed =
+        next?.breaks === 0 && next.kind !== "symbol" && next.kind !== "comment" && !OPERATOR_WORDS.includes(next.text);
+      // Whatever was left open ends where a declaration starts.
+      if (isDeclarationWord(lexeme.text) && isNamed) {
+        frames.length = frames.findLastIndex(({ kind }) => kind === "block") + 1;
+        at(frames, -1).items.push([]);
+      } else startLine(lexeme.text);
+    }
+    previousEnd = lexeme.end;
+    take(frames, lexeme);
+  }
+  if (startsLine(typing?.start ?? offset)) startLine("");
+  const frame = at(frames, -1);
+  return { frames, frame, item: at(frame.items, -1), typing };
+}
+
+function take(frames: Frame[], lexeme: Lexeme): void {
+  const frame = at(frames, -1);
+  const item = at(frame.items, -1);
+  const closes = lexeme.kind === "symbol" ? OPENERS[lexeme.text] : undefined;
+  if (closes) {
+    const index = frames.findLastIndex(({ kind }) => closes.includes(kind));
+    const [closed] = index > 0 ? frames.splice(index) : [];
+    if (closed && declaresFunction(closed)) at(frames, -1).parameters = closed.items.flat();
+    at(at(frames, -1).items, -1).push(lexeme);
+  } else if (["(", "[", "{"].includes(lexeme.text))
+    frames.push({ kind: kindOf(lexeme, item, frame), head: item, items: [[]] });
+  else if (lexeme.text === "," && frame.kind !== "block") frame.items.push([]);
+  else item.push(lexeme);
+}
+
+function kindOf({ text }: Lexeme, head: readonly Lexeme[], outer: Frame): Frame["kind"] {
+  const followsOperand = endsOperand(head, outer);
+  if (text === "[") return "list";
+  if (text === "(") return followsOperand && at(head, -1).kind !== "symbol" ? "call" : "group";
+  if (outer.kind !== "block" || !followsOperand) return "record";
+  const keyword = at(head, 0).text;
+  return keyword === "test" ? "test" : keyword === "page" || keyword === "for" ? "block" : "properties";
+}
+
+/** The properties that a frame takes, with what they mean. */
+export function propertiesOf({ kind, head }: Frame): Readonly<Record<string, string>> {
+  const keyword = head[0]?.text ?? "";
+  if (kind !== "properties" || !Object.hasOwn(PROPERTIES, keyword)) return {};
+  const isPair = keyword === "histogram" && head.some(({ text }) => text === ",");
+  return PROPERTIES[isPair ? "histogram2d" : (keyword as keyof typeof PROPERTIES)];
+}
+
+export const isReconciling = ({ frames }: Cursor): boolean =>
+  frames.some(({ kind, head }) => kind === "properties" && head[0]?.text === "reconcile");

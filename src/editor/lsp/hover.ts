@@ -1,0 +1,122 @@
+import { type Hover, MarkupKind } from "vscode-languageserver";
+import { MdaError } from "../../base/diagnostics/diagnostic.js";
+import { type Span, textOf } from "../../base/diagnostics/source.js";
+import { unique } from "../../base/support/collections.js";
+import { plural } from "../../base/support/text.js";
+import { computesSignals } from "../../compiler/plan/plan.js";
+import type { Analysis } from "../../language/analysis/analyse.js";
+import { signatureOf } from "../../language/analysis/arguments.js";
+import type { Occurrence } from "../../language/analysis/occurrences.js";
+import type { ValueEntry } from "../../language/analysis/scope.js";
+import type { Step } from "../../language/ir/report.js";
+import type { Term } from "../../language/ir/term.js";
+import { BUILTINS } from "../../language/library/library.js";
+import { spelled } from "../../language/syntax/lexemes.js";
+import { plainText } from "../../language/syntax/tree.js";
+import { DIALECTS } from "../../sql/dialects.js";
+import { cursorAt, propertiesOf } from "./cursor.js";
+import { rangeOf, touches } from "./places.js";
+import { definitionsFor, stagesOf, stepsNamedAt } from "./steps.js";
+import type { View } from "./view.js";
+
+/** Users' text stays text: it makes no link, image or markup. */
+const literal = (text: string): string =>
+  text.replace(/[\\`*_[\]<>&#|~!$]|(?<=^\s*\d*)[-+=.)]|:(?=\/\/)|(?<=www)\./gm, "\\$&");
+
+function listing(code: string): string {
+  const fence = "`".repeat(Math.max(3, ...(code.match(/`+/g) ?? []).map(({ length }) => length + 1)));
+  return `${fence}mda\n${code}\n${fence}`;
+}
+
+/** It shows no param's value, since one may be sensitive or made from one that is. */
+export function hover(view: View, offset: number): Hover | null {
+  const answer = (span: Span, paragraphs: readonly string[]): Hover => ({
+    range: rangeOf(span),
+    contents: { kind: MarkupKind.Markdown, value: paragraphs.filter(Boolean).join("\n\n") },
+  });
+  const occurrence = view.occurrenceAt(offset);
+  if (occurrence) return answer(occurrence.span, describeName(view, occurrence));
+  const call = view.builtinAt(offset);
+  const builtin = call && BUILTINS.get(call.name);
+  if (builtin) {
+    const [expression, result] = builtin.example;
+    const heading = builtin.name === "container" ? builtin.name : signatureOf(builtin);
+    return answer(call.span, [listing(heading), builtin.summary, `Example: \`${expression}\` is \`${result}\``]);
+  }
+  const word = view.lexemes.find((each) => each.kind === "word" && touches(each, offset));
+  if (!word) return null;
+  const { frame, item } = cursorAt(view, word.end);
+  const properties = item.length === 0 ? propertiesOf(frame) : {};
+  const meaning = Object.hasOwn(properties, word.text) ? properties[word.text] : undefined;
+  return meaning ? answer({ source: view.source, start: word.start, end: word.end }, [meaning]) : null;
+}
+
+function describeName(view: View, { target: { name, declaration }, text }: Occurrence): string[] {
+  const { analysis } = view;
+  const written = textOf(name.span);
+  if (declaration.kind === "for") return [listing(written), "The variable of a loop."];
+  if (declaration.kind === "import") return [listing(textOf(declaration.span))];
+  const description = literal(declaration.description ?? "");
+  if (declaration.kind === "fn") {
+    const heading = `fn ${textOf(declaration.name.span)}(${declaration.parameters.map(({ span }) => textOf(span)).join(", ")})`;
+    return name === declaration.name
+      ? [listing(heading), description]
+      : [listing(written), "A parameter of", listing(heading)];
+  }
+  if (declaration.kind === "broken") return [listing(written), "Its declaration has a syntax error."];
+
+  const entries = unique([...analysis.modules.values()].flatMap(({ values }) => [...values.values()])).filter(
+    (each) => each.declaration === declaration,
+  );
+  const entry = entries.find((each) => each.name === text) ?? entries[0];
+  const steps = stepsNamedAt(analysis, name.span);
+  const step = steps.find((each) => entry && each.name === entry.scope.module.prefix + entry.name) ?? steps[0];
+  const { evaluator } = analysis.context;
+  const term = entry && evaluator.peek(() => evaluator.valueOf(entry).term);
+  const unit = entry && term ? unitOfSignal(view, entry, term) : step && unitOfResults(analysis, step);
+  const count = Math.max(entries.length, steps.length);
+  const isFamily = count > 1 && (text === undefined || entry?.name !== text);
+  const shownName = isFamily || text === undefined ? written : spelled(text);
+  const facts = [
+    term && `Type: ${term.type === "boolean" ? "true or false" : term.type}`,
+    unit && `Unit: ${literal(unit)}`,
+    entry && analysis.sensitive.has(entry) && "Sensitive",
+    isFamily && `A loop makes ${plural(count, "definition")} of it; this is about the first`,
+    step && `Definition hash: \`${step.hash}\``,
+    step && fusion(analysis, step),
+  ];
+  const list = facts.flatMap((fact) => (fact ? `- ${fact}` : [])).join("\n");
+  return [listing(`${declaration.kind} ${shownName}`), description, list];
+}
+
+/** The declared unit, else the snapshot's. */
+function unitOfSignal({ inspection }: View, entry: ValueEntry, { formula }: Term): string | undefined {
+  const written = entry.declaration.properties.find(({ key }) => plainText(key) === "unit")?.value;
+  if (written) return written.kind === "string" ? plainText(written.text) : textOf(written.span);
+  const selector = formula.kind === "input" && formula.track.kind === "channel" ? formula.track.selector : undefined;
+  const name = selector?.tags.find(([key]) => key === "channel_name")?.[1];
+  const units = inspection.catalog?.channels.flatMap((channel) => (channel.name === name && channel.unit) || []);
+  return unique(units ?? []).join(" or ");
+}
+
+function unitOfResults({ aggregations, sensitive }: Analysis, { name }: Step): string | undefined {
+  return sensitive.size > 0 ? undefined : (aggregations.get(name)?.valuesUnit ?? undefined);
+}
+
+function fusion(analysis: Analysis, step: Step): string | undefined {
+  if (step.stepId.startsWith("reconcile:")) return undefined;
+  const definitions = definitionsFor(analysis, step);
+  if (definitions.length === 0) return "Not computed, since nothing that is stored uses it";
+  try {
+    const units = stagesOf(analysis, definitions, DIALECTS.spark).filter(({ stepIds }) =>
+      stepIds.includes(step.stepId),
+    );
+    const computing = units.filter(({ strategy }) => computesSignals(strategy));
+    const names = (computing.length > 0 ? computing : units).map(({ id }) => `\`${id}\``);
+    return names.length > 0 ? `Fuses into: ${names.join(", ")}` : undefined;
+  } catch (error) {
+    // The snapshot lacks a table or a column. The rest of the hover still holds.
+    if (error instanceof MdaError) return undefined;
+    throw error;
+  }
+}

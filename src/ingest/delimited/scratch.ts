@@ -1,0 +1,56 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { DuckDBConnection } from "@duckdb/node-api";
+import { MdaError } from "../../base/diagnostics/diagnostic.js";
+import { failToWrite, lackOfRoom, writing } from "../../base/support/files.js";
+import { messageOf } from "../../base/support/text.js";
+import { DIALECTS } from "../../sql/dialects.js";
+
+/** A database of bounded memory, for writing Parquet. What does not fit goes below `folder` until `action` ends. */
+export async function withScratch<T>(
+  folder: string,
+  action: (database: DuckDBConnection, second: DuckDBConnection) => Promise<T>,
+  memoryLimit = "2GB",
+): Promise<T> {
+  const { DuckDBInstance } = await import("@duckdb/node-api");
+  const spill = writing(folder, () => mkdtempSync(join(folder, ".spill-")));
+  const instance = await DuckDBInstance.create(":memory:", {
+    autoinstall_known_extensions: "false",
+    memory_limit: memoryLimit,
+    temp_directory: spill,
+    // Each thread would hold a row group of its own.
+    threads: "1",
+  });
+  const [database, second] = [await instance.connect(), await instance.connect()];
+  try {
+    return await action(database, second);
+  } catch (error) {
+    if (error instanceof MdaError || !(lackOfRoom(error) || messageOf(error).includes("IO Error"))) throw error;
+    return failToWrite(folder, error);
+  } finally {
+    second.closeSync();
+    database.closeSync();
+    instance.closeSync();
+    rmSync(spill, { recursive: true, force: true });
+  }
+}
+
+export async function copyToParquet(
+  database: DuckDBConnection,
+  query: string,
+  path: string,
+  signal?: AbortSignal,
+): Promise<void> {
+  const options = "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE 61440";
+  const interrupt = (): void => database.interrupt();
+  signal?.throwIfAborted();
+  signal?.addEventListener("abort", interrupt);
+  try {
+    await database.run(`COPY (${query}) TO ${DIALECTS.duckdb.quoteText(path)} (${options})`);
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw error;
+  } finally {
+    signal?.removeEventListener("abort", interrupt);
+  }
+}

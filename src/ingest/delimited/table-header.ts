@@ -1,0 +1,79 @@
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { DelimitedFile } from "./file.js";
+import { isNumber } from "./numbers.js";
+import { filledCount, isBlank, isFilled, reachOf, type TextRecord } from "./records.js";
+
+export interface Table {
+  readonly file: DelimitedFile;
+  readonly header: TextRecord;
+}
+
+/** What the user has said of a file, in place of what it looks like. */
+export interface Stated {
+  readonly delimiter?: string;
+  readonly headerLine?: number;
+}
+
+/** Stands between the cells of a file that has only one column. */
+export const NO_DELIMITER = "\0";
+
+/** Finds a table's header below any title rows. In doubt it is the first row, so that no data passes for a title. */
+export async function openTable(path: string, { delimiter, headerLine }: Stated = {}): Promise<Table> {
+  const file = await DelimitedFile.open(path, delimiter);
+  if (headerLine !== undefined) {
+    const header = file.sample.find(({ line }) => line === headerLine);
+    if (!header || isBlank(header)) return fail("malformedRow", `${path}:${headerLine}: no header starts here.`);
+    const isSplit = header.cells.length > 1 || delimiter !== undefined;
+    return { file: isSplit ? file : await DelimitedFile.open(path, NO_DELIMITER), header };
+  }
+  const rows = file.sample.filter((record) => !isBlank(record));
+  const [first] = rows;
+  if (!first) return fail("malformedRow", `${path} is empty: it has no header.`);
+  const header = headerBelowTitles(file, rows);
+  if (header || first.cells.length > 1 || delimiter !== undefined) return { file, header: header ?? first };
+  // One column, in which only a number may have a comma outside quotes.
+  const hasOnlyNumbers = rows.slice(1).every(({ cells }) => isNumber(cells.join(file.delimiter)));
+  const isRagged = file.delimiter !== "," && file.block.length > rows.length / 2;
+  return { file: isRagged ? file : await DelimitedFile.open(path, hasOnlyNumbers ? ";" : ","), header: first };
+}
+
+export function titlesOf({ file, header }: Table): TextRecord[] {
+  return file.sample.filter((record) => record.line < header.line && !isBlank(record));
+}
+
+function headerBelowTitles({ block, sample }: DelimitedFile, rows: readonly TextRecord[]): TextRecord | undefined {
+  const reach = Math.max(...rows.filter(({ cells }) => cells.length === block.width).map(reachOf));
+  const followsBlank = (record: TextRecord): boolean => isBlank(sample[sample.indexOf(record) - 1] ?? record);
+  const spansTable = (record: TextRecord): boolean =>
+    reachOf(record) >= reach && filledCount(record) >= reach / 2 && Math.abs(record.cells.length - block.width) <= 1;
+  const afterProse = rows.findIndex((record) => !isProse(record));
+  const isSetOff = rows.slice(afterProse, afterProse + 1).some((record) => followsBlank(record) && !hasValues(record));
+  const index = rows.findIndex(
+    (record, at) =>
+      spansTable(record) &&
+      !(isSetOff && at < afterProse) &&
+      (record.cells.length === block.width || !isComment(record)),
+  );
+  const header = rows[index];
+  if (!header || index === 0 || isNumber(header.cells.find(isFilled) ?? "")) return undefined;
+  const [titles, body] = [rows.slice(0, index), rows.slice(index + 1)];
+  // Rows of data above it show that it is no header.
+  if (titles.slice(1).some(({ cells }) => cells.length > 1 && isNumber(cells[0] ?? ""))) return undefined;
+  if (body.filter(({ cells }) => cells.length > 1).length <= body.length / 2) return undefined;
+  if (titles.every(isPlainTitle)) return header;
+  return !hasValues(header) && (followsBlank(header) || (body.some(hasValues) && titles.every(isProse)))
+    ? header
+    : undefined;
+}
+
+const hasValues = ({ cells }: TextRecord): boolean => cells.some((cell) => /^\s*[-+]?\d/.test(cell));
+const isComment = ({ cells }: TextRecord): boolean => cells[0]?.startsWith("#") ?? false;
+/** Merged cells over groups of columns. */
+const isHeading = (record: TextRecord): boolean => isFilled(record.cells[0]) && filledCount(record) < reachOf(record);
+const isPlainTitle = (record: TextRecord): boolean => reachOf(record) === 1 || isComment(record);
+
+/** A header that lacks its last name is a list of words; a title has a number, a colon, or a space after its comma. */
+const isProse = (record: TextRecord): boolean =>
+  isPlainTitle(record) ||
+  isHeading(record) ||
+  (!isNumber(record.cells[0] ?? "") && record.cells.some((cell) => /^ |^\d|:/.test(cell)));

@@ -1,0 +1,36 @@
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { indexes } from "../../base/support/collections.js";
+import { plural } from "../../base/support/text.js";
+import { cellsOrNull, reachOf } from "./records.js";
+import type { Table } from "./table-header.js";
+
+export interface TableRow {
+  readonly line: number;
+  /** As written, and as many as the header has. An empty cell without quotes is null. */
+  readonly cells: readonly (string | null)[];
+}
+
+/** The rows below the header. */
+export async function* rowsOf({ file, header }: Table): AsyncGenerator<TableRow[]> {
+  const { path, delimiter } = file;
+  const named = header.cells.length;
+  // Some programs end each row with a delimiter but not the header, or the other way round.
+  let width: number | undefined;
+  for await (const records of file.records(header, { keepsRaw: true })) {
+    const rows: TableRow[] = [];
+    for (const record of records) {
+      const { line, cells, raw = "" } = record;
+      if (line === header.line || (named > 1 && cells.length === 1 && raw.trim() === "")) continue;
+      const fits = cells.length >= reachOf(header) && (cells.length <= named || reachOf(record) <= named);
+      width ??= fits ? cells.length : named;
+      if (!fits || (cells.length !== width && cells.length !== named)) {
+        const counts = `this row has ${plural(cells.length, "cell")}, but the header in line ${header.line} has ${named}`;
+        const fix = "Give every row a cell for each column, and quote cells that hold the delimiter.";
+        fail("malformedRow", `${path}:${line}: ${counts}.`, undefined, fix);
+      }
+      const read = cellsOrNull(record, delimiter);
+      rows.push({ line, cells: read.length === named ? read : indexes(named).map((index) => read[index] ?? null) });
+    }
+    yield rows;
+  }
+}

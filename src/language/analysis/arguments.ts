@@ -1,0 +1,139 @@
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import type { Span } from "../../base/diagnostics/source.js";
+import { remember } from "../../base/support/collections.js";
+import { LIMITS } from "../../base/support/limits.js";
+import { didYouMean, plural } from "../../base/support/text.js";
+import { describeType, stringTerm, type Term, type ValueType } from "../ir/term.js";
+import type { Builtin, Parameter } from "../library/builtin.js";
+import { readAs } from "../library/sources.js";
+import { asCondition } from "../library/views.js";
+
+export interface Given<Value> {
+  readonly name: string | undefined;
+  readonly value: Value;
+  readonly span: Span;
+}
+
+type Signature = Pick<Builtin, "name" | "parameters" | "takesTags">;
+
+export const labelOf = ({ name, repeated, optional }: Parameter): string =>
+  name + (repeated ? ", …" : optional ? "?" : "");
+
+export function signatureOf({ name, parameters, takesTags }: Signature): string {
+  const names = parameters.map(labelOf);
+  return `${name}(${[...names, ...(takesTags ? ["key: value, …"] : [])].join(", ")})`;
+}
+
+/** Pairs arguments with parameters, in the parameters' order. */
+export function bindArguments<Value>(signature: Signature, args: readonly Given<Value>[]): [Parameter, Given<Value>][] {
+  const { name, parameters } = signature;
+  const usage = (): string => `It is called as ${signatureOf(signature)}.`;
+  if (args.length > LIMITS.callArguments) {
+    fail("tooLarge", `A call may have at most ${plural(LIMITS.callArguments, "argument")}.`);
+  }
+  const bound: [Parameter, Given<Value>][] = [];
+  let position = 0;
+  for (const arg of args) {
+    const wanted = arg.name;
+    let parameter = wanted === undefined ? parameters[position] : parameters.find((each) => each.name === wanted);
+    if (wanted === undefined && !parameter?.repeated) position++;
+    if (wanted !== undefined && signature.takesTags) {
+      parameter ??= { name: wanted, accepts: ["string", "number"], constant: true, optional: true };
+    }
+    if (!parameter) {
+      if (wanted === undefined) fail("wrongArguments", `\`${name}\` takes no further argument.`, arg.span, usage());
+      const fix = didYouMean(
+        wanted,
+        parameters.map((each) => each.name),
+      );
+      fail("wrongArguments", `\`${name}\` has no argument \`${wanted}\`.`, arg.span, fix ?? usage());
+    }
+    const taken = parameter;
+    if (!taken.repeated && bound.some(([other]) => other.name === taken.name)) {
+      fail("wrongArguments", `\`${taken.name}\` is given twice.`, arg.span, usage());
+    }
+    bound.push([taken, arg]);
+  }
+  const missing = parameters.find((each) => !each.optional && !bound.some(([other]) => other === each));
+  if (missing) fail("wrongArguments", `\`${name}\` needs its argument \`${missing.name}\`.`, undefined, usage());
+  return bound.sort(([a], [b]) => parameters.indexOf(a) - parameters.indexOf(b));
+}
+
+function fixFor(term: Term, accepts: readonly ValueType[]): string | undefined {
+  const wants = (type: ValueType): boolean => accepts.includes(type);
+  const isStretch = term.type === "condition" || term.type === "intervals";
+  if (term.type === "number" && wants("duration")) return `Give it a unit, as in \`${term.constant ?? 2}s\`.`;
+  if (term.type === "number" && wants("percentage")) return "Write it with a percent sign, as in `95%`.";
+  if (term.type.endsWith("signal") && wants("condition")) return "Compare it with something, as in `x > 0`.";
+  if (term.type.endsWith("point signal") && wants("points")) return "Take its instants with `points(…)`.";
+  if (isStretch && wants("points")) return "Take instants with `start_points(…)` or `end_points(…)`.";
+  if (isStretch && wants("signal")) return "Turn it into numbers with `if(c, 1, 0)`.";
+  if (term.type === "points" && wants("intervals")) return "Give the points a length with `expand(…, after: 1s)`.";
+  if (term.type === "string" && wants("signal"))
+    return `Select a channel with channel(${JSON.stringify(term.constant)}).`;
+  return undefined;
+}
+
+/** A long list may be used many times. */
+const fixedCollections = new WeakMap<Term, boolean>();
+
+export function isFixed(term: Term): boolean {
+  if (!["list", "tuple", "record"].includes(term.type)) return term.constant !== undefined;
+  return remember(fixedCollections, term, () => [...term.args, ...term.options.values()].every(isFixed));
+}
+
+/** A tag or metric may stand for a number, and a per-container true or false for a condition. */
+function converted(given: Term, accepts: readonly ValueType[]): Term {
+  if (accepts.includes(given.type)) return given;
+  if (given.type === "boolean" && accepts.includes("condition")) return asCondition(given);
+  return accepts.includes("number") ? readAs(given, "number") : given;
+}
+
+/** `given` as one of the accepted types. `subject` names the place: "The argument `x` of `diff`". */
+export function expectType(
+  given: Term,
+  wanted: Pick<Parameter, "accepts" | "constant">,
+  subject: string,
+  span: Span,
+): Term {
+  const { accepts } = wanted;
+  const term = converted(given, accepts);
+  if (!accepts.includes(term.type)) {
+    const expected = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(
+      accepts.slice(0, 4).map(describeType),
+    );
+    fail(
+      "wrongType",
+      `${subject} must be ${expected}, but this is ${describeType(term.type)}.`,
+      span,
+      fixFor(term, accepts),
+    );
+  }
+  if (wanted.constant && !isFixed(term)) fail("wrongType", `${subject} must be a constant.`, span);
+  return term;
+}
+
+export function checkArgument(builtin: Builtin, parameter: Parameter, given: Term, span: Span): Term {
+  const isPlainMatch = !parameter.words && !builtin.takesTags && (!parameter.constant || given.constant !== undefined);
+  if (
+    isPlainMatch &&
+    parameter.accepts.includes(given.type) &&
+    Math.abs(Number(given.constant)) !== Number.POSITIVE_INFINITY
+  )
+    return given;
+  const isOperator = !/^[a-z_\d]+$/.test(builtin.name) || ["and", "or", "not", "in"].includes(builtin.name);
+  const subject = `${isOperator ? "An operand" : `The argument \`${parameter.name}\``} of \`${builtin.name}\``;
+  const term = expectType(given, parameter, subject, span);
+  if (parameter.words && !parameter.words.includes(String(term.constant))) {
+    fail("invalidValue", `${subject} must be one of ${parameter.words.join(", ")}.`, span);
+  }
+  if (
+    term.type === "number" &&
+    term.constant !== undefined &&
+    !Number.isFinite(term.constant) &&
+    builtin.name !== "unary -"
+  ) {
+    fail("invalidValue", "`inf` is only for bin edges.", span);
+  }
+  return builtin.takesTags && term.type !== "string" ? stringTerm(String(term.constant)) : term;
+}

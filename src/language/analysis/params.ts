@@ -1,0 +1,62 @@
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { SourceFile } from "../../base/diagnostics/source.js";
+import { DEEPEST_NESTING, nestsTooDeeply } from "../../base/support/nesting.js";
+import { parseIsoTime } from "../../base/support/time.js";
+import { collection, constantTerm, describeType, stringTerm, type Term } from "../ir/term.js";
+import { isTooDeepExpression, parseExpression } from "../syntax/parse.js";
+import type { Expression } from "../syntax/tree.js";
+import { isFixed } from "./arguments.js";
+
+/**
+ * An override, read as the type of the declared value: for a string the text itself, otherwise
+ * a literal such as `5s` or `0..10 by 2`.
+ */
+export function overrideParam(
+  name: string,
+  declared: Term,
+  given: unknown,
+  evaluate: (text: Expression) => Term,
+): Term {
+  const refuseNesting = (): never =>
+    fail("invalidParam", `The value given for the param \`${name}\` may nest at most ${DEEPEST_NESTING} deep.`);
+  if (nestsTooDeeply(given)) refuseNesting();
+  const read = (value: unknown, like: Term | undefined): Term | undefined => {
+    if (Array.isArray(value)) {
+      const items = value.map((item) => read(item, like?.args[0]));
+      return items.every((item) => item !== undefined) ? collection("list", items) : undefined;
+    }
+    if (!["string", "number", "boolean"].includes(typeof value)) return undefined;
+    const text = String(value);
+    if (like?.type === "string" || (!like && typeof value === "string")) return stringTerm(text);
+    const time = like?.type === "time" ? parseIsoTime(text) : undefined;
+    if (time !== undefined) return constantTerm("time", time);
+    const source = new SourceFile(`param ${name}`, text);
+    if (isTooDeepExpression(source)) refuseNesting();
+    const expression = parseExpression(source);
+    try {
+      return expression && evaluate(expression);
+    } catch {
+      return undefined;
+    }
+  };
+  const term = read(given, declared);
+  if (term?.type === declared.type && isFixed(term)) return term;
+  // The value is left out of the message: it may be sensitive.
+  return fail(
+    "invalidParam",
+    `The value given for the param \`${name}\` must be ${describeType(declared.type)}, as its default is.`,
+  );
+}
+
+/** Each single value in a constant, as text. */
+export const valuesIn = (term: Term): string[] =>
+  term.constant === undefined ? [...term.args, ...term.options.values()].flatMap(valuesIn) : [describeConstant(term)];
+
+export function describeConstant(term: Term): string {
+  if (term.type === "list" || term.type === "tuple") return `[${term.args.map(describeConstant).join(", ")}]`;
+  if (term.type === "record")
+    return `{ ${[...term.options].map(([key, item]) => `${key}: ${describeConstant(item)}`).join(", ")} }`;
+  if (term.type === "duration") return `${Number(term.constant) / 1e9}s`;
+  if (term.type === "time") return `@${new Date(Number(term.constant) / 1000).toISOString()}`;
+  return `${term.constant}${term.type === "percentage" ? "%" : ""}`;
+}

@@ -1,0 +1,71 @@
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import type { Span } from "../../base/diagnostics/source.js";
+import { didYouMean } from "../../base/support/text.js";
+import type { Term, ValueType } from "../ir/term.js";
+import { type Entry, type Expression, plainText } from "../syntax/tree.js";
+import { expectType } from "./arguments.js";
+import type { Evaluator } from "./evaluator.js";
+import type { Scope } from "./scope.js";
+
+/** A declaration's property block. */
+export class Properties {
+  private readonly entries: Map<string, Entry>;
+
+  constructor(
+    private readonly evaluator: Evaluator,
+    private readonly scope: Scope,
+    written: readonly Entry[],
+    known: readonly string[],
+  ) {
+    this.entries = evaluator.entries(written, scope);
+    for (const [key, entry] of this.entries) {
+      if (known.includes(key)) continue;
+      const fix = didYouMean(key, known) ?? `This takes ${known.join(", ")}.`;
+      fail("wrongProperty", `There is no property \`${key}\` here.`, entry.key.span, fix);
+    }
+  }
+
+  expression(key: string): Expression | undefined {
+    return this.entries.get(key)?.value;
+  }
+
+  spanOf(key: string): Span | undefined {
+    return this.expression(key)?.span;
+  }
+
+  constant(key: string, ...accepts: ValueType[]): Term | undefined {
+    const value = this.expression(key);
+    return (
+      value &&
+      expectType(this.evaluator.evaluate(value, this.scope), { accepts, constant: true }, `\`${key}\``, value.span)
+    );
+  }
+
+  text(key: string): string | undefined {
+    return this.constant(key, "string")?.constant as string | undefined;
+  }
+
+  flag(key: string): boolean {
+    return this.constant(key, "boolean")?.constant === true;
+  }
+
+  /** One of some words, bare or in quotes; the first is the default. */
+  word<const Word extends string>(key: string, words: readonly [Word, ...Word[]]): Word {
+    const value = this.expression(key);
+    if (!value) return words[0];
+    const bare = value.kind === "name" ? plainText(value.name) : undefined;
+    const isValue = bare === undefined || this.scope.bindings.has(bare) || this.scope.module.values.has(bare);
+    const written = words.find((word) => word === bare) ?? (isValue ? this.text(key) : bare);
+    return (
+      words.find((word) => word === written) ?? fail("invalidValue", `\`${key}\` is ${words.join(" or ")}.`, value.span)
+    );
+  }
+
+  textMap(key: string): Map<string, string> {
+    const entries = [...(this.constant(key, "record")?.options ?? [])].map(([name, term]) => {
+      if (["string", "number", "boolean"].includes(term.type)) return [name, String(term.constant)] as const;
+      return fail("wrongType", `\`${name}\` must be a string, a number, true or false.`, this.spanOf(key));
+    });
+    return new Map(entries);
+  }
+}

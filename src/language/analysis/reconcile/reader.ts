@@ -1,0 +1,125 @@
+import { fail } from "../../../base/diagnostics/diagnostic.js";
+import { plainDecimal } from "../../../base/support/decimal.js";
+import type { Bounds, ColumnName } from "../../ir/reconciliation.js";
+import type { Term, ValueType } from "../../ir/term.js";
+import type { Entry, Expression } from "../../syntax/tree.js";
+import { expectType } from "../arguments.js";
+import type { Context } from "../context.js";
+import type { Properties } from "../properties.js";
+import type { Scope } from "../scope.js";
+
+const UNITS: Partial<Record<ValueType, Bounds["unit"]>> = {
+  number: "amount",
+  percentage: "percent",
+  duration: "seconds",
+};
+
+/** Reads the kinds of value that only a `reconcile` block has. */
+export class Reader {
+  constructor(
+    readonly context: Context,
+    readonly scope: Scope,
+  ) {}
+
+  constant(expression: Expression, subject: string, ...accepts: ValueType[]): Term {
+    const term = this.context.evaluator.evaluate(expression, this.scope);
+    return expectType(term, { accepts, constant: true }, subject, expression.span);
+  }
+
+  text(expression: Expression, subject: string): string {
+    return String(this.constant(expression, subject, "string").constant);
+  }
+
+  wholeNumber(expression: Expression | undefined, subject: string, least: number, most: number): number | undefined {
+    if (!expression) return undefined;
+    const value = Number(this.constant(expression, subject, "number").constant);
+    if (Number.isInteger(value) && value >= least && value <= most) return value;
+    const range = `${least} to ${most.toLocaleString("en-US")}`;
+    return fail("invalidValue", `${subject} must be a whole number from ${range}.`, expression.span);
+  }
+
+  record(expression: Expression | undefined, subject: string, known: readonly string[]): Properties {
+    return this.context.properties(this.scope, this.entriesOf(expression, subject), known);
+  }
+
+  /** A bare word is a column, unless it is a loop variable or a param that holds a list: `region = :region` is common. */
+  column(expression: Expression): ColumnName {
+    const [only, ...others] = this.columns(expression);
+    return only && others.length === 0 ? only : fail("wrongType", "Here stands one column.", expression.span);
+  }
+
+  columns(expression: Expression | undefined): ColumnName[] {
+    if (!expression) return [];
+    const { span } = expression;
+    const names = expression.kind === "list" ? undefined : this.namesIn(expression);
+    const columns = names
+      ? names.map((name) => ({ name, span }))
+      : (expression as { items: Expression[] }).items.flatMap((item) => this.columns(item));
+    if (columns.some(({ name }) => name === "")) fail("invalidValue", "A column's name cannot be empty.", span);
+    return refuseRepeats(columns);
+  }
+
+  /** A record whose keys are columns. */
+  byColumn(expression: Expression | undefined, subject: string): { column: ColumnName; value: Expression }[] {
+    const entries = this.entriesOf(expression, subject).map(({ key, value }) => ({
+      column: { name: this.context.evaluator.text(key, this.scope), span: key.span },
+      value,
+    }));
+    refuseRepeats(entries.map(({ column }) => column));
+    return entries;
+  }
+
+  bounds(expression: Expression, subject: string): Bounds {
+    const { span } = expression;
+    if (expression.kind !== "range" || expression.step) {
+      return fail("wrongType", `${subject} is a range without a step.`, span, "Write both ends, as in `0..10`.");
+    }
+    const ends = [expression.from, expression.to].map((end) =>
+      this.constant(end, "A bound", "number", "percentage", "duration"),
+    );
+    // 0 and inf mean the same in every unit.
+    const isNeutral = ({ type, constant }: Term): boolean =>
+      type === "number" && (constant === 0 || !Number.isFinite(constant));
+    const [unit = "amount", other = unit] = ends.filter((end) => !isNeutral(end)).map(({ type }) => UNITS[type]);
+    if (unit !== other) fail("wrongType", "Both bounds must be numbers, percentages or durations.", span);
+    const [lower = 0, upper = 0] = ends.map(({ constant }) => Number(constant));
+    if (!(lower <= upper) || lower === Number.POSITIVE_INFINITY || upper === Number.NEGATIVE_INFINITY) {
+      fail("invalidValue", "The bounds are reversed: the lower one comes first.", span);
+    }
+    const [from, to] = ends.map(({ type, constant }) => {
+      if (!Number.isFinite(Number(constant))) return undefined;
+      return plainDecimal(type === "duration" ? `${constant}e-9` : String(constant));
+    });
+    return { unit, lower: from, upper: to, span };
+  }
+
+  private namesIn(expression: Expression): string[] {
+    const { evaluator } = this.context;
+    const word = expression.kind === "name" ? evaluator.text(expression.name, this.scope) : undefined;
+    if (word !== undefined && !this.scope.bindings.has(word)) {
+      const entry = evaluator.entryOf(expression, this.scope);
+      const type = entry?.declaration.kind === "param" && evaluator.valueOf(entry).term.type;
+      if (type !== "list") return [word];
+    }
+    const term = evaluator.evaluate(expression, this.scope);
+    return (term.type === "list" ? term.args : [term]).map((item) =>
+      String(expectType(item, { accepts: ["string"], constant: true }, "A column's name", expression.span).constant),
+    );
+  }
+
+  private entriesOf(expression: Expression | undefined, subject: string): Entry[] {
+    if (!expression) return [];
+    return expression.kind === "record"
+      ? expression.entries
+      : fail("wrongType", `${subject} is written as \`{ name: value }\`.`, expression.span);
+  }
+}
+
+function refuseRepeats(columns: ColumnName[]): ColumnName[] {
+  const seen = new Set<string>();
+  for (const { name, span } of columns) {
+    if (seen.has(name.toLowerCase())) fail("wrongProperty", `The column \`${name}\` is given twice.`, span);
+    seen.add(name.toLowerCase());
+  }
+  return columns;
+}

@@ -1,0 +1,50 @@
+import type { SourceFile, Span } from "../../base/diagnostics/source.js";
+import type { Term } from "../ir/term.js";
+import type { Declaration, DeclarationOf } from "../syntax/tree.js";
+
+/** One file, and the names that can be used in it. Values and functions do not hide each other. */
+export interface Module {
+  readonly source: SourceFile;
+  readonly declarations: readonly Declaration[];
+  readonly values: Map<string, ValueEntry>;
+  readonly functions: Map<string, FunctionEntry>;
+  readonly namespaces: Map<string, Module>;
+  /** Names whose declaration has an error already reported. */
+  readonly broken: Set<string>;
+  /** An import failed, so any unknown name may be its. */
+  incomplete: boolean;
+  /** What its steps' names start with: `a.` for `import … as a`. */
+  readonly prefix: string;
+}
+
+export interface Scope {
+  readonly module: Module;
+  /** Loop variables and function parameters. */
+  readonly bindings: ReadonlyMap<string, Term>;
+  /** The declarations that were named to give a loop variable its value. Using the variable uses them. */
+  readonly namedForLoops?: ReadonlyMap<Term, readonly ValueEntry[]>;
+  readonly page: number;
+  readonly pageTitle?: string;
+}
+
+/** A declaration at one place of the expanded program. */
+export interface Placed<Kind extends Declaration["kind"] = Declaration["kind"]> {
+  readonly declaration: DeclarationOf<Kind>;
+  readonly scope: Scope;
+}
+
+export interface Entry<Kind extends Declaration["kind"]> extends Placed<Kind> {
+  readonly name: string;
+  readonly nameSpan: Span;
+}
+
+export type ValueEntry = Entry<"param" | "signal" | "event">;
+export type FunctionEntry = Entry<"fn">;
+
+export function withBindings(scope: Scope, bindings: Iterable<readonly [string, Term]>): Scope {
+  return { ...scope, bindings: new Map([...scope.bindings, ...bindings]) };
+}
+
+export function qualifiedName({ name, scope }: Entry<Declaration["kind"]>): string {
+  return scope.module.prefix + name;
+}

@@ -1,0 +1,173 @@
+import { asNumber, type Formula, field, inputsOf } from "./formula.js";
+import { type Canonical, digest } from "./hash.js";
+
+export interface Selector {
+  readonly kind: "channel" | "alias" | "number points" | "text points";
+  /** Sorted by key. An alias has the one key `channel_alias`. */
+  readonly tags: readonly (readonly [key: string, value: string])[];
+}
+
+export interface Attribute {
+  readonly source: "tag" | "metric";
+  readonly name: string;
+  /** A time is read as microseconds since the epoch. A label is the text, unless a number would say the same. */
+  readonly as: "text" | "number" | "integer" | "time" | "label";
+}
+
+export type Statistic =
+  | "min"
+  | "max"
+  | "mean"
+  | "std"
+  | "percentile"
+  | "first"
+  | "last"
+  /** The value at the instance's very start. */
+  | "opening"
+  /** Σ value × ticks. */
+  | "area"
+  | "ticks"
+  | "sum"
+  | "count"
+  /** The distinct strings, joined. */
+  | "texts";
+
+/** These cannot be put together from summaries of parts; they need the time at each value. */
+export const needsDistribution = (statistic: Statistic): boolean => statistic === "percentile" || statistic === "std";
+
+export interface Reshaping {
+  readonly start: Formula;
+  readonly end: Formula;
+  readonly value: Formula;
+}
+
+type Primitive =
+  | { readonly kind: "channel"; readonly selector: Selector }
+  | { readonly kind: "attribute"; readonly attribute: Attribute }
+  | { readonly kind: "span" }
+  | { readonly kind: "always" }
+  /** The pieces of `of`, with touching or overlapping equal ones joined. */
+  | { readonly kind: "runs"; readonly of: Formula }
+  /** The pieces of `of`, each rewritten with a look at its neighbours; dropped without value or length. */
+  | { readonly kind: "reshape"; readonly of: Formula; readonly into: Reshaping }
+  /** The pieces of `of`, cut from their starts into cells. */
+  | { readonly kind: "grid"; readonly of: Formula; readonly step: bigint }
+  | { readonly kind: "chain"; readonly parts: readonly Track[]; readonly maxOverlap: bigint | undefined }
+  /** A row for each row of `over` in which `of` has data. `share` is a percentile's, in percent. */
+  | {
+      readonly kind: "reduce";
+      readonly of: Formula;
+      readonly over: Track;
+      readonly statistic: Statistic;
+      readonly share?: number;
+    }
+  /** A formula of reductions over the same track and of per-container values, for each row of `over`. */
+  | { readonly kind: "measure"; readonly of: Formula; readonly over: Track };
+
+/**
+ * The primitives that built-ins expand to, and all that is lowered to SQL. A track is rows of
+ * `(container, start, end, value)`, whatever it stands for: a condition holds 1 or 0, an instance 1,
+ * an instant is a row one tick long, and a per-container value is a row that spans all time.
+ */
+export type Track = Primitive & {
+  readonly key: string;
+  /** Rows may overlap: instances of a sequence, or several values at one instant. */
+  readonly mayOverlap: boolean;
+  readonly holdsText: boolean;
+};
+
+export type TrackOf<Kind extends Track["kind"]> = Track & { readonly kind: Kind };
+
+/** The bounds of "all time". Their distance fits in 64 bits. */
+export const END_OF_TIME = 4_500_000_000_000_000_000n;
+
+function track(primitive: Primitive, identity: Canonical, mayOverlap = false, holdsText = false): Track {
+  return { ...primitive, key: digest(primitive.kind, identity, mayOverlap), mayOverlap, holdsText };
+}
+
+export const SPAN = track({ kind: "span" }, null);
+export const ALWAYS = track({ kind: "always" }, null);
+
+export function channel(selector: Selector): Track {
+  const { kind, tags } = selector;
+  return track({ kind: "channel", selector }, [kind, tags], kind.endsWith("points"), kind === "text points");
+}
+
+export function attribute(wanted: Attribute): Track {
+  const identity = [wanted.source, wanted.name, wanted.as];
+  return track(
+    { kind: "attribute", attribute: wanted },
+    identity,
+    false,
+    wanted.as === "text" || wanted.as === "label",
+  );
+}
+
+export const inputsMayOverlap = (formula: Formula): boolean => inputsOf(formula).some(({ mayOverlap }) => mayOverlap);
+
+export function runs(formula: Formula): Track {
+  const of = asNumber(formula);
+  return of.kind === "input" && of.track.kind === "runs" ? of.track : track({ kind: "runs", of }, of.key);
+}
+
+export function reshape(formula: Formula, changes: Partial<Reshaping>, mayOverlap = inputsMayOverlap(formula)): Track {
+  const of = asNumber(formula);
+  const { start = field("start"), end = field("end"), value = field("value") } = changes;
+  const into = { start, end, value: asNumber(value) };
+  return track({ kind: "reshape", of, into }, [of.key, start.key, end.key, into.value.key], mayOverlap);
+}
+
+/** A formula's pieces as a track of their own. */
+export function stored(formula: Formula): Track {
+  return formula.kind === "input" ? formula.track : reshape(formula, {});
+}
+
+export function grid(of: Formula, step: bigint): Track {
+  return track({ kind: "grid", of, step }, [of.key, String(step)]);
+}
+
+export function chain(parts: Track[], maxOverlap: bigint | undefined): Track {
+  return track({ kind: "chain", parts, maxOverlap }, [parts.map(({ key }) => key), String(maxOverlap)], true);
+}
+
+export function reduce(of: Formula, over: Track, statistic: Statistic, share?: number): Track {
+  const identity = [of.key, over.key, statistic, share ?? null];
+  return track({ kind: "reduce", of, over, statistic, share }, identity, over.mayOverlap, statistic === "texts");
+}
+
+export function measure(of: Formula, over: Track): Track {
+  return track({ kind: "measure", of, over }, [of.key, over.key], over.mayOverlap);
+}
+
+export function isPerContainer(candidate: Track): boolean {
+  if (candidate.kind === "reduce") return candidate.over.kind === "always";
+  return candidate.kind === "attribute" || candidate.kind === "always";
+}
+
+export function dependenciesOf(dependent: Track): Track[] {
+  if (dependent.kind === "chain") return [...dependent.parts];
+  if (!("of" in dependent)) return [];
+  return "over" in dependent ? [...inputsOf(dependent.of), dependent.over] : inputsOf(dependent.of);
+}
+
+/** The given tracks and all that they depend on, dependencies first. */
+export function closureOf(roots: readonly Track[]): Track[] {
+  const found = new Map<string, Track>();
+  const visit = (next: Track): void => {
+    if (found.has(next.key)) return;
+    dependenciesOf(next).forEach(visit);
+    found.set(next.key, next);
+  };
+  roots.forEach(visit);
+  return [...found.values()];
+}
+
+/** How the run log and source versions name a selector. It is stored, so it must not change. */
+export const selectorKey = ({ key }: Track): string => key.slice(0, 16);
+
+/** As the user would write it. */
+export function describeSelector({ kind, tags }: Selector): string {
+  const isBare = tags.length === 1 && (kind === "alias" || tags[0]?.[0] === "channel_name");
+  const args = tags.map(([key, value]) => `${isBare ? "" : `${key}: `}${JSON.stringify(value)}`);
+  return `${kind.endsWith("points") ? "point_channel" : kind}(${args.join(", ")})`;
+}

@@ -1,0 +1,128 @@
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { at, present, remember } from "../../base/support/collections.js";
+import { NANOS_PER_UNIT } from "../../base/support/time.js";
+import {
+  type Constant,
+  collection,
+  constantTerm,
+  identify,
+  NO_OPTIONS,
+  type Term,
+  type ValueType,
+} from "../ir/term.js";
+import { ALWAYS, type Track } from "../ir/track.js";
+import type { Builtin, Call } from "./builtin.js";
+import { EVENT_FUNCTIONS } from "./events.js";
+import { Memo } from "./memo.js";
+import { OPERATORS } from "./operators.js";
+import { POINTWISE } from "./pointwise.js";
+import { REDUCERS } from "./reducers.js";
+import { SERIES } from "./series.js";
+import { SOURCES } from "./sources.js";
+import { instancesOf } from "./views.js";
+
+export const BUILTIN_GROUPS: Readonly<Record<string, readonly Builtin[]>> = {
+  Sources: SOURCES,
+  Operators: OPERATORS,
+  "Pointwise functions": POINTWISE,
+  "Functions of a signal over time": SERIES,
+  "Functions of events": EVENT_FUNCTIONS,
+  Reducers: REDUCERS,
+};
+
+export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
+  Object.values(BUILTIN_GROUPS).flatMap((group) => group.map((builtin) => [builtin.name, builtin] as const)),
+);
+
+/** Where a bound reducer keeps its event. No user can name an argument so. */
+const OVER = "(over)";
+
+/** Added to any time, this still fits in 64 bits of nanoseconds. */
+const LONGEST = 10_000n * NANOS_PER_UNIT.d;
+
+/** An event's instances as aggregations see them: the container clips nothing. */
+export function coverageOf(event: Term | undefined): Track {
+  return !event || event.operator === "container" ? ALWAYS : instancesOf(event);
+}
+
+function pathOf(head: unknown, args: readonly Term[], options: ReadonlyMap<string, Term>): unknown[] {
+  const path = [head, args.length];
+  for (const { key } of args) path.push(key);
+  for (const [name, { key }] of options) path.push(name, key);
+  return path;
+}
+
+/** Applies built-ins to terms. Equal calls give the same term. An editor keeps one library from edit to edit. */
+export class Library {
+  readonly memo = new Memo();
+  private readonly terms = new Map<string, Term>();
+
+  constructor(readonly ticksPerSecond: number) {}
+
+  call(name: string, ...args: Term[]): Term {
+    return this.apply(present(BUILTINS.get(name)), args, NO_OPTIONS);
+  }
+
+  constant(type: ValueType, value: Constant): Term {
+    return this.memo.of(["constant", type, value], () => constantTerm(type, value));
+  }
+
+  collection(type: "list" | "tuple" | "record", items: readonly Term[], entries = NO_OPTIONS): Term {
+    return this.memo.of(pathOf(type, items, entries), () => collection(type, items, entries));
+  }
+
+  apply(builtin: Builtin, args: readonly Term[], options: ReadonlyMap<string, Term>): Term {
+    return this.memo.of(pathOf(builtin, args, options), () => this.expand(builtin, args, options));
+  }
+
+  private expand(builtin: Builtin, args: readonly Term[], options: ReadonlyMap<string, Term>): Term {
+    const identity = identify(builtin.name, args, options, builtin.unordered);
+    return remember(this.terms, identity.key, () => {
+      const event = options.get(OVER);
+      const call: Call = {
+        args,
+        options,
+        ticksPerSecond: this.ticksPerSecond,
+        over: event ? instancesOf(event) : ALWAYS,
+        arg: (index) => at(args, index),
+        ticks: (duration, sign) => this.ticks(duration.constant as bigint, sign),
+        call: (name, ...terms) => this.call(name, ...terms),
+        perInstance: (measure, instances) => this.bound(measure, instances),
+      };
+      const rewritten = builtin.rewrite?.(call);
+      if (rewritten) return rewritten;
+      const { type, formula, instances } = builtin.expand(call);
+      return { ...identity, type, formula, instances };
+    });
+  }
+
+  /** A measure of an aggregation, for which the container clips nothing. */
+  perInstance(measure: Term, event: Term | undefined): Term {
+    if (!event || event.operator === "container") return measure;
+    return this.memo.of(["per instance", measure.key, event.key], () => this.bound(measure, event));
+  }
+
+  /** The measure with its outermost reducers clipped to each instance. */
+  private bound(measure: Term, event: Term): Term {
+    const cache = new Map<string, Term>();
+    const bind = (term: Term): Term => {
+      const builtin = BUILTINS.get(term.operator);
+      if (!builtin || term.sealed || (term.type !== "number" && term.type !== "boolean")) return term;
+      return remember(cache, term.key, () =>
+        builtin.isReducer
+          ? this.apply(builtin, term.args, new Map([...term.options, [OVER, event]]))
+          : this.apply(builtin, term.args.map(bind), term.options),
+      );
+    };
+    return bind(measure);
+  }
+
+  private ticks(nanos: bigint, sign?: "positive" | "any"): bigint {
+    const tick = NANOS_PER_UNIT.s / BigInt(this.ticksPerSecond);
+    if (sign === "positive" && nanos <= 0n) fail("invalidValue", "This duration must be longer than 0.");
+    if (sign !== "any" && nanos < 0n) fail("invalidValue", "This duration must not be negative.");
+    if (nanos > LONGEST || nanos < -LONGEST) fail("invalidValue", "A duration may be at most 10000d.");
+    if (nanos % tick !== 0n) fail("invalidValue", "This duration is finer than the source's microseconds.");
+    return nanos / tick;
+  }
+}

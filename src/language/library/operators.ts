@@ -1,0 +1,236 @@
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { at, remember, uniqueBy } from "../../base/support/collections.js";
+import { toDecimal, toFraction, wholeProduct } from "../../base/support/decimal.js";
+import { compareText } from "../../base/support/text.js";
+import { apply, type Formula, known, type Operator, when } from "../ir/formula.js";
+import { collection, constantTerm, describeType, numberTerm, type Term, type ValueType } from "../ir/term.js";
+import { type Builtin, type Call, EVENTS, fixed, NUMERIC, parameter, repeated } from "./builtin.js";
+import { membership } from "./lists.js";
+import { readAs } from "./sources.js";
+import { during, isTimed, overSpan, points, pointwise } from "./views.js";
+
+const isConstant = (term: Term): boolean => term.constant !== undefined;
+const truth = (value: boolean): Term => constantTerm("boolean", value);
+
+/** Folds a call whose arguments are all constant numbers. */
+export function folding(compute: (...values: number[]) => number): (call: Call) => Term | undefined {
+  return ({ args }) => {
+    if (!args.every((arg) => arg.type === "number" && isConstant(arg))) return undefined;
+    const result = compute(...args.map((arg) => Number(arg.constant)));
+    return Number.isFinite(result) ? numberTerm(result) : fail("invalidValue", "This has no finite result.");
+  };
+}
+
+export function applying(operator: Operator): Builtin["expand"] {
+  return ({ args }) => pointwise(args, apply(operator, ...args.map(({ formula }) => formula)));
+}
+
+/** Reducers give seconds, so beside a reducer's result a duration is its number of seconds. */
+function inSeconds(term: Term, other: Term): Term {
+  const mayBeSeconds = !isConstant(other) && ["number", "point signal"].includes(other.type);
+  return term.type === "duration" && mayBeSeconds ? numberTerm(Number(term.constant) / 1e9) : term;
+}
+
+function mismatch(verb: string, a: Term, b: Term): never {
+  const fixes: Partial<Record<ValueType, string>> = {
+    percentage: "Write the plain number: 50 for a signal in percent, 0.5 for a share.",
+    duration: "A duration goes with durations, or with a reducer's seconds.",
+  };
+  const message = `Cannot ${verb} ${describeType(a.type)} and ${describeType(b.type)}.`;
+  return fail("wrongType", message, undefined, fixes[a.type] ?? fixes[b.type]);
+}
+
+function foldDurations(name: string, a: Term, b: Term): Term | undefined {
+  if (!isConstant(a) || !isConstant(b)) return undefined;
+  const nanos = (term: Term): bigint => term.constant as bigint;
+  const exact = (value: bigint | undefined): Term =>
+    constantTerm("duration", value ?? fail("invalidValue", "This duration is not a whole number of nanoseconds."));
+  const isUsable = (term: Term): boolean => Number.isFinite(Number(term.constant));
+  if (!isUsable(a) || !isUsable(b) || (name === "/" && Number(b.constant) === 0)) return undefined;
+  switch (`${a.type} ${name} ${b.type}`) {
+    case "duration + duration":
+      return exact(nanos(a) + nanos(b));
+    case "duration - duration":
+      return exact(nanos(a) - nanos(b));
+    case "duration / duration":
+      return numberTerm(Number(a.constant) / Number(b.constant));
+    case "number * duration":
+      return foldDurations(name, b, a);
+    case "duration * number":
+      return exact(wholeProduct(toDecimal(Number(b.constant)), nanos(a)));
+    case "duration / number": {
+      const [numerator, denominator] = toFraction(toDecimal(Number(b.constant)));
+      return exact((nanos(a) * denominator) % numerator === 0n ? (nanos(a) * denominator) / numerator : undefined);
+    }
+    default:
+      return undefined;
+  }
+}
+
+function arithmetic(name: string, operator: Operator, fold: (a: number, b: number) => number, result: string): Builtin {
+  return {
+    name,
+    summary: `Pointwise ${operator}.`,
+    example: [`y ${name} 4`, result],
+    parameters: [parameter("a", ...NUMERIC, "duration"), parameter("b", ...NUMERIC, "duration")],
+    unordered: name === "+" || name === "*",
+    rewrite: (call) => {
+      const [a, b] = [call.arg(0), call.arg(1)];
+      if (a.type !== "duration" && b.type !== "duration") return folding(fold)(call);
+      const [left, right] = [inSeconds(a, b), inSeconds(b, a)];
+      if (left !== a || right !== b) return call.call(name, left, right);
+      return foldDurations(name, a, b) ?? mismatch(operator, a, b);
+    },
+    expand: applying(operator),
+  };
+}
+
+type Comparator = ">" | ">=" | "==" | "!=";
+const TRUTHS: readonly ValueType[] = ["boolean", "condition"];
+const COMPARABLE: readonly ValueType[] = [
+  ...NUMERIC,
+  ...TRUTHS,
+  ...(["string", "text point signal", "tag or metric", "time", "duration", "percentage"] as const),
+];
+
+function familyOf({ type }: Term): string {
+  if (NUMERIC.includes(type)) return "number";
+  return type === "text point signal" ? "string" : TRUTHS.includes(type) ? "boolean" : type;
+}
+
+/** `term` as the type that comparing it with `other` calls for. */
+function besides(term: Term, other: Term, isEquality: boolean): Term {
+  const family = familyOf(other);
+  if (family === "boolean" && (term.constant === 0 || term.constant === 1)) return truth(term.constant === 1);
+  if (family === "string" || family === "time") return readAs(term, family);
+  return readAs(inSeconds(term, other), family === "tag or metric" && isEquality ? "string" : "number");
+}
+
+const canonicalChoices = new WeakMap<Term, Map<string, Term>>();
+
+/**
+ * The list after `in` as it is hashed: distinct, sorted, and of the type of `x`, which is `written` as it is read.
+ * A loop may test many values against one long list, so the result is kept for each type.
+ */
+function choicesFor(written: Term, x: Term, list: Term): Term {
+  const byType = remember(canonicalChoices, list, () => new Map());
+  return remember(byType, [written.type, isConstant(written), x.type].join(), () => {
+    const listed = list.args.map((choice) => besides(choice, written, true));
+    for (const choice of listed) if (familyOf(choice) !== familyOf(x)) mismatch("compare", x, choice);
+    const sorted = uniqueBy(listed, ({ hash }) => hash).sort((a, b) => compareText(a.hash, b.hash));
+    return collection("list", sorted);
+  });
+}
+
+function comparison(name: Comparator, summary: string, result: string): Builtin {
+  const isEquality = name === "==" || name === "!=";
+  return {
+    name,
+    summary,
+    example: [`x ${name} 2`, result],
+    parameters: [parameter("a", ...COMPARABLE), parameter("b", ...COMPARABLE)],
+    unordered: isEquality,
+    rewrite: ({ arg, call }) => {
+      const [a, b] = [besides(arg(0), arg(1), isEquality), besides(arg(1), arg(0), isEquality)];
+      if (a !== arg(0) || b !== arg(1)) return call(name, a, b);
+      if (familyOf(a) !== familyOf(b) || (familyOf(a) === "boolean" && !isEquality)) mismatch("compare", a, b);
+      if (!isConstant(a) || !isConstant(b)) return undefined;
+      const [left, right] = [a.constant as number, b.constant as number];
+      return truth({ ">": left > right, ">=": left >= right, "==": left === right, "!=": left !== right }[name]);
+    },
+    expand: applying(name),
+  };
+}
+
+function mirrored(name: string, of: Builtin, summary: string, result: string): Builtin {
+  const rewrite: Builtin["rewrite"] = ({ arg, call }) => call(of.name, arg(1), arg(0));
+  return { ...of, name, summary, example: [`x ${name} 2`, result], rewrite };
+}
+
+function connective(name: "and" | "or", summary: string, example: Builtin["example"]): Builtin {
+  const neutral = name === "and";
+  return {
+    name,
+    summary,
+    example,
+    parameters: [repeated(parameter("conditions", "boolean", ...EVENTS))],
+    unordered: true,
+    rewrite: ({ args, call }) => {
+      const flat = args.flatMap((arg) => (arg.operator === name && !arg.sealed ? arg.args : [arg]));
+      const kept = flat.filter((arg) => arg.constant !== neutral);
+      if (kept.every(isConstant)) return truth(kept.length === 0 ? neutral : !neutral);
+      if (kept.length === 1 && at(kept, 0).type !== "intervals") return at(kept, 0);
+      return kept.length === args.length && kept.every((arg, i) => arg === args[i]) ? undefined : call(name, ...kept);
+    },
+    expand: ({ args }) => {
+      if (args.some(({ type }) => type === "points")) return points(when(joinPoints(name, args), 1));
+      const withData = args.filter(isTimed).map(({ formula }) => known(formula));
+      const anyData = withData.length > 0 ? apply("coalesce", ...withData) : undefined;
+      const operand = (arg: Term): Formula => (anyData ? overSpan(arg, anyData) : arg.formula);
+      return pointwise(args, apply(name, ...args.map(operand)));
+    },
+  };
+}
+
+function joinPoints(name: "and" | "or", args: readonly Term[]): Formula {
+  if (name === "or" && args.some(({ type }) => type !== "points")) {
+    const fix = "Turn the points into intervals with `expand`, or the condition into points with `start_points`.";
+    fail("wrongType", "`or` unites points only with other points.", undefined, fix);
+  }
+  return apply(name, ...args.map(during));
+}
+
+const greater = comparison(">", "Greater than.", "[(2s, 4s), (8s, 10s)]");
+const atLeast = comparison(">=", "At least.", "[(2s, 6s), (8s, 10s)]");
+
+export const OPERATORS: Builtin[] = [
+  arithmetic("+", "add", (a, b) => a + b, "[(1s, 5s, 14), (5s, 10s, 24)]"),
+  arithmetic("-", "subtract", (a, b) => a - b, "[(1s, 5s, 6), (5s, 10s, 16)]"),
+  arithmetic("*", "multiply", (a, b) => a * b, "[(1s, 5s, 40), (5s, 10s, 80)]"),
+  arithmetic("/", "divide", (a, b) => a / b, "[(1s, 5s, 2.5), (5s, 10s, 5)]"),
+  {
+    name: "unary -",
+    summary: "The negative.",
+    example: ["-y", "[(1s, 5s, -10), (5s, 10s, -20)]"],
+    parameters: [parameter("x", ...NUMERIC, "duration", "percentage")],
+    rewrite: ({ arg }) => (isConstant(arg(0)) ? constantTerm(arg(0).type, -(arg(0).constant as number)) : undefined),
+    expand: applying("negate"),
+  },
+  greater,
+  atLeast,
+  mirrored("<", greater, "Less than.", "[(0s, 2s)]"),
+  mirrored("<=", atLeast, "At most.", "[(0s, 2s), (4s, 6s)]"),
+  comparison("==", "Equal. A condition may be compared with `true`, `false`, 1 or 0.", "[(4s, 6s)]"),
+  comparison("!=", "Not equal; like every comparison, no data where an operand has none.", "[(0s, 4s), (8s, 10s)]"),
+  {
+    name: "in",
+    summary: "Equal to one of a list of constants.",
+    example: ["x in [1, 5]", "[(0s, 2s), (8s, 10s)]"],
+    parameters: [parameter("x", ...COMPARABLE), fixed("choices", "list")],
+    rewrite: ({ arg, call }) => {
+      const [first] = arg(1).args;
+      if (!first) fail("invalidValue", "`in` needs at least one value.");
+      const x = besides(arg(0), besides(first, arg(0), true), true);
+      const choices = choicesFor(arg(0), x, arg(1));
+      if (isConstant(x)) return truth(choices.args.some(({ hash }) => hash === x.hash));
+      return x === arg(0) && choices.hash === arg(1).hash ? undefined : call("in", x, choices);
+    },
+    expand: ({ arg }) => pointwise([arg(0)], membership(arg(0).formula, arg(1))),
+  },
+  connective("and", "Three-valued, as in SQL. With points, the instants at which the other sides hold.", [
+    "x > 1 and y > 10",
+    "[(5s, 6s), (8s, 10s)]",
+  ]),
+  connective("or", "Three-valued, as in SQL. Of points, the instants of either.", [
+    "x > 2 or y > 10",
+    "[(2s, 4s), (5s, 10s)]",
+  ]),
+  {
+    name: "not",
+    summary: "True where the condition is false; no data where it has none.",
+    example: ["not x > 2", "[(0s, 2s), (4s, 6s)]"],
+    parameters: [parameter("c", "boolean", "condition", "intervals")],
+    rewrite: ({ arg }) => (isConstant(arg(0)) ? truth(!arg(0).constant) : undefined),
+    expand: applying("not"),
+  },
+];

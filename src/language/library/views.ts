@@ -1,0 +1,110 @@
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { at, remember } from "../../base/support/collections.js";
+import { apply, type Formula, field, input, inputsOf, known, orElse, when } from "../ir/formula.js";
+import { type Expansion, identify, NO_OPTIONS, type Term, type ValueType } from "../ir/term.js";
+import { inputsMayOverlap, isPerContainer, reshape, runs, SPAN, stored, type Track } from "../ir/track.js";
+
+// The ways in which one value is seen as another, which the built-ins are written in.
+
+export const START = field("start");
+export const END = field("end");
+export const VALUE = field("value");
+export const LENGTH = apply("earlier", END, START);
+export const TOUCHES_PREVIOUS = apply("==", apply("previous", END), START);
+export const IS_FIRST = apply("not", orElse(known(apply("previous", START)), false));
+export const IS_LAST = apply("not", orElse(known(apply("next", START)), false));
+export const AT_START = { start: START, end: apply("later", START, 1n) };
+
+/** True on a track's rows, and no data elsewhere. */
+export const inside = (track: Track): Formula => known(input(track));
+
+/** Overlapping rows joined; touching ones too. */
+export const union = (track: Track): Track => runs(input(track));
+
+/** A track of 1 and 0, as a condition. */
+export const truthOf = (track: Track): Formula => apply("==", input(track), 1);
+
+export function instancesOf(term: Expansion): Track {
+  return term.instances ?? runs(when(term.formula, 1));
+}
+
+/** True during an event, without sorting where a plain condition will do. */
+export function during(term: Term): Formula {
+  if (!term.instances) return term.formula;
+  return inside(term.instances.mayOverlap ? union(term.instances) : term.instances);
+}
+
+export function intervals(instances: Track): Expansion {
+  return { type: "intervals", instances, formula: trueOn(union(instances), inside(SPAN)) };
+}
+
+/** A function's result has the type of its input: a condition keeps its gaps in the data. */
+export function reshaped(original: Term, instances: Track): Expansion {
+  if (original.type === "points") return points(input(instances));
+  if (original.type === "intervals") return intervals(instances);
+  return { type: "condition", instances, formula: trueOn(instances, known(original.formula)) };
+}
+
+function trueOn(instances: Track, falseWhere: Formula): Formula {
+  return apply("stretches", apply("coalesce", inside(instances), apply("not", falseWhere)));
+}
+
+/** The distinct instants of a formula that is 1 at instants. */
+export function points(marks: Formula): Expansion {
+  const isNew = orElse(apply("!=", apply("previous", START), START), true);
+  const instances = inputsMayOverlap(marks) ? reshape(marks, { value: when(isNew, 1) }, false) : stored(marks);
+  return { type: "points", instances, formula: inside(instances) };
+}
+
+export function timed(type: ValueType, track: Track): Expansion {
+  return { type, formula: type === "condition" ? truthOf(track) : input(track) };
+}
+
+export const isPointSignal = ({ type }: Term): boolean => type.endsWith("point signal");
+export const isTimed = ({ type }: Term): boolean => ["signal", "condition", "intervals"].includes(type);
+
+/** The type of a pointwise result: a point signal if any operand is one, else a signal if any is one. */
+export function pointwise(operands: readonly Term[], formula: Formula): Expansion {
+  if (inputsOf(formula).filter(({ mayOverlap }) => mayOverlap).length > 1 && operands.some(isPointSignal)) {
+    const message = "These point signals can each hold several values at one instant, so they cannot be paired.";
+    fail("wrongType", message, undefined, "Compare each on its own, and join the results with `and`.");
+  }
+  const isTruth = formula.type === "boolean";
+  if (operands.some(isPointSignal)) return isTruth ? points(when(formula, 1)) : { type: "point signal", formula };
+  if (operands.some(isTimed)) return { type: isTruth ? "condition" : "signal", formula };
+  return { type: isTruth ? "boolean" : "number", formula };
+}
+
+/** Beside signals, a value without time holds over the container's span, and where `also` is true. */
+export function overSpan(term: Term, also?: Formula): Formula {
+  if (isTimed(term)) return term.formula;
+  return when(also ? orElse(also, inside(SPAN)) : inside(SPAN), term.formula);
+}
+
+/** A per-container true or false as a condition: one sample that covers the container's span. */
+export function asCondition(term: Term): Term {
+  return { ...identify("as condition", [term], NO_OPTIONS), type: "condition", formula: overSpan(term) };
+}
+
+/**
+ * A term's formula, for functions that see sample bounds. Fusing `if(c, a, b * d)` would cut the result at
+ * b's bounds even where d has no data, so operands that may be missing become tracks of their own.
+ */
+export function samplesOf(term: Term): Formula {
+  const cache = new Map<string, Formula>();
+  const asInput = (formula: Formula, store: (of: Formula) => Track): Formula =>
+    formula.type === "boolean" ? truthOf(store(formula)) : input(store(formula));
+  const operand = (formula: Formula): Formula => {
+    // A per-container value has no bounds, and as a track it would lack the 0 of a count over nothing.
+    if (formula.kind !== "apply" || inputsOf(formula).every(isPerContainer)) return formula;
+    return formula.operator === "stretches" ? exact(formula) : asInput(exact(formula), stored);
+  };
+  const exact = (formula: Formula): Formula =>
+    remember(cache, formula.key, () => {
+      if (formula.kind !== "apply") return formula;
+      if (formula.operator === "stretches") return asInput(at(formula.args, 0), runs);
+      const args = formula.args.map(["and", "or", "if", "coalesce"].includes(formula.operator) ? operand : exact);
+      return { ...formula, args, key: `${apply(formula.operator, ...args).key}${formula.name ?? ""}` };
+    });
+  return exact(term.formula);
+}

@@ -1,0 +1,163 @@
+import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
+import type { Span } from "../../base/diagnostics/source.js";
+import { at } from "../../base/support/collections.js";
+import { plainDecimal } from "../../base/support/decimal.js";
+import type { Analysis } from "../analysis/analyse.js";
+import { isFixed } from "../analysis/arguments.js";
+import { sourceText } from "../analysis/context.js";
+import { buildEvent } from "../analysis/definitions.js";
+import type { Scope } from "../analysis/scope.js";
+import { asNumber } from "../ir/formula.js";
+import type { Definition, Histogram, Statistics } from "../ir/report.js";
+import { describeType, type Term } from "../ir/term.js";
+import { ALWAYS, measure, reduce, stored, type Track } from "../ir/track.js";
+import { instancesOf } from "../library/views.js";
+import type { TestClause } from "../syntax/tree.js";
+import { agree, type Plain } from "./compare.js";
+import { readSamples, type Sample, shapeOf, type Value } from "./given.js";
+
+export interface Expectation {
+  readonly clause: TestClause;
+  /** What must be computed for it. */
+  readonly definitions: readonly Definition[];
+  readonly expected: Plain;
+  /** Of the parts of what is written that are compared with nothing. */
+  readonly warnings: readonly Diagnostic[];
+  readonly subject: Subject;
+}
+
+/** What an expectation is about. The runtime reads its result, and gives it the form of `expected`. */
+export type Subject =
+  | { readonly kind: "aggregation"; readonly definition: Histogram | Statistics }
+  | { readonly kind: "track"; readonly track: Track; readonly resultOf: (rows: readonly Sample[]) => Plain };
+
+function plainOf(term: Term, span: Span): Plain {
+  if (term.type === "record")
+    return Object.fromEntries([...term.options].map(([key, item]) => [key, plainOf(item, span)]));
+  if (term.type === "list" || term.type === "tuple") return term.args.map((item) => plainOf(item, span));
+  // Read as its bare number, `1%` would agree with a share of 1, which is 100%.
+  if (term.type === "percentage")
+    fail(
+      "wrongType",
+      "A result is never a percentage.",
+      span,
+      "Write the number itself, such as 0.05 for a share of 5%.",
+    );
+  if (term.type === "time")
+    fail("wrongType", "A result is never a date.", span, "Write the number itself: a time is seconds since 1970.");
+  return term.type === "duration" ? Number(term.constant) / 1e9 : (term.constant as Value);
+}
+
+export function expectationOf(analysis: Analysis, clause: TestClause, scope: Scope, index: number): Expectation {
+  const { evaluator } = analysis.context;
+  const { subject, value } = clause;
+  const expected = evaluator.evaluate(value, scope);
+  if (!isFixed(expected)) fail("wrongType", "What is expected must be a constant.", value.span);
+  const name = subject.kind === "name" ? evaluator.text(subject.name, scope) : undefined;
+  const aggregation = name === undefined ? undefined : analysis.aggregations.get(name);
+  const meansValue =
+    evaluator.entryOf(subject, scope) && expected.args.some(({ type }) => type === "tuple" || type === "duration");
+  if (!aggregation || meansValue) return ofValue(analysis, clause, evaluator.evaluate(subject, scope), expected, index);
+  const plain = plainOf(expected, value.span);
+  const definitions = aggregation.event ? [aggregation, aggregation.event] : [aggregation];
+  const warnings = "axes" in aggregation ? [] : emptyRecordWarnings(expected, value.span);
+  return { clause, definitions, expected: plain, warnings, subject: { kind: "aggregation", definition: aggregation } };
+}
+
+/** `{}` beside other records is the way to pass over one instance, so that gets no warning. */
+function emptyRecordWarnings({ args: records }: Term, span: Span): Diagnostic[] {
+  const isEmpty = ({ type, options }: Term): boolean => type === "record" && options.size === 0;
+  const warning = (message: string): Diagnostic[] => [
+    diagnostic("notCompared", message, span, "List the values to compare, as in `[{ speed: { max: 130 } }]`."),
+  ];
+  if (records.length > 0 && records.every(isEmpty))
+    return warning("These records are empty, so only the number of instances is compared.");
+  const [name] = records.flatMap(({ options }) => [...options]).find(([, item]) => isEmpty(item)) ?? [];
+  return name === undefined ? [] : warning(`The record for \`${name}\` is empty, so none of its values is compared.`);
+}
+
+function zeroLengthWarnings(samples: readonly Sample[], span: Span): Diagnostic[] {
+  const index = samples.findIndex(({ start, end }) => start === end);
+  if (index < 0) return [];
+  const message = `Expected sample ${index + 1} ends where it starts, so its value is not compared.`;
+  return [diagnostic("notCompared", message, span, "Give it a later end, or remove it.")];
+}
+
+function ofValue({ context }: Analysis, clause: TestClause, term: Term, expected: Term, index: number): Expectation {
+  const { library } = context.evaluator;
+  const listsValues = term.type === "condition" && expected.args.some(({ args }) => args.length === 3);
+  const type = term.type === "condition" && !listsValues ? "intervals" : term.type;
+  const trackOf = (): Track => {
+    if (type === "intervals" || type === "points") return instancesOf(term);
+    if (type === "number" || type === "boolean") return measure(asNumber(term.formula), ALWAYS);
+    if (type === "text point signal") return reduce(term.formula, instancesOf(library.call("points", term)), "texts");
+    if (shapeOf(type).value) return stored(term.formula);
+    return fail("wrongType", `A test cannot expect ${describeType(type)}.`, clause.subject.span);
+  };
+  const track = trackOf();
+  // As an event of its own, the track is scheduled like any other.
+  const naming = { name: `expectation ${index + 1}`, span: clause.span };
+  const carrier = {
+    ...buildEvent(context, library.call("container"), naming, {
+      expression: sourceText(clause.subject),
+      attributes: new Map(),
+    }),
+    instances: track,
+  };
+
+  const isScalar = type === "number" || type === "boolean";
+  const shape = shapeOf(type);
+  const isStepFunction = shape.times === 2 && shape.value !== undefined;
+  const show = (samples: Sample[]): Plain => {
+    const ordered = inOrder(samples);
+    const present = shape.value ? ordered.filter(({ value }) => value !== null) : ordered;
+    // A double cannot tell late times apart that differ by a tick.
+    const time = (ticks: bigint): string => `${plainDecimal(`${ticks}e-${Math.log10(library.ticksPerSecond)}`)}s`;
+    return (isStepFunction ? asSteps(present) : present).map(({ start, end, value }) => {
+      const parts = [
+        ...[start, end].slice(0, shape.times).map((ticks) => ({ time: time(ticks) })),
+        ...(shape.value ? [value] : []),
+      ];
+      return parts.length === 1 ? at(parts, 0) : { tuple: parts };
+    });
+  };
+  const resultOf = (rows: readonly Sample[]): Plain => {
+    const isTruth = type === "condition" || type === "boolean";
+    const samples = rows.map((row) => (isTruth && row.value !== null ? { ...row, value: row.value === 1 } : row));
+    return isScalar ? (samples[0]?.value ?? null) : show(samples);
+  };
+  const { span } = clause.value;
+  const expectedSamples = isScalar ? [] : readSamples(expected, shape, library.ticksPerSecond, span);
+  if (isStepFunction) checkSteps(expectedSamples, span);
+  return {
+    clause,
+    definitions: [carrier],
+    expected: isScalar ? plainOf(expected, span) : show(expectedSamples),
+    warnings: isStepFunction ? zeroLengthWarnings(expectedSamples, span) : [],
+    subject: { kind: "track", track, resultOf },
+  };
+}
+
+const inOrder = (samples: readonly Sample[]): Sample[] =>
+  samples.toSorted((a, b) => Number(a.start - b.start) || Number(a.end - b.end) || Number(a.value) - Number(b.value));
+
+/** A backward sample, or a `null` over another sample, would vanish from the step function, and never be compared. */
+function checkSteps(samples: readonly Sample[], span: Span): void {
+  if (samples.some(({ start, end }) => end < start))
+    fail("invalidValue", "An expected sample ends before it starts.", span, "Write each as (start, end, value).");
+  const lasting = inOrder(samples).filter(({ start, end }) => end > start);
+  if (lasting.some(({ start }, index) => index > 0 && start < at(lasting, index - 1).end))
+    fail("invalidValue", "Expected samples must not overlap.", span, "A signal has one value at a time.");
+}
+
+/** As a step function: where samples were cut does not count. */
+function asSteps(samples: readonly Sample[]): Sample[] {
+  const steps: Sample[] = [];
+  for (const sample of samples.filter(({ start, end }) => end > start)) {
+    const last = steps.at(-1);
+    if (last && last.end === sample.start && agree(last.value, sample.value))
+      steps[steps.length - 1] = { ...last, end: sample.end };
+    else steps.push(sample);
+  }
+  return steps;
+}

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import type { Settings } from "../../base/config/settings.js";
+import { fail, MdaError } from "../../base/diagnostics/diagnostic.js";
+import { knownSnapshot } from "../../compiler/compile.js";
+import { compileJob, type Job, type JobSource, onDatabricks } from "../../compiler/output/job/job.js";
+import { folderOf, type Location } from "../../compiler/output/job/settings.js";
+import type { Snapshot } from "../../compiler/snapshot/snapshot.js";
+import { connect } from "../../engines/connect.js";
+import { homeFolder, upload } from "../../engines/databricks/api/files.js";
+import { Rest } from "../../engines/databricks/api/rest.js";
+import { resolveWorkspace } from "../../engines/databricks/workspace.js";
+import type { Engine } from "../../engines/engine.js";
+import { Session } from "../../engines/session.js";
+import { DIALECTS, type Dialect } from "../../sql/dialects.js";
+import { diagnose } from "../run/failures.js";
+import { UnitRunner } from "../run/unit-runner.js";
+import { probeSilver } from "../snapshot/probe-silver.js";
+
+/** Seams for the compiler's own tests. */
+export interface ClientInternals {
+  readonly connect?: () => Promise<Engine>;
+  readonly dialect?: Dialect;
+  readonly retryDelays?: readonly number[];
+}
+
+/** The two ways into a workspace: its REST API, and its warehouse. */
+export class Client {
+  readonly rest: Rest;
+  readonly dialect: Dialect;
+  readonly retryDelays: readonly number[] | undefined;
+  private readonly connect: () => Promise<Engine>;
+
+  constructor(given: Settings, internals: ClientInternals) {
+    const settings = onDatabricks(given);
+    this.rest = new Rest(resolveWorkspace(settings.engine), internals.retryDelays);
+    this.dialect = internals.dialect ?? DIALECTS.databricks;
+    this.retryDelays = internals.retryDelays;
+    this.connect = internals.connect ?? (() => connect(settings, undefined));
+  }
+
+  get host(): string {
+    return this.rest.workspace.host;
+  }
+
+  /** An engine's error becomes an `MdaError`. */
+  async withSession<T>(runId: string, action: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const engine = await this.connect();
+    try {
+      return await action(new Session(engine, runId, signal));
+    } catch (error) {
+      throw new MdaError(diagnose(error, engine.address));
+    } finally {
+      await engine.close();
+    }
+  }
+
+  /** Compiles a job, and uploads its files. */
+  async publish(source: JobSource, signal?: AbortSignal): Promise<{ job: Job; location: Location }> {
+    const { settings } = source.project;
+    await this.checkWarehouse(signal);
+    const snapshot = async (): Promise<Snapshot> =>
+      (await knownSnapshot(settings, this.dialect)) ?? (await this.probe(settings, signal));
+    const job = await compileJob(source, this.dialect, snapshot);
+    const folder = folderOf(job, settings.job.folder ?? `${await homeFolder(this.rest, signal)}/.mda`);
+    await upload(this.rest, folder, job.files, signal);
+    return { job, location: { folder, warehouseId: this.rest.workspace.warehouseId } };
+  }
+
+  /** By the time that the job runs, the columns may have changed, so it is to verify them. */
+  private async probe({ source }: Settings, signal: AbortSignal | undefined): Promise<Snapshot> {
+    const runner = new UnitRunner(undefined, this.retryDelays);
+    const probing = (session: Session): Promise<Snapshot> => runner.probe(session, () => probeSilver(session, source));
+    return { ...(await this.withSession("", probing, signal)), origin: "saved" };
+  }
+
+  /** Otherwise a saved job would fail only when it first runs. */
+  private async checkWarehouse(signal: AbortSignal | undefined): Promise<void> {
+    const { warehouseId } = this.rest.workspace;
+    const ifMissing = (): never =>
+      fail(
+        "unknownWarehouse",
+        `${this.host} has no SQL warehouse ${warehouseId}.`,
+        undefined,
+        "Set engine.warehouse_id or DATABRICKS_WAREHOUSE_ID to the end of the HTTP path in the warehouse's connection details.",
+      );
+    const { state } = await this.rest.call({
+      purpose: `use the warehouse ${warehouseId}`,
+      needs: "CAN USE on the warehouse, and the entitlement Databricks SQL access",
+      path: `/api/2.0/sql/warehouses/${warehouseId}`,
+      reply: z.object({ state: z.string().optional() }),
+      signal,
+      ifMissing,
+    });
+    if (state === "DELETED" || state === "DELETING") ifMissing();
+  }
+}

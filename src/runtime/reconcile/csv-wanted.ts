@@ -1,0 +1,70 @@
+import { type MatchedColumn, matchColumns, storedColumns } from "../../compiler/reconcile/columns.js";
+import { declaredType, type SideShape } from "../../compiler/reconcile/shape.js";
+import type { SideReader } from "../../compiler/reconcile/side.js";
+import {
+  type Both,
+  bothSides,
+  otherSide,
+  type Reconciliation,
+  type SideName,
+  sameName,
+} from "../../language/ir/reconciliation.js";
+import { timestamp } from "../../sql/data-type.js";
+import { parseEngineType } from "../../sql/engine-types.js";
+import type { Wanted } from "./csv.js";
+
+/** What each column of a CSV side is read as; undefined for text. `typed` reads the other side, unless that is CSV too. */
+export function wantedTypes(
+  step: Reconciliation,
+  side: SideName,
+  shapes: Both<SideShape>,
+  typed: SideReader | undefined,
+): (Wanted | undefined)[] {
+  const other = otherSide(side);
+  const columns = bothSides((each) => shapes[each].columns);
+  const { read, ofRows } = matchColumns(step, columns);
+  // A filter may need a column that is not compared.
+  const all = [...read, ...storedColumns(step, columns)];
+  return columns[side].map((own) => {
+    const column = all.find(({ stored }) => stored[side] === own);
+    const given = step.types.find(({ column: named }) => sameName(column ?? own)(named));
+    const isTransformed = Boolean(column?.transform[side]);
+    // With a transform, `types` may describe what the transform makes of the cells.
+    if (given)
+      return { type: parseEngineType(given.type), declared: given.type, isTransformed, isOptional: isTransformed };
+    if (!column) return undefined;
+    const isRead = read.includes(column);
+    if (!typed) {
+      const use = isRead ? typeByUse(step, column) : undefined;
+      const isPlain = !column.tolerance && !column.transform.source && !column.transform.target;
+      const comparesAsWritten = isPlain && ofRows.some(sameName(column));
+      return (
+        use && {
+          ...use,
+          comparesAsWritten,
+          isUntyped: true,
+          isTransformed,
+          isOptional: use.isOptional || isTransformed,
+        }
+      );
+    }
+    const namesake = column.stored[other];
+    // A transform of the file's own takes what the file has, which is most likely what the other side stores.
+    const isCompared = isRead && !isTransformed;
+    const type = isCompared
+      ? typed.typeOf(column, shapes[other])
+      : namesake && declaredType(namesake, typed.outside?.vendor);
+    return type && { type, isUntyped: isTransformed, isTransformed, isOptional: !isCompared };
+  });
+}
+
+/** Between two CSV files, a column is text unless something is computed from it. */
+function typeByUse({ aggregates }: Reconciliation, column: MatchedColumn): Wanted | undefined {
+  const rules = aggregates.filter((rule) => rule.aggregate !== "count" && rule.column && sameName(column)(rule.column));
+  const tolerance = column.tolerance ?? rules.find((rule) => rule.tolerance)?.tolerance;
+  if (!tolerance && rules.length === 0) return undefined;
+  // Text has a smallest value too, but 10 must not come before 9.
+  const isOptional = !tolerance && rules.every(({ aggregate }) => ["min", "max", "mode"].includes(aggregate));
+  const type = tolerance?.unit === "seconds" ? timestamp(false) : ({ kind: "number" } as const);
+  return { type, isOptional, mayBeCode: isOptional };
+}

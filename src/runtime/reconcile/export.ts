@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import { at } from "../../base/support/collections.js";
+import { ruleLayout } from "../../compiler/reconcile/aggregates.js";
+import type { Comparison } from "../../compiler/reconcile/comparison.js";
+import { RESULT_TABLES, type ResultTable, ruleIdOf, tableIdOf } from "../../compiler/reconcile/results.js";
+import type { SampleLayout } from "../../compiler/reconcile/sample-layout.js";
+import type { Row } from "../../engines/engine.js";
+import type { Session } from "../../engines/session.js";
+import type { Reconciliation } from "../../language/ir/reconciliation.js";
+import * as S from "../../sql/build.js";
+import type { ComposedType, Query, Relation } from "../../sql/tree.js";
+import { writeCsv } from "../run/export.js";
+
+type Sample = Record<string, string | null>;
+
+interface RunResults {
+  readonly steps: readonly Reconciliation[];
+  /** Those that finished, and so may have samples. */
+  readonly comparisons: readonly Comparison[];
+  /** Where the run's rows are, for each table that has some. */
+  readonly tables: ReadonlyMap<ResultTable, Relation>;
+}
+
+const DIFFERENCES = ["reconciliation", "fault", "row", "column", "source", "target"];
+
+/** This run's rows of each result table, and `differences.csv`: its samples, with a line for each value at fault. */
+export async function exportResults(session: Session, results: RunResults, folder: string): Promise<void> {
+  const { steps, comparisons, tables } = results;
+  const differences: Row[][] = [];
+  for (const name of Object.keys(RESULT_TABLES) as ResultTable[]) {
+    const table = tables.get(name);
+    const rows = table ? await session.rows(rowsOfRun(name, table, steps)) : [];
+    await writeCsv(join(folder, `${name}.csv`), Object.keys(RESULT_TABLES[name]), [rows]);
+    if (name !== "details" && name !== "aggregate_details") continue;
+    for (const row of rows.filter(({ recon_type }) => recon_type !== "schema")) {
+      const step = at(steps, Number(row.step_index));
+      const isOfPairs = row.recon_type === "mismatch" || row.recon_type === "threshold_mismatch";
+      const pairLayout = isOfPairs ? comparisons.find((each) => each.step === step)?.pairLayout : undefined;
+      const layout = name === "details" ? pairLayout : ruleLayout(at(step.aggregates, Number(row.rule_index)));
+      const samples: Sample[] = JSON.parse(String(row.data));
+      const origin = { reconciliation: step.name, fault: String(row.recon_type) };
+      differences.push(
+        samples.flatMap((sample) => differencesIn(sample, layout)).map((line) => ({ ...origin, ...line })),
+      );
+    }
+  }
+  await writeCsv(join(folder, "differences.csv"), DIFFERENCES, differences);
+}
+
+/** Each row comes with the index of its reconciliation, and in the tables of rules with that of its rule. */
+function rowsOfRun(name: ResultTable, table: Relation, steps: readonly Reconciliation[]): Query {
+  const types: Record<string, ComposedType> = RESULT_TABLES[name];
+  const values = S.mapRecord(types, (type, column) =>
+    typeof type === "string" && !type.startsWith("map")
+      ? S.column(column, "t")
+      : S.call("json_text", S.column(column, "t")),
+  );
+  const isOfRules = "rule_id" in types;
+  const ids = steps.flatMap((step, step_index) =>
+    isOfRules
+      ? step.aggregates.map((_, rule_index) => ({ step_index, rule_index, own_id: ruleIdOf(step, rule_index) }))
+      : (["rows", "rules"] as const).map((part) => ({ step_index, rule_index: 0, own_id: tableIdOf(step, part) })),
+  );
+  const ownOrder = ["operation_name", "recon_type"].filter((each) => each in types).map((each) => `t.${each}`);
+  return S.select([values, "step_index", "rule_index"], {
+    from: [table, "t"],
+    joins: [S.join(S.values(ids), "i", S.eq(isOfRules ? "rule_id" : "recon_table_id", "own_id"))],
+    orderBy: ["step_index", "rule_index", ...ownOrder],
+  });
+}
+
+/** Without a layout, the sample is a whole row that one side lacks. */
+function differencesIn(sample: Sample, layout: SampleLayout | undefined): Row[] {
+  if (!layout) return [{ row: JSON.stringify(sample) }];
+  const identity = layout.identifying.map(({ column, entry }) => [column, sample[entry] ?? null]);
+  const row = JSON.stringify(Object.fromEntries(identity));
+  return layout.compared
+    .filter(({ match }) => sample[match] === "false")
+    .map(({ column, base, compare }) => ({
+      row,
+      column,
+      source: sample[base] ?? null,
+      target: sample[compare] ?? null,
+    }));
+}

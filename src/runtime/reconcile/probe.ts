@@ -1,0 +1,267 @@
+import { join } from "node:path";
+import { type Diagnostic, diagnostic, type Flaw, fail } from "../../base/diagnostics/diagnostic.js";
+import { type MatchedColumn, matchColumns, namedColumns } from "../../compiler/reconcile/columns.js";
+import { refuseOneTable } from "../../compiler/reconcile/identity.js";
+import type { Opened } from "../../compiler/reconcile/outside.js";
+import type { ReconcileTarget } from "../../compiler/reconcile/reconcile-target.js";
+import { declaredType, type ShapeColumn, type SideShape } from "../../compiler/reconcile/shape.js";
+import { type SideReader, valueName } from "../../compiler/reconcile/side.js";
+import { twinsIn } from "../../compiler/reconcile/twins.js";
+import { EngineError, type Row } from "../../engines/engine.js";
+import { type InspectedParquet, inspectParquet } from "../../engines/parquet/inspect.js";
+import type { Session } from "../../engines/session.js";
+import {
+  type Both,
+  bothSides,
+  checksSchema,
+  describeSide,
+  mentions,
+  type Origin,
+  otherSide,
+  type Reconciliation,
+  SIDES,
+  type SideName,
+} from "../../language/ir/reconciliation.js";
+import { briefly } from "../run/failures.js";
+import { CsvFile } from "./csv.js";
+import { checkUncomparedLines } from "./csv-titles.js";
+import { wantedTypes } from "./csv-wanted.js";
+import { type Described, describe, rowsOf } from "./describe.js";
+import { hintFor, isUnreachable } from "./hints.js";
+
+/** The engine's own complaint about what was asked, as opposed to a fault that ends the run or may pass. */
+const isRefusal = (error: unknown, { signal }: Session): error is EngineError =>
+  error instanceof EngineError && (error.kind === "failed" || error.kind === "missing") && !signal?.aborted;
+
+/** Finds out the columns and types of a reconciliation's sides, and tries its SQL. It reads no rows, but a CSV file's. */
+export class Probe {
+  readonly warnings: Diagnostic[] = [];
+  private readonly readers: Both<SideReader>;
+  private readonly parquet: Partial<Record<SideName, InspectedParquet>> = {};
+
+  /** `staging` gives a folder for the copies of CSV files. */
+  constructor(
+    private readonly session: Session,
+    private readonly step: Reconciliation,
+    private readonly place: ReconcileTarget,
+    private readonly staging: () => string,
+  ) {
+    this.readers = place.readersOf(step);
+  }
+
+  async shapes(): Promise<Both<SideShape>> {
+    refuseOneTable(this.step, this.place.dialect);
+    const { step } = this;
+    const found: Partial<Record<SideName, SideShape>> = {};
+    for (const side of SIDES) if (!this.csvOrigin(side)) found[side] = await this.columnsOf(side);
+    const files = await this.openCsvFiles(found);
+    for (const side of SIDES) if (files[side]) found[side] = { columns: files[side].columns, values: {} };
+    this.warnings.push(...checkUncomparedLines(step, files));
+    const shapes = found as Record<SideName, SideShape>;
+
+    // A CSV file comes last, since it takes the types that the other side turns out to have.
+    for (const side of SIDES) if (!files[side]) shapes[side] = await this.withValues(side, shapes);
+    for (const side of SIDES) {
+      const file = files[side];
+      if (file) shapes[side] = await this.copied(side, file, shapes);
+    }
+    return shapes;
+  }
+
+  async signed(shapes: Both<SideShape>): Promise<Both<SideShape>> {
+    const signatures: Partial<Record<SideName, string>> = {};
+    for (const side of SIDES) {
+      const [row] = await rowsOf(this.session, this.readers[side].signature(shapes[side]));
+      signatures[side] = String(row?.signature);
+    }
+    return bothSides((side) => ({ ...shapes[side], signature: signatures[side] }));
+  }
+
+  /** `others` has the shapes of the sides that are no CSV files. */
+  private async openCsvFiles(others: Partial<Both<SideShape>>): Promise<Partial<Both<CsvFile>>> {
+    const { step } = this;
+    const opened: Partial<Record<SideName, CsvFile>> = {};
+    for (const side of SIDES) {
+      const origin = this.csvOrigin(side);
+      if (origin) opened[side] = await CsvFile.open(origin, step.sides[side].span, this.session.signal);
+    }
+    const files: Partial<Record<SideName, CsvFile>> = {};
+    for (const side of SIDES) {
+      const [file, other] = [opened[side], otherSide(side)];
+      if (!file) continue;
+      const typed = (others[other]?.columns ?? []).map((column) => ({
+        name: column.name,
+        isText: declaredType(column, this.readers[other].outside?.vendor).kind === "text",
+      }));
+      const names = [...namedColumns(step), ...step.map.map(({ target }) => ({ name: target })), ...typed];
+      files[side] = await file.withOneColumnKeptWhole({ names, otherFile: opened[other]?.table });
+    }
+    return files;
+  }
+
+  private csvOrigin(side: SideName): (Origin & { kind: "file" }) | undefined {
+    const { origin } = this.step.sides[side];
+    return origin.kind === "file" && origin.format === "csv" ? origin : undefined;
+  }
+
+  private columnsToRead(shapes: Both<SideShape>): readonly MatchedColumn[] {
+    const columns = bothSides((side) => shapes[side].columns);
+    return matchColumns(this.step, columns).read;
+  }
+
+  private async withValues(side: SideName, shapes: Both<SideShape>): Promise<SideShape> {
+    const read = this.columnsToRead(shapes);
+    this.refuseFlawedColumns(side, shapes[side], read);
+    return { ...shapes[side], values: await this.valuesOf(side, read, shapes[side]) };
+  }
+
+  /** Refuses Parquet files that would misread a column that is compared, or that the side's own SQL names. */
+  private refuseFlawedColumns(side: SideName, { columns }: SideShape, read: readonly MatchedColumn[]): void {
+    const { filter, span } = this.step.sides[side];
+    const ownSql = [filter, ...read.map(({ transform }) => transform[side])].filter((sql) => sql !== undefined);
+    const compared = new Set(
+      read.flatMap(({ stored, transform }) => (transform[side] ? [] : (stored[side]?.name ?? []))),
+    );
+    const use = this.step.timeZone === "UTC" ? "as it is" : "in a time zone";
+    for (const { name } of columns) {
+      if (!compared.has(name) && !ownSql.some((sql) => mentions(sql, name))) continue;
+      // Twins are looked at with both sides' names.
+      const flaw = this.parquet[side]?.flawsOf(name).find(({ isTwin, sparesUse }) => !isTwin && !sparesUse?.(use));
+      const otherwise = flaw?.gap ? " If NULL is meant there, read the folder with a `query`." : "";
+      if (flaw) fail("unreadableSide", flaw.message, span, `${flaw.fix}${otherwise}`);
+    }
+  }
+
+  /** Copies a CSV side. A transform that does not take a column in its type gets it as text. */
+  private async copied(side: SideName, file: CsvFile, shapes: Both<SideShape>): Promise<SideShape> {
+    const reader = this.readers[side];
+    const typed = this.csvOrigin(otherSide(side)) ? undefined : this.readers[otherSide(side)];
+    const wanted = wantedTypes(this.step, side, shapes, typed);
+    const options = { timeZone: this.step.timeZone, hasNanos: this.place.dialect.hasNanoseconds };
+    const path = join(this.staging(), `${reader.view}.parquet`);
+    const shape = await file.copy(path, wanted, options);
+
+    const refused: (ShapeColumn | undefined)[] = [];
+    for (const column of this.columnsToRead({ ...shapes, [side]: shape })) {
+      const stored = column.stored[side];
+      if (!column.transform[side] || !stored || stored.type === "string") continue;
+      await this.describe(reader, reader.read([column], shape, { filtered: false }), () => false).catch((error) => {
+        if (!isRefusal(error, this.session)) throw error;
+        refused.push(stored);
+      });
+    }
+    if (refused.length === 0) return this.withValues(side, { ...shapes, [side]: shape });
+    const asText = wanted.map((each, index) => each && { ...each, staysText: refused.includes(shape.columns[index]) });
+    return this.withValues(side, { ...shapes, [side]: await file.copy(path, asText, options) });
+  }
+
+  private async columnsOf(side: SideName): Promise<SideShape> {
+    const reader = this.readers[side];
+    const { origin, span } = reader.side;
+    const path = origin.kind === "file" ? origin.path : undefined;
+    const refuse = ({ message, fix }: Flaw): never => fail("unreadableSide", message, span, fix);
+    const inspected = path ? await inspectParquet(this.session, path, refuse) : undefined;
+    const relation = inspected?.relation;
+    const shape = {
+      columns: [],
+      values: {},
+      isFolder: relation && relation.format === "parquet folder",
+      layout: relation?.layout,
+    };
+    this.parquet[side] = inspected;
+    try {
+      const catalogued = await this.catalogueOf(reader);
+      if (catalogued.length > 0) return { ...shape, columns: catalogued };
+      const columns = await this.describe(reader, reader.whole(shape), () => !path);
+      // Each file of a folder numbers its twins in its own order, so they could be mixed up.
+      for (const { first } of shape.isFolder ? twinsIn(columns) : []) {
+        const flaw = inspected?.flawsOf(first).find(({ isTwin }) => isTwin);
+        if (flaw) refuse(flaw);
+      }
+      if (reader.outside && checksSchema(this.step)) {
+        const message = `No catalogue describes the ${side} of \`${this.step.name}\`, so its types are those that Spark reads it as.`;
+        this.warnings.push(diagnostic("partlyCompared", message, span));
+      }
+      return { ...shape, columns };
+    } catch (error) {
+      return this.refuseSide(error, reader);
+    }
+  }
+
+  /** Empty for what is not in the catalogue, such as a synonym, and where we may not read it. */
+  private async catalogueOf(reader: SideReader): Promise<ShapeColumn[]> {
+    const opened = reader.catalogue();
+    const rows = !opened
+      ? []
+      : await rowsOf(this.session, opened).catch((error: unknown): Row[] => {
+          if (!isRefusal(error, this.session) || isUnreachable(error.message)) throw error;
+          return [];
+        });
+    const number = (text: unknown): number | undefined => (text === null ? undefined : Number(text));
+    return rows
+      .sort((a, b) => Number(a.column_position) - Number(b.column_position))
+      .map((row) => ({
+        name: String(row.column_name),
+        type: {
+          type: String(row.data_type),
+          length: number(row.text_length),
+          precision: number(row.number_precision),
+          scale: number(row.number_scale),
+        },
+      }));
+  }
+
+  private async valuesOf(
+    side: SideName,
+    read: readonly MatchedColumn[],
+    shape: SideShape,
+  ): Promise<Record<string, string>> {
+    const reader = this.readers[side];
+    const unsettled = read.filter(({ transform }) => reader.outside ?? transform[side]);
+    if (unsettled.length === 0 && !reader.side.filter && !shape.copy && !reader.outside) return {};
+    const attempt = (columns: readonly MatchedColumn[], filtered: boolean): Promise<Described[]> =>
+      this.describe(reader, reader.read(columns, shape, { filtered, partitioned: false }), (id) => {
+        const column = columns.find((_, index) => valueName(index) === id.toLowerCase());
+        return (
+          column !== undefined && (Boolean(column.transform[side]) || typeof column.stored[side]?.type === "string")
+        );
+      });
+    try {
+      const described = await attempt(unsettled, true);
+      return Object.fromEntries(unsettled.map(({ name }, index) => [name.toLowerCase(), described[index]?.type ?? ""]));
+    } catch (error) {
+      if (!isRefusal(error, this.session) || isUnreachable(error.message)) return this.refuseSide(error, reader);
+      // Each piece alone, to say which one is at fault.
+      const blame = async (
+        subject: string,
+        sql: MatchedColumn["transform"]["source"],
+        tried: Promise<unknown>,
+      ): Promise<void> => {
+        await tried.catch((own: unknown) => {
+          if (!isRefusal(own, this.session) || !sql) return this.refuseSide(own, reader);
+          const dialect = reader.outside?.vendor.title ?? this.place.dialect.title;
+          const message = `${subject} of the ${side} of \`${this.step.name}\` fails: ${briefly(own.message)}`;
+          const types = shape.copy ? " `types` says whether a CSV file's column is text, a number or a time." : "";
+          const fix = `It is SQL for ${dialect}, over that side's own column names.${types}`;
+          return fail("invalidSql", message, sql.span, fix);
+        });
+      };
+      await blame("", undefined, attempt([], false));
+      await blame("The filter", reader.side.filter, attempt([], true));
+      for (const column of unsettled.filter(({ transform }) => transform[side])) {
+        await blame(`The transform for \`${column.name}\``, column.transform[side], attempt([column], false));
+      }
+      return this.refuseSide(error, reader);
+    }
+  }
+
+  private describe(reader: SideReader, opened: Opened, needsLength: (name: string) => boolean): Promise<Described[]> {
+    return describe(this.session, opened, reader.view, needsLength);
+  }
+
+  private refuseSide(error: unknown, reader: SideReader): never {
+    if (!isRefusal(error, this.session)) throw error;
+    const message = `The ${reader.name} of \`${this.step.name}\`, ${describeSide(reader.side)}, cannot be read: ${briefly(error.message)}`;
+    return fail("unreadableSide", message, reader.side.span, hintFor(error, reader));
+  }
+}

@@ -1,0 +1,264 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type Diagnostic, diagnostic, MdaError } from "../../base/diagnostics/diagnostic.js";
+import { writing } from "../../base/support/files.js";
+import { messageOf, plural } from "../../base/support/text.js";
+import type { PlanUnit } from "../../compiler/plan/plan.js";
+import { Comparison } from "../../compiler/reconcile/comparison.js";
+import { FINDINGS } from "../../compiler/reconcile/findings.js";
+import { namesTableOf } from "../../compiler/reconcile/identity.js";
+import { ReconcileTarget } from "../../compiler/reconcile/reconcile-target.js";
+import { type Outcome, type ResultTable, resultRows } from "../../compiler/reconcile/results.js";
+import { declaredText } from "../../compiler/reconcile/shape.js";
+import { refuseUnconverted } from "../../compiler/reconcile/unconverted.js";
+import {
+  comparisonUnit,
+  finaliseUnit,
+  guardUnit,
+  RECORDED_TOGETHER,
+  recordUnit,
+} from "../../compiler/reconcile/units.js";
+import { EngineError, type Row } from "../../engines/engine.js";
+import type { Session } from "../../engines/session.js";
+import { describeSide, type Reconciliation, SIDES } from "../../language/ir/reconciliation.js";
+import type { Report } from "../../language/ir/report.js";
+import type { Project } from "../../language/project.js";
+import * as S from "../../sql/build.js";
+import { Printer } from "../../sql/printer.js";
+import type { Table } from "../../sql/tree.js";
+import { briefly } from "../run/failures.js";
+import type { UnitHooks, UnitRunner } from "../run/unit-runner.js";
+import { exportResults } from "./export.js";
+import { Probe } from "./probe.js";
+import { redacting } from "./redaction.js";
+import type { Reconciled, ReconciliationResult } from "./result.js";
+import { judge } from "./verdict.js";
+
+export interface ReconcileRun {
+  readonly session: Session;
+  readonly runner: UnitRunner;
+  readonly project: Project;
+  readonly out: string;
+  readonly dryRun: boolean;
+  /** The file has signals whose results this run has not stored. */
+  readonly isGoldStale: boolean;
+  readonly exportTo: string | undefined;
+  /** Receives the warnings that concern no single reconciliation. */
+  readonly diagnostics: Diagnostic[];
+}
+
+export function startReconciled({ reconciliations }: Report): Reconciled {
+  const results = reconciliations.map((step) => ({ step, errors: [], findings: [], observations: [] }));
+  return { results, units: [], tables: [] };
+}
+
+/** Each reconciliation is planned just before it runs, so that an error in one stops no other. */
+export async function reconcile(run: ReconcileRun, reconciled: Reconciled): Promise<void> {
+  await new Reconciling(run, reconciled).all();
+}
+
+class Reconciling {
+  private readonly session: Session;
+  private readonly place: ReconcileTarget;
+  private readonly started: Comparison[] = [];
+  private readonly finished = new Set<Comparison>();
+  private readonly written = new Map<ResultTable, Table>();
+  /** The outcomes that wait for their batch to fill. */
+  private readonly unrecorded: Outcome[] = [];
+  private batchCount = 0;
+  private hasFailedToRecord = false;
+  private hasSchema: boolean | undefined;
+  private staging: string | undefined;
+
+  constructor(
+    private readonly run: ReconcileRun,
+    private readonly reconciled: Reconciled,
+  ) {
+    const { report, settings } = run.project;
+    this.session = redacting(run.session, settings, report.secrets);
+    this.place = new ReconcileTarget(settings, run.session.engine.dialect, {
+      runId: run.session.runId,
+      secrets: report.secrets,
+    });
+  }
+
+  async all(): Promise<void> {
+    try {
+      await this.compareAll();
+      if (this.unrecorded.length > 0 && (await this.mayRecord())) await this.recordWaiting();
+      await this.export();
+    } finally {
+      if (this.staging) rmSync(this.staging, { recursive: true, force: true });
+      const unfinished = this.started.filter((each) => !this.finished.has(each));
+      if (this.started.length > 0) await this.perform(finaliseUnit(this.started, unfinished, []));
+    }
+  }
+
+  private async compareAll(): Promise<void> {
+    const { results } = this.reconciled;
+    for (const [index, result] of results.entries()) {
+      if (this.run.runner.engineIsLost || this.hasSchema === false) return;
+      const outcome = await this.compare(result, index).catch((error: unknown) => {
+        if (!this.session.signal?.aborted) throw error;
+        return undefined;
+      });
+      const isStopped = this.session.signal?.aborted && !outcome?.comparison && result.errors.length === 0;
+      if (!outcome || isStopped) {
+        // Without this row, the earlier outcomes could be taken for those of the whole run.
+        const error = `The run was stopped, and left ${plural(results.length - index, "reconciliation")} unfinished.`;
+        const hasBegun = index > 0 || this.started.length > 0;
+        if (hasBegun) this.unrecorded.push({ step: result.step, error });
+        return;
+      }
+      this.unrecorded.push(outcome);
+      if (this.unrecorded.length >= RECORDED_TOGETHER && this.started.length > 0) await this.recordWaiting();
+    }
+  }
+
+  /** A run that has compared nothing creates nothing. It adds its errors only to result tables that are there. */
+  private async mayRecord(): Promise<boolean> {
+    if (this.run.dryRun || this.run.runner.engineIsLost) return false;
+    if (this.started.length > 0) return true;
+    const session = this.session.uninterruptible();
+    for (const name of resultRows(this.unrecorded, this.place).keys()) {
+      const columns = await this.run.runner
+        .probe(session, () => session.describe(this.place.results(name)))
+        .catch((error: unknown) => {
+          // The reconciliations' own errors say more than a refusal to describe a table would.
+          if (!(error instanceof EngineError)) throw error;
+          return undefined;
+        });
+      if (!columns) return false;
+    }
+    return this.ensureSchema();
+  }
+
+  /** The schema is created only once there is something to put in it, which a stopped run may have too. */
+  private async ensureSchema(): Promise<boolean> {
+    this.hasSchema ??= await this.perform(guardUnit(this.place, false), {}, this.session.uninterruptible());
+    return this.hasSchema;
+  }
+
+  private async export(): Promise<void> {
+    const { exportTo: folder, runner, project } = this.run;
+    if (folder === undefined) return;
+    // The errors of a run that created no tables need none to be exported.
+    const tables =
+      this.started.length === 0 && this.batchCount === 0 ? resultRows(this.unrecorded, this.place) : this.written;
+    // Empty files would look as if nothing differed.
+    if (tables.size === 0 || this.hasFailedToRecord || runner.engineIsLost) {
+      const message = `The reconciliations are not exported, since their results were not recorded. Their files in ${folder}, if any, are an earlier run's.`;
+      this.run.diagnostics.push(diagnostic("exportSkipped", message));
+      return;
+    }
+    const session = this.session.uninterruptible();
+    const results = { steps: project.report.reconciliations, comparisons: [...this.finished], tables };
+    await runner.probe(session, () => exportResults(session, results, folder));
+  }
+
+  private async perform(unit: PlanUnit, hooks?: UnitHooks, session = this.session): Promise<boolean> {
+    this.reconciled.units.push(unit);
+    await this.run.runner.run([unit], session, hooks);
+    return this.run.runner.hasSucceeded(unit.id);
+  }
+
+  private async compare(result: ReconciliationResult, index: number): Promise<Outcome> {
+    this.session.signal?.throwIfAborted();
+    const { step } = result;
+    const startedAt = new Date();
+    const comparison = await this.plan(result);
+    if (!comparison) return { step, startedAt, error: result.errors.map(({ message }) => message).join(" ") };
+    this.session.signal?.throwIfAborted();
+    if (!(await this.ensureSchema())) return { step, startedAt, error: "The schema could not be created." };
+
+    let findings: Row[] = [];
+    const afterStatements = async (session: Session): Promise<void> => {
+      const figures = Object.keys(FINDINGS).filter((name) => name !== "sample_rows");
+      findings = await session.rows(S.select(figures, { from: comparison.findings, where: S.isNull("sample_rows") }));
+    };
+    const unit = comparisonUnit(comparison, index);
+    this.started.push(comparison);
+    if (!(await this.perform(unit, { afterStatements }))) {
+      return {
+        step,
+        startedAt,
+        error: briefly(messageOf(this.run.runner.outcomes.get(unit.id)?.error ?? "It was stopped.")),
+      };
+    }
+    this.finished.add(comparison);
+    const verdict = judge(comparison, findings);
+    result.validation = verdict.validation;
+    result.findings = [...result.findings, ...verdict.findings];
+    return { step, startedAt, comparison };
+  }
+
+  private async plan(result: ReconciliationResult): Promise<Comparison | undefined> {
+    const { step } = result;
+    const staging = (): string => {
+      this.staging ??= writing(this.run.out, () => mkdtempSync(join(resolve(this.run.out), "csv-")));
+      return this.staging;
+    };
+    try {
+      refuseUnconverted(step);
+      const probe = new Probe(this.session, step, this.place, staging);
+      // A title that was taken for a header would explain an unknown column.
+      result.findings = probe.warnings;
+      const shapes = await this.run.runner.probe(this.session, () => probe.shapes());
+      result.observations = SIDES.map((side) => ({
+        table: describeSide(step.sides[side]),
+        columns: Object.fromEntries(shapes[side].columns.map((column) => [column.name, declaredText(column)])),
+      }));
+      const comparison = new Comparison(step, this.place, shapes);
+      // What cannot be printed is this reconciliation's error, and should come before its rows are read.
+      const printer = new Printer(this.place.dialect, this.session.runId);
+      for (const { sql } of comparison.statements) printer.statement(sql);
+      result.findings = [...probe.warnings, ...comparison.warnings, ...this.staleGold(step)];
+      return comparison;
+    } catch (error) {
+      result.errors = this.errorsOf(error, step);
+      return undefined;
+    }
+  }
+
+  private staleGold(step: Reconciliation): Diagnostic[] {
+    if (!this.run.isGoldStale || !namesTableOf(this.run.project.settings.sink.prefix, step)) return [];
+    const message = `\`${step.name}\` reads gold that is not up to date, since this run has not stored all its results.`;
+    return [diagnostic("staleGold", message, step.span)];
+  }
+
+  private errorsOf(error: unknown, { name, span }: Reconciliation): ReconciliationResult["errors"] {
+    if (error instanceof MdaError) {
+      const place = diagnostic("unreadableSide", "", span);
+      return error.diagnostics.map((each) =>
+        each.position ? each : { ...each, position: place.position, excerpt: place.excerpt },
+      );
+    }
+    if (!(error instanceof EngineError) || error.kind === "lost" || this.session.signal?.aborted) throw error;
+    return [diagnostic("unreadableSide", `\`${name}\` cannot be planned: ${briefly(error.message)}`, span)];
+  }
+
+  private async recordWaiting(): Promise<void> {
+    const outcomes = this.unrecorded.splice(0);
+    if (this.run.dryRun) return;
+    for (let first = 0; first < outcomes.length; first += RECORDED_TOGETHER)
+      await this.record(outcomes.slice(first, first + RECORDED_TOGETHER), ++this.batchCount);
+  }
+
+  /** A verdict that is printed must also be recorded, so stopping the run does not stop this. */
+  private async record(outcomes: readonly Outcome[], batch: number): Promise<void> {
+    const compared = this.reconciled.units
+      .filter(
+        ({ strategy, stepIds }) =>
+          strategy === "comparison" &&
+          outcomes.some(({ step, comparison }) => comparison && stepIds.includes(step.stepId)),
+      )
+      .map(({ id }) => id);
+    const { unit, tables } = recordUnit(outcomes, this.place, batch, compared);
+    this.reconciled.tables.push(
+      ...tables.map((name) => ({ unitId: unit.id, name: this.place.results(name).name.join(".") })),
+    );
+    const isRecorded = await this.perform(unit, {}, this.session.uninterruptible());
+    if (isRecorded) for (const name of tables) this.written.set(name, this.place.results(name));
+    else this.hasFailedToRecord = true;
+  }
+}

@@ -1,0 +1,24 @@
+import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
+import type { PlanUnit } from "../../compiler/plan/plan.js";
+import type { Reconciliation } from "../../language/ir/reconciliation.js";
+import type { ReconciliationValidation } from "../../run-report/reconciliation.js";
+
+/** What has become of one reconciliation. */
+export interface ReconciliationResult {
+  readonly step: Reconciliation;
+  /** Errors that kept it from being planned: an unknown table or column, an unreachable database. */
+  errors: readonly Diagnostic[];
+  /** Its warnings, and the error of a failed verdict. The step has succeeded all the same. */
+  findings: readonly Diagnostic[];
+  validation?: ReconciliationValidation;
+  /** Each side's name, with its columns and their types. */
+  observations: readonly { readonly table: string; readonly columns: Readonly<Record<string, string>> }[];
+}
+
+/** A run's reconciliations, filled in as it goes. The outcomes of `units` are their runner's. */
+export interface Reconciled {
+  readonly results: readonly ReconciliationResult[];
+  readonly units: PlanUnit[];
+  /** The result tables, each with the unit that appends to it. */
+  readonly tables: { readonly unitId: string; readonly name: string }[];
+}

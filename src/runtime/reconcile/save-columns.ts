@@ -1,0 +1,46 @@
+import { type Diagnostic, MdaError } from "../../base/diagnostics/diagnostic.js";
+import { ReconcileTarget } from "../../compiler/reconcile/reconcile-target.js";
+import { readsCsv } from "../../compiler/reconcile/reconciliation-plan.js";
+import { declaredText } from "../../compiler/reconcile/shape.js";
+import { refuseUnconverted } from "../../compiler/reconcile/unconverted.js";
+import { SavedColumns } from "../../compiler/snapshot/saved-columns.js";
+import { describeSide, SIDES } from "../../language/ir/reconciliation.js";
+import type { Project } from "../../language/project.js";
+import { redacted } from "../../run-report/redact.js";
+import { withSession } from "../with-session.js";
+import { Probe } from "./probe.js";
+import { redacting } from "./redaction.js";
+
+export interface SavedSides {
+  readonly path: string;
+  readonly sides: { readonly name: string; readonly columns: Readonly<Record<string, string>> }[];
+  /** Of the reconciliations that could not be looked at. The others are saved. */
+  readonly errors: Diagnostic[];
+}
+
+/** Saves what `compile` needs to know of each reconciliation's sides. */
+export function saveColumns({ report, settings }: Project, out: string): Promise<SavedSides> {
+  return withSession(settings, { out, readOnly: true }, async (plain) => {
+    const session = redacting(plain, settings, report.secrets);
+    const place = new ReconcileTarget(settings, session.engine.dialect, { runId: "catalog" });
+    const saved = new SavedColumns(settings, place.dialect);
+    const result: SavedSides = { path: saved.path, sides: [], errors: [] };
+    for (const step of report.reconciliations.filter((each) => !readsCsv(each))) {
+      try {
+        refuseUnconverted(step);
+        const probe = new Probe(session, step, place, () => out);
+        const shapes = await probe.signed(await probe.shapes());
+        saved.set(step, shapes);
+        for (const side of SIDES) {
+          const columns = Object.fromEntries(shapes[side].columns.map((column) => [column.name, declaredText(column)]));
+          result.sides.push({ name: describeSide(step.sides[side]), columns });
+        }
+      } catch (error) {
+        if (!(error instanceof MdaError)) throw error;
+        result.errors.push(...error.diagnostics);
+      }
+    }
+    saved.save();
+    return { ...result, ...redacted({ sides: result.sides, errors: result.errors }, report.secrets) };
+  });
+}

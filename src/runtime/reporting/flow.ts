@@ -1,0 +1,97 @@
+import { groupBy, unique, uniqueBy } from "../../base/support/collections.js";
+import { type Entity, FACTS } from "../../compiler/storage/entities.js";
+import { type Definition, type Signal, sourcesOf, stepsOf } from "../../language/ir/report.js";
+import { closureOf, describeSelector, type Track } from "../../language/ir/track.js";
+import type { Artifact, RunReport } from "../../run-report/model.js";
+import type { Observed } from "./observed.js";
+
+// How data flowed: from silver through the steps, and into tables.
+
+export function artifactsOf(observed: Observed): Artifact[] {
+  const { units, reconciled } = observed.record;
+  const table = (producer: string, consumer: string, strategy: Artifact["strategy"]): Artifact => ({
+    producer,
+    consumer,
+    strategy,
+    materialized: true,
+    reused: false,
+  });
+  const committed = units.filter((unit) => unit.phase === "commit" && observed.isDone(unit));
+  const layout = observed.record.prepared?.lowering.layout;
+  return [
+    ...handOvers(observed),
+    ...committed.flatMap(({ id, tables = [] }) =>
+      tables.flatMap((name) => (layout ? table(id, layout.gold(name).name.join("."), "gold_table") : [])),
+    ),
+    ...reconciled.tables
+      .filter(({ unitId }) => observed.record.outcomes.get(unitId)?.status === "succeeded")
+      .map(({ unitId, name }) => table(unitId, name, "result_table")),
+  ];
+}
+
+function trackOf(step: Signal | Definition): Track | undefined {
+  if ("instances" in step) return step.instances;
+  return "term" in step && step.term.formula.kind === "input" ? step.term.formula.track : undefined;
+}
+
+/** A result passes through a scratch table if a timeline computes it. Otherwise its formula is written out. */
+function handOvers(observed: Observed): Artifact[] {
+  const { project, prepared } = observed.record;
+  const steps = new Map(stepsOf(project.report).map((step) => [step.stepId, step]));
+  const signals = new Map(project.report.signals.map((signal) => [signal.stepId, signal]));
+  const edges = [...steps.values()]
+    .filter(({ stepId }) => observed.unitsOf(stepId).some((unit) => observed.isDone(unit)))
+    .flatMap((consumer) => {
+      const needed =
+        "kind" in consumer &&
+        new Set(closureOf(prepared?.lowering.schedule.rootsOf(consumer) ?? []).map(({ key }) => key));
+      return unique(consumer.uses)
+        .filter((producer) => producer !== consumer.stepId)
+        .map((producer) => {
+          const step = signals.get(producer) ?? steps.get(producer);
+          const track = step && trackOf(step);
+          const isStaged = track && prepared?.lowering.schedule.levelOf(track) && (!needed || needed.has(track.key));
+          return { producer, consumer: consumer.stepId, materialized: Boolean(isStaged) };
+        });
+    });
+  const consumers = groupBy(edges, ({ producer }) => producer);
+  return edges.map(({ producer, consumer, materialized }) => ({
+    producer,
+    consumer,
+    strategy: materialized ? "scratch_table" : "inlined",
+    materialized,
+    reused: (consumers.get(producer)?.length ?? 0) > 1,
+  }));
+}
+
+function nameOfSource(track: Track): string[] {
+  if (track.kind === "attribute") return [`${track.attribute.source}.${track.attribute.name}`];
+  return track.kind === "channel" ? [describeSelector(track.selector)] : [];
+}
+
+export function lineageOf(observed: Observed): RunReport["lineage"] {
+  const { project, prepared, reconciled } = observed.record;
+  const tablesOf = ({ kind }: Definition): string[] =>
+    Object.values<Entity>(FACTS)
+      .filter(({ kinds }) => kinds.includes(kind))
+      .flatMap(({ name }) => prepared?.lowering.layout.gold(name).name.join(".") ?? []);
+  const around = (stepId: string, sources: readonly string[], sinks: readonly string[]): RunReport["lineage"] => [
+    ...sources.filter((from) => from !== stepId).map((from) => ({ from, to: stepId })),
+    ...sinks.map((to) => ({ from: stepId, to })),
+  ];
+  const ofSignals = stepsOf(project.report).flatMap((step) => {
+    if ("kind" in step)
+      return around(step.stepId, [...sourcesOf(step).flatMap(nameOfSource), ...step.uses], tablesOf(step));
+    const track = trackOf(step);
+    return around(step.stepId, [...(track ? nameOfSource(track) : []), ...step.uses], []);
+  });
+  const ofReconciliations = reconciled.results.flatMap(({ step: { stepId }, observations, validation }) => {
+    const units = observed.unitsOf(stepId).map(({ id }) => id);
+    return around(
+      stepId,
+      validation ? [validation.source, validation.target] : observations.map(({ table }) => table),
+      reconciled.tables.filter(({ unitId }) => units.includes(unitId)).map(({ name }) => name),
+    );
+  });
+  return uniqueBy([...ofSignals, ...ofReconciliations], (edge) => JSON.stringify(edge));
+}

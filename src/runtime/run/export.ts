@@ -1,0 +1,79 @@
+import { createWriteStream, mkdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { stringify } from "csv-stringify/sync";
+import { failToWrite, partialPath, writing } from "../../base/support/files.js";
+import { ENTITIES, PUBLIC_TABLES } from "../../compiler/storage/entities.js";
+import type { Layout } from "../../compiler/storage/layout.js";
+import type { Cell, Row } from "../../engines/engine.js";
+import type { Session } from "../../engines/session.js";
+import { cast, column, select } from "../../sql/build.js";
+
+/** Writes each gold table as `<entity>.csv`, in the order of its keys. */
+export async function exportGold(session: Session, layout: Layout, folder: string): Promise<void> {
+  writing(folder, () => mkdirSync(folder, { recursive: true }));
+  for (const name of PUBLIC_TABLES) {
+    const table = layout.gold(name);
+    const described = (await session.describe(table)) ?? [];
+    // The drivers give a decimal as a double, which would round a long id among the dimensions.
+    const values = described.map(({ name, width }) => ({
+      [name]: width ? cast(column(name), "string") : column(name),
+    }));
+    const columns = described.map(({ name }) => name);
+    const keys = ENTITIES.find((entity) => entity.name === name)?.keys ?? ["container_id"];
+    const orderBy = name === "event_instance_fact" ? ["container_id", "event_id", "start_ts", "end_ts"] : keys;
+    await writeCsv(join(folder, `${name}.csv`), columns, session.batches(select(values, { from: table, orderBy })));
+  }
+}
+
+/** NULL is an empty field, and empty text is `""`, as in the CSV files that mda reads. */
+const CSV_OPTIONS = { quoted_match: /^$/ };
+
+/** With a header. Readers see the old file or the new one, never a part. */
+export async function writeCsv(
+  path: string,
+  columns: readonly string[],
+  batches: AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>,
+): Promise<void> {
+  async function* lines(): AsyncIterable<string> {
+    yield stringify([columns.map((column) => toField(column, ""))]);
+    for await (const rows of batches) {
+      const fields = rows.map((row) => columns.map((column) => toField(row[column] ?? null, column)));
+      yield stringify(fields, CSV_OPTIONS);
+    }
+  }
+  const partial = partialPath(path);
+  try {
+    await pipeline(lines, createWriteStream(partial));
+    renameSync(partial, path);
+  } catch (error) {
+    // An engine's error comes through the same stream, and is not about the file.
+    if (!(error instanceof Error && "syscall" in error)) throw error;
+    failToWrite(path, error, "The export is incomplete, and its other files may be an earlier run's.");
+  } finally {
+    rmSync(partial, { force: true });
+  }
+}
+
+/** Our own bin names may start with a minus, and only hold numbers. */
+const BIN_NAME = /^-(inf|[\d.e+-]+)-(inf|[\d.e+-]+)$/;
+const NUMBER = /^[+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+
+function toField(cell: Cell, column: string): string | null {
+  if (cell === null) return null;
+  if (cell instanceof Date) return cell.toISOString();
+  if (cell instanceof Map) return JSON.stringify(Object.fromEntries(cell));
+  if (Array.isArray(cell))
+    return JSON.stringify(cell, (_, item: unknown) =>
+      typeof item === "number" && !Number.isFinite(item) ? String(item) : item,
+    );
+  if (typeof cell !== "string") return String(cell);
+  // Text that already looks escaped is escaped again, or `=1` and `'=1` would be written alike.
+  return isFormula(cell.replace(/^'+/, ""), column) ? `'${cell}` : cell;
+}
+
+/** A spreadsheet would run text that starts like a formula, and some drop leading spaces first. */
+function isFormula(text: string, column: string): boolean {
+  if (NUMBER.test(text) || (column.endsWith("bin_name") && BIN_NAME.test(text))) return false;
+  return /^(\s*[=+\-@]|[\t\r])/.test(text);
+}

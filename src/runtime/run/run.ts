@@ -1,0 +1,198 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { diagnostic, fail, MdaError } from "../../base/diagnostics/diagnostic.js";
+import { writing } from "../../base/support/files.js";
+import { messageOf } from "../../base/support/text.js";
+import type { Optimisations } from "../../compiler/signals/optimizer/schedule.js";
+import { connect } from "../../engines/connect.js";
+import type { Engine } from "../../engines/engine.js";
+import { Session } from "../../engines/session.js";
+import { openProject, type Project, type ProjectOptions } from "../../language/project.js";
+import type { RunReport } from "../../run-report/model.js";
+import { renderPage } from "../../run-report/page/page.js";
+import { DEFAULT_OUT, storeAbridged, storeFinalReport, storePage, storeReport } from "../../run-report/store.js";
+import { disconnect } from "../disconnect.js";
+import { reconcile, startReconciled } from "../reconcile/reconcile.js";
+import { buildReport } from "../reporting/build-report.js";
+import { areSignalsDone } from "../reporting/record.js";
+import { diagnose } from "./failures.js";
+import { checkModeOptions, type ModeOptions, requestedMode } from "./prepare.js";
+import { computeSignals, type RunWithResults } from "./signals.js";
+import { checkTimeout, stoppable } from "./stopping.js";
+import { type Progress, UnitRunner } from "./unit-runner.js";
+
+export { DEFAULT_OUT };
+
+export interface RunOptions extends ProjectOptions, ModeOptions {
+  /** Holds the embedded database, `runs/<run_id>.json` and `report.html`. Default: `mda-out`. */
+  readonly out?: string;
+  /** A folder into which each gold table is also written, as `<entity>.csv`. */
+  readonly export?: string;
+  /** Compute, but change no gold. */
+  readonly dryRun?: boolean;
+  readonly timeoutSeconds?: number;
+  /** Aborting it cancels the run, which still gives a report. */
+  readonly signal?: AbortSignal;
+  /** Called as each unit starts. */
+  readonly onProgress?: Progress;
+}
+
+/** Seams for the compiler's own tests. */
+export interface RunInternals {
+  readonly connect?: () => Promise<Engine>;
+  readonly optimisations?: Optimisations;
+  readonly retryDelays?: readonly number[];
+  /** Is given the report that is stored before any work. */
+  readonly onStart?: (report: RunReport) => void;
+}
+
+/**
+ * Computes a report and stores it in gold. Mistakes in the report, the config or the options throw an `MdaError`.
+ * Whatever happens after that is in the result: look at its `status`.
+ */
+export async function run(file: string, options: RunOptions = {}): Promise<RunReport> {
+  return runProject(await openProject(file, options), options);
+}
+
+/** What a run's id starts with. */
+export const timeOfId = (time: Date): string => time.toISOString().replace(/[-:]|\.\d+/g, "");
+
+export function newRunId(now = new Date()): string {
+  return `${timeOfId(now)}-${randomBytes(4).toString("hex")}`;
+}
+
+export async function runProject(
+  project: Project,
+  options: RunOptions,
+  internals: RunInternals = {},
+): Promise<RunReport> {
+  const { out = DEFAULT_OUT, dryRun = false, timeoutSeconds } = options;
+  checkModeOptions(project.report, options);
+  if (dryRun && options.export) fail("usage", "A dry run stores nothing, so there is nothing to export.");
+  checkTimeout(timeoutSeconds);
+  for (const folder of [join(out, "runs"), ...(options.export ? [options.export] : [])])
+    writing(folder, () => mkdirSync(folder, { recursive: true }));
+
+  const runner = new UnitRunner(options.onProgress, internals.retryDelays);
+  const record = startRecord(project, options, runner);
+  const started = buildReport(record);
+  internals.onStart?.(started);
+  // If the process is killed, this is what remains.
+  storeReport(out, started);
+
+  try {
+    await stoppable(options, async (signal) => {
+      if (!(await perform(record, runner, signal, options, internals))) return;
+      record.cutShortAs = signal.reason;
+      const message = signal.reason === "cancelled" ? "was cancelled" : `took longer than ${timeoutSeconds} s`;
+      record.diagnostics.push(diagnostic("runStopped", `The run ${message}.`));
+    });
+    noteLoss(record, runner);
+  } catch (error) {
+    record.diagnostics.push(diagnostic("runIncomplete", `The run ended with an internal error: ${messageOf(error)}`));
+    storeEnded(out, record);
+    throw error;
+  }
+  return storeEnded(out, record);
+}
+
+/** Stores the report and the page. If either cannot be written, the report that is returned says so. */
+function storeEnded(out: string, record: RunWithResults): RunReport {
+  record.endedAt = new Date();
+  let report = buildReport(record);
+  const attempt = (write: () => void): boolean => {
+    try {
+      write();
+      return true;
+    } catch (error) {
+      if (!(error instanceof MdaError)) throw error;
+      record.diagnostics.push(...error.diagnostics);
+      report = buildReport(record);
+      return false;
+    }
+  };
+  const store = (): void => {
+    if (!attempt(() => storeFinalReport(out, report))) storeAbridged(out, report);
+  };
+  // The report comes first, since it matters more if there is room for only one.
+  store();
+  const { results, project } = record;
+  const page = (): string => renderPage(report, results, project.report.secrets);
+  if (!attempt(() => storePage(out, report, results !== undefined, page))) store();
+  return report;
+}
+
+function startRecord(project: Project, options: RunOptions, { outcomes, probeRetries }: UnitRunner): RunWithResults {
+  const mode = requestedMode(project, options);
+  const isOverruled = options.incremental && !options.full && mode === "full";
+  return {
+    project,
+    runId: newRunId(),
+    startedAt: new Date(),
+    requestedMode: mode,
+    dryRun: options.dryRun ?? false,
+    diagnostics: isOverruled
+      ? [diagnostic("flagOverruled", "This run is full, because the config sets incremental.enabled to false.")]
+      : [],
+    address: "the engine",
+    backendRuns: [],
+    units: [],
+    outcomes,
+    probeRetries,
+    log: [],
+    reconciled: startReconciled(project.report),
+  };
+}
+
+/** True if `signal` stopped it before its work was done. */
+async function perform(
+  record: RunWithResults,
+  runner: UnitRunner,
+  signal: AbortSignal,
+  options: RunOptions,
+  internals: RunInternals,
+): Promise<boolean> {
+  const { project, dryRun } = record;
+  const { out = DEFAULT_OUT } = options;
+  let isStopped = false;
+  const noteFailure = (error: unknown): undefined => {
+    // Results are still exported after a stop, and a file that could not be written must be told of.
+    if (signal.aborted) isStopped = true;
+    if (error !== runner.loss && (!signal.aborted || error instanceof MdaError))
+      record.diagnostics.push(...diagnose(error, record.address));
+  };
+  const engine = await (internals.connect?.() ?? connect(project.settings, out)).catch(noteFailure);
+  if (!engine) return isStopped;
+  try {
+    record.address = engine.address;
+    const session = new Session(engine, record.runId, signal);
+    if (project.report.definitions.length > 0) {
+      const { optimisations } = internals;
+      await computeSignals({ session, runner, options, optimisations }, record).catch(noteFailure);
+    }
+    if (project.report.reconciliations.length > 0 && !runner.engineIsLost) {
+      const isGoldStale = project.report.definitions.length > 0 && (dryRun || !areSignalsDone(record));
+      const { diagnostics } = record;
+      const run = { session, runner, project, out, dryRun, isGoldStale, exportTo: options.export, diagnostics };
+      await reconcile(run, record.reconciled).catch(noteFailure);
+      isStopped ||= signal.aborted && record.reconciled.results.some((each) => !each.validation);
+    }
+  } finally {
+    if (engine.sessionId && engine.hasAnswered)
+      record.backendRuns = [
+        { backend: project.settings.engine.type, run_id: engine.sessionId, url: engine.historyUrl ?? null },
+      ];
+    await disconnect(engine, project.settings);
+  }
+  return isStopped || [...runner.outcomes.values()].some(({ status }) => status === "stopped");
+}
+
+/** An engine that never answered has left nothing behind, so such a run has simply failed. */
+function noteLoss(record: RunWithResults, { loss, hasMadeContact, outcomes }: UnitRunner): void {
+  if (!loss) return;
+  if (hasMadeContact) record.cutShortAs ??= "abandoned";
+  const [unit] = record.units;
+  if (![...outcomes.values()].some(({ error }) => error === loss))
+    record.diagnostics.push(...diagnose(loss, record.address, unit && { id: unit.id, steps: [] }));
+}

@@ -1,0 +1,104 @@
+import { existsSync } from "node:fs";
+import type { SilverTable, SourceSettings } from "../../base/config/settings.js";
+import { type Flaw, fail, MdaError } from "../../base/diagnostics/diagnostic.js";
+import { uniqueBy } from "../../base/support/collections.js";
+import { exceedsBigint } from "../../compiler/signals/silver/conversions.js";
+import { Silver } from "../../compiler/signals/silver/tables.js";
+import {
+  candidatesFor,
+  SILVER_TABLE_NAMES,
+  type Snapshot,
+  type TableSnapshot,
+} from "../../compiler/snapshot/snapshot.js";
+import { EngineError } from "../../engines/engine.js";
+import { inspectParquet } from "../../engines/parquet/inspect.js";
+import type { Session } from "../../engines/session.js";
+import { grantHint } from "../../engines/spark-errors.js";
+import { finishCommit } from "../../ingest/commit.js";
+import { roleOf } from "../../ingest/delimited/silver-columns.js";
+import * as S from "../../sql/build.js";
+import type { Column } from "../../sql/column.js";
+import { Printer } from "../../sql/printer.js";
+import type { Relation } from "../../sql/tree.js";
+
+/** Asks the engine which silver tables exist, and what their columns are. */
+export async function probeSilver(session: Session, source: SourceSettings): Promise<Snapshot> {
+  const { location } = source;
+  if (location.kind === "folder") finishCommit(location.path);
+  const tables: Snapshot["tables"] = {};
+  const refusals: Snapshot["refusals"] = {};
+  const snapshot: Snapshot = { origin: "probed", tables, refusals };
+  for (const name of SILVER_TABLE_NAMES) {
+    const found = await probeTable(session, source, name);
+    if (found instanceof MdaError) refusals[name] = found;
+    else if (found) tables[name] = found;
+    else if (location.kind === "tables" && location.configured && location.names[name])
+      new Silver(snapshot, source).open(name, name);
+  }
+  const containers = tables.container_metrics;
+  if (containers) tables.container_metrics = await withWidthOfIds(session, containers, source);
+  return snapshot;
+}
+
+/** Whether gold can keep ids of a wide type as BIGINT shows only in their values. */
+async function withWidthOfIds(session: Session, table: TableSnapshot, source: SourceSettings): Promise<TableSnapshot> {
+  const idName = (source.columns.container_id ?? "container_id").toLowerCase();
+  const id = table.columns.find(({ name }) => name.toLowerCase() === idName);
+  if (!id?.width) return table;
+  const where = exceedsBigint(S.column(id.name));
+  const large = await session.rows(S.select([{ found: 1 }], { from: table.relation, where, limit: 1 }));
+  if (large.length === 0) return table;
+  return { ...table, columns: table.columns.map((each) => (each === id ? { ...id, width: "beyond bigint" } : each)) };
+}
+
+async function probeTable(
+  session: Session,
+  source: SourceSettings,
+  name: SilverTable,
+): Promise<TableSnapshot | MdaError | undefined> {
+  const { location } = source;
+  const { dialect } = session.engine;
+  const printer = new Printer(dialect);
+  const describe = (relation: Relation): Promise<Column[] | undefined> =>
+    session.describe(relation).catch((error: unknown) => {
+      if (!(error instanceof EngineError) || error.kind !== "failed" || session.signal?.aborted) throw error;
+      if (grantHint(error.message)) throw error;
+      return fail("missingTable", `The table \`${name}\` cannot be read: ${error.message}`);
+    });
+  const refuse = ({ message, fix }: Flaw): never => fail("missingTable", message, undefined, fix);
+  for (const candidate of uniqueBy(candidatesFor(name, location, dialect), (each) => printer.describe(each))) {
+    const isParquet = candidate.kind === "file" && candidate.format !== "csv";
+    const inspected = isParquet ? await inspectParquet(session, candidate.path, refuse).catch(asRefusal) : undefined;
+    if (inspected instanceof MdaError) return inspected;
+    const relation = inspected?.relation ?? candidate;
+    const isCsv = relation.kind === "file" && relation.format === "csv";
+    if (isCsv && existsSync(relation.path)) {
+      const { copyAsParquet } = await import("../../ingest/delimited/silver-copy.js");
+      const { path, md5 } = await copyAsParquet(relation.path, name, source.columns, session.signal);
+      const copy: Relation = { kind: "file", format: "parquet", path };
+      const columns = await describe(copy);
+      if (columns) return { relation: copy, columns, copyOf: { path: relation.path, md5 } };
+      fail("missingTable", `The engine cannot see ${path}, the copy of ${name}.csv that it is to read.`);
+    }
+    const columns = await describe(relation);
+    if (!columns) continue;
+    if (!isCsv) return { relation, columns, flawsOf: inspected?.flawsOf };
+    // Only the engine can reach this file, so its own reader has to do.
+    const guessed = columns.filter((column) => column.kind !== "text" && isText(name, column));
+    return {
+      relation: { ...relation, textColumns: guessed.map((column) => column.name) },
+      columns: columns.map((column) => (guessed.includes(column) ? { ...column, kind: "text" } : column)),
+    };
+  }
+  return undefined;
+}
+
+function asRefusal(error: unknown): MdaError {
+  if (error instanceof MdaError) return error;
+  throw error;
+}
+
+function isText(table: SilverTable, { name, kind }: Column): boolean {
+  const role = roleOf(table, name, {});
+  return role === "text" || (role === "other" && (kind === "boolean" || kind === "timestamp"));
+}

@@ -1,0 +1,45 @@
+import type { Flaw } from "../base/diagnostics/diagnostic.js";
+
+export type ColumnKind = "integer" | "float" | "text" | "boolean" | "timestamp" | "other";
+
+export interface Column {
+  readonly name: string;
+  readonly kind: ColumnKind;
+  /** An integer type that holds more than a BIGINT does is `wide`. Container ids that need that are `beyond bigint`. */
+  readonly width?: "wide" | "beyond bigint";
+}
+
+/** What a step makes of a column's values. */
+export type ColumnUse = "double" | "text" | "in a time zone" | "as it is";
+
+/** Why a column of Parquet files would be read wrongly. */
+export interface ColumnFlaw extends Flaw {
+  /** Some files lack the column, which reads as NULL there. `instead` are the columns that only those files have. */
+  readonly gap?: { readonly instead: readonly string[] };
+  /** Another column of the same file has this name, perhaps in another case. */
+  readonly isTwin?: boolean;
+  /** Whether a use gives the right result all the same. */
+  readonly sparesUse?: (use: ColumnUse) => boolean;
+}
+
+/** Matches the lower-cased `typeof` of both engines. */
+export const TYPE_PATTERNS: Readonly<Record<Exclude<ColumnKind, "other">, string>> = {
+  integer: "^(u?(tiny|small|big|huge)?int(eger)?|decimal[(][0-9]+, ?0[)])$",
+  float: "^(double|float|real|decimal[(][0-9]+, ?[1-9][0-9]*[)])$",
+  text: "^(string|varchar|char|uuid|enum)",
+  boolean: "^boolean$",
+  timestamp: "^(timestamp|date)",
+};
+
+export function kindOfType(type: string): ColumnKind {
+  const found = Object.entries(TYPE_PATTERNS).find(([, pattern]) => new RegExp(pattern).test(type.toLowerCase()));
+  return found && !type.endsWith("]") ? (found[0] as ColumnKind) : "other";
+}
+
+const WIDE_INTEGER = /^(ubigint|u?hugeint|decimal\((19|[23]\d), ?0\))$/i;
+
+export const columnOf = (name: string, type: string): Column => ({
+  name,
+  kind: kindOfType(type),
+  ...(WIDE_INTEGER.test(type) && { width: "wide" }),
+});
