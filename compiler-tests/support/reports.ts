@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { lower } from "../../src/compiler/plan/lower.js";
+import { planReport } from "../../src/compiler/plan/plan-report.js";
 import { definitionsIn } from "../../src/compiler/storage/columns.js";
 import { FACTS, PUBLIC_TABLES } from "../../src/compiler/storage/entities.js";
 import { Layout } from "../../src/compiler/storage/layout.js";
@@ -92,8 +92,12 @@ export class Workspace {
     try {
       const session = new Session(engine, "test");
       const layout = new Layout(project.settings, engine.dialect, randomBytes(4).toString("hex"));
-      const { lowering } = await prepare(session, project, layout, undefined, {}, optimisations);
-      const execution = new Execution(session, lower(lowering), lowering);
+      const {
+        lowering: { silver },
+        target,
+      } = await prepare(session, project, layout, undefined, {}, optimisations);
+      const execution = new Execution(session, planReport(project, { silver: silver.snapshot, sides: [] }, target));
+      const { lowering } = execution.plan;
       const facts = {};
       await execution.run(async () => {
         for (const entity of execution.allSucceeded() ? Object.values(FACTS) : []) {

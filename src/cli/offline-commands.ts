@@ -4,9 +4,9 @@ import { type Command, Option } from "commander";
 import { writeTogether, writing } from "../base/support/files.js";
 import { readJson } from "../base/support/nesting.js";
 import { alignColumns, plural } from "../base/support/text.js";
-import type { Manifest } from "../compiler/compile.js";
-import { BUNDLE_FILE, DESCRIPTION_FILE, VERDICT } from "../compiler/output/job/names.js";
-import { computesSignals } from "../compiler/plan/plan.js";
+import { BUNDLE_FILE, DESCRIPTION_FILE } from "../compiler/output/job/names.js";
+import type { Manifest } from "../compiler/output/manifest.js";
+import { computesSignals, VERDICT } from "../compiler/plan/plan.js";
 import { bundle } from "../runtime/jobs/index.js";
 import { addCommand } from "./command.js";
 import { type Flags, formatOption, optionsOf, withData, withMode } from "./options.js";
@@ -47,7 +47,7 @@ export function addOfflineCommands(program: Command): void {
 }
 
 async function compileCommand(file: string, flags: Flags): Promise<number> {
-  const { compile } = await import("../compiler/compile.js");
+  const { compile } = await import("../runtime/compile.js");
   const { out } = flags;
   if (out === undefined) {
     const { script, warnings } = await compile(file, optionsOf(flags));
@@ -84,7 +84,7 @@ function earlierFiles(manifestPath: string): string[] {
 }
 
 async function explainCommand(file: string, flags: Flags): Promise<number> {
-  const { explain } = await import("../compiler/compile.js");
+  const { explain } = await import("../runtime/compile.js");
   const manifest = await explain(file, optionsOf(flags));
   if (flags.format === "json") {
     printJson(manifest);

@@ -3,7 +3,7 @@ import { fail } from "../base/diagnostics/diagnostic.js";
 import { filesBelow, isFolder } from "../base/support/folders.js";
 import { isDurationUnit, NANOS_PER_UNIT } from "../base/support/time.js";
 import type { ProjectOptions } from "../language/project.js";
-import type { ModeOptions } from "../runtime/run/prepare.js";
+import type { ModeOptions } from "../runtime/run/mode.js";
 
 /** The flags of all commands, as commander gives them. */
 export interface Flags extends Omit<ProjectOptions, "params">, ModeOptions {

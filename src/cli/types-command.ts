@@ -26,8 +26,8 @@ export function addTypesCommand(program: Command): void {
 async function typesCommand(file: string, flags: Flags): Promise<number> {
   const { out } = flags;
   if (out !== undefined) writing(out, () => refuseOthersFile(out));
-  const { typedModule } = await import("../compiler/output/typescript/module.js");
-  const { text, warnings } = await typedModule(file, dirname(out ?? "."), optionsOf(flags));
+  const { typesOf } = await import("../runtime/compile.js");
+  const { text, warnings } = await typesOf(file, dirname(out ?? "."), optionsOf(flags));
   printDiagnostics(warnings);
   if (out === undefined) {
     process.stdout.write(`${HEADING}\n${text}`);

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import type { RunReport } from "../run-report/model.js";
-import type { SubmitOptions } from "../runtime/jobs/index.js";
+import type { SubmitOptions } from "../runtime/jobs/options.js";
 import type { RunOptions } from "../runtime/run/run.js";
 import type { Progress } from "../runtime/run/unit-runner.js";
 

@@ -1,5 +1,6 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { fail } from "../base/diagnostics/diagnostic.js";
 import { ownFolder, writing } from "../base/support/files.js";
 
 /** New files wait here, under the names that they will have. */
@@ -33,6 +34,13 @@ export function finishCommit(silver: string): void {
     }
     rmSync(committed, { recursive: true, force: true });
   });
+}
+
+/** For a command that must not write into the folder. Until the commit is finished, its tables are part old, part new. */
+export function refuseUnfinishedCommit(silver: string): void {
+  if (!existsSync(committedFolder(silver))) return;
+  const fix = "Complete it with `mda ingest` or `mda catalog`, and then run this command again.";
+  fail("unreadableFile", `An ingest into ${silver} has not finished putting its files in place.`, undefined, fix);
 }
 
 function unlessGone<T>(action: () => T): T | undefined {

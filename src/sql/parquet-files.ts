@@ -1,6 +1,13 @@
 import { literalPattern } from "../base/support/text.js";
-import type { Dialect } from "./dialects.js";
 import type { FileTable, PathColumn } from "./tree.js";
+
+/** What these readers need of a dialect. */
+interface Spelling {
+  quoteName(name: string): string;
+  quoteText(text: string): string;
+  array(items: readonly string[]): string;
+  readonly types: Readonly<Record<Exclude<PathColumn["type"], "date">, string>>;
+}
 
 /** What Hive, and every writer since, calls the folder of the rows whose partition value is NULL. */
 export const NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
@@ -8,7 +15,7 @@ export const NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
 /** DuckDB takes every path for a glob. This one matches only `path`. */
 export const globFor = (path: string): string => path.replace(/[*?[]/g, "[$&]");
 
-export function duckDbParquet({ format, path, layout }: FileTable, dialect: Dialect): string {
+export function duckDbParquet({ format, path, layout }: FileTable, dialect: Spelling): string {
   const { quoteText } = dialect;
   // pyarrow leaves NaN out of a column's min and max. Trusting those, DuckDB would skip or miscompare such rows.
   const options = ["can_have_nan = true"];
@@ -29,7 +36,7 @@ export function duckDbParquet({ format, path, layout }: FileTable, dialect: Dial
 }
 
 /** `name` is the quoted path. */
-export function sparkParquet({ path, layout }: FileTable, name: string, dialect: Dialect): string {
+export function sparkParquet({ path, layout }: FileTable, name: string, dialect: Spelling): string {
   // Without mergeSchema, one file's columns are taken for those of all. A path that we cannot see may be a folder.
   if (!layout) return `parquet.${name} WITH (mergeSchema = true)`;
   // Without recursiveFileLookup, Spark passes over plain subfolders, and over files that lie beside partitions.
@@ -47,7 +54,7 @@ function pathColumn(
   { name, key, type }: PathColumn,
   below: string,
   decoded: (text: string) => string,
-  { quoteName, quoteText, types }: Dialect,
+  { quoteName, quoteText, types }: Spelling,
 ): string {
   const pattern = `(?i)/${literalPattern(key)}(=[^/]*)/`;
   // With its `=`, so that an empty value can be told from no such folder.

@@ -14,10 +14,12 @@ export interface PlannedStatement {
   /** The statement changes nothing unless one of these returns a row, so a runner may skip it. */
   readonly onlyIf?: readonly Query[];
   /**
-   * `lease`: from here on, `finalise` must run. `verdict`: tells a plain client what a runner reads from the log.
-   * `counts`: logs what one batch did.
+   * - `lease` takes the lease. From then on, the unit `finalise` must run.
+   * - `lease_check` fails unless this run holds the lease.
+   * - `verdict` fails if a check did. `mda run` skips it, and reads the same from the run log.
+   * - `counts` logs what one batch did.
    */
-  readonly role?: "lease" | "verdict" | "counts";
+  readonly role?: "lease" | "lease_check" | "verdict" | "counts";
 }
 
 /** Statements that succeed or fail together, and can be repeated safely. */
@@ -38,9 +40,13 @@ export interface PlanUnit {
   readonly entity?: Entity;
   /** The gold tables that it brings up to date. */
   readonly tables?: readonly string[];
+  /** As a job's task, it runs once its dependencies have ended, even if they failed. */
+  readonly runsAfterFailure?: boolean;
+  /** As a job's task, it would make gold or state wrong if one of its dependencies had been left out. */
+  readonly trustsUpstream?: boolean;
 }
 
-/** What a job's run is asked for, which only its SQL will know. */
+/** What a job's run is asked to recompute. These are the job's parameters, so only its SQL can know them. */
 export interface Asked {
   readonly isFull: Expr;
   /** Holds in a full run too. */
@@ -65,17 +71,9 @@ export type Mode =
       readonly asked?: Asked;
     };
 
-export interface Plan {
-  /** In an order in which they can run. */
-  readonly units: readonly PlanUnit[];
-  /** After the work list is staged: one row with the number of `containers` whose samples must be read. */
-  readonly pendingContainers: Query;
-  /** After the work list is staged: the ids by which the statements can be `pruned`. */
-  readonly idsToRead: Query | undefined;
-  /** This run's rows of the run log. */
-  readonly log: Query;
-}
-
-/** What has to be waited for by work that reads what these units store. */
+/** Work that reads what these units store has to wait for the units with these ids. */
 export const finalisingIds = (units: readonly PlanUnit[]): string[] =>
   units.filter(({ phase }) => phase === "finalise").map(({ id }) => id);
+
+/** The id of a job's last task. */
+export const VERDICT = "verdict";

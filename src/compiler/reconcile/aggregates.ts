@@ -11,7 +11,7 @@ import * as S from "../../sql/build.js";
 import { MOST_DIGITS } from "../../sql/data-type.js";
 import type { Expr, Query, Relation } from "../../sql/tree.js";
 import { coded } from "../storage/raise.js";
-import type { Compared, Comparison } from "./comparison.js";
+import type { Compared, ComparisonBuilder } from "./comparison-builder.js";
 import { countWhere, finding, samples, total } from "./findings.js";
 import { asDecimal, type Form, show, withoutPlaceholders } from "./form.js";
 import { type SampleLayout, sampleEntries, sampleLayout } from "./sample-layout.js";
@@ -55,7 +55,7 @@ export function ruleLayout(rule: AggregateRule, groups: readonly { readonly name
 
 /** Stages one grouping's results. It gives their findings, and a query of both sides' numbers of rows. */
 export function lowerGrouping(
-  comparison: Comparison,
+  comparison: ComparisonBuilder,
   rules: readonly Numbered[],
   rows: Relation,
   index: number,

@@ -19,9 +19,9 @@ import { coded, raising } from "../storage/raise.js";
 import { groupingsOf, lowerGrouping } from "./aggregates.js";
 import { type MatchedColumn, matchColumns } from "./columns.js";
 import { comparable } from "./comparable.js";
+import type { Compared, ComparisonBuilder } from "./comparison-builder.js";
 import { compareSchemas } from "./compatibility.js";
 import { type Finding, finding } from "./findings.js";
-import type { Comparable } from "./form.js";
 import { selfComparison } from "./identity.js";
 import { concealed, relationText } from "./queries.js";
 import type { ReconcileTarget } from "./reconcile-target.js";
@@ -31,13 +31,8 @@ import type { SideShape } from "./shape.js";
 import { type SideReader, valueName } from "./side.js";
 import { refuseUnconverted } from "./unconverted.js";
 
-/** A column that is read. `id` is its name in our own queries. */
-export interface Compared extends MatchedColumn, Comparable {
-  readonly id: string;
-}
-
 /** One reconciliation as statements, which leave its findings in a scratch table. */
-export class Comparison {
+export class Comparison implements ComparisonBuilder {
   readonly statements: PlannedStatement[] = [];
   /** The scratch tables that are not needed once the findings are there. */
   readonly scratch: Table[] = [];
@@ -55,7 +50,7 @@ export class Comparison {
   constructor(
     readonly step: Reconciliation,
     private readonly place: ReconcileTarget,
-    private readonly shapes: Both<SideShape>,
+    readonly shapes: Both<SideShape>,
   ) {
     refuseUnconverted(step);
     this.readers = place.readersOf(step);

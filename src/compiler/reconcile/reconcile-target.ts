@@ -2,44 +2,42 @@ import type { Settings } from "../../base/config/settings.js";
 import { redactor } from "../../base/support/redactor.js";
 import { digest } from "../../language/ir/hash.js";
 import { type Both, bothSides, type Reconciliation } from "../../language/ir/reconciliation.js";
+import type { Project } from "../../language/project.js";
 import { table } from "../../sql/build.js";
 import type { Dialect } from "../../sql/dialects.js";
 import type { Table } from "../../sql/tree.js";
+import type { JobTarget, RunTarget, ScriptTarget } from "../plan/target.js";
 import { SideReader } from "./side.js";
 
-export interface ReconcileTargetOptions {
-  /**
-   * Reconciliations take no lease, so each run names its scratch tables apart. A script has no id while it is compiled,
-   * and must not be run twice at once.
-   */
-  readonly runId?: string;
-  /** A job's runs may overlap, so its SQL names their scratch tables apart. */
-  readonly isJob?: boolean;
-  /** The values of sensitive params. */
-  readonly secrets?: readonly string[];
-}
+/** What the reconciliations need to know of a plan's target. */
+type Executor = ScriptTarget | JobTarget | Pick<RunTarget, "kind" | "dialect" | "runId">;
 
 /** Where reconciliations run, and what their tables are called there. */
 export class ReconcileTarget {
+  readonly kind: Executor["kind"];
+  readonly settings: Settings;
+  readonly dialect: Dialect;
   readonly schema: readonly string[];
   readonly mayReadEnvironment: boolean;
-  /** For names and messages that are stored or shown. */
+  /** Hides sensitive params in names and messages that are stored or shown. */
   readonly redact: (text: string) => string;
-  private readonly isJob: boolean;
+  /**
+   * Reconciliations take no lease, so each run gives its scratch tables names of their own. A job's SQL adds the run's
+   * id itself. A script has no id while it is compiled, so it must not be run twice at once.
+   */
   private readonly runMark: string;
 
-  constructor(
-    readonly settings: Settings,
-    readonly dialect: Dialect,
-    { runId, isJob = false, secrets = [] }: ReconcileTargetOptions = {},
-  ) {
+  constructor({ settings, report }: Project, executor: Executor) {
+    const { dialect } = executor;
+    this.kind = executor.kind;
+    this.settings = settings;
+    this.dialect = dialect;
     const { catalog = settings.sink.catalog ?? dialect.defaultCatalog, schema = "reconcile" } = settings.results;
     this.schema = catalog && dialect.hasCatalogs ? [catalog, schema] : [schema];
-    this.redact = redactor(secrets);
-    this.isJob = isJob;
-    this.mayReadEnvironment = runId !== undefined;
+    this.redact = redactor(report.secrets);
+    this.mayReadEnvironment = executor.kind === "run";
     // Where a run has the database to itself, fixed names let it overwrite what a killed run left.
-    this.runMark = runId === undefined || dialect.locksDatabase ? "" : runId;
+    this.runMark = executor.kind === "run" && !dialect.locksDatabase ? executor.runId : "";
   }
 
   results(name: string): Table {
@@ -48,7 +46,7 @@ export class ReconcileTarget {
 
   scratch(step: Reconciliation, name: string): Table {
     const scratch = this.results(`mda_scratch_${this.markOf(step)}_${name}`);
-    return this.isJob ? { ...scratch, endsWithRunId: true } : scratch;
+    return this.kind === "job" ? { ...scratch, endsWithRunId: true } : scratch;
   }
 
   readersOf(step: Reconciliation): Both<SideReader> {

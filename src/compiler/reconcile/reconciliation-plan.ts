@@ -1,96 +1,71 @@
 import { type Diagnostic, diagnostic, MdaError } from "../../base/diagnostics/diagnostic.js";
-import { type Both, bothSides, type Reconciliation, SIDES } from "../../language/ir/reconciliation.js";
+import { type Reconciliation, SIDES } from "../../language/ir/reconciliation.js";
 import type { Project } from "../../language/project.js";
 import type { Dialect } from "../../sql/dialects.js";
-import { finalisingIds, type PlanUnit } from "../plan/plan.js";
-import { SavedColumns } from "../snapshot/saved-columns.js";
+import { finalisingIds, type PlannedStatement, type PlanUnit } from "../plan/plan.js";
+import type { KnownTables, PlanTarget } from "../plan/target.js";
 import { Comparison } from "./comparison.js";
-import { describeQuery } from "./queries.js";
 import { ReconcileTarget } from "./reconcile-target.js";
+import { type AppendedTable, ReconciliationSequence } from "./sequence.js";
 import { whyUnconverted } from "./unconverted.js";
-import {
-  comparisonUnit,
-  finaliseUnit,
-  guardUnit,
-  RECORDED_TOGETHER,
-  recordUnit,
-  unplannedUnit,
-  verdictUnit,
-} from "./units.js";
+import { verdictUnit } from "./units.js";
 
+/** The part of a plan that compares tables. */
 export interface ReconciliationPlan {
+  readonly place: ReconcileTarget;
   readonly units: readonly PlanUnit[];
-  /** Each side's query, by step id. */
-  readonly queries: ReadonlyMap<string, Both<string>>;
-  /** Why some have no statements. The plan can then be explained, but not run. */
+  /** Those of the reconciliations that could be planned. */
+  readonly comparisons: readonly Comparison[];
+  readonly tables: readonly AppendedTable[];
+  /** The statements that fail if a reconciliation did, where the target wants them apart from `units`. */
+  readonly verdict: readonly PlannedStatement[];
+  /** Why some could not be planned. The plan can then be explained, but not carried out. */
   readonly errors: readonly Diagnostic[];
-  readonly warnings: readonly Diagnostic[];
 }
 
-/** Units from the columns that `mda catalog` has saved. A side may be gold, so they come `after` those that make it. */
+/** Plans the reconciliations to follow the units `after`. A run gets none ahead: it drives a sequence of its own. */
 export function planReconciliations(
-  { report, settings }: Project,
-  dialect: Dialect,
+  project: Project,
+  sides: KnownTables["sides"],
+  target: PlanTarget,
   after: readonly PlanUnit[],
 ): ReconciliationPlan {
-  const steps = report.reconciliations;
-  const queries = new Map<string, Both<string>>();
+  const steps = project.report.reconciliations;
+  const place = new ReconcileTarget(project, target);
+  const sequence = new ReconciliationSequence(place);
+  const { units, comparisons, tables } = sequence;
   const errors: Diagnostic[] = [];
-  if (steps.length === 0) return { units: [], queries, errors, warnings: [] };
-  const place = new ReconcileTarget(settings, dialect, { secrets: report.secrets });
-  const saved = new SavedColumns(settings, dialect);
+  const plan = { place, units, comparisons, tables, verdict: [], errors };
+  if (steps.length === 0 || target.kind === "run") return plan;
 
-  const plan = (step: Reconciliation): Comparison | undefined => {
-    const shapes = saved.get(step);
+  const comparisonOf = (step: Reconciliation, index: number): Comparison | undefined => {
+    const shapes = sides[index];
     try {
       if (shapes) return new Comparison(step, place, shapes);
-      errors.push(whyUnplanned(step, dialect));
+      errors.push(whyUnplanned(step, target.dialect));
     } catch (error) {
       if (!(error instanceof MdaError)) throw error;
       errors.push(...error.diagnostics);
     }
     return undefined;
   };
-  const comparisons = steps.map(plan);
-  const units: PlanUnit[] = [{ ...guardUnit(place, after.length === 0), dependsOn: finalisingIds(after) }];
-  for (let first = 0; first < steps.length; first += RECORDED_TOGETHER) {
-    const batch = steps.slice(first, first + RECORDED_TOGETHER).map((step, offset) => {
-      const comparison = comparisons[first + offset];
-      queries.set(
-        step.stepId,
-        bothSides((side) => comparison?.queryOf(side) ?? describeQuery(step, side, place)),
-      );
-      return {
-        step,
-        comparison,
-        unit: comparison ? comparisonUnit(comparison, first + offset) : unplannedUnit(step, first + offset),
-      };
-    });
-    const compared = batch.map(({ unit }) => unit);
-    units.push(
-      ...compared,
-      recordUnit(
-        batch,
-        place,
-        first / RECORDED_TOGETHER + 1,
-        compared.map(({ id }) => id),
-      ).unit,
-    );
+  sequence.guard(finalisingIds(after));
+  for (const [index, step] of steps.entries()) {
+    const comparison = comparisonOf(step, index);
+    sequence.compare(step, index, comparison);
+    sequence.waiting.push({ step, comparison });
+    if (sequence.isBatchFull || index === steps.length - 1) sequence.record();
   }
-  const planned = comparisons.filter((each) => each !== undefined);
-  const finalise = finaliseUnit(
-    planned,
-    [],
-    units.filter(({ phase }) => phase === "commit").map(({ id }) => id),
-  );
-  units.push(finalise, verdictUnit(steps, place, [finalise.id]));
-  return { units, queries, errors, warnings: planned.flatMap(({ warnings }) => warnings) };
+  // A script stops at its first error, but a job goes on to clean up after it.
+  const finalise = sequence.finalise(target.kind === "job" ? comparisons : []);
+  const verdict = verdictUnit(steps, place, [finalise.id]);
+  return target.kind === "job" ? { ...plan, verdict: verdict.statements } : { ...plan, units: [...units, verdict] };
 }
 
 export const readsCsv = ({ sides }: Reconciliation): boolean =>
   SIDES.some((side) => sides[side].origin.kind === "file" && sides[side].origin.format === "csv");
 
-export function whyUnplanned(step: Reconciliation, { title }: Dialect): Diagnostic {
+function whyUnplanned(step: Reconciliation, { title }: Dialect): Diagnostic {
   const unconverted = whyUnconverted(step);
   if (unconverted) return unconverted;
   if (readsCsv(step)) {

@@ -3,7 +3,7 @@ import { type Bounds, pairsRows } from "../../language/ir/reconciliation.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation } from "../../sql/tree.js";
 import { coded, raising } from "../storage/raise.js";
-import type { Compared, Comparison } from "./comparison.js";
+import type { Compared, ComparisonBuilder } from "./comparison-builder.js";
 import { countWhere, type Finding, samples, total } from "./findings.js";
 import { asDecimal, show } from "./form.js";
 import { type SampleLayout, sampleEntries, sampleLayout } from "./sample-layout.js";
@@ -33,7 +33,7 @@ export class RowComparison {
   readonly sifts: boolean;
 
   constructor(
-    private readonly comparison: Comparison,
+    private readonly comparison: ComparisonBuilder,
     private readonly columns: readonly Compared[],
   ) {
     this.keys = columns.filter(({ isKey }) => isKey);

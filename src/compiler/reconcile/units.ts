@@ -8,9 +8,6 @@ import type { Comparison } from "./comparison.js";
 import type { ReconcileTarget } from "./reconcile-target.js";
 import { type Outcome, type ResultTable, recordResults } from "./results.js";
 
-/** A Delta commit takes seconds, so this many reconciliations share each. */
-export const RECORDED_TOGETHER = 25;
-
 const GUARD = "reconcile_guard";
 
 const unit = (own: Pick<PlanUnit, "id" | "phase" | "reason" | "statements"> & Partial<PlanUnit>): PlanUnit => ({
@@ -23,7 +20,7 @@ const unit = (own: Pick<PlanUnit, "id" | "phase" | "reason" | "statements"> & Pa
 
 const dropping = (table: Table): PlannedStatement => ({ purpose: "Drop scratch", sql: { kind: "drop", table } });
 
-/** `namesRun`: no earlier unit of a script has. */
+/** `namesRun` is true if this is the first unit of a script, which then has to give the run its id. */
 export function guardUnit({ schema }: ReconcileTarget, namesRun: boolean): PlanUnit {
   const naming: PlannedStatement[] = namesRun ? [{ purpose: "Name this run", sql: { kind: "declareRunId" } }] : [];
   return unit({
@@ -79,7 +76,7 @@ export function recordUnit(
   };
 }
 
-/** `unfinished` may have left more than their findings. */
+/** Drops the findings of all comparisons, and the other scratch tables of the `unfinished` ones. */
 export function finaliseUnit(
   comparisons: readonly Comparison[],
   unfinished: readonly Comparison[],

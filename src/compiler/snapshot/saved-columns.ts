@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../../base/config/settings.js";
 import { fail } from "../../base/diagnostics/diagnostic.js";
-import { writeAtomically, writing } from "../../base/support/files.js";
 import { readJson } from "../../base/support/nesting.js";
 import { messageOf } from "../../base/support/text.js";
 import { digest } from "../../language/ir/hash.js";
 import { type Both, bothSides, canonicalForm, type Reconciliation } from "../../language/ir/reconciliation.js";
+import type { Project } from "../../language/project.js";
 import type { Dialect } from "../../sql/dialects.js";
 import type { SideShape } from "../reconcile/shape.js";
 
@@ -50,8 +50,9 @@ export class SavedColumns {
     this.saved.reconciliations[this.keyOf(step)] = { asked: this.askedBy(step), sides };
   }
 
-  save(): void {
-    writing(this.path, () => writeAtomically(this.path, `${JSON.stringify(this.saved, null, 2)}\n`));
+  /** What the file is to hold. */
+  toText(): string {
+    return `${JSON.stringify(this.saved, null, 2)}\n`;
   }
 
   /** Spark and Databricks have the same types. */
@@ -65,4 +66,11 @@ export class SavedColumns {
     const rules = aggregates.map(({ column, by }) => ({ column, by }));
     return digest(canonicalForm({ origins, report, keys, select, drop, map, transforms, rules }, ["value", "items"]));
   }
+}
+
+/** The saved columns of each of a report's reconciliations, where there are any. */
+export function savedSides({ report, settings }: Project, dialect: Dialect): (Both<SideShape> | undefined)[] {
+  if (report.reconciliations.length === 0) return [];
+  const saved = new SavedColumns(settings, dialect);
+  return report.reconciliations.map((step) => saved.get(step));
 }

@@ -131,6 +131,7 @@ export function assertLease(layout: Layout): PlannedStatement {
   return {
     purpose: "Go on only while holding the lease",
     sql: raising(message, { from: layout.lease, where: S.not(S.same("run_id", S.RUN_ID)) }),
+    role: "lease_check",
   };
 }
 

@@ -49,7 +49,7 @@ export async function sqlAt(
 
   const { formatSql } = await import("../../sql/format.js");
   const printer = new Printer(dialect);
-  const units = stagesOf(analysis, definitions, dialect).filter(({ id }) => id !== "inspect_samples");
+  const units = stagesOf(analysis, definitions, dialect).filter(({ role }) => role !== "inspection");
   const statements = units.flatMap(({ id, statements: all }) =>
     all.map(({ purpose, sql }) =>
       [comment(`Unit ${id}: ${purpose}`), ...printer.statement(sql).map((text) => `${formatSql(text, dialect)};`)].join(

@@ -1,13 +1,9 @@
 import type { Span } from "../../base/diagnostics/source.js";
 import { groupBy, unique } from "../../base/support/collections.js";
 import type { PlanUnit } from "../../compiler/plan/plan.js";
-import { Units } from "../../compiler/plan/units.js";
-import { Schedule } from "../../compiler/signals/optimizer/schedule.js";
-import { Silver } from "../../compiler/signals/silver/tables.js";
-import { addStages } from "../../compiler/signals/stages.js";
+import { planReport } from "../../compiler/plan/plan-report.js";
 import { savedSnapshot } from "../../compiler/snapshot/saved-snapshot.js";
 import { assumedSnapshot } from "../../compiler/snapshot/snapshot.js";
-import { Layout } from "../../compiler/storage/layout.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import { type Definition, type Step, stepsOf, tracksOf } from "../../language/ir/report.js";
 import { closureOf } from "../../language/ir/track.js";
@@ -37,9 +33,7 @@ export function stagesOf(analysis: Analysis, wanted: readonly Definition[], dial
   const channels = analysis.report.channels.filter(({ track }) => read.has(track.key));
   const report = { ...analysis.report, definitions, channels, reconciliations: [] };
   const snapshot = savedSnapshot(settings, dialect) ?? assumedSnapshot(settings.source.location, dialect);
-  const units = new Units(report);
-  const silver = new Silver(snapshot, settings.source);
-  const layout = new Layout(settings, dialect);
-  addStages({ report, settings, silver, layout, mode: { kind: "full" }, schedule: new Schedule(report) }, units);
-  return units.all;
+  const target = { kind: "script", dialect, isIncremental: false } as const;
+  const { units } = planReport({ report, settings, warnings: [] }, { silver: snapshot, sides: [] }, target);
+  return units.filter(({ phase }) => phase === "stage");
 }

@@ -22,11 +22,14 @@ export async function copyAsParquet(
   csv: string,
   table: SilverTable,
   renamed: SourceSettings["columns"],
-  signal?: AbortSignal,
+  { mayWriteBeside, signal }: { mayWriteBeside: boolean; signal: AbortSignal | undefined },
 ): Promise<{ path: string; md5: string }> {
   const md5 = await hashOf(csv, "md5");
-  const folder = folderForCopies(dirname(csv));
+  const silver = dirname(csv);
   const name = `${table}-${md5}-${shortHash(JSON.stringify([VERSION, renamed]))}.parquet`;
+  // A copy beside the file is the better one, since a server that can read the file can read it too.
+  const isBeside = existsSync(join(ownFolder(silver), name)) || (mayWriteBeside && canWriteBeside(silver));
+  const folder = isBeside ? ownFolder(silver) : cacheFolder(silver);
   const path = join(folder, name);
   if (existsSync(path)) return { path, md5 };
 
@@ -45,17 +48,20 @@ export async function copyAsParquet(
   return { path, md5 };
 }
 
-/** Beside the file, where a server that can read it can read the copy; else in the user's cache. */
-function folderForCopies(silver: string): string {
+function canWriteBeside(silver: string): boolean {
   try {
     makeOwnFolder(silver);
     accessSync(ownFolder(silver), constants.W_OK);
-    return ownFolder(silver);
+    return true;
   } catch {
-    const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "mda", shortHash(silver));
-    writing(folder, () => mkdirSync(folder, { recursive: true }));
-    return folder;
+    return false;
   }
+}
+
+function cacheFolder(silver: string): string {
+  const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "mda", shortHash(silver));
+  writing(folder, () => mkdirSync(folder, { recursive: true }));
+  return folder;
 }
 
 async function writeCopy(

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Settings } from "../../base/config/settings.js";
 import { fail, MdaError } from "../../base/diagnostics/diagnostic.js";
-import { knownSnapshot } from "../../compiler/compile.js";
 import { compileJob, type Job, type JobSource, onDatabricks } from "../../compiler/output/job/job.js";
 import { folderOf, type Location } from "../../compiler/output/job/settings.js";
+import { savedSides } from "../../compiler/snapshot/saved-columns.js";
 import type { Snapshot } from "../../compiler/snapshot/snapshot.js";
 import { connect } from "../../engines/connect.js";
 import { homeFolder, upload } from "../../engines/databricks/api/files.js";
@@ -14,6 +14,7 @@ import { Session } from "../../engines/session.js";
 import { DIALECTS, type Dialect } from "../../sql/dialects.js";
 import { diagnose } from "../run/failures.js";
 import { UnitRunner } from "../run/unit-runner.js";
+import { localSnapshot } from "../snapshot/offline.js";
 import { probeSilver } from "../snapshot/probe-silver.js";
 
 /** Seams for the compiler's own tests. */
@@ -58,9 +59,12 @@ export class Client {
   async publish(source: JobSource, signal?: AbortSignal): Promise<{ job: Job; location: Location }> {
     const { settings } = source.project;
     await this.checkWarehouse(signal);
-    const snapshot = async (): Promise<Snapshot> =>
-      (await knownSnapshot(settings, this.dialect)) ?? (await this.probe(settings, signal));
-    const job = await compileJob(source, this.dialect, snapshot);
+    const sides = savedSides(source.project, this.dialect);
+    const silver =
+      source.project.report.definitions.length > 0
+        ? ((await localSnapshot(settings, this.dialect, "may write")) ?? (await this.probe(settings, signal)))
+        : null;
+    const job = compileJob(source, { silver, sides }, this.dialect);
     const folder = folderOf(job, settings.job.folder ?? `${await homeFolder(this.rest, signal)}/.mda`);
     await upload(this.rest, folder, job.files, signal);
     return { job, location: { folder, warehouseId: this.rest.workspace.warehouseId } };

@@ -1,9 +1,10 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
-import { openJob, warningsOf } from "../../compiler/output/job/job.js";
+import { openJob } from "../../compiler/output/job/job.js";
 import { jobMark, jobName, jobSettings, scheduleOf } from "../../compiler/output/job/settings.js";
+import { warningsOf } from "../../compiler/plan/plan-report.js";
 import { createJob, findJob, resetJob, settingsOfJob } from "../../engines/databricks/api/saved-jobs.js";
 import { Client, type ClientInternals } from "./client.js";
-import type { Deployed, DeployOptions } from "./index.js";
+import type { Deployed, DeployOptions } from "./options.js";
 
 export async function deployJob(
   file: string,
@@ -47,6 +48,6 @@ export async function deployJob(
           paused: schedule.pause_status === "PAUSED",
         }
       : null,
-    warnings: warningsOf(job),
+    warnings: warningsOf(job.plan),
   };
 }

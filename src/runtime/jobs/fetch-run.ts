@@ -11,7 +11,7 @@ import { settingsFor } from "../../language/project.js";
 import type { RunReport } from "../../run-report/model.js";
 import { DEFAULT_OUT } from "../../run-report/store.js";
 import { Client, type ClientInternals } from "./client.js";
-import type { FetchRunOptions } from "./index.js";
+import type { FetchRunOptions } from "./options.js";
 import type { Bookmark } from "./report/bookmarks.js";
 import { bookmarkOf, Observer } from "./report/observer.js";
 import { reasonOf } from "./report/outcomes.js";

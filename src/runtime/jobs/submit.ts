@@ -5,9 +5,7 @@ import { CATALOGUE } from "../../base/diagnostics/catalogue.js";
 import { diagnostic, fail, MdaError } from "../../base/diagnostics/diagnostic.js";
 import { at } from "../../base/support/collections.js";
 import { writing } from "../../base/support/files.js";
-import { compileOffline } from "../../compiler/output/job/bundle.js";
 import { type Job, type JobSource, openJob } from "../../compiler/output/job/job.js";
-import { type JobParameters, refreshName } from "../../compiler/output/job/parameters.js";
 import {
   defaultParameters,
   folderOf,
@@ -15,16 +13,18 @@ import {
   type Location,
   taskSettings,
 } from "../../compiler/output/job/settings.js";
+import { type JobParameters, refreshName } from "../../compiler/plan/job-parameters.js";
 import type { Rest } from "../../engines/databricks/api/rest.js";
 import { cancelRun, getRun, hasEnded, type JobRun, startRun } from "../../engines/databricks/api/runs.js";
 import type { RunReport } from "../../run-report/model.js";
 import { renderPage } from "../../run-report/page/page.js";
 import { DEFAULT_OUT, storePage } from "../../run-report/store.js";
-import { checkModeOptions } from "../run/prepare.js";
+import { checkModeOptions } from "../run/mode.js";
 import { checkTimeout, stoppable } from "../run/stopping.js";
 import type { Progress } from "../run/unit-runner.js";
 import { Client, type ClientInternals } from "./client.js";
-import type { SubmitOptions } from "./index.js";
+import { compileOffline } from "./offline.js";
+import type { SubmitOptions } from "./options.js";
 import { bookmarkOf, Observer } from "./report/observer.js";
 import { attemptsOf } from "./report/outcomes.js";
 

@@ -9,15 +9,9 @@ import { FINDINGS } from "../../compiler/reconcile/findings.js";
 import { namesTableOf } from "../../compiler/reconcile/identity.js";
 import { ReconcileTarget } from "../../compiler/reconcile/reconcile-target.js";
 import { type Outcome, type ResultTable, resultRows } from "../../compiler/reconcile/results.js";
+import { ReconciliationSequence } from "../../compiler/reconcile/sequence.js";
 import { declaredText } from "../../compiler/reconcile/shape.js";
 import { refuseUnconverted } from "../../compiler/reconcile/unconverted.js";
-import {
-  comparisonUnit,
-  finaliseUnit,
-  guardUnit,
-  RECORDED_TOGETHER,
-  recordUnit,
-} from "../../compiler/reconcile/units.js";
 import { EngineError, type Row } from "../../engines/engine.js";
 import type { Session } from "../../engines/session.js";
 import { describeSide, type Reconciliation, SIDES } from "../../language/ir/reconciliation.js";
@@ -60,12 +54,9 @@ export async function reconcile(run: ReconcileRun, reconciled: Reconciled): Prom
 class Reconciling {
   private readonly session: Session;
   private readonly place: ReconcileTarget;
-  private readonly started: Comparison[] = [];
+  private readonly sequence: ReconciliationSequence;
   private readonly finished = new Set<Comparison>();
   private readonly written = new Map<ResultTable, Table>();
-  /** The outcomes that wait for their batch to fill. */
-  private readonly unrecorded: Outcome[] = [];
-  private batchCount = 0;
   private hasFailedToRecord = false;
   private hasSchema: boolean | undefined;
   private staging: string | undefined;
@@ -76,21 +67,27 @@ class Reconciling {
   ) {
     const { report, settings } = run.project;
     this.session = redacting(run.session, settings, report.secrets);
-    this.place = new ReconcileTarget(settings, run.session.engine.dialect, {
-      runId: run.session.runId,
-      secrets: report.secrets,
-    });
+    const { runId, engine } = run.session;
+    this.place = new ReconcileTarget(run.project, { kind: "run", dialect: engine.dialect, runId });
+    this.sequence = new ReconciliationSequence(this.place);
+    // These lists grow as the run goes.
+    reconciled.units = this.sequence.units;
+    reconciled.tables = this.sequence.tables;
+  }
+
+  private get hasCompared(): boolean {
+    return this.sequence.comparisons.length > 0;
   }
 
   async all(): Promise<void> {
     try {
       await this.compareAll();
-      if (this.unrecorded.length > 0 && (await this.mayRecord())) await this.recordWaiting();
+      if (this.sequence.waiting.length > 0 && (await this.mayRecord())) await this.recordWaiting();
       await this.export();
     } finally {
       if (this.staging) rmSync(this.staging, { recursive: true, force: true });
-      const unfinished = this.started.filter((each) => !this.finished.has(each));
-      if (this.started.length > 0) await this.perform(finaliseUnit(this.started, unfinished, []));
+      const unfinished = this.sequence.comparisons.filter((each) => !this.finished.has(each));
+      if (this.hasCompared) await this.perform(this.sequence.finalise(unfinished));
     }
   }
 
@@ -106,21 +103,21 @@ class Reconciling {
       if (!outcome || isStopped) {
         // Without this row, the earlier outcomes could be taken for those of the whole run.
         const error = `The run was stopped, and left ${plural(results.length - index, "reconciliation")} unfinished.`;
-        const hasBegun = index > 0 || this.started.length > 0;
-        if (hasBegun) this.unrecorded.push({ step: result.step, error });
+        const hasBegun = index > 0 || this.hasCompared;
+        if (hasBegun) this.sequence.waiting.push({ step: result.step, error });
         return;
       }
-      this.unrecorded.push(outcome);
-      if (this.unrecorded.length >= RECORDED_TOGETHER && this.started.length > 0) await this.recordWaiting();
+      this.sequence.waiting.push(outcome);
+      if (this.sequence.isBatchFull && this.hasCompared) await this.recordWaiting();
     }
   }
 
   /** A run that has compared nothing creates nothing. It adds its errors only to result tables that are there. */
   private async mayRecord(): Promise<boolean> {
     if (this.run.dryRun || this.run.runner.engineIsLost) return false;
-    if (this.started.length > 0) return true;
+    if (this.hasCompared) return true;
     const session = this.session.uninterruptible();
-    for (const name of resultRows(this.unrecorded, this.place).keys()) {
+    for (const name of resultRows(this.sequence.waiting, this.place).keys()) {
       const columns = await this.run.runner
         .probe(session, () => session.describe(this.place.results(name)))
         .catch((error: unknown) => {
@@ -135,7 +132,7 @@ class Reconciling {
 
   /** The schema is created only once there is something to put in it, which a stopped run may have too. */
   private async ensureSchema(): Promise<boolean> {
-    this.hasSchema ??= await this.perform(guardUnit(this.place, false), {}, this.session.uninterruptible());
+    this.hasSchema ??= await this.perform(this.sequence.guard(), {}, this.session.uninterruptible());
     return this.hasSchema;
   }
 
@@ -144,7 +141,7 @@ class Reconciling {
     if (folder === undefined) return;
     // The errors of a run that created no tables need none to be exported.
     const tables =
-      this.started.length === 0 && this.batchCount === 0 ? resultRows(this.unrecorded, this.place) : this.written;
+      !this.hasCompared && !this.sequence.hasRecorded ? resultRows(this.sequence.waiting, this.place) : this.written;
     // Empty files would look as if nothing differed.
     if (tables.size === 0 || this.hasFailedToRecord || runner.engineIsLost) {
       const message = `The reconciliations are not exported, since their results were not recorded. Their files in ${folder}, if any, are an earlier run's.`;
@@ -157,7 +154,6 @@ class Reconciling {
   }
 
   private async perform(unit: PlanUnit, hooks?: UnitHooks, session = this.session): Promise<boolean> {
-    this.reconciled.units.push(unit);
     await this.run.runner.run([unit], session, hooks);
     return this.run.runner.hasSucceeded(unit.id);
   }
@@ -176,8 +172,7 @@ class Reconciling {
       const figures = Object.keys(FINDINGS).filter((name) => name !== "sample_rows");
       findings = await session.rows(S.select(figures, { from: comparison.findings, where: S.isNull("sample_rows") }));
     };
-    const unit = comparisonUnit(comparison, index);
-    this.started.push(comparison);
+    const unit = this.sequence.compare(step, index, comparison);
     if (!(await this.perform(unit, { afterStatements }))) {
       return {
         step,
@@ -237,28 +232,13 @@ class Reconciling {
     return [diagnostic("unreadableSide", `\`${name}\` cannot be planned: ${briefly(error.message)}`, span)];
   }
 
-  private async recordWaiting(): Promise<void> {
-    const outcomes = this.unrecorded.splice(0);
-    if (this.run.dryRun) return;
-    for (let first = 0; first < outcomes.length; first += RECORDED_TOGETHER)
-      await this.record(outcomes.slice(first, first + RECORDED_TOGETHER), ++this.batchCount);
-  }
-
   /** A verdict that is printed must also be recorded, so stopping the run does not stop this. */
-  private async record(outcomes: readonly Outcome[], batch: number): Promise<void> {
-    const compared = this.reconciled.units
-      .filter(
-        ({ strategy, stepIds }) =>
-          strategy === "comparison" &&
-          outcomes.some(({ step, comparison }) => comparison && stepIds.includes(step.stepId)),
-      )
-      .map(({ id }) => id);
-    const { unit, tables } = recordUnit(outcomes, this.place, batch, compared);
-    this.reconciled.tables.push(
-      ...tables.map((name) => ({ unitId: unit.id, name: this.place.results(name).name.join(".") })),
-    );
-    const isRecorded = await this.perform(unit, {}, this.session.uninterruptible());
-    if (isRecorded) for (const name of tables) this.written.set(name, this.place.results(name));
-    else this.hasFailedToRecord = true;
+  private async recordWaiting(): Promise<void> {
+    while (!this.run.dryRun && this.sequence.waiting.length > 0) {
+      const { unit, tables } = this.sequence.record();
+      const isRecorded = await this.perform(unit, {}, this.session.uninterruptible());
+      if (isRecorded) for (const name of tables) this.written.set(name, this.place.results(name));
+      else this.hasFailedToRecord = true;
+    }
   }
 }

@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
 import type { PlanUnit } from "../../compiler/plan/plan.js";
+import type { AppendedTable } from "../../compiler/reconcile/sequence.js";
 import type { Reconciliation } from "../../language/ir/reconciliation.js";
 import type { ReconciliationValidation } from "../../run-report/reconciliation.js";
 
@@ -18,7 +19,6 @@ export interface ReconciliationResult {
 /** A run's reconciliations, filled in as it goes. The outcomes of `units` are their runner's. */
 export interface Reconciled {
   readonly results: readonly ReconciliationResult[];
-  readonly units: PlanUnit[];
-  /** The result tables, each with the unit that appends to it. */
-  readonly tables: { readonly unitId: string; readonly name: string }[];
+  units: readonly PlanUnit[];
+  tables: readonly AppendedTable[];
 }

@@ -1,4 +1,5 @@
 import { type Diagnostic, MdaError } from "../../base/diagnostics/diagnostic.js";
+import { writeAtomically, writing } from "../../base/support/files.js";
 import { ReconcileTarget } from "../../compiler/reconcile/reconcile-target.js";
 import { readsCsv } from "../../compiler/reconcile/reconciliation-plan.js";
 import { declaredText } from "../../compiler/reconcile/shape.js";
@@ -19,10 +20,11 @@ export interface SavedSides {
 }
 
 /** Saves what `compile` needs to know of each reconciliation's sides. */
-export function saveColumns({ report, settings }: Project, out: string): Promise<SavedSides> {
+export function saveColumns(project: Project, out: string): Promise<SavedSides> {
+  const { report, settings } = project;
   return withSession(settings, { out, readOnly: true }, async (plain) => {
     const session = redacting(plain, settings, report.secrets);
-    const place = new ReconcileTarget(settings, session.engine.dialect, { runId: "catalog" });
+    const place = new ReconcileTarget(project, { kind: "run", dialect: session.engine.dialect, runId: "catalog" });
     const saved = new SavedColumns(settings, place.dialect);
     const result: SavedSides = { path: saved.path, sides: [], errors: [] };
     for (const step of report.reconciliations.filter((each) => !readsCsv(each))) {
@@ -40,7 +42,7 @@ export function saveColumns({ report, settings }: Project, out: string): Promise
         result.errors.push(...error.diagnostics);
       }
     }
-    saved.save();
+    writing(saved.path, () => writeAtomically(saved.path, saved.toText()));
     return { ...result, ...redacted({ sides: result.sides, errors: result.errors }, report.secrets) };
   });
 }

@@ -4,7 +4,8 @@ import type { Row } from "../../engines/engine.js";
 import type { Project } from "../../language/project.js";
 import type { RunReport } from "../../run-report/model.js";
 import type { Reconciled } from "../reconcile/result.js";
-import type { ModeName, Prepared } from "../run/prepare.js";
+import type { ModeName } from "../run/mode.js";
+import type { Prepared } from "../run/prepare.js";
 import type { UnitOutcome } from "../run/unit-runner.js";
 
 /** All that is known of a run, as plain data, whoever ran it. It is filled in as the run goes. */

@@ -1,16 +1,15 @@
-import { computesSignals, type Plan, type PlannedStatement, type PlanUnit } from "../../compiler/plan/plan.js";
-import type { Lowering } from "../../compiler/signals/context.js";
-import { pruned } from "../../compiler/signals/silver/pruning.js";
-import type { Entity } from "../../compiler/storage/entities.js";
-import { inBatch } from "../../compiler/storage/run-log.js";
+import { present } from "../../base/support/collections.js";
+import { commitAfterFailure, unitForBatch } from "../../compiler/plan/during-run.js";
+import type { PlanUnit } from "../../compiler/plan/plan.js";
+import type { Plan } from "../../compiler/plan/plan-report.js";
+import type { SignalPlan } from "../../compiler/plan/signal-plan.js";
 import type { Row } from "../../engines/engine.js";
 import type { Session } from "../../engines/session.js";
-import { selectAll } from "../../sql/build.js";
-import type { Statement } from "../../sql/tree.js";
 import { type UnitHooks, type UnitOutcome, UnitRunner } from "./unit-runner.js";
 
-/** Runs the plan of a report's signals. Beyond the plan's own SQL it only prunes, repeats batches and skips what has no work. */
+/** Carries out the part of a plan that makes gold, once for each batch of containers. */
 export class Execution {
+  readonly plan: SignalPlan;
   /** This run's rows of the run log, oldest first. */
   log: Row[] = [];
   private needsFinalising: boolean;
@@ -19,11 +18,11 @@ export class Execution {
 
   constructor(
     private readonly session: Session,
-    readonly plan: Plan,
-    readonly lowering: Lowering,
+    { signals }: Plan,
     readonly runner = new UnitRunner(),
   ) {
-    this.needsFinalising = lowering.layout.dryRunId !== undefined;
+    this.plan = present(signals);
+    this.needsFinalising = this.plan.lowering.layout.dryRunId !== undefined;
   }
 
   get outcomes(): ReadonlyMap<string, UnitOutcome> {
@@ -32,7 +31,7 @@ export class Execution {
 
   /** A full batch may be followed by another. */
   get hasBatchesLeft(): boolean {
-    const { mode } = this.lowering;
+    const { mode } = this.plan.lowering;
     return mode.kind === "incremental" && mode.batchSize !== undefined && this.pendingContainers === mode.batchSize;
   }
 
@@ -52,12 +51,9 @@ export class Execution {
     }
   }
 
-  /** The plan commits all or nothing. If only some fact tables failed to be staged, the others need not wait. */
-  async commitWhatWasStaged(units: (unstaged: readonly Entity[]) => readonly PlanUnit[]): Promise<void> {
-    const failed = this.plan.units.filter(({ id, phase }) => phase === "stage" && !this.runner.hasSucceeded(id));
-    const unstaged = failed.flatMap(({ entity }) => entity ?? []);
-    const isUnsafe = failed.some(({ role }) => role === "work_list" || role === "inspection");
-    if (unstaged.length > 0 && !isUnsafe && !this.session.signal?.aborted) await this.runUnits(units(unstaged));
+  async commitWhatWasStaged(): Promise<void> {
+    if (this.session.signal?.aborted) return;
+    await this.runUnits(commitAfterFailure(this.plan, (id) => this.runner.hasSucceeded(id)));
   }
 
   allSucceeded(): boolean {
@@ -65,14 +61,17 @@ export class Execution {
   }
 
   private async runUnits(units: readonly PlanUnit[]): Promise<void> {
-    for (const unit of units) await this.runner.run([this.forThisBatch(unit)], this.session, this.hooksOf(unit));
+    for (const unit of units) {
+      const batch = { number: this.runner.batch, pendingContainers: this.pendingContainers, ids: this.ids };
+      await this.runner.run([unitForBatch(unit, batch)], this.session, this.hooksOf(unit));
+    }
   }
 
   private hooksOf({ role }: PlanUnit): UnitHooks {
     const readWork = async (session: Session): Promise<void> => {
       const { idsToRead, pendingContainers } = this.plan;
       this.ids = idsToRead ? await session.rows(idsToRead) : [];
-      if (this.lowering.mode.kind !== "incremental") return;
+      if (this.plan.lowering.mode.kind !== "incremental") return;
       const [row] = await session.rows(pendingContainers);
       this.pendingContainers = Number(row?.containers);
     };
@@ -100,20 +99,5 @@ export class Execution {
     await this.runner.run(finalising, session);
     for (const { id } of unreadLog ? finalising : [])
       Object.assign(this.outcomes.get(id) ?? {}, { status: "failed", error: unreadLog });
-  }
-
-  private forThisBatch(unit: PlanUnit): PlanUnit {
-    const { batch } = this.runner;
-    // With nothing to compute, scratch tables are still needed, but no sample has to be read for them.
-    const isIdle = this.pendingContainers === 0 && computesSignals(unit.strategy);
-    const adapt = ({ sql, role }: PlannedStatement): Statement => {
-      if (isIdle && sql.kind === "createTableAs") return { ...sql, query: selectAll(sql.query, false) };
-      if (this.ids.length > 0 && (computesSignals(unit.strategy) || unit.role === "inspection"))
-        return pruned(sql, this.ids);
-      return role === "counts" && batch > 1 && sql.kind === "insert"
-        ? { ...sql, query: inBatch(sql.query, batch) }
-        : sql;
-    };
-    return { ...unit, statements: unit.statements.map((statement) => ({ ...statement, sql: adapt(statement) })) };
   }
 }

@@ -1,34 +1,18 @@
-import { fail } from "../../base/diagnostics/diagnostic.js";
-import { didYouMean } from "../../base/support/text.js";
-import { wantsIncremental } from "../../compiler/compile.js";
 import type { Mode } from "../../compiler/plan/plan.js";
+import { loweringFor } from "../../compiler/plan/signal-plan.js";
+import type { RunTarget } from "../../compiler/plan/target.js";
 import type { Lowering } from "../../compiler/signals/context.js";
-import { type Optimisations, Schedule } from "../../compiler/signals/optimizer/schedule.js";
+import type { Optimisations } from "../../compiler/signals/optimizer/schedule.js";
 import { Silver } from "../../compiler/signals/silver/tables.js";
 import { FORMAT_VERSION, type Layout } from "../../compiler/storage/layout.js";
 import { columnLayoutOf } from "../../compiler/storage/lease.js";
 import { EngineError, type Row } from "../../engines/engine.js";
 import type { Session } from "../../engines/session.js";
-import type { Report, Step } from "../../language/ir/report.js";
+import type { Step } from "../../language/ir/report.js";
 import type { Project } from "../../language/project.js";
 import { select, selectAll } from "../../sql/build.js";
 import { probeSilver } from "../snapshot/probe-silver.js";
-
-/** What decides how much a run recomputes. */
-export interface ModeOptions {
-  /** Compute only what changed, unless the config's `incremental.enabled` says otherwise. */
-  readonly incremental?: boolean;
-  /** Compute everything, whatever else is set. */
-  readonly full?: boolean;
-  /** Recompute these definitions, by name or step id. */
-  readonly refresh?: readonly string[];
-  /** Delete the rows of containers that are no longer selected. */
-  readonly prune?: boolean;
-  /** Commit this many containers at a time. */
-  readonly batchSize?: number;
-}
-
-export type ModeName = Mode["kind"];
+import { checkModeOptions, type ModeName, type ModeOptions, requestedMode } from "./mode.js";
 
 export interface Prepared {
   readonly lowering: Lowering;
@@ -38,27 +22,6 @@ export interface Prepared {
   readonly rebuild: boolean;
   /** The definitions that gold holds rows of. */
   readonly stored: readonly Pick<Step, "stepId" | "hash">[];
-}
-
-export function requestedMode({ settings }: Project, options: ModeOptions): ModeName {
-  if (!options.full && options.refresh?.length) return "refresh";
-  return wantsIncremental(settings, options) ? "incremental" : "full";
-}
-
-export function checkModeOptions(report: Report, { refresh = [], batchSize }: ModeOptions): string[] {
-  if (batchSize !== undefined && !(Number.isInteger(batchSize) && batchSize > 0 && batchSize < 2 ** 31)) {
-    fail("usage", "The batch size must be a whole number above 0.");
-  }
-  return refresh.flatMap((wanted) => {
-    const found = report.definitions.filter(({ name, stepId }) => name === wanted || stepId === wanted);
-    const hint = didYouMean(
-      wanted,
-      report.definitions.map(({ name }) => name),
-    );
-    return found.length > 0
-      ? found.map(({ stepId }) => stepId)
-      : fail("usage", `There is no definition \`${wanted}\` to refresh.`, undefined, hint);
-  });
 }
 
 /** The lease row, if the tables exist. */
@@ -83,7 +46,7 @@ async function storedDefinitions(
   }
 }
 
-/** Looks at silver and gold, and settles the mode. */
+/** Looks at silver and gold, and settles the mode. In a refresh, the report holds only the definitions to recompute. */
 export async function prepare(
   session: Session,
   project: Project,
@@ -91,7 +54,7 @@ export async function prepare(
   lease: Row | undefined,
   options: ModeOptions,
   optimisations?: Optimisations,
-): Promise<Prepared> {
+): Promise<Prepared & { readonly target: RunTarget }> {
   const { settings } = project;
   const silver = new Silver(await probeSilver(session, settings.source), settings.source);
   const stored = lease?.report_name ? await storedDefinitions(session, layout, lease) : undefined;
@@ -112,8 +75,11 @@ export async function prepare(
     mode.kind === "refresh"
       ? { ...project.report, definitions: all.filter(({ stepId }) => forced.includes(stepId)) }
       : project.report;
+  const { dialect, dryRunId } = layout;
+  const target = { kind: "run", dialect, runId: session.runId, mode, dryRunId, optimisations, rebuild } as const;
   return {
-    lowering: { report, settings, silver, layout, mode, schedule: new Schedule(report, optimisations) },
+    target,
+    lowering: loweringFor({ ...project, report }, silver.snapshot, target),
     effectiveMode,
     hasGold,
     rebuild,

@@ -16,7 +16,8 @@ import * as S from "../../sql/build.js";
 import { RunLog } from "../reporting/run-log.js";
 import { withSession } from "../with-session.js";
 import { loggedFindings } from "./failures.js";
-import { checkModeOptions, type ModeOptions, prepare, readLease } from "./prepare.js";
+import { checkModeOptions, type ModeOptions } from "./mode.js";
+import { prepare, readLease } from "./prepare.js";
 import { DEFAULT_OUT } from "./run.js";
 
 /** What a run would do. */

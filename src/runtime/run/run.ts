@@ -17,7 +17,7 @@ import { reconcile, startReconciled } from "../reconcile/reconcile.js";
 import { buildReport } from "../reporting/build-report.js";
 import { areSignalsDone } from "../reporting/record.js";
 import { diagnose } from "./failures.js";
-import { checkModeOptions, type ModeOptions, requestedMode } from "./prepare.js";
+import { checkModeOptions, type ModeOptions, requestedMode } from "./mode.js";
 import { computeSignals, type RunWithResults } from "./signals.js";
 import { checkTimeout, stoppable } from "./stopping.js";
 import { type Progress, UnitRunner } from "./unit-runner.js";

@@ -1,8 +1,9 @@
 import { hostname } from "node:os";
 import { diagnostic } from "../../base/diagnostics/diagnostic.js";
-import { lower, type PlanOptions } from "../../compiler/plan/lower.js";
+import { planReport } from "../../compiler/plan/plan-report.js";
+import type { RunTarget } from "../../compiler/plan/target.js";
+import type { Lowering } from "../../compiler/signals/context.js";
 import type { Optimisations } from "../../compiler/signals/optimizer/schedule.js";
-import { partialCommit } from "../../compiler/storage/commit-units.js";
 import { MEASUREMENTS, PUBLIC_TABLES } from "../../compiler/storage/entities.js";
 import { Layout } from "../../compiler/storage/layout.js";
 import { checkLease } from "../../compiler/storage/lease.js";
@@ -14,7 +15,8 @@ import { Execution } from "./execute.js";
 import { exportGold } from "./export.js";
 import { briefly, loggedFindings } from "./failures.js";
 import { migrate } from "./migrations.js";
-import { type ModeOptions, type Prepared, prepare, readLease } from "./prepare.js";
+import type { ModeOptions } from "./mode.js";
+import { type Prepared, prepare, readLease } from "./prepare.js";
 import { readResults } from "./read-results.js";
 import type { UnitRunner } from "./unit-runner.js";
 
@@ -33,20 +35,19 @@ export interface RunWithResults extends RunRecord {
 /** Computes a report's events, aggregations and checks, and notes in `record` how that went. */
 export async function computeSignals(run: SignalRun, record: RunWithResults): Promise<void> {
   const { session, runner, options } = run;
-  const { prepared, planOptions } = await runner.probe(session, () => survey(run, record));
-  const { lowering } = prepared;
-  const execution = new Execution(session, lower(lowering, planOptions), lowering, runner);
-  record.units = execution.plan.units;
+  const { prepared, target } = await runner.probe(session, () => survey(run, record));
+  const { report, silver } = prepared.lowering;
+  const plan = planReport({ ...record.project, report }, { silver: silver.snapshot, sides: [] }, target);
+  const execution = new Execution(session, plan, runner);
+  const { lowering, units } = execution.plan;
+  // The plan's own lowering has noted which columns it reads.
+  record.prepared = { ...prepared, lowering };
+  record.units = units;
   await execution.run(async () => {
-    const { rebuild, measurementColumns } = planOptions;
-    if (!record.dryRun) {
-      await execution.commitWhatWasStaged((unstaged) =>
-        partialCommit(lowering, unstaged, { rebuild, measurementColumns }),
-      );
-    }
+    if (!record.dryRun) await execution.commitWhatWasStaged();
     // While the lease is held, no other run can change what the page shows.
     if (record.units.some(({ id, role }) => role === "record" && runner.hasSucceeded(id)))
-      await noteResults(run, prepared, record);
+      await noteResults(run, lowering, record);
   });
   record.log = execution.log;
   record.hasBatchesLeft = execution.hasBatchesLeft;
@@ -69,13 +70,13 @@ export async function computeSignals(run: SignalRun, record: RunWithResults): Pr
 async function survey(
   { session, options, optimisations }: SignalRun,
   record: RunRecord,
-): Promise<{ prepared: Prepared; planOptions: PlanOptions & Pick<Prepared, "rebuild"> }> {
+): Promise<{ prepared: Prepared; target: RunTarget }> {
   const { project, dryRun, runId } = record;
   const layout = new Layout(project.settings, session.engine.dialect, dryRun ? runId.slice(-8) : undefined);
   const holder = `process ${process.pid} on ${hostname()}`;
   const lease = await readLease(session, layout);
   if (lease && !dryRun) await migrate(session, layout, Number(lease.format_version), holder);
-  const prepared = await prepare(session, project, layout, lease, options, optimisations);
+  const { target, ...prepared } = await prepare(session, project, layout, lease, options, optimisations);
   record.prepared = prepared;
   const { lowering, rebuild, hasGold } = prepared;
   if (lease && dryRun) await session.run(checkLease(lowering, rebuild).sql);
@@ -86,15 +87,11 @@ async function survey(
   for (const name of lease?.report_name || dryRun ? [] : PUBLIC_TABLES) {
     if (await session.describe(layout.gold(name))) unclaimedTables.push(name);
   }
-  return { prepared, planOptions: { holder, rebuild, measurementColumns, unclaimedTables } };
+  return { prepared, target: { ...target, holder, measurementColumns, unclaimedTables } };
 }
 
 /** Gold is committed by now, so a page without results is no reason to fail. */
-async function noteResults(
-  { session, runner }: SignalRun,
-  { lowering }: Prepared,
-  record: RunWithResults,
-): Promise<void> {
+async function noteResults({ session, runner }: SignalRun, lowering: Lowering, record: RunWithResults): Promise<void> {
   const { definitions } = record.dryRun ? lowering.report : record.project.report;
   const isWhole = [...runner.outcomes.values()].every(({ status }) => status === "succeeded");
   const areStaged = record.dryRun || (lowering.mode.kind === "full" && isWhole);

@@ -14,22 +14,29 @@ import { EngineError } from "../../engines/engine.js";
 import { inspectParquet } from "../../engines/parquet/inspect.js";
 import type { Session } from "../../engines/session.js";
 import { grantHint } from "../../engines/spark-errors.js";
-import { finishCommit } from "../../ingest/commit.js";
+import { finishCommit, refuseUnfinishedCommit } from "../../ingest/commit.js";
 import { roleOf } from "../../ingest/delimited/silver-columns.js";
 import * as S from "../../sql/build.js";
 import type { Column } from "../../sql/column.js";
 import { Printer } from "../../sql/printer.js";
 import type { Relation } from "../../sql/tree.js";
 
+/** Whether mda may complete an ingest in a folder of silver tables, and keep its copies of CSV tables there. */
+export type FolderAccess = "may write" | "read only";
+
 /** Asks the engine which silver tables exist, and what their columns are. */
-export async function probeSilver(session: Session, source: SourceSettings): Promise<Snapshot> {
+export async function probeSilver(
+  session: Session,
+  source: SourceSettings,
+  access: FolderAccess = "may write",
+): Promise<Snapshot> {
   const { location } = source;
-  if (location.kind === "folder") finishCommit(location.path);
+  if (location.kind === "folder") (access === "may write" ? finishCommit : refuseUnfinishedCommit)(location.path);
   const tables: Snapshot["tables"] = {};
   const refusals: Snapshot["refusals"] = {};
   const snapshot: Snapshot = { origin: "probed", tables, refusals };
   for (const name of SILVER_TABLE_NAMES) {
-    const found = await probeTable(session, source, name);
+    const found = await probeTable(session, source, name, access);
     if (found instanceof MdaError) refusals[name] = found;
     else if (found) tables[name] = found;
     else if (location.kind === "tables" && location.configured && location.names[name])
@@ -55,6 +62,7 @@ async function probeTable(
   session: Session,
   source: SourceSettings,
   name: SilverTable,
+  access: FolderAccess,
 ): Promise<TableSnapshot | MdaError | undefined> {
   const { location } = source;
   const { dialect } = session.engine;
@@ -74,7 +82,10 @@ async function probeTable(
     const isCsv = relation.kind === "file" && relation.format === "csv";
     if (isCsv && existsSync(relation.path)) {
       const { copyAsParquet } = await import("../../ingest/delimited/silver-copy.js");
-      const { path, md5 } = await copyAsParquet(relation.path, name, source.columns, session.signal);
+      const { path, md5 } = await copyAsParquet(relation.path, name, source.columns, {
+        mayWriteBeside: access === "may write",
+        signal: session.signal,
+      });
       const copy: Relation = { kind: "file", format: "parquet", path };
       const columns = await describe(copy);
       if (columns) return { relation: copy, columns, copyOf: { path: relation.path, md5 } };

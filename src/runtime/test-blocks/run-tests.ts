@@ -2,12 +2,9 @@ import { randomBytes } from "node:crypto";
 import { resolveSettings, type Settings } from "../../base/config/settings.js";
 import { type Diagnostic, diagnostic, hasErrors, MdaError } from "../../base/diagnostics/diagnostic.js";
 import { type Position, textOf } from "../../base/diagnostics/source.js";
-import { lower } from "../../compiler/plan/lower.js";
-import type { Lowering } from "../../compiler/signals/context.js";
-import { Schedule } from "../../compiler/signals/optimizer/schedule.js";
-import { Silver } from "../../compiler/signals/silver/tables.js";
-import { Layout } from "../../compiler/storage/layout.js";
+import { planReport } from "../../compiler/plan/plan-report.js";
 import { Session } from "../../engines/session.js";
+import { sourcesOf } from "../../language/ir/report.js";
 import { analysisInput, type ProjectOptions } from "../../language/project.js";
 import { type Case, readCases } from "../../language/test-blocks/cases.js";
 import { agree, show } from "../../language/test-blocks/compare.js";
@@ -70,20 +67,22 @@ async function runCase(
   settings: Settings,
   { givens, expectations, report }: Case,
 ): Promise<Diagnostic[]> {
-  const schedule = new Schedule(report);
-  const metrics = schedule.tracks.flatMap((track) =>
-    track.kind === "attribute" && track.attribute.source === "metric" ? [track.attribute.name] : [],
+  const metrics = report.definitions
+    .flatMap(sourcesOf)
+    .flatMap((track) =>
+      track.kind === "attribute" && track.attribute.source === "metric" ? [track.attribute.name] : [],
+    );
+  const {
+    runId,
+    engine: { dialect },
+  } = session;
+  const plan = planReport(
+    { report, settings, warnings: [] },
+    { silver: silverOf(givens, metrics), sides: [] },
+    { kind: "run", dialect, runId, mode: { kind: "full" }, dryRunId: randomBytes(4).toString("hex") },
   );
-  const layout = new Layout(settings, session.engine.dialect, randomBytes(4).toString("hex"));
-  const lowering: Lowering = {
-    report,
-    settings,
-    schedule,
-    layout,
-    mode: { kind: "full" },
-    silver: new Silver(silverOf(givens, metrics), settings.source),
-  };
-  const execution = new Execution(session, lower(lowering), lowering);
+  const execution = new Execution(session, plan);
+  const { lowering } = execution.plan;
   const failures: Diagnostic[] = [];
   await execution.run(async () => {
     for (const expectation of execution.allSucceeded() ? expectations : []) {

@@ -1,37 +1,18 @@
 import { Document } from "yaml";
 import { toIdentifier } from "../../../base/support/text.js";
-import { bothSides } from "../../../language/ir/reconciliation.js";
-import type { BundleOptions } from "../../../runtime/jobs/index.js";
-import { DIALECTS } from "../../../sql/dialects.js";
-import { type Compiled, type Formatter, knownSnapshot, manifestOf } from "../../compile.js";
-import { Schedule } from "../../signals/optimizer/schedule.js";
-import { assumedSnapshot } from "../../snapshot/snapshot.js";
-import { compileJob, type Job, type JobSource, onDatabricks, openJob, warningsOf } from "./job.js";
+import { warningsOf } from "../../plan/plan-report.js";
+import { manifestOf } from "../manifest.js";
+import type { Compiled } from "../script.js";
+import { type Job, onDatabricks } from "./job.js";
 import { BUNDLE_FILE, DESCRIPTION_FILE } from "./names.js";
 import { jobSettings, scheduleOf } from "./settings.js";
 
-/** Without asking the workspace. */
-export function compileOffline(source: JobSource, formatter?: Formatter): Promise<Job> {
-  const { settings } = source.project;
-  const dialect = DIALECTS.databricks;
-  return compileJob(
-    source,
-    dialect,
-    async () => (await knownSnapshot(settings, dialect)) ?? assumedSnapshot(settings.source.location, dialect),
-    formatter,
-  );
-}
-
-export async function compileBundle(file: string, options: BundleOptions): Promise<Omit<Compiled, "script">> {
-  const { formatSql } = await import("../../../sql/format.js");
-  const job = await compileOffline(await openJob(file, options), formatSql);
-  const { project, comparisons, tasks } = job;
-  const queries = new Map(comparisons.map((each) => [each.step.stepId, bothSides((side) => each.queryOf(side))]));
-  const schedule = job.lowering?.schedule ?? new Schedule(project.report);
+/** A job as the files of a Databricks bundle. `full` is the default of the job's parameter of that name. */
+export function bundleOf(job: Job, full: boolean | undefined): Omit<Compiled, "script"> {
   return {
-    files: { ...job.files, [BUNDLE_FILE]: bundleText(job, options.full) },
-    manifest: manifestOf(schedule, { units: tasks, dialect: DIALECTS.databricks, mode: "incremental", queries }),
-    warnings: warningsOf(job),
+    files: { ...job.files, [BUNDLE_FILE]: bundleText(job, full) },
+    manifest: manifestOf(job.plan),
+    warnings: warningsOf(job.plan),
   };
 }
 

@@ -2,23 +2,34 @@ import { sep } from "node:path";
 import { z } from "zod";
 import { type Config, configSchema } from "../../../base/config/schema.js";
 import { resolveSettings } from "../../../base/config/settings.js";
-import { fail } from "../../../base/diagnostics/diagnostic.js";
+import { fail, MdaError } from "../../../base/diagnostics/diagnostic.js";
 import { SourceFile } from "../../../base/diagnostics/source.js";
 import { present } from "../../../base/support/collections.js";
 import { messageOf } from "../../../base/support/text.js";
-import { projectOf } from "../../../language/project.js";
+import { type Project, projectOf } from "../../../language/project.js";
 import { mapRecord } from "../../../sql/build.js";
 import type { Dialect } from "../../../sql/dialects.js";
 import type { PlanUnit } from "../../plan/plan.js";
+import { type Plan, planReport } from "../../plan/plan-report.js";
+import type { KnownTables } from "../../plan/target.js";
+import type { Comparison } from "../../reconcile/comparison.js";
+import type { ReconcileTarget } from "../../reconcile/reconcile-target.js";
+import type { AppendedTable } from "../../reconcile/sequence.js";
+import type { Lowering } from "../../signals/context.js";
 import { ENTITIES } from "../../storage/entities.js";
-import { type JobPlan, type Known, planJob } from "./plan.js";
 
 // What a job was compiled from lies beside its SQL, so that its runs can be reported on any machine, at any later time.
 
 const names = z.array(z.string());
 const outline = z.object({
-  ...{ id: z.string(), phase: z.string(), strategy: z.string(), step_ids: names, depends_on: names },
-  ...{ role: z.string().optional(), entity: z.string().optional(), tables: names.optional() },
+  id: z.string(),
+  phase: z.string(),
+  strategy: z.string(),
+  step_ids: names,
+  depends_on: names,
+  role: z.string().optional(),
+  entity: z.string().optional(),
+  tables: names.optional(),
 });
 
 const descriptionSchema = z.object({
@@ -32,29 +43,67 @@ const descriptionSchema = z.object({
   profile: z.string().optional(),
   data: z.string().optional(),
   params: z.record(z.string(), z.unknown()),
-  known: z.custom<Known>((value) => typeof value === "object"),
+  known: z.custom<KnownTables>((value) => typeof value === "object"),
   units: z.array(outline),
   reconciliation_units: z.array(outline),
 });
 
 export type Description = z.infer<typeof descriptionSchema>;
 
-/** A job as far as the report of a run needs it. */
-export interface DescribedJob extends JobPlan {
+/** A job, as far as the report of one of its runs needs it. */
+export interface DescribedJob {
+  readonly project: Project;
+  readonly lowering: Lowering | undefined;
+  readonly place: ReconcileTarget;
+  readonly comparisons: readonly Comparison[];
+  /** The tasks that make gold. */
+  readonly signals: readonly PlanUnit[];
+  /** The tasks that compare tables. */
+  readonly reconciling: readonly PlanUnit[];
+  readonly resultTables: readonly AppendedTable[];
   readonly fingerprint: string;
   readonly compilerVersion: string;
+}
+
+export function describedJob(
+  { project, signals, reconciliations }: Plan,
+  { fingerprint, compiler_version }: Description,
+): DescribedJob {
+  return {
+    project,
+    lowering: signals?.lowering,
+    place: reconciliations.place,
+    comparisons: reconciliations.comparisons,
+    signals: signals?.units ?? [],
+    reconciling: reconciliations.units,
+    resultTables: reconciliations.tables,
+    fingerprint,
+    compilerVersion: compiler_version,
+  };
+}
+
+/** A job with a reconciliation that cannot be planned is refused. */
+export function planJob(project: Project, known: KnownTables, dialect: Dialect): Plan {
+  const plan = planReport(project, known, { kind: "job", dialect });
+  if (plan.reconciliations.errors.length > 0) throw new MdaError(plan.reconciliations.errors);
+  return plan;
 }
 
 /** A job that is deployed from Windows may be reported elsewhere. */
 export const portable = (path: string): string => path.replaceAll(sep, "/");
 
 export const outlineOf = (unit: PlanUnit): Description["units"][number] => ({
-  ...{ id: unit.id, phase: unit.phase, strategy: unit.strategy },
-  ...{ step_ids: [...unit.stepIds], depends_on: [...unit.dependsOn] },
-  ...{ role: unit.role, entity: unit.entity?.name, tables: unit.tables && [...unit.tables] },
+  id: unit.id,
+  phase: unit.phase,
+  strategy: unit.strategy,
+  step_ids: [...unit.stepIds],
+  depends_on: [...unit.dependsOn],
+  role: unit.role,
+  entity: unit.entity?.name,
+  tables: unit.tables && [...unit.tables],
 });
 
-/** Without all that could hold a credential, and what is other reports' business. */
+/** The config without anything that could hold a credential, and without what concerns only other reports. */
 export function publicConfig({ $schema, engine, job, profiles, params, connections, ...rest }: Config): Config {
   const blank = { url: "", user: "", password: "" };
   return { ...rest, connections: mapRecord(connections ?? {}, (each) => ({ ...each, jdbc: each.jdbc && blank })) };
@@ -81,14 +130,16 @@ export function restoreJob(text: string, path: string, dialect: Dialect): Descri
   // This version of mda might make other units of the same report.
   const unitOf = ({ step_ids, depends_on, entity, ...rest }: Description["units"][number]): PlanUnit => ({
     ...(rest as Pick<PlanUnit, "id" | "phase" | "strategy" | "role" | "tables">),
-    ...{ stepIds: step_ids, dependsOn: depends_on, entity: ENTITIES.find((each) => each.name === entity) },
-    ...{ reason: "", statements: [], repeats: false },
+    stepIds: step_ids,
+    dependsOn: depends_on,
+    entity: ENTITIES.find((each) => each.name === entity),
+    reason: "",
+    statements: [],
+    repeats: false,
   });
   return {
-    ...planJob(project, dialect, stored.known),
+    ...describedJob(planJob(project, stored.known, dialect), stored),
     signals: stored.units.map(unitOf),
     reconciling: stored.reconciliation_units.map(unitOf),
-    fingerprint: stored.fingerprint,
-    compilerVersion: stored.compiler_version,
   };
 }

@@ -1,20 +1,25 @@
 import type { Settings } from "../../../base/config/settings.js";
-import { type Diagnostic, fail, MdaError } from "../../../base/diagnostics/diagnostic.js";
-import { present } from "../../../base/support/collections.js";
+import { fail } from "../../../base/diagnostics/diagnostic.js";
 import { VERSION } from "../../../base/version.js";
 import { digest } from "../../../language/ir/hash.js";
 import { analysisInput, configFor, type Project, type ProjectOptions, projectOf } from "../../../language/project.js";
 import type { Dialect } from "../../../sql/dialects.js";
 import { Printer } from "../../../sql/printer.js";
-import { type Formatter, printUnits } from "../../compile.js";
-import { whyUnplanned } from "../../reconcile/reconciliation-plan.js";
-import { SavedColumns } from "../../snapshot/saved-columns.js";
-import type { Snapshot } from "../../snapshot/snapshot.js";
-import { type DescribedJob, type Description, outlineOf, portable, publicConfig } from "./description.js";
+import { opening } from "../../plan/job-parameters.js";
+import { VERDICT } from "../../plan/plan.js";
+import type { Plan } from "../../plan/plan-report.js";
+import type { KnownTables } from "../../plan/target.js";
+import { type Formatter, printUnits } from "../unit-files.js";
+import {
+  type DescribedJob,
+  type Description,
+  describedJob,
+  outlineOf,
+  planJob,
+  portable,
+  publicConfig,
+} from "./description.js";
 import { DESCRIPTION_FILE } from "./names.js";
-import { opening } from "./parameters.js";
-import { type Known, planJob, tasksOf } from "./plan.js";
-import type { Task } from "./task.js";
 
 const MOST_TASKS = 1000;
 /** An upload holds 10 MB of base64. That is also below the limit of a statement. */
@@ -29,16 +34,11 @@ export interface JobSource {
 }
 
 export interface Job extends DescribedJob {
-  /** With the statements that each starts with. */
-  readonly tasks: readonly Task[];
+  /** Its units are the job's tasks, each with the statements that a task starts with. */
+  readonly plan: Plan;
   /** The tasks' SQL, in their order, and then the description. */
   readonly files: Readonly<Record<string, string>>;
 }
-
-export const warningsOf = ({ project, comparisons }: Job): Diagnostic[] => [
-  ...project.warnings,
-  ...comparisons.flatMap(({ warnings }) => warnings),
-];
 
 /** Whatever engine the config names for `mda run`, a job runs on Databricks. */
 export const onDatabricks = (settings: Settings): Settings & { engine: { type: "databricks" } } => ({
@@ -71,31 +71,21 @@ export async function openJob(file: string, options: JobOptions): Promise<JobSou
   return { project, origin };
 }
 
-function savedSides({ report, settings }: Project, dialect: Dialect): Known["sides"] {
-  if (report.reconciliations.length === 0) return [];
-  const saved = new SavedColumns(settings, dialect);
-  const unknown = report.reconciliations.filter((step) => !saved.get(step));
-  if (unknown.length > 0) throw new MdaError(unknown.map((step) => whyUnplanned(step, dialect)));
-  return report.reconciliations.map((step) => present(saved.get(step)));
-}
-
-/** `snapshot` is asked only if the report reads silver. The same input gives the same bytes. */
-export async function compileJob(
+/** The same input gives the same bytes. */
+export function compileJob(
   { project, origin }: JobSource,
+  known: KnownTables,
   dialect: Dialect,
-  snapshot: () => Promise<Snapshot>,
   formatter?: Formatter,
-): Promise<Job> {
-  const sides = savedSides(project, dialect);
-  const known = { silver: project.report.definitions.length > 0 ? await snapshot() : null, sides };
-  const plan = planJob(project, dialect, known);
-  const bare = tasksOf(plan);
+): Job {
+  const plan = planJob(project, known, dialect);
+  const bare = plan.units;
   if (bare.length > MOST_TASKS)
     tooLarge(`The job would have ${bare.length} tasks, and Databricks takes ${MOST_TASKS}.`);
 
   const printer = new Printer(dialect);
   const sql = bare.map(({ statements }) => statements.flatMap((each) => printer.statement(each.sql)).join(";"));
-  // Users' own `${` is escaped or refused by now.
+  // Any `${` that a user wrote has been escaped or refused by now, so this one is a connection's.
   if (sql.some((text) => text.includes("${env:"))) {
     const fix = "Write it as ${secret:scope/key}, or use a uc_connection.";
     fail(
@@ -109,14 +99,14 @@ export async function compileJob(
     compiler_version: VERSION,
     ...origin,
     known,
-    units: plan.signals.map(outlineOf),
-    reconciliation_units: plan.reconciling.map(outlineOf),
+    units: (plan.signals?.units ?? []).map(outlineOf),
+    reconciliation_units: plan.reconciliations.units.map(outlineOf),
   };
   const fingerprint = digest(JSON.stringify(contents), sql);
   const description: Description = { schema: "mda.job/1", fingerprint, ...contents };
   const tasks = bare.map((task) => ({
     ...task,
-    statements: [...opening(task, fingerprint, task === plan.verdict), ...task.statements],
+    statements: [...opening(task, fingerprint, task.id === VERDICT), ...task.statements],
   }));
   const files = {
     ...printUnits(tasks, dialect, formatter),
@@ -126,7 +116,7 @@ export async function compileJob(
     if (Buffer.byteLength(text) > MOST_BYTES)
       tooLarge(`${name} would be larger than Databricks lets a file be uploaded.`);
   }
-  return { ...plan, fingerprint, compilerVersion: VERSION, tasks, files };
+  return { ...describedJob(plan, description), plan: { ...plan, units: tasks }, files };
 }
 
 const tooLarge = (message: string): never =>

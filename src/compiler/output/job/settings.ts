@@ -1,9 +1,10 @@
 import type { Settings } from "../../../base/config/settings.js";
 import { fail } from "../../../base/diagnostics/diagnostic.js";
 import { digest } from "../../../language/ir/hash.js";
-import { fileName } from "../../compile.js";
+import { type JobParameters, taskParameters } from "../../plan/job-parameters.js";
+import { VERDICT } from "../../plan/plan.js";
+import { fileName } from "../unit-files.js";
 import type { Job } from "./job.js";
-import { type JobParameters, taskParameters } from "./parameters.js";
 
 // A job in the shape that the Jobs API and bundles share.
 
@@ -47,11 +48,11 @@ export function defaultParameters({ incremental }: Settings, full = false): JobP
 }
 
 export function taskSettings(job: Job, { warehouseId, folder }: Location, parameters: JobParameters): object[] {
-  return job.tasks.map((task, index) => ({
+  return job.plan.units.map((task, index) => ({
     task_key: task.id,
     ...(task.dependsOn.length > 0 && { depends_on: task.dependsOn.map((task_key) => ({ task_key })) }),
     ...(task.runsAfterFailure && { run_if: "ALL_DONE" }),
-    ...(["commit", "finalise"].includes(task.phase) && task.id !== job.verdict.id && RETRIES),
+    ...(["commit", "finalise"].includes(task.phase) && task.id !== VERDICT && RETRIES),
     sql_task: {
       warehouse_id: warehouseId,
       file: { path: `${folder}/${fileName(task, index)}`, source: "WORKSPACE" },

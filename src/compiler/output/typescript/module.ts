@@ -1,12 +1,9 @@
 import { relative, sep } from "node:path";
 import { IndentationText, Project, type SourceFile, VariableDeclarationKind } from "ts-morph";
-import type { Diagnostic } from "../../../base/diagnostics/diagnostic.js";
 import { type Definition, definitionsOf, type Report } from "../../../language/ir/report.js";
-import { openProject, type ProjectOptions } from "../../../language/project.js";
-import { DIALECTS } from "../../../sql/dialects.js";
-import { knownSnapshot } from "../../compile.js";
+import type { Project as CheckedProject } from "../../../language/project.js";
 import { Silver } from "../../signals/silver/tables.js";
-import { assumedSnapshot } from "../../snapshot/snapshot.js";
+import type { Snapshot } from "../../snapshot/snapshot.js";
 import { DURATION, paramType } from "./param-types.js";
 import { containerIdType, type RowType, rowTypes } from "./row-types.js";
 import { commentText, key, literal, union } from "./typescript-text.js";
@@ -17,13 +14,13 @@ const FAMILIES: readonly [constant: string, stem: string, column: string, kinds:
   ["CHANNELS", "Channel", "channel_id", ["channel"]],
 ];
 
-/** A TypeScript module for one report, to be saved in `folder`. It needs no engine. */
-export async function typedModule(
+/** A TypeScript module for the report in `file`, to be saved in `folder`. Without a snapshot it has no row types. */
+export function typedModule(
+  { report, settings }: CheckedProject,
+  snapshot: Snapshot | null,
   file: string,
   folder: string,
-  options: ProjectOptions,
-): Promise<{ text: string; warnings: readonly Diagnostic[] }> {
-  const { report, settings, warnings } = await openProject(file, options);
+): string {
   const project = new Project({
     useInMemoryFileSystem: true,
     skipLoadingLibFiles: true,
@@ -35,9 +32,7 @@ export async function typedModule(
     { moduleSpecifier: "mda", namespaceImport: "mda" },
   ]);
   addNames(module, report);
-  if (report.definitions.length > 0) {
-    const dialect = DIALECTS[settings.engine.type];
-    const snapshot = (await knownSnapshot(settings, dialect)) ?? assumedSnapshot(settings.source.location, dialect);
+  if (snapshot) {
     const silver = new Silver(snapshot, settings.source);
     const inputs = { report, settings, silver };
     addRows(module, containerIdType(inputs), rowTypes(inputs));
@@ -45,7 +40,7 @@ export async function typedModule(
   addParams(module, report);
   addFunctions(module, report, relative(folder, file).split(sep).map(encodeURIComponent).join("/"));
   module.formatText();
-  return { text: module.getFullText(), warnings };
+  return module.getFullText();
 }
 
 function addNames(module: SourceFile, { definitions }: Report): void {

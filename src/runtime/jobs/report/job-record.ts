@@ -1,7 +1,7 @@
 import { type Diagnostic, diagnostic, hasErrors } from "../../../base/diagnostics/diagnostic.js";
-import { at, uniqueBy } from "../../../base/support/collections.js";
+import { uniqueBy } from "../../../base/support/collections.js";
 import type { DescribedJob } from "../../../compiler/output/job/description.js";
-import { VERDICT } from "../../../compiler/output/job/names.js";
+import { VERDICT } from "../../../compiler/plan/plan.js";
 import { declaredText } from "../../../compiler/reconcile/shape.js";
 import type { JobRun } from "../../../engines/databricks/api/runs.js";
 import type { Row } from "../../../engines/engine.js";
@@ -12,7 +12,8 @@ import { judge } from "../../reconcile/verdict.js";
 import { buildReport } from "../../reporting/build-report.js";
 import type { RunRecord } from "../../reporting/record.js";
 import { briefly, diagnose } from "../../run/failures.js";
-import type { ModeName, Prepared } from "../../run/prepare.js";
+import type { ModeName } from "../../run/mode.js";
+import type { Prepared } from "../../run/prepare.js";
 import type { UnitOutcome } from "../../run/unit-runner.js";
 import { endingOf, reasonOf } from "./outcomes.js";
 
@@ -123,7 +124,7 @@ function preparedOf({ job: { lowering }, log }: ObservedJobRun, requestedMode: M
 }
 
 function reconciliationResults({ job, findings }: ObservedJobRun): ReconciliationResult[] {
-  return job.comparisons.map((comparison, index) => {
+  return job.comparisons.map((comparison) => {
     const { step, warnings } = comparison;
     const own = findings.filter(({ step_id }) => step_id === step.stepId);
     const verdict = own.length > 0 ? judge(comparison, own) : undefined;
@@ -134,7 +135,7 @@ function reconciliationResults({ job, findings }: ObservedJobRun): Reconciliatio
       validation: verdict?.validation,
       observations: SIDES.map((side) => ({
         table: describeSide(step.sides[side]),
-        columns: Object.fromEntries(at(job.sides, index)[side].columns.map((each) => [each.name, declaredText(each)])),
+        columns: Object.fromEntries(comparison.shapes[side].columns.map((each) => [each.name, declaredText(each)])),
       })),
     };
   });

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { diagnostic } from "../../../base/diagnostics/diagnostic.js";
 import type { DescribedJob } from "../../../compiler/output/job/description.js";
 import type { Job, JobOptions } from "../../../compiler/output/job/job.js";
-import { loggedId } from "../../../compiler/output/job/parameters.js";
+import { loggedId } from "../../../compiler/plan/job-parameters.js";
 import { hasEnded, type JobRun } from "../../../engines/databricks/api/runs.js";
 import { EngineError } from "../../../engines/engine.js";
 import type { RunReport } from "../../../run-report/model.js";

@@ -1,7 +1,7 @@
 import { CATALOGUE } from "../../../base/diagnostics/catalogue.js";
 import { diagnostic, MdaError } from "../../../base/diagnostics/diagnostic.js";
 import type { Job } from "../../../compiler/output/job/job.js";
-import { findingsOfRun } from "../../../compiler/output/job/reconciliation-tasks.js";
+import { findingsOfRun } from "../../../compiler/reconcile/job-findings.js";
 import { ownLog } from "../../../compiler/storage/run-log.js";
 import { EngineError, type Row } from "../../../engines/engine.js";
 import type { Session } from "../../../engines/session.js";

@@ -1,12 +1,11 @@
-import { unique } from "../../../base/support/collections.js";
-import { literalPattern } from "../../../base/support/text.js";
-import { type Definition, definitionKey } from "../../../language/ir/report.js";
-import * as S from "../../../sql/build.js";
-import type { Expr } from "../../../sql/tree.js";
-import { findAll } from "../../../sql/walk.js";
-import type { Asked, PlannedStatement } from "../../plan/plan.js";
-import { coded, raising } from "../../storage/raise.js";
-import type { Task } from "./task.js";
+import { unique } from "../../base/support/collections.js";
+import { literalPattern } from "../../base/support/text.js";
+import { type Definition, definitionKey } from "../../language/ir/report.js";
+import * as S from "../../sql/build.js";
+import type { Expr } from "../../sql/tree.js";
+import { findAll } from "../../sql/walk.js";
+import { coded, raising } from "../storage/raise.js";
+import type { Asked, PlannedStatement, PlanUnit } from "./plan.js";
 
 // A job parameter becomes a task's parameter, which Databricks binds to a marker, which sets a variable.
 // So its value is never part of any SQL text.
@@ -18,7 +17,7 @@ export type JobParameters = Readonly<Record<"full" | "prune" | "refresh", string
 export const loggedId = (jobRunId: string): string => `job_${jobRunId}`;
 
 export function taskParameters(
-  task: Task,
+  task: PlanUnit,
   fingerprint: string,
   { full, prune, refresh }: JobParameters,
 ): Record<string, string> {
@@ -84,7 +83,7 @@ export function checkParameters(definitions: readonly Definition[]): PlannedStat
  * Other tasks would find scratch tables that are gone, or that were made for other definitions or parameters.
  */
 export function opening(
-  { phase, statements, trustsUpstream }: Task,
+  { phase, statements, trustsUpstream }: PlanUnit,
   fingerprint: string,
   isVerdict: boolean,
 ): PlannedStatement[] {

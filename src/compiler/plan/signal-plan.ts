@@ -1,10 +1,15 @@
+import type { Report } from "../../language/ir/report.js";
+import type { Project } from "../../language/project.js";
 import * as S from "../../sql/build.js";
-import type { Statement, Table } from "../../sql/tree.js";
+import type { Query, Statement, Table } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";
+import { Schedule } from "../signals/optimizer/schedule.js";
 import { dimensionsOf, selectedContainers } from "../signals/silver/containers.js";
 import { idsToRead } from "../signals/silver/pruning.js";
 import { channelsToRead } from "../signals/silver/samples.js";
+import { Silver } from "../signals/silver/tables.js";
 import { addStages } from "../signals/stages.js";
+import type { Snapshot } from "../snapshot/snapshot.js";
 import { assumptionFindings } from "../storage/assumptions.js";
 import { storedSchema, typesOf } from "../storage/columns.js";
 import type { CommitOptions } from "../storage/commit.js";
@@ -12,35 +17,80 @@ import { addCommits, addRecord } from "../storage/commit-units.js";
 import { measurementRows } from "../storage/dimensions.js";
 import { ENTITIES, MEASUREMENTS, PUBLIC_TABLES, RUN_LOG, STATE } from "../storage/entities.js";
 import { sourceFindings } from "../storage/findings.js";
+import { Layout } from "../storage/layout.js";
 import { assertLease, checkLease, createLease, freeingLease, refuseForeignRows, takeLease } from "../storage/lease.js";
 import { ownLog, raiseLoggedErrors, raiseVerdict } from "../storage/run-log.js";
-import type { Plan, PlannedStatement, PlanUnit } from "./plan.js";
+import { askedOf } from "./job-parameters.js";
+import { asTasks } from "./job-tasks.js";
+import type { Mode, PlannedStatement, PlanUnit } from "./plan.js";
+import type { PlanTarget, RunTarget } from "./target.js";
 import { Units } from "./units.js";
 
-export interface PlanOptions extends Partial<Omit<CommitOptions, "withheld">> {
-  /** Who the lease row says is running. */
-  readonly holder?: string;
-  /** The gold tables that exist though no run has claimed them, if that is known. */
-  readonly unclaimedTables?: readonly string[];
+/** The part of a plan that makes gold. */
+export interface SignalPlan {
+  readonly lowering: Lowering;
+  readonly commitOptions: CommitOptions;
+  /** In an order in which they can run. */
+  readonly units: readonly PlanUnit[];
+  /** The statements that fail if the run or a check did, where the target wants them apart from `units`. */
+  readonly verdict: readonly PlannedStatement[];
+  /** To be asked once the work list is staged. Its one row has the number of `containers` whose samples are read. */
+  readonly pendingContainers: Query;
+  /** To be asked once the work list is staged. It gives the ids that let the engine skip files. */
+  readonly idsToRead: Query | undefined;
+  /** This run's rows of the run log. */
+  readonly log: Query;
 }
 
-/** The plan's four phases: guard, stage, commit, finalise. A dry run has no commit, and takes no lease. */
-export function lower(lowering: Lowering, options: PlanOptions = {}): Plan {
-  const { layout, report } = lowering;
-  const commit = { rebuild: options.rebuild ?? false, measurementColumns: options.measurementColumns, withheld: [] };
-  const units = new Units(report);
-  addStages(lowering, units);
-  if (!layout.dryRunId) addCommits(lowering, units, commit);
-  addRecord(lowering, units, commit);
-  addFinalise(lowering, units);
-  const pendingContainers = S.select([{ containers: S.call("count_distinct", "container_id") }], {
-    from: layout.scratch("work"),
-    where: S.isNull("copy_from"),
-  });
-  // The guard is built last, when every column that the plan relies on is known.
+/** What a plan may rely on without checking. Scripts and jobs are compiled with no look at gold. */
+type GoldFacts = Pick<RunTarget, "holder" | "rebuild" | "measurementColumns" | "unclaimedTables">;
+
+function modeFor(target: PlanTarget, { definitions }: Report): Mode {
+  const incremental = { kind: "incremental", prune: false, forced: [] } as const;
+  switch (target.kind) {
+    case "script":
+      return target.isIncremental ? incremental : { kind: "full" };
+    case "job":
+      return { ...incremental, asked: askedOf(definitions) };
+    case "run":
+      return target.mode;
+  }
+}
+
+/** What every part of the lowering reads. It also serves those who only ask about a plan, such as `mda plan`. */
+export function loweringFor({ report, settings }: Project, snapshot: Snapshot, target: PlanTarget): Lowering {
+  const run = target.kind === "run" ? target : undefined;
   return {
-    units: [guard(lowering, options), ...units.all],
-    pendingContainers,
+    report,
+    settings,
+    mode: modeFor(target, report),
+    silver: new Silver(snapshot, settings.source),
+    schedule: new Schedule(report, run?.optimisations),
+    layout: new Layout(settings, target.dialect, run?.dryRunId),
+  };
+}
+
+/** The four phases are guard, stage, commit and finalise. A dry run has no commit, and takes no lease. */
+export function planSignals(project: Project, snapshot: Snapshot, target: PlanTarget): SignalPlan {
+  const lowering = loweringFor(project, snapshot, target);
+  const { layout, report } = lowering;
+  const gold: GoldFacts = target.kind === "run" ? target : target.kind === "job" ? { holder: "a Databricks job" } : {};
+  const commitOptions = { rebuild: gold.rebuild ?? false, measurementColumns: gold.measurementColumns, withheld: [] };
+  const body = new Units(report);
+  addStages(lowering, body);
+  if (!layout.dryRunId) addCommits(lowering, body, commitOptions);
+  addRecord(lowering, body, commitOptions);
+  addFinalise(lowering, body);
+  // The guard is built last, when every column that the plan relies on is known.
+  const units = [guard(lowering, gold), ...body.all];
+  return {
+    lowering,
+    commitOptions,
+    ...(target.kind === "job" ? asTasks(lowering, units) : { units, verdict: [] }),
+    pendingContainers: S.select([{ containers: S.call("count_distinct", "container_id") }], {
+      from: layout.scratch("work"),
+      where: S.isNull("copy_from"),
+    }),
     idsToRead: idsToRead(lowering, channelsToRead(lowering)),
     log: ownLog(lowering),
   };
@@ -54,7 +104,7 @@ const creating = (table: Table, schema: S.Schema): Statement => ({
 
 function guard(
   lowering: Lowering,
-  { holder, unclaimedTables, measurementColumns, rebuild = false }: PlanOptions,
+  { holder, unclaimedTables, measurementColumns, rebuild = false }: GoldFacts,
 ): PlanUnit {
   const { layout, silver } = lowering;
   const isReal = !layout.dryRunId;

@@ -1,0 +1,34 @@
+import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
+import type { Project } from "../../language/project.js";
+import { planReconciliations, type ReconciliationPlan } from "../reconcile/reconciliation-plan.js";
+import { verdictTask } from "./job-tasks.js";
+import type { PlanUnit } from "./plan.js";
+import { planSignals, type SignalPlan } from "./signal-plan.js";
+import type { KnownTables, PlanTarget } from "./target.js";
+
+/** All that is done to compute a report, as SQL trees. */
+export interface Plan {
+  readonly project: Project;
+  readonly target: PlanTarget;
+  /** The part that makes gold. Undefined if the report only reconciles. */
+  readonly signals: SignalPlan | undefined;
+  readonly reconciliations: ReconciliationPlan;
+  /** The units of both parts, in an order in which they can run. A job's last one gives its verdict. */
+  readonly units: readonly PlanUnit[];
+}
+
+/** The one way from a checked report to a plan. It reads and writes nothing. */
+export function planReport(project: Project, known: KnownTables, target: PlanTarget): Plan {
+  const signals = known.silver ? planSignals(project, known.silver, target) : undefined;
+  const signalUnits = signals?.units ?? [];
+  // A reconciliation may read gold, so it comes after the signals.
+  const reconciliations = planReconciliations(project, known.sides, target, signalUnits);
+  const units = [...signalUnits, ...reconciliations.units];
+  if (target.kind === "job") units.push(verdictTask(units, [...(signals?.verdict ?? []), ...reconciliations.verdict]));
+  return { project, target, signals, reconciliations, units };
+}
+
+export const warningsOf = ({ project, reconciliations }: Plan): Diagnostic[] => [
+  ...project.warnings,
+  ...reconciliations.comparisons.flatMap(({ warnings }) => warnings),
+];

@@ -1,0 +1,22 @@
+import type { Reconciliation, SideName } from "../../language/ir/reconciliation.js";
+import type { Query, Statement, Table } from "../../sql/tree.js";
+import type { MatchedColumn } from "./columns.js";
+import type { Comparable } from "./form.js";
+
+/** A column that is read. `id` is its name in our own queries. */
+export interface Compared extends MatchedColumn, Comparable {
+  readonly id: string;
+}
+
+/** What the comparisons of rows and of aggregates need of the reconciliation whose statements they add to. */
+export interface ComparisonBuilder {
+  readonly step: Reconciliation;
+  readonly columns: readonly Compared[];
+  /** Whether the engine is quicker if it compares hashes of the rows before their values. */
+  readonly mayFingerprint: boolean;
+  /** The side whose database stores empty text as NULL, if one does. */
+  readonly sideWithoutEmptyText: SideName | undefined;
+  add(purpose: string, ...statements: readonly Statement[]): void;
+  /** Adds a statement that stores the query's rows in a scratch table, and gives that table. */
+  stage(purpose: string, name: string, query: Query): Table;
+}
