@@ -7,7 +7,10 @@ import { ownFolder, writing } from "../base/support/files.js";
 export const stagingFolder = (silver: string): string => join(ownFolder(silver), "staged");
 const committedFolder = (silver: string): string => join(ownFolder(silver), "committed");
 
-/** Several files cannot be replaced at once. One rename decides that they will be, and whoever comes next sees to it. */
+/**
+ * Several files cannot be replaced at once. So one rename of their folder commits them, and if the process dies before
+ * they are all in place, the next command finishes the work.
+ */
 export function commit(silver: string): void {
   writing(silver, () => {
     for (const name of filesBelow(stagingFolder(silver))) {

@@ -37,11 +37,14 @@ export function taskParameters(
 const parameter = (name: string): Expr => S.cast({ kind: "parameter", name }, "string");
 const variable = (name: string): Expr => ({ kind: "variable", name });
 const isTrue = (name: string): Expr => S.eq(S.call("lower", variable(name)), S.text("true"));
-/** Unless the whole value matches. */
+/** True unless the whole value matches the pattern. */
 const fails = (value: Expr, pattern: string): Expr =>
   S.not(S.call("coalesce", S.call("matches", value, S.text(`^(${pattern})\\z`)), false));
 
-/** A name that Databricks might take apart or fill in goes by its definition's key. */
+/**
+ * How the parameter `refresh` names a definition. If Databricks might split the name or fill it in, the definition's
+ * key stands for it.
+ */
 export const refreshName = (definition: Definition): string =>
   /^[\w:.]+$/.test(definition.stepId) ? definition.stepId : String(definitionKey(definition));
 

@@ -49,7 +49,7 @@ export interface PlanUnit {
 /** What a job's run is asked to recompute. These are the job's parameters, so only its SQL can know them. */
 export interface Asked {
   readonly isFull: Expr;
-  /** Holds in a full run too. */
+  /** Whether the rows of containers that are no longer selected are deleted. That is so in a full run too. */
   readonly prunes: Expr;
   /** The `definition_key` of each definition to refresh. */
   readonly refreshed: Query;
@@ -61,13 +61,13 @@ export type Mode =
   | { readonly kind: "full" }
   /** The report holds only the definitions to recompute; the rest of gold is left alone. */
   | { readonly kind: "refresh" }
-  /** What differs from the state table, and the `forced` steps. */
+  /** Only what differs from the state table is recomputed, and the `forced` steps. */
   | {
       readonly kind: "incremental";
       readonly prune: boolean;
       readonly forced: readonly string[];
       readonly batchSize?: number;
-      /** In place of `prune` and `forced`, which are then false and empty. */
+      /** A job has this in place of `prune` and `forced`, which are then false and empty. */
       readonly asked?: Asked;
     };
 

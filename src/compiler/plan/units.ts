@@ -7,7 +7,7 @@ import { computesSignals, type PlannedStatement, type PlanUnit } from "./plan.js
 export interface UnitDraft
   extends Pick<PlanUnit, "id" | "phase" | "strategy" | "reason" | "role" | "entity" | "tables"> {
   readonly definitions?: readonly Definition[];
-  /** Besides the units whose scratch tables it reads. */
+  /** The units that it waits for, besides those whose scratch tables it reads. */
   readonly after?: readonly string[];
   readonly once?: boolean;
   readonly statements: readonly PlannedStatement[];

@@ -18,7 +18,7 @@ import { type SampleLayout, sampleEntries, sampleLayout } from "./sample-layout.
 import { isFiniteNumber, isOutside } from "./tolerance.js";
 
 const RELATIVE_TOLERANCE = 1e-9;
-/** A few last places of a double: what the order of a sum's terms can change, for each unit of their size. */
+/** How much the order of its terms can change a sum of doubles, relative to the size of the terms. */
 const ROUNDING = 2 ** -50;
 const DOUBLE: Form = { kind: "float", bits: 64 };
 
@@ -95,14 +95,14 @@ export function lowerGrouping(
 
   const byRule = (pick: (output: (typeof outputs)[number]) => Expr): Expr =>
     S.cases(outputs.map((output) => [S.eq("rule_index", output.number), pick(output)]));
-  // Without groups there is one result a side, even of no rows.
+  // Without groups, each side has one result, even if it has no rows.
   const absences = groups.length === 0 ? [] : (["source", "target"] as const);
   const fault = S.cases([
     ...absences.map((side): [Expr, Expr] => [S.eq(`in_${side}`, 0), S.text(`missing_in_${side}`)]),
     [byRule(({ differs }) => differs), S.text("mismatch")],
   ]);
   const numbers = S.values(outputs.map(({ number }) => ({ rule_index: number })));
-  // Each rule keeps a row though there is no group.
+  // Each rule gets a row of findings, even if there are no groups at all.
   const judged = S.select(["*", { group_fault: S.when(S.isNotNull("in_source"), fault) }], {
     from: [numbers, "n"],
     joins: [S.leftJoin(staged, "g", true)],

@@ -19,7 +19,7 @@ const fingerprint = (columns: readonly Compared[]): Expr =>
   S.call("fingerprint", ...columns.flatMap(({ id }) => [S.isNull(id), id]));
 
 export interface RowFindings {
-  /** One row. */
+  /** A query of one row. */
   readonly totals: Query;
   readonly values: Finding;
   readonly samples: readonly Query[];
@@ -29,7 +29,7 @@ export interface RowFindings {
 export class RowComparison {
   private readonly keys: readonly Compared[];
   private readonly others: readonly Compared[];
-  /** Whether fingerprints first rule out the keys that agree, so that only the rest is shuffled whole. */
+  /** Whether hashes of the rows are compared first, so that only the rows that may differ are shuffled whole. */
   readonly sifts: boolean;
 
   constructor(
@@ -42,7 +42,7 @@ export class RowComparison {
     this.sifts = comparison.mayFingerprint && columns.every(({ form }) => form.kind !== "nested");
   }
 
-  /** The little that the first scan needs of each row. */
+  /** The few columns that the first scan needs of each row. */
   get outline(): S.Columns {
     if (!this.sifts) return idsOf(this.keys);
     return [{ key_print: this.keyPrint, row_print: this.keys.length > 0 ? fingerprint(this.columns) : undefined }];
@@ -230,7 +230,9 @@ export class RowComparison {
     };
   }
 
-  /** Where one side cannot hold empty text: the other has some, against NULL or in a row without a partner. */
+  /**
+   * If one side's database stores empty text as NULL, this finds empty text on the other side that has no equal there.
+   */
   private hasEmptyText(compared: readonly Compared[]): Expr {
     const side = this.comparison.sideWithoutEmptyText;
     const texts = side ? this.columns.filter(({ form }) => form.kind === "text") : [];
@@ -252,7 +254,7 @@ export class RowComparison {
 const targetOf = (id: string): string => id.replace("c", "t");
 const faultOf = (id: string): string => id.replace("c", "d");
 
-/** In whole numbers, so that a percentage is not rounded. */
+/** This is computed in whole numbers, so that a percentage is not rounded. */
 function isWithin({ unit, lower, upper }: Bounds): Expr {
   const sides = (bound: string): [Expr, Expr] => {
     const [numerator, denominator] = toFraction(toDecimal(bound));

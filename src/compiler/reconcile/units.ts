@@ -92,7 +92,9 @@ export function finaliseUnit(
   });
 }
 
-/** For a plain client, which reads no findings: fails if this run has recorded a failed verdict. */
+/**
+ * A client that only runs the script reads no findings. So this unit fails if the run has recorded a failed verdict.
+ */
 export function verdictUnit(
   steps: readonly Reconciliation[],
   place: ReconcileTarget,

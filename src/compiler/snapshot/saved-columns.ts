@@ -17,7 +17,7 @@ interface Saved {
   readonly reconciliations: Record<string, { readonly asked: string; readonly sides: Both<SideShape> }>;
 }
 
-/** The columns of reconciliations' sides, as `mda catalog` saved them. The files that share a config share one. */
+/** The columns of reconciliations' sides, as `mda catalog` saved them. All reports of one config share this file. */
 export class SavedColumns {
   readonly path: string;
   private readonly saved: Saved;
@@ -60,7 +60,7 @@ export class SavedColumns {
     return [this.settings.name, this.settings.profile ?? "", this.dialect.formatterLanguage, name].join("/");
   }
 
-  /** All that decides which types are needed. A param's value does not. */
+  /** A hash of all that decides which columns and types the reconciliation needs. The value of a param does not. */
   private askedBy({ sides, report, keys, select, drop, map, transforms, aggregates }: Reconciliation): string {
     const origins = bothSides((side) => ({ ...sides[side], filter: undefined }));
     const rules = aggregates.map(({ column, by }) => ({ column, by }));

@@ -70,14 +70,15 @@ export class Client {
     return { job, location: { folder, warehouseId: this.rest.workspace.warehouseId } };
   }
 
-  /** By the time that the job runs, the columns may have changed, so it is to verify them. */
+  /** The columns may change before the job runs, so the snapshot is marked as saved, and the job verifies it. */
   private async probe({ source }: Settings, signal: AbortSignal | undefined): Promise<Snapshot> {
     const runner = new UnitRunner(undefined, this.retryDelays);
-    const probing = (session: Session): Promise<Snapshot> => runner.probe(session, () => probeSilver(session, source));
+    const probing = (session: Session): Promise<Snapshot> =>
+      runner.withRetries(session, () => probeSilver(session, source));
     return { ...(await this.withSession("", probing, signal)), origin: "saved" };
   }
 
-  /** Otherwise a saved job would fail only when it first runs. */
+  /** Checks that the warehouse exists. Otherwise a saved job would fail only when it first runs. */
   private async checkWarehouse(signal: AbortSignal | undefined): Promise<void> {
     const { warehouseId } = this.rest.workspace;
     const ifMissing = (): never =>

@@ -15,7 +15,7 @@ export async function deployJob(
   const { settings } = source.project;
   const { schedule: cron = settings.job.schedule, timezone = settings.job.timezone } = options;
   const timing = { ...settings.job, schedule: cron, timezone };
-  // A mistake in it should come before any upload.
+  // Check the schedule now, so that a mistake in it is reported before anything is uploaded.
   scheduleOf(timing);
   const client = new Client(settings, internals);
   const { rest, host } = client;

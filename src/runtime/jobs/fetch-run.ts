@@ -29,7 +29,7 @@ export async function fetchJobRun(
   return reportOn(client, run, options.out ?? DEFAULT_OUT, bookmarkOf(file, options, client.host));
 }
 
-/** A stored report whose run had not been seen to end, brought up to date. */
+/** Updates a stored report whose run was still going when it was last seen. */
 export async function refreshReport(
   stored: RunReport,
   bookmark: Bookmark,

@@ -28,7 +28,7 @@ import type { SubmitOptions } from "./options.js";
 import { bookmarkOf, Observer } from "./report/observer.js";
 import { attemptsOf } from "./report/outcomes.js";
 
-/** Between looks at a run: the first, the second, and so on, and from then on the last. */
+/** The waits between looks at a run, in milliseconds. The last one is repeated. */
 const POLL_DELAYS = [1000, 1000, 2000, 2000, 3000, 3000, 5000];
 
 export interface SubmitInternals extends ClientInternals {
@@ -95,7 +95,7 @@ export async function submitJob(
     const run_id = await startRun(client.rest, requestOf(job, location, parameters)).catch(doubting(job));
     const unseen = { run_id, start_time, tasks: [], job_parameters: asRead(parameters) };
     const observer = new Observer(client, job, unseen, out, bookmarkOf(file, options, client.host));
-    // If the process is killed, this is what remains.
+    // Store a report now, so that there is one even if the process is killed.
     observer.store();
     try {
       observer.see(await getRun(client.rest, run_id));
@@ -124,7 +124,7 @@ const doubting =
     throw new MdaError([...error.diagnostics, diagnostic("contactLost", "The run may have started.", undefined, fix)]);
   };
 
-/** Until the run has ended. `signal` cancels it, which takes the workspace a while. */
+/** Follows the run until it has ended. `signal` cancels it, which takes the workspace a while. */
 async function follow(
   observer: Observer,
   rest: Rest,

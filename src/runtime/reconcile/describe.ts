@@ -34,7 +34,7 @@ export async function describe(
   for (const statement of setup) await session.run(statement);
   const columns = (await ask(printer.describe(relation))).map(([name = "", type = ""]) => ({ name, type }));
 
-  // Spark cuts a long struct short.
+  // Spark's DESCRIBE shortens the type of a struct with many fields.
   for (const column of columns.filter(({ type }) => /\.\.\. \d+ more fields?/.test(type))) {
     const [row] = await session.rows(typesOf(S.selectAll(relation, false), { whole_type: column.name }));
     column.type = String(row?.whole_type);

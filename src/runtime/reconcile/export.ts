@@ -15,7 +15,7 @@ type Sample = Record<string, string | null>;
 
 interface RunResults {
   readonly steps: readonly Reconciliation[];
-  /** Those that finished, and so may have samples. */
+  /** The comparisons that finished, and so may have samples. */
   readonly comparisons: readonly Comparison[];
   /** Where the run's rows are, for each table that has some. */
   readonly tables: ReadonlyMap<ResultTable, Relation>;

@@ -7,7 +7,10 @@ const NO_DRIVER = /No suitable driver|ClassNotFound|^[\w.]+Driver$/;
 const NO_CONNECTION =
   /FAILED_JDBC\.CONNECTION|connection.*(refused|failed|timed out)|authentication failed|login failed|ORA-(01017|125\d\d|17002)/i;
 
-/** Asking the database something else would fail too, and with a wrong password might lock the account. */
+/**
+ * Whether the connection itself failed. Another query would fail too, and with a wrong password it might lock the
+ * account.
+ */
 export const isUnreachable = (message: string): boolean => NO_DRIVER.test(message) || NO_CONNECTION.test(message);
 
 /** PostgreSQL's `numeric(p, s)` holds NaN, and its driver fails on that only when it reads the row. */

@@ -125,7 +125,7 @@ export class Probe {
     const use = this.step.timeZone === "UTC" ? "as it is" : "in a time zone";
     for (const { name } of columns) {
       if (!compared.has(name) && !ownSql.some((sql) => mentions(sql, name))) continue;
-      // Twins are looked at with both sides' names.
+      // Columns whose names differ only in case are checked later, against the names of both sides.
       const flaw = this.parquet[side]?.flawsOf(name).find(({ isTwin, sparesUse }) => !isTwin && !sparesUse?.(use));
       const otherwise = flaw?.gap ? " If NULL is meant there, read the folder with a `query`." : "";
       if (flaw) fail("unreadableSide", flaw.message, span, `${flaw.fix}${otherwise}`);
@@ -173,7 +173,7 @@ export class Probe {
       const catalogued = await this.catalogueOf(reader);
       if (catalogued.length > 0) return { ...shape, columns: catalogued };
       const columns = await this.describe(reader, reader.whole(shape), () => !path);
-      // Each file of a folder numbers its twins in its own order, so they could be mixed up.
+      // Each file of a folder numbers columns of the same name in its own order, so they could be mixed up.
       for (const { first } of shape.isFolder ? twinsIn(columns) : []) {
         const flaw = inspected?.flawsOf(first).find(({ isTwin }) => isTwin);
         if (flaw) refuse(flaw);
@@ -231,7 +231,7 @@ export class Probe {
       return Object.fromEntries(unsettled.map(({ name }, index) => [name.toLowerCase(), described[index]?.type ?? ""]));
     } catch (error) {
       if (!isRefusal(error, this.session) || isUnreachable(error.message)) return this.refuseSide(error, reader);
-      // Each piece alone, to say which one is at fault.
+      // Try each piece of the user's SQL alone, to say which one is at fault.
       const blame = async (
         subject: string,
         sql: MatchedColumn["transform"]["source"],

@@ -119,7 +119,7 @@ class Reconciling {
     const session = this.session.uninterruptible();
     for (const name of resultRows(this.sequence.waiting, this.place).keys()) {
       const columns = await this.run.runner
-        .probe(session, () => session.describe(this.place.results(name)))
+        .withRetries(session, () => session.describe(this.place.results(name)))
         .catch((error: unknown) => {
           // The reconciliations' own errors say more than a refusal to describe a table would.
           if (!(error instanceof EngineError)) throw error;
@@ -139,7 +139,7 @@ class Reconciling {
   private async export(): Promise<void> {
     const { exportTo: folder, runner, project } = this.run;
     if (folder === undefined) return;
-    // The errors of a run that created no tables need none to be exported.
+    // If the run created no tables, its errors are exported straight from the outcomes.
     const tables =
       !this.hasCompared && !this.sequence.hasRecorded ? resultRows(this.sequence.waiting, this.place) : this.written;
     // Empty files would look as if nothing differed.
@@ -150,7 +150,7 @@ class Reconciling {
     }
     const session = this.session.uninterruptible();
     const results = { steps: project.report.reconciliations, comparisons: [...this.finished], tables };
-    await runner.probe(session, () => exportResults(session, results, folder));
+    await runner.withRetries(session, () => exportResults(session, results, folder));
   }
 
   private async perform(unit: PlanUnit, hooks?: UnitHooks, session = this.session): Promise<boolean> {
@@ -196,15 +196,15 @@ class Reconciling {
     try {
       refuseUnconverted(step);
       const probe = new Probe(this.session, step, this.place, staging);
-      // A title that was taken for a header would explain an unknown column.
+      // Keep the warnings even if planning fails: a title line that was taken for a header explains an unknown column.
       result.findings = probe.warnings;
-      const shapes = await this.run.runner.probe(this.session, () => probe.shapes());
+      const shapes = await this.run.runner.withRetries(this.session, () => probe.shapes());
       result.observations = SIDES.map((side) => ({
         table: describeSide(step.sides[side]),
         columns: Object.fromEntries(shapes[side].columns.map((column) => [column.name, declaredText(column)])),
       }));
       const comparison = new Comparison(step, this.place, shapes);
-      // What cannot be printed is this reconciliation's error, and should come before its rows are read.
+      // Print the statements now, so that one which the dialect cannot express fails before any row is read.
       const printer = new Printer(this.place.dialect, this.session.runId);
       for (const { sql } of comparison.statements) printer.statement(sql);
       result.findings = [...probe.warnings, ...comparison.warnings, ...this.staleGold(step)];

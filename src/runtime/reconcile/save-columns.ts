@@ -15,7 +15,7 @@ import { redacting } from "./redaction.js";
 export interface SavedSides {
   readonly path: string;
   readonly sides: { readonly name: string; readonly columns: Readonly<Record<string, string>> }[];
-  /** Of the reconciliations that could not be looked at. The others are saved. */
+  /** The errors of the reconciliations that could not be looked at. The others are saved all the same. */
   readonly errors: Diagnostic[];
 }
 

@@ -15,7 +15,7 @@ function listed(items: readonly string[]): string {
   return items.slice(0, MOST_LISTED).join(", ") + more;
 }
 
-/** The findings that a comparison left, without their samples, as a validation and diagnostics. */
+/** Turns the counts that a comparison left into a validation for the run report, and into diagnostics. */
 export function judge(
   comparison: Comparison,
   findings: readonly Row[],

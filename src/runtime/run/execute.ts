@@ -29,7 +29,7 @@ export class Execution {
     return this.runner.outcomes;
   }
 
-  /** A full batch may be followed by another. */
+  /** If the last batch was full, more containers may be waiting. */
   get hasBatchesLeft(): boolean {
     const { mode } = this.plan.lowering;
     return mode.kind === "incremental" && mode.batchSize !== undefined && this.pendingContainers === mode.batchSize;
@@ -89,7 +89,7 @@ export class Execution {
     const session = this.session.uninterruptible();
     let unreadLog: unknown;
     try {
-      const rows = await this.runner.probe(session, () => session.rows(this.plan.log));
+      const rows = await this.runner.withRetries(session, () => session.rows(this.plan.log));
       this.log = rows.sort((a, b) => Number(a.logged_at) - Number(b.logged_at));
     } catch (error) {
       // A guard that failed may not have got as far as creating the log.

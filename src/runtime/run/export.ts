@@ -29,7 +29,7 @@ export async function exportGold(session: Session, layout: Layout, folder: strin
 /** NULL is an empty field, and empty text is `""`, as in the CSV files that mda reads. */
 const CSV_OPTIONS = { quoted_match: /^$/ };
 
-/** With a header. Readers see the old file or the new one, never a part. */
+/** Writes the rows as CSV with a header. Readers see the old file or the new one, never a part. */
 export async function writeCsv(
   path: string,
   columns: readonly string[],
@@ -55,7 +55,7 @@ export async function writeCsv(
   }
 }
 
-/** Our own bin names may start with a minus, and only hold numbers. */
+/** Our own bin names may start with a minus sign. They hold only numbers, so they need no escaping. */
 const BIN_NAME = /^-(inf|[\d.e+-]+)-(inf|[\d.e+-]+)$/;
 const NUMBER = /^[+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 

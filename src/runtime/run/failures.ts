@@ -31,7 +31,7 @@ export function briefly(message: string): string {
   return QUOTED_DATA.reduce((text, pattern) => text.replace(pattern, "$1…"), message).slice(0, LONGEST_MESSAGE);
 }
 
-/** `steps` are those of the unit that failed. Anything but an engine's or a user's error is a bug, and is thrown on. */
+/** Turns an error into diagnostics. Anything but an engine's error or a user's is a bug, and is thrown again. */
 export function diagnose(
   error: unknown,
   address: string,
@@ -76,7 +76,7 @@ export function diagnose(
 /** The findings in a run log, each at the selector that it concerns. */
 export async function loggedFindings(session: Session, lowering: Lowering, log: readonly Row[]): Promise<Diagnostic[]> {
   const findings = log.filter(({ entry }) => entry === "error" || entry === "warning");
-  // What is wrong with the containers would be told again by every selector.
+  // If the containers are wrong, every selector would repeat that, so their findings are left out.
   const isAmong = (kinds: string[], { detail }: Row): boolean => kinds.includes(kindOfCode(String(detail)) ?? "");
   const hasCause = findings.some((row) => isAmong(["noContainers", "invalidContainerId"], row));
   const ofContainers = ["noContainers", "invalidContainerId", "unknownTag", "unreadableAttribute"];
@@ -97,7 +97,7 @@ export async function loggedFindings(session: Session, lowering: Lowering, log: 
         (a.span?.start ?? 0) - (b.span?.start ?? 0) || a.message.localeCompare(b.message, "en", { numeric: true }),
     );
 
-  // A selector in a loop is told once.
+  // A selector in a loop is reported once.
   const groups = groupBy(
     located,
     ({ kind, span, message }) => `${kind} ${span ? `${span.source.path} ${span.start}` : message}`,

@@ -7,7 +7,7 @@ import type { Statement } from "../../sql/tree.js";
 /** Takes tables from one format to the next. It may be interrupted, so it must be safe to repeat. */
 export type Migration = (layout: Layout) => Statement[];
 
-/** By the format that they start from. Format 1 is the first. */
+/** The migrations, by the format that each starts from. Format 1 is the first. */
 export const MIGRATIONS: ReadonlyMap<number, Migration> = new Map();
 
 /** Upgrades under the lease, a version at a time. Where no migration leads on, the plan's guard refuses the tables. */

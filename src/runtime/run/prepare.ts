@@ -35,7 +35,7 @@ async function storedDefinitions(
   { state }: Layout,
   lease: Row,
 ): Promise<Prepared["stored"] | undefined> {
-  // Another format may have other columns, and is the guard's to refuse.
+  // Another format may have other columns, so do not read them. The guard will refuse these tables.
   if (Number(lease.format_version) !== FORMAT_VERSION) return (await session.describe(state)) && [];
   try {
     const rows = await session.rows(select(["step_id", "definition_hash"], { from: state, distinct: true }));

@@ -27,7 +27,7 @@ export interface RunPreview {
   readonly containers: number;
   readonly steps: readonly {
     readonly step_id: string;
-    /** Empty if it is up to date. `renamed` reads no samples. */
+    /** Empty if the step is up to date. Work with the reason `renamed` copies rows, and reads no samples. */
     readonly work: readonly { readonly reason: string; readonly containers: number }[];
     /** The parts of its definition that differ from what gold was computed with. */
     readonly changed_parts: readonly string[];

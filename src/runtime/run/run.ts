@@ -43,7 +43,7 @@ export interface RunInternals {
   readonly connect?: () => Promise<Engine>;
   readonly optimisations?: Optimisations;
   readonly retryDelays?: readonly number[];
-  /** Is given the report that is stored before any work. */
+  /** Called with the first run report, which is stored before any work starts. */
   readonly onStart?: (report: RunReport) => void;
 }
 
@@ -78,7 +78,7 @@ export async function runProject(
   const record = startRecord(project, options, runner);
   const started = buildReport(record);
   internals.onStart?.(started);
-  // If the process is killed, this is what remains.
+  // Store a report now, so that there is one even if the process is killed.
   storeReport(out, started);
 
   try {
@@ -145,7 +145,7 @@ function startRecord(project: Project, options: RunOptions, { outcomes, probeRet
   };
 }
 
-/** True if `signal` stopped it before its work was done. */
+/** Does the run's work. It gives true if `signal` stopped the work before it was done. */
 async function perform(
   record: RunWithResults,
   runner: UnitRunner,
@@ -157,7 +157,7 @@ async function perform(
   const { out = DEFAULT_OUT } = options;
   let isStopped = false;
   const noteFailure = (error: unknown): undefined => {
-    // Results are still exported after a stop, and a file that could not be written must be told of.
+    // After a stop, only mda's own errors are reported, such as an export that could not be written.
     if (signal.aborted) isStopped = true;
     if (error !== runner.loss && (!signal.aborted || error instanceof MdaError))
       record.diagnostics.push(...diagnose(error, record.address));

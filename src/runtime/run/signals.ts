@@ -35,7 +35,7 @@ export interface RunWithResults extends RunRecord {
 /** Computes a report's events, aggregations and checks, and notes in `record` how that went. */
 export async function computeSignals(run: SignalRun, record: RunWithResults): Promise<void> {
   const { session, runner, options } = run;
-  const { prepared, target } = await runner.probe(session, () => survey(run, record));
+  const { prepared, target } = await runner.withRetries(session, () => survey(run, record));
   const { report, silver } = prepared.lowering;
   const plan = planReport({ ...record.project, report }, { silver: silver.snapshot, sides: [] }, target);
   const execution = new Execution(session, plan, runner);
@@ -53,7 +53,7 @@ export async function computeSignals(run: SignalRun, record: RunWithResults): Pr
   record.hasBatchesLeft = execution.hasBatchesLeft;
   const cleanupSession = session.uninterruptible();
   record.diagnostics.push(
-    ...(await runner.probe(cleanupSession, () => loggedFindings(cleanupSession, lowering, execution.log))),
+    ...(await runner.withRetries(cleanupSession, () => loggedFindings(cleanupSession, lowering, execution.log))),
   );
 
   const folder = options.export;
@@ -63,7 +63,7 @@ export async function computeSignals(run: SignalRun, record: RunWithResults): Pr
     record.diagnostics.push(diagnostic("exportSkipped", message));
     return;
   }
-  await runner.probe(session, () => exportGold(session, lowering.layout, folder));
+  await runner.withRetries(session, () => exportGold(session, lowering.layout, folder));
 }
 
 /** Looks at the tables. It changes them only by a migration, which is safe to repeat. */
@@ -96,7 +96,7 @@ async function noteResults({ session, runner }: SignalRun, lowering: Lowering, r
   const isWhole = [...runner.outcomes.values()].every(({ status }) => status === "succeeded");
   const areStaged = record.dryRun || (lowering.mode.kind === "full" && isWhole);
   try {
-    record.results = await runner.probe(session, () => readResults(session, lowering, definitions, areStaged));
+    record.results = await runner.withRetries(session, () => readResults(session, lowering, definitions, areStaged));
   } catch (error) {
     const isStopped = session.signal?.aborted;
     if (!isStopped && !(error instanceof EngineError)) throw error;

@@ -40,7 +40,7 @@ const RETRIES_BEFORE_CONTACT = 2;
 /** Runs the units of one run, whatever they compute, and keeps what became of each. */
 export class UnitRunner {
   readonly outcomes = new Map<string, UnitOutcome>();
-  /** The faults that `probe` retried, which belong to no unit. */
+  /** The faults that `withRetries` retried, which belong to no unit. */
   readonly probeRetries: string[] = [];
   /** Why the engine could not be reached even after retrying. From then on, nothing more is tried. */
   loss: EngineError | undefined;
@@ -57,7 +57,7 @@ export class UnitRunner {
     return this.loss !== undefined;
   }
 
-  /** Lets progress count units that a later call will run. */
+  /** Announces units that a later call will run, so that progress shows the right total. */
   expect(units: readonly PlanUnit[]): void {
     for (const { id } of units) this.expected.add(id);
   }
@@ -66,7 +66,10 @@ export class UnitRunner {
     return this.outcomes.get(id)?.status === "succeeded";
   }
 
-  /** In order. A unit is skipped unless its dependencies succeeded, but `finalise` runs whatever happened, to its end. */
+  /**
+   * Runs the units in order. One is skipped unless its dependencies succeeded. A finalising unit always runs, and
+   * cannot be stopped.
+   */
   async run(units: readonly PlanUnit[], session: Session, hooks: UnitHooks = {}): Promise<void> {
     this.expect(units);
     for (const unit of units) {
@@ -78,8 +81,8 @@ export class UnitRunner {
     }
   }
 
-  /** Runs an action that changes nothing, under the units' rule for retries. Its last error is thrown on. */
-  probe<T>(session: Session, action: () => Promise<T>): Promise<T> {
+  /** Runs an action that changes nothing, and retries it as a unit's statement would be. The last error is thrown. */
+  withRetries<T>(session: Session, action: () => Promise<T>): Promise<T> {
     return this.retrying(session, action, (message) => this.probeRetries.push(message));
   }
 

@@ -47,7 +47,7 @@ export async function probeSilver(
   return snapshot;
 }
 
-/** Whether gold can keep ids of a wide type as BIGINT shows only in their values. */
+/** Ids of a wide type are kept as BIGINT in gold if they all fit. Only their values can show whether they do. */
 async function withWidthOfIds(session: Session, table: TableSnapshot, source: SourceSettings): Promise<TableSnapshot> {
   const idName = (source.columns.container_id ?? "container_id").toLowerCase();
   const id = table.columns.find(({ name }) => name.toLowerCase() === idName);

@@ -89,7 +89,7 @@ export function planJob(project: Project, known: KnownTables, dialect: Dialect):
   return plan;
 }
 
-/** A job that is deployed from Windows may be reported elsewhere. */
+/** Paths are stored with `/`, since a job that was deployed from Windows may be reported on another system. */
 export const portable = (path: string): string => path.replaceAll(sep, "/");
 
 export const outlineOf = (unit: PlanUnit): Description["units"][number] => ({
@@ -127,7 +127,7 @@ export function restoreJob(text: string, path: string, dialect: Dialect): Descri
     settings: { ...settings, engine: { type: "databricks" } },
     params,
   });
-  // This version of mda might make other units of the same report.
+  // Take the stored units, since this version of mda might plan the same report differently.
   const unitOf = ({ step_ids, depends_on, entity, ...rest }: Description["units"][number]): PlanUnit => ({
     ...(rest as Pick<PlanUnit, "id" | "phase" | "strategy" | "role" | "tables">),
     stepIds: step_ids,

@@ -22,7 +22,9 @@ import {
 import { DESCRIPTION_FILE } from "./names.js";
 
 const MOST_TASKS = 1000;
-/** An upload holds 10 MB of base64. That is also below the limit of a statement. */
+/**
+ * Databricks takes an upload of up to 10 MB in base64, which is this many bytes. Its limit for a statement is higher.
+ */
 const MOST_BYTES = 7_500_000;
 
 export type JobOptions = Omit<ProjectOptions, "remote">;

@@ -61,7 +61,7 @@ export function taskSettings(job: Job, { warehouseId, folder }: Location, parame
   }));
 }
 
-/** Those of a saved job, but for its schedule. */
+/** The settings of a saved job, without its schedule. */
 export function jobSettings(job: Job, location: Location, full: boolean | undefined): SavedSettings {
   const { settings } = job.project;
   const references = {
@@ -79,7 +79,7 @@ export function jobSettings(job: Job, location: Location, full: boolean | undefi
   };
 }
 
-/** `existing` fills in what is not given. */
+/** The job's schedule. Whatever the config does not give is kept from the `existing` one. */
 export function scheduleOf({ schedule, timezone, paused }: Settings["job"], existing?: Schedule): Schedule | undefined {
   const cron = schedule?.trim() ?? existing?.quartz_cron_expression;
   if (cron === undefined) return undefined;

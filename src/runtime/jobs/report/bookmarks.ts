@@ -16,7 +16,7 @@ export interface Bookmark {
 const SCHEMA = "mda.job_run/1";
 const pathOf = (out: string, runId: string): string => join(out, "jobs", `${runId}.json`);
 
-/** Without a bookmark, removes the run's. */
+/** Stores the run's bookmark. If none is given, the stored one is removed. */
 export function storeBookmark(out: string, runId: string, bookmark: Bookmark | undefined): void {
   const path = pathOf(out, runId);
   writing(path, () => {

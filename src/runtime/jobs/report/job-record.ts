@@ -20,13 +20,13 @@ import { endingOf, reasonOf } from "./outcomes.js";
 /** What has been learnt of a job's run. It is filled in as far as the workspace answers. */
 export interface ObservedJobRun {
   readonly job: DescribedJob;
-  /** That of the report. */
+  /** The id of our run report, which is not Databricks' id of the run. */
   readonly runId: string;
   readonly host: string;
   run: JobRun;
   outcomes: Map<string, UnitOutcome>;
   log: readonly Row[];
-  /** Those of its reconciliations. */
+  /** The findings of its reconciliations. */
   findings: readonly Row[];
   readonly diagnostics: Diagnostic[];
   /** Why we have cancelled it. */
@@ -38,7 +38,7 @@ export interface ObservedJobRun {
 export const hasSucceeded = ({ outcomes }: ObservedJobRun, { id }: { id: string }): boolean =>
   outcomes.get(id)?.status === "succeeded";
 
-/** A pure function, like the one that it calls. */
+/** Builds the run report from what has been observed. It reads and writes nothing. */
 export function reportOf(observed: ObservedJobRun, redact: (text: string) => string): RunReport {
   const { run, outcomes, host, lostAt } = observed;
   const record = recordOf(observed);
@@ -118,7 +118,7 @@ function preparedOf({ job: { lowering }, log }: ObservedJobRun, requestedMode: M
     log.filter(({ entry }) => entry === "stored"),
     ({ subject, detail }) => `${subject} ${detail}`,
   ).map(({ subject, detail }) => ({ stepId: String(subject), hash: BigInt(String(detail)) }));
-  // Only a run that has got far enough is known to have found none.
+  // A log without stored definitions proves that there was no gold only if the run got as far as committing.
   const hasGold = stored.length > 0 || !log.some(({ entry }) => entry === "committed");
   return lowering && { lowering, effectiveMode: hasGold ? requestedMode : "full", hasGold, rebuild: false, stored };
 }

@@ -72,7 +72,9 @@ export class Observer {
       if (!started || !lowering || !signals.some((unit) => unit.role === "record" && hasSucceeded(observed, unit)))
         return;
       try {
-        this.results = await runner.probe(session, () => readResults(session, lowering, lowering.report.definitions));
+        this.results = await runner.withRetries(session, () =>
+          readResults(session, lowering, lowering.report.definitions),
+        );
       } catch (error) {
         if (!(error instanceof EngineError)) throw error;
         observed.diagnostics.push(
@@ -82,7 +84,7 @@ export class Observer {
     });
   }
 
-  /** The run may well succeed, but that has not been seen. */
+  /** Stops following the run. It may well succeed, but the report cannot say so. */
   giveUp(error: unknown): void {
     const { observed } = this;
     const { run, runId, host } = observed;

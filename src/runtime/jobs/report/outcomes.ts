@@ -21,7 +21,7 @@ const ENDINGS = new Map<string | undefined, Ending>([
   ...["SKIPPED", "UPSTREAM_FAILED", "EXCLUDED", "DISABLED"].map((code) => [code, "skipped"] as const),
 ]);
 
-/** Undefined while it is going. Only the word SUCCESS means success. */
+/** How a run or task has ended, or undefined while it is going. Only the word SUCCESS means success. */
 export function endingOf(run: Progressing): Ending | undefined {
   if (!hasEnded(run)) return undefined;
   const code = run.status?.termination_details?.code;
@@ -34,14 +34,14 @@ export function reasonOf({ status }: Progressing): string {
   return message ? `${message} (${code})` : code;
 }
 
-/** By task key, in order of attempt. */
+/** The attempts of each task, by the task's key, earliest first. */
 export const attemptsOf = ({ tasks }: JobRun): Map<string, TaskRun[]> =>
   groupBy(
     tasks.toSorted((a, b) => a.attempt_number - b.attempt_number),
     ({ task_key }) => task_key,
   );
 
-/** By the ids of the attempts that failed. */
+/** The error of each attempt that failed, by the attempt's id. */
 export async function readErrors(rest: Rest, { tasks }: JobRun): Promise<Map<string, string>> {
   const errors = new Map<string, string>();
   for (const task of tasks.filter((each) => endingOf(each) === "failed")) {

@@ -11,7 +11,10 @@ import { readLease } from "../../run/prepare.js";
 import type { UnitRunner } from "../../run/unit-runner.js";
 import { hasSucceeded, type ObservedJobRun } from "./job-record.js";
 
-/** A guard that failed may not have got as far as creating the tables, or may have been refused them as we are. */
+/**
+ * Ignores an error in reading the tables if the job's guard failed. The guard may not have created them, or may have
+ * lacked the same permission as we do.
+ */
 const unlessGuardFailed =
   (observed: ObservedJobRun) =>
   (error: unknown): undefined => {
@@ -25,10 +28,10 @@ const unlessGuardFailed =
 /** Tasks return no rows: a run's counts and verdicts are in the tables. `session` has the run's id. */
 export async function readTables(observed: ObservedJobRun, session: Session, runner: UnitRunner): Promise<void> {
   const { lowering, reconciling, place } = observed.job;
-  const rows = (query: Query): Promise<Row[]> => runner.probe(session, () => session.rows(query));
+  const rows = (query: Query): Promise<Row[]> => runner.withRetries(session, () => session.rows(query));
   if (lowering) {
     const log = (await rows(ownLog(lowering)).catch(unlessGuardFailed(observed))) ?? [];
-    const findings = await runner.probe(session, () => loggedFindings(session, lowering, log));
+    const findings = await runner.withRetries(session, () => loggedFindings(session, lowering, log));
     observed.log = log.sort((a, b) => Number(a.logged_at) - Number(b.logged_at));
     observed.diagnostics.push(...findings);
   }
@@ -51,7 +54,7 @@ export async function finishFinalising(
     units.filter((unit) => unit.phase === "finalise" && !hasSucceeded(observed, unit));
   const layout = open(job.signals).length > 0 ? job.lowering?.layout : undefined;
   const lease =
-    layout && (await runner.probe(session, () => readLease(session, layout)).catch(unlessGuardFailed(observed)));
+    layout && (await runner.withRetries(session, () => readLease(session, layout)).catch(unlessGuardFailed(observed)));
   const holdsLease = lease?.run_id === session.runId;
   const hasCompared = job.reconciling.some(({ id, phase }) => phase === "stage" && outcomes.get(id)?.startedAt);
   if (started) {
