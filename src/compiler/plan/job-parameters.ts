@@ -82,8 +82,9 @@ export function checkParameters(definitions: readonly Definition[]): PlannedStat
 }
 
 /**
- * What a task starts with, since it has a session of its own. Finalising is right in any attempt and any version.
- * Other tasks would find scratch tables that are gone, or that were made for other definitions or parameters.
+ * The statements that each task starts with, since it has a session of its own. They refuse a repaired run, and a job
+ * that was deployed again meanwhile, because the task would find scratch tables that are gone or were made for other
+ * definitions. A finalising task is let through, since cleaning up is right in any case.
  */
 export function opening(
   { phase, statements, trustsUpstream }: PlanUnit,
