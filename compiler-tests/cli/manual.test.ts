@@ -65,7 +65,7 @@ describe("the manual", () => {
     );
   });
 
-  const reconciles = ([, source]) => /^reconcile /m.test(source);
+  const reconciles = ([, source]) => /^ *reconcile /m.test(source);
 
   it.each(listings("mda").filter(reconciles))("has reconciliations in %s without a mistake", async (_, source) => {
     expect(await check(join(folderWith({ "a.mda": source }), "a.mda"))).toEqual([]);

@@ -18,7 +18,7 @@ import type { UserSql } from "../../sql/user-sql.js";
 import type { ShapeColumn } from "./shape.js";
 import { refuseConfusedTwins } from "./twins.js";
 
-/** A column by the source's name, and what each side has for it. */
+/** A column under the source's name for it, with each side's stored column and transform. */
 export interface MatchedColumn {
   readonly name: string;
   readonly stored: Both<ShapeColumn | undefined>;
@@ -28,11 +28,11 @@ export interface MatchedColumn {
 }
 
 export interface Matching {
-  /** What the schema report looks at. A side may lack some. */
+  /** The columns that the schema report compares. A side may lack some of them. */
   readonly inScope: readonly MatchedColumn[];
-  /** What makes up a row, keys first. */
+  /** The columns by which rows are compared, keys first. */
   readonly ofRows: readonly MatchedColumn[];
-  /** Those, and the columns of the aggregate rules: all that is read. */
+  /** Every column that is read: `ofRows`, and the columns of the aggregate rules. */
   readonly read: readonly MatchedColumn[];
   readonly warnings: readonly Diagnostic[];
 }
@@ -65,7 +65,8 @@ export function matchColumns(step: Reconciliation, columns: Both<readonly ShapeC
     ({ name }) => name.toLowerCase(),
   );
 
-  // Without a schema report to tell of it, a column that is left out would let the verdict pass.
+  // Only a schema report fails on a column that the target lacks. Without one, skipping that column would let the
+  // reconciliation pass.
   const mustHave = (column: MatchedColumn): boolean =>
     column.isKey || (!checksSchema(step) && (select !== undefined || has(column, "source")));
   const ofRows = comparesRows(step) ? all.filter((column) => mustHave(column) || isOnBothSides(column)) : [];
@@ -92,7 +93,7 @@ export function matchColumns(step: Reconciliation, columns: Both<readonly ShapeC
   const unused = all.filter((column) => !ofRows.includes(column)).map(({ name }) => name);
   if (comparesRows(step) && !checksSchema(step) && unused.length > 0) {
     const message = `\`${step.name}\` does not compare ${unused.join(", ")}, which only the target has.`;
-    // `drop` would take the source's column of that name too.
+    // `drop` would also remove the source's column of the same name.
     const remedy = unused.some((name) => name.startsWith(TARGET_MARK)) ? "`select` the others" : "`drop` it";
     warnings.push(diagnostic("partlyCompared", message, step.span, `If that is meant, ${remedy}.`));
   }
@@ -137,7 +138,10 @@ class Names {
     };
   }
 
-  /** A column whose namesake in the source is mapped elsewhere gets a name that no source column has. */
+  /**
+   * The columns that only the target has. If the source has a column of the same name that `map` pairs with another,
+   * the name gets `TARGET_MARK` in front, so that the two stay apart.
+   */
   onlyInTarget(): { name: string }[] {
     const { source, target } = this.columns;
     const taken = [...source, ...this.step.map.map(({ column }) => column)].map((column) => ({

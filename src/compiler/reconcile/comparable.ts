@@ -12,7 +12,7 @@ export interface Reading {
   readonly column: string;
   readonly timeZone: string;
   readonly trim: boolean;
-  /** How many arrays and maps lie around the value. */
+  /** How deeply the value is nested in arrays, maps and structs. */
   readonly depth?: number;
 }
 
@@ -20,7 +20,9 @@ const isNumeric = (type: DataType): type is Numeric => isExact(type) || type.kin
 const isTextual = ({ kind }: DataType): boolean => kind === "text" || kind === "other";
 const unchanged: Conversion = (value) => value;
 
-/** Brings two types into one form, in which equal values, and only they, are equal. */
+/**
+ * Finds a common form for two types, and converts both sides to it. In that form, `=` is true exactly for equal values.
+ */
 export function comparable(types: Both<DataType>, reading: Reading): Comparable {
   const { source, target } = types;
   if (source.kind === "null" || target.kind === "null") return withUntyped(types, reading);
@@ -50,7 +52,7 @@ function withUntyped(types: Both<DataType>, reading: Reading): Comparable {
 }
 
 function comparableTexts(types: Both<DataType>, trim: boolean): Comparable {
-  // A copy of a CHAR(n) may have kept its padding or lost it, so it counts on neither side.
+  // A copy of a CHAR(n) may have kept or lost its padding, so trailing spaces are ignored on both sides.
   const isPadded = Object.values(types).some((type) => type.kind === "text" && type.padded);
   const convert = bothSides((side) => (value: Expr): Expr => {
     const type = types[side];
@@ -84,7 +86,7 @@ function asPrinted(types: Both<DataType>, reading: Reading): Comparable {
   return { form: { kind: "text" }, convert, isForced: true };
 }
 
-/** Inside a value, a time is its text, so that samples can be read. */
+/** Like `comparable`, for an element or a field. A time becomes text there, so that people can read the sample rows. */
 function part(types: Both<DataType>, reading: Reading): Comparable {
   const whole = comparable(types, reading);
   if (whole.form.kind !== "time") return whole;
@@ -108,7 +110,7 @@ function comparableArrays(types: Both<TypeOf<"array">>, reading: Reading): Compa
   return { form: { kind: "nested" }, convert: each, isForced };
 }
 
-/** The order of a map's entries means nothing. */
+/** Compares maps as sorted arrays of their entries, because the order of the entries does not matter. */
 function comparableMaps(types: Both<TypeOf<"map">>, reading: Reading): Comparable {
   const entries = bothSides((side): TypeOf<"array"> => {
     const { key, value } = types[side];
@@ -137,7 +139,7 @@ function comparableStructs(types: Both<TypeOf<"struct">>, reading: Reading): Com
       bothSides((side) => fields[side]?.type ?? { kind: "null" }),
       reading,
     );
-    // Scratch tables do not take every name.
+    // A scratch table does not accept every field name, so an unusual name is replaced by the field's position.
     return { name: /^[a-z]\w*$/i.test(wanted.name) ? wanted.name : `_${index}`, fields, ...inner };
   });
   const convert = bothSides((side) => (value: Expr): Expr => {

@@ -26,7 +26,7 @@ export function compareSchemas(columns: readonly MatchedColumn[], vendors: Both<
   });
 }
 
-/** Why `target` does not hold every value of `source`; undefined if it does. */
+/** Says why the type `target` cannot hold every value of `source`. Gives undefined if it can. */
 export function whyNarrower(source: DataType, target: DataType): string | undefined {
   if (source.kind === "null") return undefined;
   if (source.kind === "boolean" && isExact(target))

@@ -3,8 +3,9 @@ import type { Expr, Query, Relation } from "../../sql/tree.js";
 import type { SampleEntries } from "./sample-layout.js";
 
 /**
- * What a comparison leaves, in one shape for all: an `entry` of `totals`, one of `rule` for each aggregate rule, and one
- * with the `samples` of each kind of fault, of the rows or of a rule.
+ * The columns of the table in which a comparison stores its findings. `entry` says what a row holds. There is one row
+ * `totals`, and one row `rule` for each aggregate rule. For each kind of fault, in the rows or in a rule, there is also
+ * a row that holds its `sample_rows`, and whose `entry` is the name of that fault.
  */
 export const FINDINGS = {
   entry: "string",
@@ -19,10 +20,10 @@ export const FINDINGS = {
   faulty_pairs: "bigint",
   duplicate_keys: "bigint",
   group_count: "bigint",
-  /** For each compared column, the pairs in which it is at fault. */
+  /** For each compared column, the number of pairs in which it has a fault. */
   column_faults: "double[]",
   mismatch_columns: "string",
-  /** Faults that may be nothing but Oracle's NULL for empty text. */
+  /** The number of faults that may be due only to Oracle storing empty text as NULL. */
   empty_texts: "bigint",
   found_at: "timestamp",
   sample_rows: "map[]",
@@ -43,18 +44,18 @@ interface Sampling {
   readonly where: S.In;
   readonly kind: Expr;
   readonly rule?: S.In;
-  /** Tells any two rows of a kind apart. */
+  /** The columns to sort by. Together they tell apart any two rows with the same kind of fault. */
   readonly order: readonly string[];
-  /** The `keys` are the same for all rows of a rule. */
+  /** What each sample row holds. Its `keys` must be the same for all rows of one rule. */
   readonly entries: SampleEntries;
   readonly limit: number;
-  /** For each compared column, the column that says whether a row is at fault in it. */
+  /** For each compared column, the name of a boolean column that says whether the row has a fault in it. */
   readonly faultFlags?: readonly string[];
 }
 
 const SAMPLE_GROUPS = ["fault_kind", "fault_rule"];
 
-/** The first rows of each kind of fault, among which is the first for each column that is at fault. */
+/** Selects the first rows with each kind of fault. They include the first fault of every column. */
 export function samples({ from, where, kind, rule, order, entries, limit, faultFlags = [] }: Sampling): Query[] {
   if (limit === 0) return [];
   const faults = S.select(["*", { fault_kind: kind, fault_rule: S.cast(rule ?? -1, "int") }], { from, where });
@@ -79,7 +80,9 @@ function ranked(rows: Query, rankName: string, orderBy: readonly S.In[], within:
   return S.select(["*", { [rankName]: rank }], { from: rows });
 }
 
-/** Each column's first fault is always taken, even beyond the limit. The first of the other rows fill what is left. */
+/**
+ * Takes the first fault of each column, even beyond `limit`. Then fills up to `limit` with the first of the other rows.
+ */
 function coveringEachColumn(faults: Query, orderBy: readonly S.In[], limit: number, flags: readonly string[]): Query {
   // Only the first rows of each combination of faults can be chosen. That leaves few rows for the costly windows below.
   const combination = S.call("comma_list", ...flags.map((flag) => S.when(flag, S.text(flag))));

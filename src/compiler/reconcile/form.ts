@@ -2,17 +2,20 @@ import type { Both } from "../../language/ir/reconciliation.js";
 import * as S from "../../sql/build.js";
 import type { Expr } from "../../sql/tree.js";
 
-/** In microseconds, what stands for a time of `infinity`. */
+/** The number of microseconds that stands for the time `infinity`. */
 export const END_OF_TIME = 2n ** 63n - 1n;
-/** Microseconds in 64 bits reach a little further than this, in both directions. */
+/** The last year that is supported, both AD and BC. Microseconds in 64 bits reach only a little further. */
 export const LAST_YEAR = 290_000;
 
-/** What both sides' values are once they can be compared with `=`. */
+/** The common representation to which both sides' values are converted, so that `=` can compare them. */
 export type Form =
   | { readonly kind: "text" | "boolean" | "binary" | "nested" }
   | { readonly kind: "exact"; readonly whole: number; readonly scale: number }
   | { readonly kind: "float"; readonly bits: 32 | 64 }
-  /** Numbers that no type of the engine holds all of, as text. Arithmetic uses `scale`, or doubles if there is none. */
+  /**
+   * Numbers as text, used when no type of the engine can hold the values of both sides. Arithmetic on them uses
+   * decimals with `scale` places, or doubles if `scale` is undefined.
+   */
   | { readonly kind: "spelled"; readonly scale: number | undefined; readonly hasPlaceholders?: boolean }
   /** Microseconds since the epoch, or nanoseconds. */
   | { readonly kind: "time"; readonly digits: 6 | 9; readonly isDate: boolean };
@@ -39,7 +42,7 @@ export function numberText(value: Expr, scale: number): Expr {
   return scale === 0 ? S.cast(value, "string") : S.call("number_text", S.call("decimal_text", value, scale));
 }
 
-/** A value as text for people, which also tells any two values apart. */
+/** Prints a value for people to read. Different values always give different texts. */
 export function show(value: Expr, form: Form): Expr {
   switch (form.kind) {
     case "text":

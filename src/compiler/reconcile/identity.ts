@@ -2,7 +2,7 @@ import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagno
 import { bothSides, canonicalForm, type Reconciliation, type Side } from "../../language/ir/reconciliation.js";
 import type { Dialect } from "../../sql/dialects.js";
 
-/** A table of the engine's own, in lower case and with the defaults filled in. */
+/** The name of a side that is a table of the engine, in lower case, with the default catalog and schema filled in. */
 function fullName({ origin, connection }: Side, dialect: Dialect): { catalog?: string; local: string } | undefined {
   if (origin.kind !== "table" || connection !== undefined) return undefined;
   const [table, schema = dialect.defaultSchema, catalog = dialect.defaultCatalog] = origin.name
@@ -11,7 +11,10 @@ function fullName({ origin, connection }: Side, dialect: Dialect): { catalog?: s
   return { catalog, local: `${schema}.${table}` };
 }
 
-/** Where there are no catalogs, tables of two catalogs would be read as one, and always agree. */
+/**
+ * Refuses two tables whose names differ only in the catalog, if the engine has no catalogs. It would read the same
+ * table twice, and the reconciliation would always pass.
+ */
 export function refuseOneTable({ sides, name, span }: Reconciliation, dialect: Dialect): void {
   const { source, target } = bothSides((side) => fullName(sides[side], dialect));
   if (dialect.hasCatalogs || !source || source.local !== target?.local || source.catalog === target.catalog) return;
@@ -31,7 +34,7 @@ export function selfComparison(step: Reconciliation, dialect: Dialect): Diagnost
   return source === target && step.map.length === 0 ? [diagnostic("nothingCompared", message, step.span)] : [];
 }
 
-/** Whether a side names a table that starts with `prefix`. A view of one goes unnoticed. */
+/** Whether a side names a table that starts with `prefix`. A view over such a table is not detected. */
 export function namesTableOf(prefix: string, { sides }: Reconciliation): boolean {
   return Object.values(sides).some(({ origin, connection }) => {
     if (origin.kind === "file" || connection !== undefined) return false;

@@ -7,15 +7,18 @@ import { asDecimal, type Comparable, type Conversion, numberText } from "./form.
 type Exact = TypeOf<"integer" | "decimal" | "number">;
 export type Numeric = Exact | TypeOf<"float">;
 
-/** Distinct decimals of so many digits are distinct doubles. */
+/** Two different decimals with at most this many digits always convert to different doubles. */
 const SAFE_DIGITS = 15;
-/** The scale at which numbers without one are added up, or held against a tolerance. */
+/** The decimal places that are used to add up numbers without a declared scale, and to test their tolerances. */
 export const WORKING_SCALE = 18;
 const BELOW_BIGINT = 9e18;
-/** No double takes so many characters, even without an exponent. */
+/** No double prints with this many characters, even without an exponent. */
 const LONGEST_DOUBLE = 400;
 
-/** Left to itself, Spark finds a DECIMAL(38, 10) of 1.4 equal to a DECIMAL(38, 0) of 1, and 2^53 + 1 equal to 2^53. */
+/**
+ * Converts two numeric types to a form in which `=` is exact. Spark's own conversions are not: it finds a DECIMAL(38,
+ * 10) of 1.4 equal to a DECIMAL(38, 0) of 1, and 2^53 + 1 equal to 2^53.
+ */
 export function comparableNumbers(types: Both<Numeric>): Comparable {
   const { source, target } = types;
   if (hasWrittenDigits(source) || hasWrittenDigits(target)) return withWrittenDigits(types);
@@ -32,7 +35,7 @@ export function comparableNumbers(types: Both<Numeric>): Comparable {
 
 const hasWrittenDigits = (type: Numeric): boolean => type.kind === "float" && type.withDigits === true;
 
-/** A CSV cell whose digits the float does not keep is compared by those digits, and every other as the float. */
+/** If a CSV cell has digits that a float would lose, compares those digits. Compares every other cell as a float. */
 function withWrittenDigits(types: Both<Numeric>): Comparable {
   const plain = comparableNumbers(
     bothSides((side) => {
@@ -95,13 +98,16 @@ function floatAndExact(types: Both<Numeric>, exact: Exact): Comparable {
   return { form: { kind: "spelled", scale: undefined }, convert };
 }
 
-/** Without leading zeros or a plus, which are part of a code. */
+/** A number without leading zeros or a plus sign. Text that has those, such as 007, is a code and not a number. */
 const PLAIN_NUMBER = "^-?(0|[1-9][0-9]*)([.][0-9]+)?([eE][-+]?[0-9]+)?\\z";
 /** How PostgreSQL prints `money`, unless its locale has a currency of its own. */
 export const MONEY = /^-?[$][0-9]{1,3}(,[0-9]{3})*[.][0-9]{2}$/;
 const NOT_FINITE = "(?i)^(nan|-?inf(inity)?)\\z";
 
-/** Both as text, in which a number has one spelling: the engines print 1e10 differently, and "1.50" is 1.5. */
+/**
+ * Compares a text with a number by converting both to text, with one spelling for each number. A plain cast would not
+ * do: the engines print 1e10 differently, and "1.50" must equal 1.5.
+ */
 export function textAndNumber(number: Numeric): { text: Conversion; number: Conversion } {
   const { convert } = comparableNumbers({ source: { kind: "number" }, target: number });
   const text: Conversion = (value) => {

@@ -12,18 +12,21 @@ import { VENDORS } from "../../sql/vendors/vendors.js";
 
 type Connection = Settings["connections"][string];
 
-/** The column of an outside query by which Spark divides it. */
+/** The column that is added to an outside query, by which Spark splits the query into partitions. */
 export const PARTITION_COLUMN = "mda_part";
-/** Without one, PostgreSQL's driver holds a whole partition in memory, and Oracle's fetches 10 rows at a time. */
+/**
+ * Without a fetch size, PostgreSQL's driver holds a whole partition in memory, and Oracle's fetches only 10 rows at a
+ * time.
+ */
 const DEFAULT_FETCH_SIZE = 10_000;
 
 export interface Opened {
   readonly relation: Relation;
-  /** What makes the relation exist. */
+  /** The statements that must run before the relation can be read. */
   readonly setup: readonly Statement[];
 }
 
-/** The vendor of a side's connection, unless the side is the engine's own. */
+/** The vendor of a side's connection. Gives undefined if the engine reads the side itself. */
 export function vendorOf({ connection: name }: Side, { connections }: Settings): Vendor | undefined {
   const connection = name !== undefined && Object.hasOwn(connections, name) ? connections[name] : undefined;
   const isOwn = connection?.dialect === "databricks" && !connection.jdbc && !connection.uc_connection;
@@ -70,7 +73,7 @@ export class Outside {
     return !(this.connection.uc_connection && this.dialect.hasUnityCatalog);
   }
 
-  /** Runs `query` there. `view` names it, where it needs a name. */
+  /** Makes a relation that runs `query` in the outside database. Over JDBC, that is a view with the name `view`. */
   open(query: string, view: string, options?: JdbcOptions): Opened {
     const { uc_connection, jdbc, database } = this.connection;
     const { vendor } = this;
@@ -94,7 +97,7 @@ export class Outside {
     const { url, user, password, driver } = jdbc;
     const of: Setting[] = [
       ...Object.entries({ url, user, password }).map(([name, text]) => ({ name, value: this.confidential(text) })),
-      // Spark 4.1 cannot divide by a timestamp without a zone.
+      // Spark 4.1 cannot partition by a timestamp without a zone, so `customSchema` gives that column one.
       ...settingsOf({
         driver,
         preferTimestampNTZ: "true",

@@ -7,7 +7,7 @@ import { outsideQuery, vendorOf } from "./outside.js";
 import type { ReconcileTarget } from "./reconcile-target.js";
 import { ownRelation } from "./side.js";
 
-/** A copy of a reconciliation in whose SQL each sensitive param is its name, for showing. */
+/** Copies a reconciliation for display. In its SQL, each sensitive param is shown as `:name` in place of its value. */
 export function concealed<T>(part: T): T {
   if (Array.isArray(part)) return part.map(concealed) as T;
   if (typeof part !== "object" || part === null) return part;
@@ -20,7 +20,7 @@ export function concealed<T>(part: T): T {
 export const relationText = (relation: Relation, { dialect }: ReconcileTarget): string =>
   new Printer(dialect).query(relation.kind === "select" ? relation : S.selectAll(relation));
 
-/** A side's query as far as it is known without its columns. */
+/** A side's query for display, before its columns are known. It selects `*` and the transforms. */
 export function describeQuery(given: Reconciliation, name: SideName, place: ReconcileTarget): string {
   const { sides, transforms } = concealed(given);
   const side = sides[name];

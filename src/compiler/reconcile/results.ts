@@ -14,7 +14,10 @@ const TABLE_NAME = fields({ catalog: "string", schema: "string", table_name: "st
 const RUN_METRICS = fields({ status: "boolean", run_by_user: "string", exception_message: "string" });
 const MISSING = { missing_in_source: "bigint", missing_in_target: "bigint" } as const;
 
-/** Lakebridge's layout, in the order of writing: a row of `main` says that all its other rows are there. */
+/**
+ * The result tables, in Lakebridge's layout. They are written in this order, with `main` last, so that a row in `main`
+ * proves that the reconciliation's rows in the other tables are complete.
+ */
 export const RESULT_TABLES = {
   details: {
     recon_table_id: "bigint",
@@ -68,7 +71,7 @@ export const RESULT_TABLES = {
 export type ResultTable = keyof typeof RESULT_TABLES;
 type Rows = { [Name in ResultTable]?: Query[] };
 
-/** A reconciliation that has left its findings, or one that ended in an error. */
+/** A reconciliation that has stored its findings, or that has ended in an error. */
 export interface Outcome {
   readonly step: Reconciliation;
   readonly comparison?: Comparison;
@@ -85,7 +88,10 @@ export function resultRows(outcomes: readonly Outcome[], place: ReconcileTarget)
   return new Map(tables.map((name) => [name, S.unionAll(all.flatMap((rows) => rows[name] ?? []))]));
 }
 
-/** Ids come from the run's, so a statement that is repeated finds its rows there and adds none. */
+/**
+ * Appends the results. The rows' ids are derived from the run's id, so a statement that is repeated finds its rows
+ * already there, and adds none.
+ */
 export function recordResults(
   outcomes: readonly Outcome[],
   place: ReconcileTarget,

@@ -2,7 +2,9 @@ import { at, groupBy, uniqueBy } from "../../base/support/collections.js";
 import * as S from "../../sql/build.js";
 import type { Expr } from "../../sql/tree.js";
 
-/** The names of the entries in a sample's map. Both the SQL that writes a sample and the export that reads it use it. */
+/**
+ * The names of the entries in a sample row's map. The SQL that writes the map and the export that reads it share this.
+ */
 export interface SampleLayout {
   /** The columns that say which row or group this is. */
   readonly identifying: readonly { readonly column: string; readonly entry: string }[];
@@ -17,7 +19,7 @@ interface ComparedEntries {
   readonly match: string;
 }
 
-/** A sample's names, and its values in the same order. */
+/** The names in a sample row's map, and its values in the same order. */
 export interface SampleEntries {
   readonly keys: Expr;
   readonly values: Expr;
@@ -29,7 +31,7 @@ export interface SampleEntries {
  */
 export function sampleLayout(identifyingNames: readonly string[], comparedNames: readonly string[]): SampleLayout {
   const spellings = groupBy([...new Set([...identifyingNames, ...comparedNames])], (name) => name.toLowerCase());
-  // Names that differ only in case keep it.
+  // Names that differ only in case keep their case, so that they stay apart.
   const stored = (name: string): string =>
     spellings.get(name.toLowerCase())?.length === 1 ? name.toLowerCase() : name;
   const compared = comparedNames

@@ -5,26 +5,29 @@ import { type CatalogueColumn, typeText, type Vendor } from "../../sql/vendors/v
 
 export interface ShapeColumn {
   readonly name: string;
-  /** As the engine describes it, or as the outside database's own catalogue does. */
+  /** The type as the engine reports it, or as the outside database's own catalogue does. */
   readonly type: string | CatalogueColumn;
-  /** A column of a CSV file that has the other side's type. */
+  /** True for a column of a CSV file that has taken its type from the other side. */
   readonly isBorrowed?: boolean;
-  /** What `types` says of a column of a CSV file, if its cells keep to that. */
+  /** The type that the block's `types` declares for a column of a CSV file, if all its cells fit that type. */
   readonly declared?: string;
   /** The type of a second column in a CSV file's copy, which is compared in place of this one. */
   readonly comparedAs?: DataType;
 }
 
-/** What has to be known of a side before it can be compared. It is plain data, which `mda catalog` saves. */
+/** The columns and types of a side, which must be known before it can be compared. `mda catalog` saves this as JSON. */
 export interface SideShape {
   readonly columns: readonly ShapeColumn[];
-  /** The engine's type for each compared value that `columns` does not settle, by the column's name in lower case. */
+  /**
+   * The engine's type for each compared value whose type does not follow from `columns`, such as the result of a
+   * transform. The key is the column's name in lower case.
+   */
   readonly values: Readonly<Record<string, string>>;
-  /** What the side's signature query gave, by which a saved plan notices that the columns have changed. */
+  /** The result of `SideReader.signature`. A compiled script compares it to notice that the columns have changed. */
   readonly signature?: string;
   readonly isFolder?: boolean;
   readonly layout?: FolderLayout;
-  /** A Parquet copy of a CSV file, whose columns are `c0`, `c1`, …. */
+  /** For a CSV file, the path of its Parquet copy, whose columns are `c0`, `c1`, …. */
   readonly copy?: string;
 }
 

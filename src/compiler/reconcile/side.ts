@@ -17,12 +17,12 @@ export const valueName = (index: number): string => `c${index}`;
 /** In a CSV file's copy, the column that is compared in place of the one with this index. */
 export const comparedName = (index: number): string => `mda_compared_${index}`;
 
-/** The engine's own table, file or query. */
+/** The relation of a side that the engine reads itself: a table, a file or a query. */
 export function ownRelation({ origin }: Side, { hasCatalogs }: Dialect, shape?: SideShape): Relation {
   if (origin.kind === "query") return S.userSql(origin.sql);
   if (origin.kind === "table") return S.table(...origin.name.slice(hasCatalogs ? 0 : -2).map(({ text }) => text));
   if (shape?.copy === undefined) {
-    // Until it has been copied, a CSV file is only a name for people.
+    // A CSV file cannot be read until it has been copied to Parquet. Before that, its name serves only for display.
     if (origin.format === "csv") return S.table(origin.written);
     return {
       kind: "file",
@@ -47,21 +47,21 @@ export class SideReader {
     private readonly step: Reconciliation,
     readonly name: SideName,
     private readonly place: { settings: Settings; dialect: Dialect; mayReadEnvironment: boolean },
-    /** Names the side's view, in the session. */
+    /** The name of the temporary view through which an outside database is read. */
     readonly view: string,
   ) {
     this.side = step.sides[name];
     this.outside = Outside.of(this.side, place.settings, place.dialect, place.mayReadEnvironment);
   }
 
-  /** All its columns. */
+  /** Reads all the side's columns, without its filter. */
   whole(shape?: SideShape): Opened {
     const { outside, side } = this;
     if (!outside) return { relation: ownRelation(side, this.place.dialect, shape), setup: [] };
     return outside.open(outsideQuery(side, outside.vendor, ["*"], { filtered: false }), this.view);
   }
 
-  /** The outside database's description of the table. */
+  /** Reads the table's columns and types from the outside database's catalogue. */
   catalogue(): Opened | undefined {
     const { outside } = this;
     if (!outside?.name) return undefined;
@@ -74,7 +74,7 @@ export class SideReader {
     return { relation: S.select(columns, { from: relation }), setup };
   }
 
-  /** One value, `signature`, which changes when a column does. */
+  /** A query for a single value, `signature`, which changes when a column's name or type does. */
   signature(shape: SideShape): Opened & { relation: Query } {
     const catalogue = shape.columns.some(({ type }) => typeof type !== "string") ? this.catalogue() : undefined;
     const { relation, setup } = catalogue ?? this.whole(shape);
@@ -87,7 +87,10 @@ export class SideReader {
     return { relation: typesOf(noRow, { signature: "whole_row" }), setup };
   }
 
-  /** The values of the selected rows, as `c0`, `c1`, …. Before `shape.values` is known, it serves to find them out. */
+  /**
+   * Reads the given columns of the filtered rows, as `c0`, `c1`, …. This query is also used to find out the types for
+   * `shape.values`, so it must work before they are known.
+   */
   read(columns: readonly MatchedColumn[], shape: SideShape, { filtered = true, partitioned = true } = {}): Opened {
     const { outside, side, step } = this;
     if (outside) {
@@ -109,7 +112,10 @@ export class SideReader {
     return { relation, setup: [] };
   }
 
-  /** Spark also skips rows by the min and max of a struct's field, which `withoutFloatStatistics` cannot reach. */
+  /**
+   * The side's filter. Spark also skips rows by the min and max of a float inside a struct, where
+   * `withoutFloatStatistics` does not help. So a filter that names such a struct is kept from being pushed down.
+   */
   private ownFilter({ columns }: SideShape): Expr | undefined {
     const { filter } = this.side;
     if (!filter) return undefined;
@@ -121,8 +127,9 @@ export class SideReader {
   }
 
   /**
-   * The side, for its filter and transforms. pyarrow leaves NaN out of a column's min and max, from which both engines
-   * would conclude that no row passes `v <> 5`. So the floats that this SQL names are cut off from their statistics.
+   * The relation that the side's filter and transforms read. pyarrow leaves NaN out of a column's min and max. For a
+   * column of 5 and NaN, both engines would then conclude that no row passes `v <> 5`. So each float column that the
+   * user's SQL names is wrapped in an expression that hides those statistics.
    */
   private withoutFloatStatistics(shape: SideShape): S.Clauses["from"] {
     const { side, step } = this;
@@ -132,7 +139,7 @@ export class SideReader {
     const floats = shape.columns.filter(
       ({ name, type }) => typeof type === "string" && parseEngineType(type).kind === "float" && isNamed(name),
     );
-    // SQL that names its table's schema would not find that behind a subquery.
+    // If the user's SQL qualifies a column with the table's schema, it would not find that column through a subquery.
     const [tableName = "q", schema] = relation.kind === "table" ? relation.name.toReversed() : [];
     if (floats.length === 0 || shape.copy || (schema && isNamed(schema))) return relation;
     const columns = shape.columns.map((column) => {
@@ -152,7 +159,7 @@ export class SideReader {
     return withPadding(read, own ?? (stored?.declared === undefined ? undefined : parseEngineType(stored.declared)));
   }
 
-  /** The query that `read` sends, for people. */
+  /** The query that `read` sends to an outside database, for display. */
   outsideText(columns: readonly MatchedColumn[], shape: SideShape): string | undefined {
     return this.outside && outsideQuery(this.side, this.outside.vendor, this.outsideValues(columns, shape));
   }
@@ -167,7 +174,7 @@ export class SideReader {
     return values.length > 0 ? values : ["1 AS any_row"];
   }
 
-  /** What an outside database has, which may be more than Spark would read. */
+  /** A column's type in the outside database, which may be more precise than the type that Spark would read it as. */
   private exactType(column: MatchedColumn, shape: SideShape): DataType | undefined {
     const { outside } = this;
     if (!outside) return undefined;
@@ -191,11 +198,11 @@ function probedType({ name }: MatchedColumn, { values }: SideShape): string | un
   return Object.hasOwn(values, name.toLowerCase()) ? values[name.toLowerCase()] : undefined;
 }
 
-/** What an outside database may have where Spark reports this type. */
+/** The type that the outside database may really have, when Spark reports the type `probed`. */
 function typeBehind(probed: string, outside: Outside): DataType | undefined {
   if (probed === outside.vendor.roundedNumber) return { kind: "number" };
   const type = parseEngineType(probed);
-  // Spark has told the kinds of timestamp apart only if it was asked to, over JDBC.
+  // Spark tells timestamps with and without a zone apart only over JDBC, where `preferTimestampNTZ` asks it to.
   if (type.kind === "timestamp") {
     if (!outside.usesJdbc) return undefined;
     if (!type.zoned) return { ...type, digits: 9 };
@@ -208,7 +215,10 @@ function typeBehind(probed: string, outside: Outside): DataType | undefined {
   return isNested(type) || type.kind === "other" ? undefined : type;
 }
 
-/** Spark would round these, shift them by a time zone or to the Julian calendar, or refuse them. */
+/**
+ * Whether values of this type must be transferred as text. Otherwise Spark would round them, shift them by a time zone
+ * or to the Julian calendar, or refuse them.
+ */
 function textual(type: DataType): boolean {
   if (type.kind === "array") return textual(type.element);
   return (
@@ -240,7 +250,10 @@ function withPadding(read: DataType, declared: DataType | undefined): DataType {
   return read.kind === "text" && declared?.kind === "text" ? { ...read, padded: declared.padded } : read;
 }
 
-/** One row with the engine's name for the type of some columns of a query that has no rows. */
+/**
+ * A query that gives one row, with the engine's type name for each of `columns`. They are columns of `noRow`, a query
+ * without rows.
+ */
 export function typesOf(noRow: Query, columns: Readonly<Record<string, string>>): Query {
   const types = S.mapRecord(columns, (name) => S.call("typeof", S.column(name, "r")));
   return S.select([types], { from: [S.select([{ one_row: 1 }]), "o"], joins: [S.leftJoin(noRow, "r", true)] });

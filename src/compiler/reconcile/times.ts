@@ -15,11 +15,11 @@ const LAST_DAY = 106_751_990;
 const isZoned = (type: Time): boolean => type.kind === "timestamp" && type.zoned;
 const hasNanos = (type: Time): boolean => type.kind === "timestamp" && type.digits > 6;
 
-/** As counts since the epoch, which no session's time zone can change. */
+/** Converts both sides to microseconds or nanoseconds since the epoch, which no session's time zone can change. */
 export function comparableTimes(types: Both<Time>, timeZone: string, column: string): Comparable {
   const all = Object.values(types);
   const digits = all.some(hasNanos) ? 9 : 6;
-  // Two sides without a zone are compared by their clocks, even in an hour that the zone skips.
+  // If neither side has a zone, the clock readings are compared as they are, even in an hour that `timeZone` skips.
   const zone = all.some(isZoned) && timeZone !== "UTC" ? timeZone : undefined;
   const convert = bothSides((side) => (value: Expr): Expr => {
     const type = types[side];
@@ -34,7 +34,7 @@ function microsOf(value: Expr, type: Time, zone: string | undefined, column: str
   const ofClock = (clock: Expr): Expr => {
     const inUtc = S.call("clock_micros", clock);
     if (!zone || isZoned(type)) return inUtc;
-    // No zone moves an infinite time.
+    // An infinite time stays the same in every zone.
     return S.when(S.lt(S.call("abs", inUtc), END_OF_TIME), S.call("zoned_micros", clock, S.text(zone)), inUtc);
   };
   const message = `The column ${column} holds a time that cannot be read, or that lies beyond the year ${LAST_YEAR}.`;
@@ -63,7 +63,10 @@ function microsOf(value: Expr, type: Time, zone: string | undefined, column: str
   );
 }
 
-/** The engines know 44 BC as the year -0043. A text with an offset gives NULL, since they would drop the offset. */
+/**
+ * Rewrites a year BC as the engines expect it: 44 BC is the year -0043. A text with a UTC offset gives NULL, because
+ * the engines would silently drop the offset.
+ */
 function withSignedYear(text: Expr): Expr {
   const yearsBeforeZero = S.subtract(S.cast(S.call("substr", text, 1, 4), "int"), 1);
   const fourDigits = S.call("substr", S.cast(S.add(yearsBeforeZero, 10_000), "string"), 2, 4);

@@ -9,7 +9,7 @@ import { WORKING_SCALE } from "./numbers.js";
 
 type Pair = readonly [source: Expr, target: Expr];
 
-/** One end of a tolerance: source − target must be at least it, or at most. */
+/** One end of a tolerance. Source − target must be at least the lower end, and at most the upper end. */
 interface End {
   readonly bound: string;
   readonly isLower: boolean;
@@ -18,7 +18,10 @@ interface End {
 
 export const isFiniteNumber = (value: Expr): Expr => S.lt(S.call("abs", value), S.double(Number.POSITIVE_INFINITY));
 
-/** Never NULL. Equal values are inside every tolerance, and NULL against a value is outside. */
+/**
+ * Whether a pair lies outside the tolerance. The result is never NULL: equal values are inside every tolerance, and
+ * NULL against a value is outside.
+ */
 export function isOutside(pair: Pair, form: Form, bounds: Bounds, subject: string): Expr {
   const { unit, lower, upper, span } = bounds;
   const isNeutral = [lower, upper].every((bound) => !Number(bound));
@@ -49,7 +52,7 @@ function keepsTo(pair: Pair, form: Form, end: End): Expr {
   const exact = exactly(decimals, MOST_DIGITS - scale, scale, end);
   if (form.scale !== undefined) return S.call("coalesce", exact, roughly(pair, 64, end));
 
-  // A float against an exact number. Doubles decide, unless they are too coarse for the bound.
+  // This compares a float with an exact number. It uses doubles, unless their precision is too low for the bound.
   const [source, target] = doubles(pair);
   const bound = S.call("abs", limitOf(target, end));
   const lastPlace = lastPlaceOf([source, target], 64);
@@ -79,7 +82,10 @@ function lastPlaceOf([source, target]: Pair, bits: 32 | 64): Expr {
   return S.multiply(size, S.double(2 ** (bits === 32 ? -23 : -52)));
 }
 
-/** The bounds are included, though 1.1 − 1.0 is a little over 0.1 in floating point. */
+/**
+ * Tests one end in floating point. It allows for rounding, so that a difference right on the bound passes: 1.1 − 1.0
+ * comes out as a little over 0.1.
+ */
 function roughly(pair: Pair, bits: 32 | 64, end: End): Expr {
   const [source, target] = doubles(pair);
   const limit = limitOf(target, end);
@@ -89,7 +95,10 @@ function roughly(pair: Pair, bits: 32 | 64, end: End): Expr {
   return S.and(isFiniteNumber(source), isFiniteNumber(target), compare(end)(S.subtract(source, target), widened));
 }
 
-/** Decimal arithmetic rounds or overflows near 38 digits. Values that large lie far from a bound, or go by doubles. */
+/**
+ * Tests one end in decimal arithmetic. That rounds or overflows near 38 digits, so values or differences of that size
+ * are tested with `roughly`.
+ */
 function exactly(pair: Pair, whole: number, scale: number, end: End): Expr {
   const [numerator, denominator] = toFraction(toDecimal(end.bound));
   if (numerator === 0n) return compare(end)(...pair);
@@ -110,7 +119,8 @@ function exactly(pair: Pair, whole: number, scale: number, end: End): Expr {
       : S.when(S.and(isBelow(source, room), isBelow(target, room)), test, roughly(pair, 64, end));
   }
 
-  // A difference has no more places than the values, so the bound can be moved inwards to that many.
+  // A difference has no more decimal places than the values do, so the bound can be rounded inwards to that many places
+  // without changing the result.
   const scaled = numerator * 10n ** BigInt(scale);
   const isCut = scaled % denominator !== 0n && end.isLower === scaled > 0n;
   const steps = scaled / denominator + (isCut ? (end.isLower ? 1n : -1n) : 0n);

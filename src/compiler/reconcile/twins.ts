@@ -6,7 +6,7 @@ interface Named {
   readonly name: string;
 }
 
-/** Of two names that differ only in case, DuckDB keeps the first and numbers the second: `Ph` and `pH_1`. */
+/** Two names that differ only in case. DuckDB keeps the first and adds a number to the second: `Ph` and `pH_1`. */
 interface Twins {
   readonly first: string;
   readonly second: string;
@@ -27,8 +27,9 @@ export function twinsIn(names: readonly Named[]): Twins[] {
 const has = (names: readonly Named[], spelling: string): boolean => names.some(({ name }) => name === spelling);
 
 /**
- * Names match in any case, so the first twin would be taken where the second is meant. This refuses that.
- * `written` are the names that the reconciliation uses, and `isPairedByName` says which are paired with their namesakes.
+ * Refuses a reconciliation that would read the first twin where the user means the second. That can happen because
+ * names are matched without regard to case. `written` lists the names that the reconciliation uses. `isPairedByName`
+ * says whether a column is paired with the other side's column of the same name, and not through `map`.
  */
 export function refuseConfusedTwins(
   names: Both<readonly Named[]>,
@@ -52,7 +53,7 @@ export function refuseConfusedTwins(
   }
 }
 
-/** A struct's fields are read by name, so only the first of two namesakes would be compared. */
+/** Refuses a struct with two fields of the same name. Fields are read by name, so only the first would be compared. */
 export function refuseTwinFields(fields: Both<readonly Named[]>, column: string): void {
   const subject = (side: SideName): string => `A struct in the ${side}'s column \`${column}\``;
   for (const side of SIDES) {
