@@ -21,7 +21,7 @@ export function addEngineCommands(program: Command): void {
     program,
     {
       usage: "plan <file>",
-      summary: "show what a run would recompute; writes nothing",
+      summary: "show what a run would recompute; changes no results",
       examples: ["mda plan report.mda --incremental"],
     },
     planCommand,

@@ -41,7 +41,7 @@ export interface RunPreview {
   readonly warnings: readonly Diagnostic[];
 }
 
-/** What a run with these options would recompute, and why. It writes nothing, and reads no samples. */
+/** What a run with these options would recompute, and why. It changes no gold, and reads no samples. */
 export async function plan(
   file: string,
   options: ProjectOptions & ModeOptions & { readonly out?: string } = {},
