@@ -1,6 +1,7 @@
-// What a run's page shows of its results: totals over containers, whose size does not grow with their number.
+// The results that a run's page draws. They are totals over containers, so their size does not grow with the fleet.
 
-interface Result {
+/** What every result has. */
+export interface ResultHeading {
   readonly stepId: string;
   readonly name: string;
   readonly description: string | null;
@@ -8,7 +9,7 @@ interface Result {
   readonly containers: number;
 }
 
-/** Of the values that are not NULL. */
+/** The count and range of the values that are not NULL. */
 export interface Spread {
   readonly count: number;
   readonly min: number | null;
@@ -16,10 +17,11 @@ export interface Spread {
   readonly max: number | null;
 }
 
-export interface EventResult extends Result {
+export interface EventResult extends ResultHeading {
+  readonly kind: "event";
   readonly instances: number;
   readonly containersWithInstances: number;
-  /** In seconds; undefined for points in time. */
+  /** In seconds. Points in time have none. */
   readonly durations: (Spread & { readonly total: number | null }) | undefined;
 }
 
@@ -27,33 +29,36 @@ export interface ResultAxis {
   readonly label: string;
   readonly unit: string | null;
   readonly edges: readonly number[];
-  /** How many of the definition's bins make one of these. */
+  /** How many of the definition's bins are drawn as one. */
   readonly stride: number;
 }
 
-interface Visual extends Result {
+/** What a result needs to be drawn as a card on one of the report's pages. */
+export interface PagePlacement {
   readonly page: number;
   readonly pageTitle: string | undefined;
+  /** The name of the event during which it was computed. */
   readonly event: string | null;
 }
 
-export interface HistogramResult extends Visual {
+export interface HistogramResult extends ResultHeading, PagePlacement {
   readonly kind: "histogram";
   readonly axes: readonly ResultAxis[];
   readonly weight: { readonly label: string; readonly unit: string | null };
-  /** Of the weight, over the same containers. */
+  /** The share of the weight that lies outside the bins, in the same containers. */
   readonly shareOutside: number;
-  /** Those that are not 0. The value is null if some container's is too large to be a number. */
-  readonly cells: readonly { readonly x: number; readonly y: number; readonly value: number | null }[];
+  /** The bins that are not empty. A value is null if it is too large for a double in some container. */
+  readonly bins: readonly { readonly x: number; readonly y: number; readonly value: number | null }[];
 }
 
-export interface StatisticsResult extends Visual {
+export interface StatisticsResult extends ResultHeading, PagePlacement {
   readonly kind: "statistics";
   readonly unit: string | null;
   readonly outputs: readonly (Spread & { readonly input: string; readonly label: string })[];
 }
 
-export interface ChannelResult extends Result {
+export interface ChannelResult extends ResultHeading {
+  readonly kind: "channel";
   readonly seconds: number | null;
   readonly min: number | null;
   /** Weighted by time. */
@@ -61,10 +66,12 @@ export interface ChannelResult extends Result {
   readonly max: number | null;
 }
 
+/** `kind` names a drawing in page/drawings/. Several kinds of definition may use the same one. */
+export type Result = EventResult | HistogramResult | StatisticsResult | ChannelResult;
+
 export interface Results {
-  readonly events: readonly EventResult[];
-  readonly visuals: readonly (HistogramResult | StatisticsResult)[];
-  readonly channels: readonly ChannelResult[];
+  /** In the order in which the definitions were written. */
+  readonly shown: readonly Result[];
   /** The ids of the steps that have no rows for their present definition. */
   readonly absent: readonly string[];
   /** How many definitions are left out, so that the page stays small. */

@@ -100,9 +100,12 @@ export function causesOf({ columns, schema, aggregates }: Metrics): string[] {
   ];
 }
 
-/** Only the five worst containers are known, so a list of five may be a part. */
+/** How many of a check's worst containers a run records. */
+export const WORST_CONTAINERS = 5;
+
+/** Only the worst containers are recorded, so a full list may be incomplete. */
 export function lackOfData(containers: readonly string[]): string {
-  const more = containers.length >= 5 ? " and perhaps more" : "";
+  const more = containers.length >= WORST_CONTAINERS ? " and perhaps more" : "";
   return `no data in container${containers.length > 1 ? "s" : ""} ${containers.join(", ")}${more}`;
 }
 

@@ -1,5 +1,5 @@
 import type { Expr, Query, Statement } from "../../sql/tree.js";
-import type { Entity } from "../storage/entities.js";
+import type { Entity } from "../storage/entity.js";
 
 export type Phase = "guard" | "stage" | "commit" | "finalise";
 export type Strategy = "grouped_scan" | "runs_first" | "timeline" | "comparison" | "bookkeeping" | "facts" | "commit";

@@ -1,6 +1,5 @@
 import { unique, uniqueBy } from "../../base/support/collections.js";
 import { inputsOf } from "../../language/ir/formula.js";
-import { type Definition, sourcesOf } from "../../language/ir/report.js";
 import type { Attribute } from "../../language/ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation } from "../../sql/tree.js";
@@ -8,6 +7,7 @@ import type { Lowering } from "../signals/context.js";
 import type { Relations } from "../signals/rows/relations.js";
 import { attributesOf, attributesRead, containerTags } from "../signals/silver/containers.js";
 import { readAttribute } from "../signals/silver/conversions.js";
+import { KINDS } from "./kinds/index.js";
 import { inContainers, logFindings } from "./run-log.js";
 
 const { expr } = S;
@@ -91,11 +91,10 @@ const WANTED_FORMS = {
 
 type Parsed = Attribute & { readonly as: keyof typeof WANTED_FORMS };
 
-/** The tags and metrics that are read as numbers or times. A measure that is just one of them keeps its text. */
+/** The tags and metrics that are read as numbers or times. */
 function parsedAttributes({ report }: Lowering): Parsed[] {
-  const withoutLabels = (definition: Definition): Definition =>
-    "outputs" in definition ? { ...definition, outputs: definition.outputs.filter(({ text }) => !text) } : definition;
-  const tracks = [...report.definitions.map(withoutLabels).flatMap(sourcesOf), ...inputsOf(...report.filters)];
+  const sources = report.definitions.flatMap((definition) => KINDS[definition.kind].parsedSources(definition));
+  const tracks = [...sources, ...inputsOf(...report.filters)];
   return attributesOf(uniqueBy(tracks, ({ key }) => key))
     .map(({ attribute }) => attribute)
     .filter((attribute): attribute is Parsed => attribute.as in WANTED_FORMS);

@@ -3,27 +3,28 @@ import { type Definition, definitionKey, definitionsOf } from "../../language/ir
 import * as S from "../../sql/build.js";
 import type { Expr } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";
-import type { Entity } from "./entities.js";
+import type { ColumnTypes, Entity, GoldTable } from "./entity.js";
 
-export function typesOf({ silver }: Pick<Lowering, "silver">, columns: Entity["columns"]): S.Schema {
+export function typesOf({ silver }: Pick<Lowering, "silver">, columns: ColumnTypes): S.Schema {
   return S.mapRecord(columns, (type) =>
     type === "id" ? silver.containerIdType : type === "time" ? silver.goldTimeType : type,
   );
 }
 
 /** The columns that the stage phase computes. */
-export function stagedSchema(lowering: Lowering, { columns, extraColumns }: Entity): S.Schema {
+export function stagedSchema(lowering: Lowering, { columns, extraColumns }: GoldTable): S.Schema {
   return typesOf(lowering, { ...columns, ...extraColumns });
 }
 
+/** The columns in gold: the staged ones, and the time at which a row was written. */
 export function storedSchema(
   lowering: Pick<Lowering, "settings" | "silver">,
-  { columns, extraColumns }: Entity,
+  { columns, extraColumns }: GoldTable,
 ): S.Schema {
   return typesOf(lowering, { ...columns, [lowering.settings.createdAtColumn]: "timestamp", ...extraColumns });
 }
 
-/** The stored columns, from rows that have the staged ones. */
+/** Selects the stored columns from rows that have the staged ones, by adding the present time. */
 export function stamped(lowering: Lowering, entity: Entity, alias?: string): Record<string, Expr> {
   const { createdAtColumn } = lowering.settings;
   return S.mapRecord(storedSchema(lowering, entity), (_, name) =>
@@ -35,13 +36,14 @@ export function definitionsIn({ report }: Lowering, { kinds }: Entity): Definiti
   return definitionsOf(report.definitions, ...kinds);
 }
 
-const isKeyed = ({ idColumn }: Entity): boolean => idColumn === "definition_key";
+const holdsKeys = ({ idColumn }: GoldTable): boolean => idColumn === "definition_key";
 
-export const storedId = (entity: Entity, definition: Definition): bigint =>
-  isKeyed(entity) ? definitionKey(definition) : BigInt(definition.id);
+/** What the table's id column holds for this definition. */
+export const storedId = (table: GoldTable, definition: Definition): bigint =>
+  holdsKeys(table) ? definitionKey(definition) : BigInt(definition.id);
 
-/** The definition key of a row of `entity`. */
+/** The definition key of a row of `entity`. Kinds that share an id column add the same number to their ids. */
 export function keyOfRow(entity: Entity, alias: string): Expr {
   const id = S.column(entity.idColumn, alias);
-  return isKeyed(entity) ? id : S.add(id, definitionKey({ kind: at(entity.kinds, 0), id: 0 }));
+  return holdsKeys(entity) ? id : S.add(id, definitionKey({ kind: at(entity.kinds, 0), id: 0 }));
 }

@@ -11,7 +11,7 @@ import {
   forgetState,
   recordState,
 } from "./commit.js";
-import { DIMENSIONS, type Entity, FACTS, MEASUREMENTS } from "./entities.js";
+import { dimensionsBeside, type Entity, FACTS, MEASUREMENTS } from "./entities.js";
 import { assertLease, finishRebuild } from "./lease.js";
 import { measurements } from "./measurements.js";
 import { logRows } from "./run-log.js";
@@ -26,33 +26,26 @@ export function addCommits(lowering: Lowering, units: Units, options: CommitOpti
     after: units.ids,
     statements: [assertLease(layout), forgetState(lowering, options)],
   });
-  const dimensions: Partial<Record<string, Entity>> = DIMENSIONS;
-  const statementsOf = ([role, entity]: [string, Entity]): PlannedStatement[] => {
-    const dimension = dimensions[role];
-    return [
-      commitFacts(lowering, entity, options),
-      ...(dimension ? [commitDimension(lowering, dimension, options)] : []),
-    ];
-  };
-  const facts: [string, Entity][] = Object.entries(FACTS);
-  const isUsed = ([, entity]: [string, Entity]): boolean => definitionsIn(lowering, entity).length > 0;
-  for (const fact of facts.filter(isUsed)) {
-    const [role, entity] = fact;
-    const reason = `${entity.name} changes in one transaction.`;
+  const statementsOf = (entity: Entity): PlannedStatement[] => [
+    commitFacts(lowering, entity, options),
+    ...dimensionsBeside(entity).map((dimension) => commitDimension(lowering, dimension, options)),
+  ];
+  const facts = Object.values(FACTS);
+  const isUsed = (entity: Entity): boolean => definitionsIn(lowering, entity).length > 0;
+  for (const entity of facts.filter(isUsed)) {
     units.add({
       ...common,
       id: `commit_${entity.name}`,
       entity,
-      tables: [entity, dimensions[role]].flatMap((table) => table?.name ?? []),
-      reason,
+      tables: [entity, ...dimensionsBeside(entity)].map(({ name }) => name),
+      reason: `${entity.name} changes in one transaction.`,
       definitions: definitionsIn(lowering, entity),
       after: ["forget_state"],
-      statements: statementsOf(fact),
+      statements: statementsOf(entity),
     });
   }
-  const isWithheld = ([, { kinds }]: [string, Entity]): boolean =>
-    kinds.some((kind) => options.withheld.includes(kind));
-  const unused = mode.kind === "refresh" ? [] : facts.filter((fact) => !isUsed(fact) && !isWithheld(fact));
+  const isWithheld = ({ kinds }: Entity): boolean => kinds.some((kind) => options.withheld.includes(kind));
+  const unused = mode.kind === "refresh" ? [] : facts.filter((entity) => !isUsed(entity) && !isWithheld(entity));
   units.add({
     ...common,
     id: "commit_other_tables",
@@ -95,8 +88,10 @@ export function partialCommit(
   options: Omit<CommitOptions, "withheld">,
 ): PlanUnit[] {
   const withheld = new Set(unstaged.flatMap(({ kinds }) => kinds));
-  for (const { kinds } of Object.values<Entity>(FACTS)) {
-    if (kinds.some((kind) => withheld.has(kind))) for (const kind of kinds) withheld.add(kind);
+  // A Set also visits the kinds that are added on the way, so this follows a chain of shared tables to its end.
+  for (const kind of withheld) {
+    const sharing = Object.values(FACTS).flatMap(({ kinds }) => (kinds.includes(kind) ? kinds : []));
+    for (const other of sharing) withheld.add(other);
   }
   const definitions = lowering.report.definitions.filter(({ kind }) => !withheld.has(kind));
   if (definitions.length === 0 || options.rebuild) return [];

@@ -1,7 +1,6 @@
-import { unique } from "../../base/support/collections.js";
+import { present } from "../../base/support/collections.js";
 import { idOfName, storedHash } from "../../language/ir/hash.js";
-import { type Definition, type Histogram, type Statistics, sourcesOf } from "../../language/ir/report.js";
-import { describeSelector } from "../../language/ir/track.js";
+import type { Definition } from "../../language/ir/report.js";
 import * as S from "../../sql/build.js";
 import type { Column } from "../../sql/column.js";
 import type { Query } from "../../sql/tree.js";
@@ -10,17 +9,21 @@ import type { Lowering } from "../signals/context.js";
 import { dimensionsOf } from "../signals/silver/containers.js";
 import { definitionsIn, stagedSchema } from "./columns.js";
 import { type Entity, MEASUREMENTS } from "./entities.js";
+import type { SqlRow } from "./kinds/descriptor.js";
+import { KINDS } from "./kinds/index.js";
 import { isNotAskedToPrune } from "./work-list.js";
 
-type Row = Record<string, S.In>;
-const { text, texts } = S;
-
-export function dimensionRow({ report }: Lowering, entity: Entity, definition: Definition): Row & { row_hash: bigint } {
+/** `row_hash` covers the rest of the row, so that a run can see cheaply whether the stored row is up to date. */
+export function dimensionRow(
+  { report }: Lowering,
+  entity: Entity,
+  definition: Definition,
+): SqlRow & { row_hash: bigint } {
   const row = {
     [entity.idColumn]: definition.id,
     report_id: idOfName(report.name),
     definition_hash: definition.hash,
-    ...describe(definition),
+    ...present(KINDS[definition.kind].dimension?.describe(definition)),
   };
   return { ...row, row_hash: storedHash(structureOf(row)) };
 }
@@ -28,78 +31,6 @@ export function dimensionRow({ report }: Lowering, entity: Entity, definition: D
 export function dimensionRows(lowering: Lowering, entity: Entity): Query {
   const rows = definitionsIn(lowering, entity).map((definition) => dimensionRow(lowering, entity, definition));
   return S.typedValues(stagedSchema(lowering, entity), rows);
-}
-
-function describe(definition: Definition): Row {
-  switch (definition.kind) {
-    case "event":
-      return {
-        event_type: text(definition.eventType),
-        event_name: text(definition.name),
-        event_description: text(definition.description),
-        required_channels: texts(channelNames(definition)),
-        event_expression: text(definition.expression),
-        attributes: S.textMap(definition.attributes),
-      };
-    case "histogram":
-    case "histogram2d":
-      return describeHistogram(definition);
-    case "stats":
-    case "values":
-      return {
-        ...describeVisual(definition),
-        agg_type: text(definition.kind === "stats" ? "stats_aggregator" : "point_value_aggregator"),
-        statistics: texts(unique(definition.outputs.map(({ label }) => label))),
-        channel_names: texts(definition.inputs.map(({ label }) => label)),
-        signal_expressions: texts(definition.inputs.map(({ expression }) => expression)),
-      };
-    case "channel":
-      return {
-        channel_type: text("CALCULATED_CHANNEL"),
-        channel_description: text(definition.description),
-        channel_expression: text(definition.expression),
-        identity: S.textMap(
-          definition.identity.size > 0 ? definition.identity : new Map([["channel_name", definition.name]]),
-        ),
-        attributes: S.textMap(definition.attributes),
-      };
-    case "check":
-      return {};
-  }
-}
-
-function channelNames(definition: Definition): string[] {
-  const selectors = sourcesOf(definition).flatMap((track) => (track.kind === "channel" ? [track.selector] : []));
-  const names = selectors.map(
-    (selector) =>
-      selector.tags.find(([key]) => ["channel_name", "channel_alias"].includes(key))?.[1] ?? describeSelector(selector),
-  );
-  return unique(names);
-}
-
-function describeVisual({ name, page, description, valuesUnit }: Histogram | Statistics): Row {
-  return { name: text(name), page_number: page, description: text(description), values_unit: text(valuesUnit) };
-}
-
-function describeHistogram(histogram: Histogram): Row {
-  const { weight, axes } = histogram;
-  const perAxis = axes.flatMap(({ edges, label, expression, unit }, index) => {
-    const prefix = axes.length === 1 ? "" : index === 0 ? "x_" : "y_";
-    const columns = {
-      bins: S.doubles(edges),
-      channel_name: text(label),
-      signal_expression: text(expression),
-      bins_unit: text(unit),
-    };
-    return Object.entries(columns).map(([name, value]) => [prefix + name, value]);
-  });
-  return {
-    ...describeVisual(histogram),
-    ...Object.fromEntries(perAxis),
-    agg_type: text(weight.type),
-    weights_channel_name: text(weight.label),
-    weights_expression: text(weight.expression),
-  };
 }
 
 /** The selected containers' rows of the measurement dimension, from rows of `selectedContainers`. */

@@ -2,8 +2,19 @@ import { CATALOGUE, type DiagnosticKind } from "../../base/diagnostics/catalogue
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation, Statement } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";
-import { RUN_LOG } from "./entities.js";
 import { coded, raising } from "./raise.js";
+
+/** The columns of the run log. docs/tables.md says what they hold for each `entry`. */
+export const RUN_LOG = {
+  run_id: "string",
+  logged_at: "timestamp",
+  entry: "string",
+  subject: "string",
+  detail: "string",
+  amount: "double",
+  other_amount: "double",
+  log_message: "string",
+} as const;
 
 export type LogEntry =
   | "error"

@@ -65,13 +65,13 @@ function binAxes({ edges, label, unit }: ResultAxis, direction: "across" | "up",
 }
 
 /** Many seconds read better as minutes or hours. */
-function scaled({ cells, weight }: HistogramResult): { title: string; points: [number, number, number][] } {
-  const top = largest(cells.map(({ value }) => value ?? 0));
+function scaled({ bins, weight }: HistogramResult): { title: string; points: [number, number, number][] } {
+  const top = largest(bins.map(({ value }) => value ?? 0));
   const [unit, divisor] =
     weight.unit !== "s" || top < 600 ? [weight.unit, 1] : top < 18_000 ? ["min", 60] : ["h", 3600];
   return {
     title: printable(withUnit(weight.label, unit)),
-    points: cells.flatMap(({ x, y, value }) => (value === null ? [] : [[x, y, value / divisor]])),
+    points: bins.flatMap(({ x, y, value }) => (value === null ? [] : [[x, y, value / divisor]])),
   };
 }
 

@@ -1,9 +1,12 @@
 import { groupBy, unique, uniqueBy } from "../../base/support/collections.js";
-import type { Entity } from "../../compiler/storage/entities.js";
+import { factsOf } from "../../compiler/storage/entities.js";
+import { type Entity, isInternal } from "../../compiler/storage/entity.js";
+import { KINDS } from "../../compiler/storage/kinds/index.js";
 import type { LogEntry } from "../../compiler/storage/run-log.js";
 import type { Row } from "../../engines/engine.js";
 import { type Definition, definitionKey } from "../../language/ir/report.js";
 import { selectorKey, type Track } from "../../language/ir/track.js";
+import type { StepReport } from "../../run-report/model.js";
 
 const total = (rows: readonly Row[]): number => rows.reduce((sum, { amount }) => sum + Number(amount), 0);
 
@@ -14,6 +17,9 @@ export class RunLog {
   constructor(log: readonly Row[]) {
     this.rows = groupBy(log, ({ entry, subject }) => `${entry} ${subject ?? ""}`);
   }
+
+  /** The rows with this entry and subject, oldest first. */
+  readonly read = (entry: LogEntry, subject: string | bigint = ""): Row[] => this.rows.get(`${entry} ${subject}`) ?? [];
 
   /** False if the run stopped before it counted anything. */
   get hasCounts(): boolean {
@@ -45,16 +51,19 @@ export class RunLog {
     return this.lastAmount("channel", selectorKey(channel));
   }
 
-  /** Those that were logged together with this verdict. */
-  worstContainers({ subject, logged_at }: Row): { id: string; hasData: boolean }[] {
-    const rows = this.of("worst", String(subject)).filter((row) => Number(row.logged_at) === Number(logged_at));
-    return uniqueBy(rows, ({ detail }) => String(detail))
-      .sort((a, b) => Number(a.amount) - Number(b.amount))
-      .map(({ detail, other_amount: seconds }) => ({ id: String(detail), hasData: seconds !== 0 }));
+  /** Null for a definition that has only internal tables, since their rows are not counted. */
+  rowsWrittenFor(definition: Definition): number | null {
+    const table = factsOf(definition);
+    return isInternal(table) ? null : this.rowsOf(definition, table);
+  }
+
+  /** What this kind of definition adds to the metadata of its step. */
+  metadataOf(definition: Definition): Partial<StepReport["metadata"]> {
+    return KINDS[definition.kind].runLog.stepMetadata?.(definition, this.read) ?? {};
   }
 
   last(entry: LogEntry, subject?: string | bigint): Row | undefined {
-    return this.of(entry, subject).at(-1);
+    return this.read(entry, subject).at(-1);
   }
 
   private lastAmount(entry: LogEntry, subject?: string): number | null {
@@ -64,10 +73,6 @@ export class RunLog {
 
   /** An insert whose reply was lost may have been repeated, so each batch counts once. */
   private counts(entry: LogEntry, subject?: bigint): Row[] {
-    return uniqueBy(this.of(entry, subject), ({ detail, other_amount: batch }) => `${batch} ${detail}`);
-  }
-
-  private of(entry: LogEntry, subject: string | bigint = ""): Row[] {
-    return this.rows.get(`${entry} ${subject}`) ?? [];
+    return uniqueBy(this.read(entry, subject), ({ detail, other_amount: batch }) => `${batch} ${detail}`);
   }
 }

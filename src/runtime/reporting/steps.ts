@@ -5,15 +5,7 @@ import { VERSION } from "../../base/version.js";
 import type { PlanUnit } from "../../compiler/plan/plan.js";
 import { choicesFor } from "../../compiler/signals/optimizer/explanation.js";
 import { isSampled } from "../../compiler/signals/optimizer/formula-facts.js";
-import { factsOf } from "../../compiler/storage/entities.js";
-import {
-  type Definition,
-  definitionKey,
-  type Signal,
-  type Step,
-  sourcesOf,
-  stepsOf,
-} from "../../language/ir/report.js";
+import { type Definition, type Signal, type Step, sourcesOf, stepsOf } from "../../language/ir/report.js";
 import type { StepReport, StepStatus, UnitReport } from "../../run-report/model.js";
 import type { ReconciliationResult } from "../reconcile/result.js";
 import { briefly } from "../run/failures.js";
@@ -131,19 +123,15 @@ function signalStep(step: Signal | Definition, observed: Observed): StepReport {
   if (!definition || !work || (ending && work.containers === 0)) return report;
 
   const readsPoints = sourcesOf(definition).some((track) => track.kind === "channel" && !isSampled(track));
-  const coverage = ending || record.hasBatchesLeft ? undefined : log.last("coverage", definitionKey(definition));
+  const ownMetadata = ending || record.hasBatchesLeft ? {} : log.metadataOf(definition);
   return {
     ...report,
     records_in: readsPoints ? null : log.samplesOf(definition),
-    records_out: definition.kind === "check" ? null : log.rowsOf(definition, factsOf(definition)),
+    records_out: log.rowsWrittenFor(definition),
     metadata: {
       ...report.metadata,
       containers: work.containers,
-      ...(coverage &&
-        definition.kind !== "check" && {
-          inside_bins: coverage.amount as number | null,
-          outside_bins: coverage.other_amount as number | null,
-        }),
+      ...ownMetadata,
     },
   };
 }

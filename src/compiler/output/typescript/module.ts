@@ -1,21 +1,17 @@
 import { relative, sep } from "node:path";
 import { IndentationText, Project, type SourceFile, VariableDeclarationKind } from "ts-morph";
 import type { Diagnostic } from "../../../base/diagnostics/diagnostic.js";
-import { type Definition, definitionsOf, type Report } from "../../../language/ir/report.js";
+import { unique } from "../../../base/support/collections.js";
+import type { Report } from "../../../language/ir/report.js";
 import { openProject, type ProjectOptions } from "../../../language/project.js";
 import { DIALECTS } from "../../../sql/dialects.js";
 import { knownSnapshot } from "../../compile.js";
 import { Silver } from "../../signals/silver/tables.js";
 import { assumedSnapshot } from "../../snapshot/snapshot.js";
+import { ALL_KINDS, KINDS } from "../../storage/kinds/index.js";
 import { DURATION, paramType } from "./param-types.js";
 import { containerIdType, type RowType, rowTypes } from "./row-types.js";
 import { commentText, key, literal, union } from "./typescript-text.js";
-
-const FAMILIES: readonly [constant: string, stem: string, column: string, kinds: Definition["kind"][]][] = [
-  ["EVENTS", "Event", "event_id", ["event"]],
-  ["AGGREGATIONS", "Aggregation", "visual_id", ["histogram", "histogram2d", "stats", "values"]],
-  ["CHANNELS", "Channel", "channel_id", ["channel"]],
-];
 
 /** A TypeScript module for one report, to be saved in `folder`. It needs no engine. */
 export async function typedModule(
@@ -48,9 +44,12 @@ export async function typedModule(
   return { text: module.getFullText(), warnings };
 }
 
+/** Every constant is written even if it is empty, so that code which imports it keeps compiling. */
 function addNames(module: SourceFile, { definitions }: Report): void {
-  for (const [constant, stem, column, kinds] of FAMILIES) {
-    const entries = definitionsOf(definitions, ...kinds).flatMap(({ name, id, description }) => [
+  for (const ids of unique(ALL_KINDS.flatMap((kind) => KINDS[kind].rowTypes?.ids ?? []))) {
+    const { constant, typePrefix, column } = ids;
+    const own = definitions.filter(({ kind }) => KINDS[kind].rowTypes?.ids === ids);
+    const entries = own.flatMap(({ name, id, description }) => [
       ...(description ? [`/** ${commentText(description)} */`] : []),
       `${key(name)}: ${id},`,
     ]);
@@ -62,8 +61,8 @@ function addNames(module: SourceFile, { definitions }: Report): void {
       declarations: [{ name: constant, initializer: `${object} as const` }],
     });
     module.addTypeAliases([
-      { isExported: true, name: `${stem}Name`, type: `keyof typeof ${constant}` },
-      { isExported: true, name: `${stem}Id`, type: `(typeof ${constant})[${stem}Name]` },
+      { isExported: true, name: `${typePrefix}Name`, type: `keyof typeof ${constant}` },
+      { isExported: true, name: `${typePrefix}Id`, type: `(typeof ${constant})[${typePrefix}Name]` },
     ]);
   }
 }

@@ -5,6 +5,7 @@ import type { Lowering } from "../../signals/context.js";
 import { dimensionsOf } from "../../signals/silver/containers.js";
 import { storedSchema } from "../../storage/columns.js";
 import { ENTITIES, type Entity, MEASUREMENTS, PUBLIC_TABLES } from "../../storage/entities.js";
+import { KINDS } from "../../storage/kinds/index.js";
 import { literal, union } from "./typescript-text.js";
 
 export interface RowType {
@@ -16,17 +17,29 @@ type Inputs = Pick<Lowering, "report" | "settings" | "silver">;
 
 const MAP = "Record<string, string>";
 const SQL_TYPES: Readonly<Record<SqlType, string>> = {
-  ...{ boolean: "boolean", int: "number", bigint: "bigint", decimal: "string", double: "number", string: "string" },
-  ...{ timestamp: "Date", "string[]": "string[]", "double[]": "number[]", map: MAP, "map[]": `${MAP}[]` },
+  boolean: "boolean",
+  int: "number",
+  bigint: "bigint",
+  decimal: "string",
+  double: "number",
+  string: "string",
+  timestamp: "Date",
+  "string[]": "string[]",
+  "double[]": "number[]",
+  map: MAP,
+  "map[]": `${MAP}[]`,
 };
-/** A dimension keeps its type in silver, of which only the kind is known. */
-const KINDS: Readonly<Record<ColumnKind, string>> = {
-  ...{ integer: "number | bigint", float: "number", text: "string" },
-  ...{ boolean: "boolean", timestamp: "Date", other: "unknown" },
+/** A column that describes containers keeps the type that it has in silver. We know only the kind of that type. */
+const SILVER_TYPES: Readonly<Record<ColumnKind, string>> = {
+  integer: "number | bigint",
+  float: "number",
+  text: "string",
+  boolean: "boolean",
+  timestamp: "Date",
+  other: "unknown",
 };
-/** Besides the keys. Any other column may be NULL. */
-const NEVER_NULL =
-  /^(report_id|(definition|row)_hash|(start|end)_ts|tend|hist_value|page_number|(event|agg|channel)_type|statistics|(\w_)?(bins|bin_name|(lower|upper)_bound))$/;
+/** Every dimension table has these columns, and they are never NULL. */
+const DIMENSION_COLUMNS = ["report_id", "definition_hash", "row_hash"];
 
 /** The gold tables in which this report has rows. */
 export function rowTypes(inputs: Inputs): RowType[] {
@@ -42,12 +55,17 @@ export const containerIdType = ({ silver }: Inputs): string =>
 
 function rowType(inputs: Inputs, entity: Entity): RowType {
   const definitions = definitionsOf(inputs.report.definitions, ...entity.kinds);
+  const ofKinds = entity.kinds.map((kind) => KINDS[kind].rowTypes);
   const typeOf = (name: string, type: SqlType): string => {
     if (name === "container_id") return "ContainerId";
     if (name === entity.idColumn) return union(definitions.map(({ id }) => String(id)));
-    if (name === "name" || name === "event_name") return union(definitions.map((each) => literal(each.name)));
+    if (ofKinds.every((types) => types?.nameColumn === name))
+      return union(definitions.map((each) => literal(each.name)));
     if (name === "event_id") return "EventId | null";
-    const isNeverNull = entity.keys.includes(name) || NEVER_NULL.test(name) || type === "timestamp";
+    const isNeverNull =
+      type === "timestamp" ||
+      [...entity.keys, ...DIMENSION_COLUMNS].includes(name) ||
+      ofKinds.every((types) => types?.neverNull.includes(name));
     return isNeverNull ? SQL_TYPES[type] : `${SQL_TYPES[type]} | null`;
   };
   const columns = Object.entries(storedSchema(inputs, entity)).map(([name, type]) => [name, typeOf(name, type)]);
@@ -58,7 +76,7 @@ function measurementsType(inputs: Inputs): RowType {
   const isAssumed = inputs.silver.snapshot.origin === "assumed";
   const dimensions = Object.entries(dimensionsOf(inputs)).map(([name, { kind }]) => [
     name,
-    isAssumed ? "unknown" : `${KINDS[kind]} | null`,
+    isAssumed ? "unknown" : `${SILVER_TYPES[kind]} | null`,
   ]);
   const last = { config_hash: "bigint", [inputs.settings.createdAtColumn]: "Date" };
   return { entity: MEASUREMENTS, columns: { container_id: "ContainerId", ...Object.fromEntries(dimensions), ...last } };

@@ -1,0 +1,42 @@
+import type { Definition } from "../../language/ir/report.js";
+import type { SqlType } from "../../sql/tree.js";
+
+/** `id` is the type of container ids, and `time` that of times in the samples' unit. */
+export type ColumnType = SqlType | "id" | "time";
+export type ColumnTypes = Readonly<Record<string, ColumnType>>;
+
+/** A fact table, which holds results, or a dimension table, which describes the definitions behind them. */
+export interface GoldTable {
+  /** Without the report's prefix. */
+  readonly name: string;
+  /** The column that says which definition a row belongs to. */
+  readonly idColumn: string;
+  readonly keys: readonly string[];
+  /** The columns that Impulse has too. `_created_at` follows them, and then our `extraColumns`. */
+  readonly columns: ColumnTypes;
+  readonly extraColumns?: ColumnTypes;
+}
+
+/** A gold table, with the kinds of definition that have rows in it. */
+export interface Entity extends GoldTable {
+  readonly kinds: readonly Definition["kind"][];
+}
+
+/** A table whose name starts with `mda_` is for mda's own use. It is not exported, and its rows are not counted. */
+export const isInternal = ({ name }: GoldTable): boolean => name.startsWith("mda_");
+
+/** A table with one row for each definition. `lastColumns` stand after `definition_hash`, as they do in Impulse. */
+export function dimensionTable(
+  name: string,
+  idColumn: string,
+  columns: ColumnTypes,
+  lastColumns: ColumnTypes = {},
+): GoldTable {
+  return {
+    name,
+    idColumn,
+    keys: [idColumn],
+    columns: { [idColumn]: "int", report_id: "int", ...columns, definition_hash: "bigint", ...lastColumns },
+    extraColumns: { row_hash: "bigint" },
+  };
+}

@@ -1,0 +1,187 @@
+import { at, groupBy, unique } from "../../../base/support/collections.js";
+import { definitionKey, type Output, type Statistics, sourcesOf } from "../../../language/ir/report.js";
+import type { Track } from "../../../language/ir/track.js";
+import type { Plain } from "../../../language/test-blocks/compare.js";
+import type { Value } from "../../../language/test-blocks/given.js";
+import type { ResultHeading, StatisticsResult } from "../../../run-report/results.js";
+import * as S from "../../../sql/build.js";
+import type { Query } from "../../../sql/tree.js";
+import { measured } from "../../signals/compute/measures.js";
+import type { Lowering } from "../../signals/context.js";
+import type { Relations } from "../../signals/rows/relations.js";
+import { dimensionTable, type GoldTable } from "../entity.js";
+import type { Layout } from "../layout.js";
+import { AGGREGATION_COLUMNS, aggregationRowTypes, describeAggregation, idsOf, placementOf } from "./aggregation.js";
+import type { Descriptor, FactWriter, ResultRow, SqlRow, TestReading } from "./descriptor.js";
+import { EVENT_INSTANCES } from "./event.js";
+import { instanceOf, onlyWanted, withContainer } from "./fact-rows.js";
+import { readSpread, spreadOf, type Total } from "./total.js";
+
+// `stats` reduces signals over each instance of an event, and `values` reads them at each of its points in time.
+
+const STATISTICS: GoldTable = {
+  name: "stats_aggregator_fact",
+  idColumn: "visual_id",
+  keys: ["container_id", "visual_id", "channel_name", "event_instance_id", "aggregation_label"],
+  columns: {
+    container_id: "id",
+    visual_id: "int",
+    channel_name: "string",
+    event_id: "int",
+    event_instance_id: "bigint",
+    aggregation_label: "string",
+    statistic_value: "double",
+  },
+  extraColumns: { string_value: "string", measure_hash: "bigint" },
+};
+
+const DIMENSION = dimensionTable("stats_aggregator_dimension", "visual_id", {
+  ...AGGREGATION_COLUMNS,
+  statistics: "string[]",
+  channel_names: "string[]",
+  signal_expressions: "string[]",
+  values_unit: "string",
+});
+
+const WRITER: FactWriter<Statistics> = {
+  table: STATISTICS,
+  rows: statisticRows,
+  labels: (definition) => definition.outputs.map((output) => labelsOf(definition, output)),
+  outputColumn: "measure_hash",
+};
+
+export const STATS = {
+  facts: { statistics: WRITER },
+  dimension: { table: DIMENSION, describe: (definition) => describe(definition, "stats_aggregator") },
+  parsedSources,
+  runLog: { queries: [], stepMetadata: null, verdict: null },
+  drawing: { limit: 100, totals, result },
+  // An input has a record of its statistics, and a measure has one value.
+  testReading: (definition, layout) => testReading(definition, layout, inputNames(definition)),
+  rowTypes: aggregationRowTypes(["statistics"]),
+} satisfies Descriptor<Statistics>;
+
+export const VALUES = {
+  ...STATS,
+  dimension: { table: DIMENSION, describe: (definition) => describe(definition, "point_value_aggregator") },
+  testReading: (definition, layout) => testReading(definition, layout, []),
+} satisfies Descriptor<Statistics>;
+
+const inputNames = ({ inputs }: Statistics): string[] => inputs.map(({ label }) => label);
+
+const labelsOf = (definition: Statistics, { channelName, label, hash }: Output): SqlRow => ({
+  ...idsOf(definition),
+  channel_name: S.text(channelName),
+  aggregation_label: S.text(label),
+  measure_hash: hash,
+});
+
+function statisticRows(lowering: Lowering, definitions: readonly Statistics[], relations: Relations): Query {
+  const jobs = definitions.flatMap((definition) =>
+    definition.outputs.map((output) => {
+      const constants: SqlRow = {
+        definition_key: definitionKey(definition),
+        event_hash: definition.eventHash,
+        is_point: definition.kind === "values",
+        ...labelsOf(definition, output),
+      };
+      return { label: definition.name, value: output.value, text: output.text, over: definition.over, constants };
+    }),
+  );
+  const { family, rows } = measured(lowering, relations, jobs);
+  for (const name of Object.keys(at(jobs, 0).constants))
+    family.column(name, ({ constants }) => constants[name] ?? S.NULL);
+  const columns = {
+    event_instance_id: instanceOf("r.event_hash", "r.is_point").id,
+    statistic_value: "r.value",
+    string_value: "r.text_value",
+  };
+  return S.select(["r.*", columns], {
+    from: [rows, "r"],
+    joins: [withContainer(lowering), onlyWanted(lowering, "r", "r")],
+    // Without data, an interval has a row that holds NULL, and a point has no row.
+    where: S.or(S.not("r.is_point"), S.isNotNull("r.value"), S.isNotNull("r.text_value")),
+  });
+}
+
+function describe(definition: Statistics, aggregationType: string): SqlRow {
+  return {
+    ...describeAggregation(definition),
+    agg_type: S.text(aggregationType),
+    statistics: S.texts(unique(definition.outputs.map(({ label }) => label))),
+    channel_names: S.texts(inputNames(definition)),
+    signal_expressions: S.texts(definition.inputs.map(({ expression }) => expression)),
+  };
+}
+
+/** A measure that is just a tag or a metric is stored as text too, so it need not be a number. */
+function parsedSources(definition: Statistics): Track[] {
+  return sourcesOf({ ...definition, outputs: definition.outputs.filter(({ text }) => !text) });
+}
+
+function totals(): Total[] {
+  const labels = { channel_name: "f.channel_name", aggregation_label: "f.aggregation_label" };
+  return [{ table: STATISTICS, groupBy: labels, aggregates: spreadOf("f.statistic_value") }];
+}
+
+function result(definition: Statistics, rows: readonly ResultRow[], heading: ResultHeading): StatisticsResult {
+  const byLabels = new Map(rows.map((row) => [JSON.stringify([row.channel_name, row.aggregation_label]), row]));
+  return {
+    kind: "statistics",
+    ...heading,
+    ...placementOf(definition),
+    unit: definition.valuesUnit,
+    outputs: definition.outputs.map(({ channelName, label }) => ({
+      input: channelName,
+      label,
+      ...readSpread(byLabels.get(JSON.stringify([channelName, label]))),
+    })),
+  };
+}
+
+/** Gives a record for each instance, in order of time. The `nestedNames` hold a record in it, and other names a value. */
+function testReading({ id, event, outputs }: Statistics, layout: Layout, nestedNames: readonly string[]): TestReading {
+  const statistics = S.selectAll(layout.staged(STATISTICS), S.eq("visual_id", id));
+  const instances =
+    event &&
+    S.select(["*"], {
+      from: layout.staged(EVENT_INSTANCES),
+      where: S.eq("event_id", event.id),
+      orderBy: ["start_ts", "end_ts"],
+    });
+  const recordOf = (rows: readonly ResultRow[]): Plain => {
+    const cellOf = ({ channelName, label }: Output): Value => {
+      const row = rows.find((each) => each.channel_name === channelName && each.aggregation_label === label);
+      return (row?.statistic_value ?? row?.string_value ?? null) as Value;
+    };
+    const entries = [...groupBy(outputs, ({ channelName }) => channelName)].map(([name, group]) => [
+      name,
+      nestedNames.includes(name)
+        ? Object.fromEntries(group.map((output) => [output.label, cellOf(output)]))
+        : cellOf(at(group, 0)),
+    ]);
+    return Object.fromEntries(entries);
+  };
+  return {
+    queries: instances ? [statistics, instances] : [statistics],
+    // Without an event, the whole recording is the only instance.
+    resultOf: ([rows = [], instanceRows = rows.slice(0, 1)], expected) => {
+      const byInstance = groupBy(rows, (row) => row.event_instance_id);
+      const records = instanceRows.map((instance) => recordOf(byInstance.get(instance.event_instance_id) ?? []));
+      return onlyListed(records, expected);
+    },
+  };
+}
+
+/** Drops the values that the expected records leave out. If one lists an unknown name, all are kept, to be shown. */
+function onlyListed(actual: Plain, expected: Plain | undefined): Plain {
+  if (Array.isArray(actual))
+    return actual.map((item, index) => onlyListed(item, Array.isArray(expected) ? expected[index] : undefined));
+  if (!isRecord(actual) || !isRecord(expected)) return actual;
+  const areKnown = Object.keys(expected).every((key) => Object.hasOwn(actual, key));
+  const keys = Object.keys(areKnown ? expected : actual);
+  return Object.fromEntries(keys.map((key) => [key, onlyListed(actual[key] ?? null, expected[key])]));
+}
+
+const isRecord = (value: Plain | undefined): value is { [key: string]: Plain } =>
+  typeof value === "object" && value !== null && !Array.isArray(value);

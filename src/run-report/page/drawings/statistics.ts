@@ -1,0 +1,24 @@
+import type { StatisticsResult } from "../../results.js";
+import { count } from "../../wording.js";
+import { figure, type Html, table } from "../html.js";
+import { resultCard } from "./parts.js";
+
+const MOST_OUTPUTS = 100;
+
+export function statisticsCard(statistics: StatisticsResult): Html {
+  const { outputs, unit } = statistics;
+  const rows = outputs
+    .slice(0, MOST_OUTPUTS)
+    .map((output) => [
+      output.input,
+      output.input === output.label ? "" : output.label,
+      count(output.count),
+      ...[output.min, output.mean, output.max].map(figure),
+    ]);
+  const notes = [
+    unit !== null && `in ${unit}`,
+    "averaged by instance",
+    outputs.length > MOST_OUTPUTS && `the first ${MOST_OUTPUTS} of ${count(outputs.length)}`,
+  ];
+  return resultCard(statistics, notes, table(["of", "statistic", "#count", "#lowest", "#average", "#highest"], rows));
+}
