@@ -6,10 +6,10 @@ type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> 
 /** The record of one run. It holds no credentials, rows or environment. What was not measured is null, never 0. */
 export type RunReport = Frozen<z.infer<typeof runReportSchema>>;
 export type RunStatus = RunReport["status"];
-/** One signal, event, aggregation, check or reconciliation. Its times are those of the units that it shares. */
+/** One signal, event, aggregation, check or reconciliation. Its times are those of its plan units. */
 export type StepReport = RunReport["steps"][number];
 export type StepStatus = StepReport["status"];
-/** What the engine ran. */
+/** One plan unit: statements that the engine ran together. */
 export type UnitReport = RunReport["units"][number];
 export type Timing = Pick<UnitReport, "started_at" | "ended_at" | "duration_seconds">;
 export type Validation = RunReport["validations"][number];

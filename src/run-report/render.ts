@@ -7,7 +7,7 @@ export function renderJson(report: RunReport): string {
   return `${JSON.stringify(report, null, 2)}\n`;
 }
 
-/** The run alone, as one offline page. Its results are no part of the report: only `report.html` has them. */
+/** The run report as one offline page. A run report holds no results, so only a run's own `report.html` draws them. */
 export function renderHtml(report: RunReport): string {
   return renderPage(report);
 }

@@ -4,12 +4,20 @@ import { reconciliationValidation } from "./reconciliation.js";
 // The run report is defined here, once. Other modules take its types from model.ts, which does not load zod.
 
 const count = z.number().int().nonnegative();
+/** Null if it was not measured. */
 const measured = count.nullable();
 const time = z.iso.datetime();
 const names = z.array(z.string());
 
 const RUN_STATUSES = [
-  ...["pending", "running", "succeeded", "partial", "failed", "cancelled", "timed_out", "abandoned"],
+  "pending",
+  "running",
+  "succeeded",
+  "partial",
+  "failed",
+  "cancelled",
+  "timed_out",
+  "abandoned",
 ] as const;
 const stepStatus = z.enum([...RUN_STATUSES, "skipped"]);
 const mode = z.enum(["full", "incremental", "refresh"]);

@@ -1,15 +1,25 @@
 import picocolors from "picocolors";
 import { printable } from "../base/diagnostics/render.js";
 import { alignColumns, plural } from "../base/support/text.js";
-import type { RunReport, StepReport } from "./model.js";
-import { causesOf, count, duration, evidenceOf, kindOfRun, mostTelling, remark, spaced, verdictOf } from "./wording.js";
+import type { RunReport, StepReport, Validation } from "./model.js";
+import {
+  causesOf,
+  count,
+  duration,
+  evidenceOf,
+  kindOfRun,
+  mostImportant,
+  noteOn,
+  spaced,
+  verdictOf,
+} from "./wording.js";
 
 type Colours = ReturnType<typeof picocolors.createColors>;
 
 const SCREENFUL = 40;
 
-/** A name with a line break must not pass for a line of ours. */
-const inline = (text: string): string => printable(text).replace(/[\n\t]/g, " ");
+/** Without this, a name that holds a line break could look like a line that mda wrote. */
+const oneLine = (text: string): string => printable(text).replace(/[\n\t]/g, " ");
 
 function paint(colours: Colours, status: string): string {
   if (status === "succeeded" || status === "passed") return colours.green(status);
@@ -17,9 +27,9 @@ function paint(colours: Colours, status: string): string {
   return (["partial", "warned", "running"].includes(status) ? colours.yellow : colours.red)(status);
 }
 
-/** Aligned first and coloured then, since colour takes no room. The second column is a status. */
+/** The second column is a status. It is coloured after the columns are aligned, because colour codes take no room. */
 function statusTable(colours: Colours, rows: readonly string[][], rightAligned: number[] = []): string[] {
-  const plain = rows.map((row) => row.map(inline));
+  const plain = rows.map((row) => row.map(oneLine));
   const start = 4 + plain.reduce((width, [name = ""]) => Math.max(width, name.length), 0);
   return alignColumns(plain, rightAligned).map((line, index) => {
     const status = plain[index]?.[1] ?? "";
@@ -41,16 +51,16 @@ function headline({ summary, metadata }: RunReport): string {
 
 function stepLines({ steps, status }: RunReport, colours: Colours): string[] {
   const neverBegan = status !== "succeeded" && steps.every(({ attempts }) => attempts === 0);
-  // A reconciliation that got as far as a verdict is shown with it.
+  // A reconciliation that reached a verdict is listed with the verdicts, and not here.
   const listed = steps.filter((step) => step.implementation.strategy !== "comparison" || step.status !== "succeeded");
   if (neverBegan || listed.length === 0) return [];
-  const shown = mostTelling(listed, SCREENFUL);
+  const shown = mostImportant(listed, SCREENFUL);
   const row = (step: StepReport): string[] => [
     step.step_id,
     spaced(step.status),
     count(step.records_out),
     spaced(step.implementation.strategy),
-    remark(step),
+    noteOn(step),
   ];
   const hidden = listed.length - shown.length;
   return [
@@ -59,15 +69,26 @@ function stepLines({ steps, status }: RunReport, colours: Colours): string[] {
   ];
 }
 
+function validationRows(validation: Validation): string[][] {
+  const row = (keyword: string): string[] => [
+    `${keyword} ${validation.name}`,
+    verdictOf(validation),
+    evidenceOf(validation),
+  ];
+  switch (validation.kind) {
+    case "check":
+      return [row("check")];
+    case "reconciliation":
+      return [row("reconcile"), ...causesOf(validation.metrics).map((cause) => ["", "", cause])];
+  }
+}
+
 function validationLines({ validations }: RunReport, colours: Colours): string[] {
   const shown =
     validations.length > SCREENFUL
       ? validations.toSorted((a, b) => Number(a.passed) - Number(b.passed)).slice(0, SCREENFUL)
       : validations;
-  const rows = shown.flatMap((each) => [
-    [`${each.kind === "check" ? "check" : "reconcile"} ${each.name}`, verdictOf(each), evidenceOf(each)],
-    ...(each.kind === "check" ? [] : causesOf(each.metrics).map((cause) => ["", "", cause])),
-  ]);
+  const rows = shown.flatMap(validationRows);
   const hidden = validations.length - shown.length;
   return [...statusTable(colours, rows), ...(hidden > 0 ? [`  … and ${plural(hidden, "more verdict")}`] : [])];
 }
@@ -80,15 +101,15 @@ export function renderText(report: RunReport, options: { colour?: boolean } = {}
   const isStored = metadata.gold !== null && report.state_transitions.some(({ withheld }) => !withheld);
   const sections = [
     [
-      `${colours.bold(inline(report.pipeline_id))}: ${paint(colours, spaced(status))} ${time} (${kindOfRun(report)})`,
+      `${colours.bold(oneLine(report.pipeline_id))}: ${paint(colours, spaced(status))} ${time} (${kindOfRun(report)})`,
       headline(report),
     ],
     stepLines(report, colours),
     validationLines(report, colours),
-    report.recommendations.map(({ code, message }) => `${colours.cyan(`tip[${code}]`)}: ${inline(message)}`),
+    report.recommendations.map(({ code, message }) => `${colours.cyan(`tip[${code}]`)}: ${oneLine(message)}`),
     [
-      isStored && `Gold: ${inline(metadata.gold ?? "")}_*`,
-      ...report.backend_runs.map(({ url }) => url && `Run: ${inline(url)}`),
+      isStored && `Gold: ${oneLine(metadata.gold ?? "")}_*`,
+      ...report.backend_runs.map(({ url }) => url && `Run: ${oneLine(url)}`),
     ],
   ];
   return `${sections

@@ -1,12 +1,12 @@
 import { plural } from "../base/support/text.js";
-import type { RunReport, StepReport, Validation } from "./model.js";
+import type { CheckValidation, RunReport, StepReport, Validation } from "./model.js";
 
-// What the text summary and the page both say.
+// The wording that the terminal's summary and the page share.
 
 export const count = (value: number | null): string => value?.toLocaleString("en-US") ?? "";
 export const spaced = (word: string): string => word.replaceAll("_", " ");
 
-/** Never rounded to 100%, which a failed check must not show. */
+/** A share below 1 is never rounded up to 100%, because a failed check must not show that. */
 export function percent(share: number, digits = 6): string {
   const rounded = Number((share * 100).toPrecision(digits));
   return rounded === 100 && share < 1 ? `over ${100 - 10 ** (2 - digits)}%` : `${rounded}%`;
@@ -22,13 +22,13 @@ export function duration(seconds: number | null): string {
   return `${count(Math.floor(minutes / 60))} h ${minutes % 60} min`;
 }
 
-/** Such as `incremental run on spark`. A run that failed before its mode was settled names none. */
+/** Such as `incremental run on spark`. The mode is left out if the run failed before it was chosen. */
 export function kindOfRun({ metadata, state_transitions }: RunReport): string {
   const mode = metadata.dry_run ? "dry" : state_transitions[0]?.effective_mode;
   return `${mode ? `${mode} run ` : ""}on ${metadata.engine}`;
 }
 
-/** 0 unless it is a histogram with some weight outside. Negative weights have no share. */
+/** The share of a histogram's weight that lies outside its bins. It is 0 for other steps, and for negative weights. */
 export const shareOutsideBins = ({ metadata }: StepReport): number =>
   shareOutside(metadata.inside_bins, metadata.outside_bins);
 
@@ -36,14 +36,14 @@ export function shareOutside(inside: number | null | undefined, outside: number 
   return typeof inside === "number" && inside >= 0 && outside && outside > 0 ? outside / (inside + outside) : 0;
 }
 
-export function remark(step: StepReport): string {
+export function noteOn(step: StepReport): string {
   const outside = shareOutsideBins(step);
   const attempts = step.attempts > 1 && plural(step.attempts, "attempt");
   return [step.reason, outside > 0 && `${percent(outside, 2)} outside the bins`, attempts].filter(Boolean).join("; ");
 }
 
-/** Of a long report, first what went wrong, then what was stored. */
-export function mostTelling(steps: readonly StepReport[], limit: number): readonly StepReport[] {
+/** If there are more steps than `limit`, keeps first those that failed, and then those whose results are stored. */
+export function mostImportant(steps: readonly StepReport[], limit: number): readonly StepReport[] {
   const rank = (step: StepReport): number =>
     step.error_message ? 0 : step.implementation.strategy === "inlined" ? 2 : 1;
   return steps.length <= limit ? steps : steps.toSorted((a, b) => rank(a) - rank(b)).slice(0, limit);
@@ -54,7 +54,7 @@ export const verdictOf = ({ passed, severity }: Validation): "passed" | "failed"
 
 const MOST_NAMED = 10;
 
-function listed(items: readonly string[]): string {
+function shortList(items: readonly string[]): string {
   const more = items.length - MOST_NAMED;
   return `${items.slice(0, MOST_NAMED).join(", ")}${more > 0 ? ` and ${count(more)} more` : ""}`;
 }
@@ -63,7 +63,7 @@ type Metrics = (Validation & { kind: "reconciliation" })["metrics"];
 type Differences = Partial<Record<"missing_in_source" | "missing_in_target" | "mismatch", number | null>> &
   Partial<Pick<Metrics, "threshold_mismatch" | "duplicate_keys">>;
 
-/** The kinds of difference that were looked for, by what they are called. */
+/** The label and count of each kind of difference that the reconciliation looked for. */
 export function differencesOf(counts: Differences): [label: string, count: number][] {
   const all = {
     "missing in target": counts.missing_in_target,
@@ -75,27 +75,29 @@ export function differencesOf(counts: Differences): [label: string, count: numbe
   return Object.entries(all).flatMap(([label, found]) => (typeof found === "number" ? [[label, found]] : []));
 }
 
-const faultsIn = (counts: Differences): string[] =>
+const differencesFound = (counts: Differences): string[] =>
   differencesOf(counts).flatMap(([label, found]) => (found > 0 ? [`${count(found)} ${label}`] : []));
 
-/** What lies behind a reconciliation's counts: the columns, the schema and the rules at fault. */
+/** Lines that name the columns, the types and the aggregate rules that made a reconciliation fail. */
 export function causesOf({ columns, schema, aggregates }: Metrics): string[] {
-  const atFault = Object.entries(columns ?? {})
+  const differingColumns = Object.entries(columns ?? {})
     .filter(([, pairs]) => pairs > 0)
     .sort(([, a], [, b]) => b - a);
-  const misfits = (schema?.columns ?? [])
+  const incompatibleTypes = (schema?.columns ?? [])
     .filter(({ compatible }) => !compatible)
     .map((each) => `schema: ${each.source_column ?? each.target_column}: ${each.reason ?? "incompatible"}`);
   const rules = (aggregates ?? [])
     .filter(({ passed }) => !passed)
-    .map((rule) => `${rule.rule}: of ${plural(rule.groups, "group")}, ${faultsIn(rule).join(", ")}`);
+    .map((rule) => `${rule.rule}: of ${plural(rule.groups, "group")}, ${differencesFound(rule).join(", ")}`);
   const capped = (lines: string[]): string[] =>
     lines.length > MOST_NAMED
       ? [...lines.slice(0, MOST_NAMED), `… and ${count(lines.length - MOST_NAMED)} more`]
       : lines;
   return [
-    ...(atFault.length > 0 ? [`columns: ${listed(atFault.map(([name, pairs]) => `${name} (${count(pairs)})`))}`] : []),
-    ...capped(misfits),
+    ...(differingColumns.length > 0
+      ? [`columns: ${shortList(differingColumns.map(([name, pairs]) => `${name} (${count(pairs)})`))}`]
+      : []),
+    ...capped(incompatibleTypes),
     ...capped(rules),
   ];
 }
@@ -111,19 +113,29 @@ export function lackOfData(containers: readonly string[]): string {
 
 /** The figures that a verdict rests on, in one line. */
 export function evidenceOf(validation: Validation): string {
-  if (validation.kind === "check") {
-    const { pass_rate: rate, threshold, per_container, containers_without_data: withoutData } = validation;
-    const found = rate === null ? "no data" : `true for ${percent(rate)} of the time`;
-    const lack = rate !== null && withoutData ? `${lackOfData(withoutData)}; elsewhere ` : "";
-    return `${lack}${found}, needs ${percent(threshold)}${per_container ? " in every container" : ""}`;
+  switch (validation.kind) {
+    case "check":
+      return checkEvidence(validation);
+    case "reconciliation":
+      return reconciliationEvidence(validation.metrics);
   }
-  const { source_rows: source, target_rows: target, schema, aggregates } = validation.metrics;
-  const holding = (aggregates ?? []).filter(({ passed }) => passed).length;
+}
+
+function checkEvidence(check: CheckValidation): string {
+  const { pass_rate: rate, threshold, per_container, containers_without_data: withoutData } = check;
+  const found = rate === null ? "no data" : `true for ${percent(rate)} of the time`;
+  const lack = rate !== null && withoutData ? `${lackOfData(withoutData)}; elsewhere ` : "";
+  return `${lack}${found}, needs ${percent(threshold)}${per_container ? " in every container" : ""}`;
+}
+
+function reconciliationEvidence(metrics: Metrics): string {
+  const { source_rows: source, target_rows: target, schema, aggregates } = metrics;
+  const rulesPassed = (aggregates ?? []).filter(({ passed }) => passed).length;
   const parts = [
     source !== null && target !== null && `${plural(source, "source row")}, ${plural(target, "target row")}`,
-    faultsIn(validation.metrics).join(", "),
+    differencesFound(metrics).join(", "),
     schema && `schema ${schema.passed ? "compatible" : "incompatible"}`,
-    aggregates?.length && `${holding} of ${plural(aggregates.length, "aggregate rule")} passed`,
+    aggregates?.length && `${rulesPassed} of ${plural(aggregates.length, "aggregate rule")} passed`,
   ];
   return parts.filter(Boolean).join("; ");
 }

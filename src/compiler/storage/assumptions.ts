@@ -9,18 +9,20 @@ import { type Finding, logFindings } from "./run-log.js";
 
 const { expr } = S;
 
-/** For a plan compiled without looking at the tables: they exist, and their columns are as it was told. */
+/** A plan that was compiled without probing assumes the types of silver's columns. This logs those that are wrong. */
 export function assumptionFindings({ silver }: Lowering): Query {
-  const columnsOf = ([name, columns]: [SilverTable, Map<string, UsedColumn>]): Query => {
+  const typesInTable = ([name, columns]: [SilverTable, Map<string, UsedColumn>]): Query => {
     const used = [...columns.values()];
     const types = used.map(({ column }, index) => ({
       [`sample_${index + 1}`]: S.call("max", S.column(column.name)),
     }));
     const rows = used.map(({ column, accepted }, index) => {
       // Any number can be read as a value, but the SQL for ids, times and metrics depends on their kind.
-      const isFree = accepted === ANY_KIND && column.kind !== "timestamp";
+      const acceptsAnyType = accepted === ANY_KIND && column.kind !== "timestamp";
       const kinds = accepted.includes("boolean") && !accepted.includes("timestamp") ? accepted : [column.kind];
-      const pattern = isFree ? "" : kinds.map((kind) => (kind === "other" ? "" : TYPE_PATTERNS[kind])).join("|");
+      const pattern = acceptsAnyType
+        ? ""
+        : kinds.map((kind) => (kind === "other" ? "" : TYPE_PATTERNS[kind])).join("|");
       return {
         column_number: index + 1,
         column_text: S.text(`${column.name} of ${name}`),
@@ -50,12 +52,12 @@ export function assumptionFindings({ silver }: Lowering): Query {
       ". Run `mda catalog`, and compile again.",
     ],
   };
-  const wrongColumns = logFindings([finding], S.unionAll([...silver.used].map(columnsOf)));
+  const wrongColumns = logFindings([finding], S.unionAll([...silver.used].map(typesInTable)));
   const copies = [...silver.used.keys()].flatMap((name) => silver.snapshot.tables[name]?.copyOf ?? []);
   return copies.length > 0 ? S.unionAll([wrongColumns, ...copies.map(staleCopy)]) : wrongColumns;
 }
 
-/** The plan reads a copy of a CSV table, which only compiling renews. */
+/** The plan reads a copy of a CSV table that was made when it was compiled. This logs an error if the CSV has changed. */
 function staleCopy({ path, md5 }: { path: string; md5: string }): Query {
   const message = [`${path} has changed since this script was compiled. Compile it again.`];
   const applies = S.not(S.same("digest", S.text(md5)));

@@ -12,10 +12,10 @@ import { inContainers, logFindings } from "./run-log.js";
 
 const { expr } = S;
 
-/** How a finding names a tag or a metric, and how the report's `attributeSpans` do. */
+/** Such as `tag.site`. The report's `attributeSpans` use the same text, so a finding can point into the source. */
 const subjectOf = ({ source, name }: Pick<Attribute, "source" | "name">): string => `${source}.${name}`;
 
-/** A tag that is missing, or that does not read as its use calls for, is no data. That would hide a mistake. */
+/** A tag that is missing, or that cannot be parsed, counts as no data. That could hide a mistake, so it is logged. */
 export function attributeFindings(lowering: Lowering, relations: Relations): Query[] {
   const names = unique(
     attributesRead(lowering).flatMap(({ attribute }) => (attribute.source === "tag" ? [attribute.name] : [])),
@@ -42,7 +42,7 @@ function unknownTags(tags: Relation, wanted: Relation): Query {
   return logFindings([{ kind: "unknownTag", applies, message }], ranked, "subject");
 }
 
-/** Where some containers have `Site` for the others' `site`. */
+/** Finds tags that some containers spell differently, such as `Site` where the others have `site`. */
 function nearlyMatchingTags(tags: Relation, wanted: Relation): Query {
   const isExact = S.eq("w.wanted_key", "g.tag_key");
   const perContainer = S.select(
@@ -100,14 +100,14 @@ function parsedAttributes({ report }: Lowering): Parsed[] {
     .filter((attribute): attribute is Parsed => attribute.as in WANTED_FORMS);
 }
 
-/** Of several values for a key, the lowest counts. */
+/** If a container has several values for one key, the lowest is used. */
 const lowestValues = (tags: Relation): Query =>
   S.select(["owner_id", "tag_key", { tag_value: S.call("min", "tag_value") }], {
     from: tags,
     groupBy: ["owner_id", "tag_key"],
   });
 
-/** It looks at all containers, since a filter would leave out the very ones whose value it cannot read. */
+/** This looks at all containers, not only the selected ones, because a filter drops those whose value it cannot parse. */
 function unreadableValues(lowering: Lowering, tags: Relation | undefined): Query[] {
   const parsed = parsedAttributes(lowering);
   const describe = (attribute: Parsed): Record<string, Expr> => ({

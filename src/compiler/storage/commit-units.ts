@@ -16,6 +16,7 @@ import { assertLease, finishRebuild } from "./lease.js";
 import { measurements } from "./measurements.js";
 import { logRows } from "./run-log.js";
 
+/** Adds the plan units that change gold: one for each fact table in use, with its dimension, and one for the rest. */
 export function addCommits(lowering: Lowering, units: Units, options: CommitOptions): void {
   const { layout, mode } = lowering;
   const common = { phase: "commit", strategy: "commit" } as const;
@@ -56,22 +57,23 @@ export function addCommits(lowering: Lowering, units: Units, options: CommitOpti
   });
 }
 
+/** Adds the plan unit that writes the new state entries, and logs the counts and verdicts. A dry run only logs. */
 export function addRecord(lowering: Lowering, units: Units, { rebuild, withheld }: CommitOptions): void {
   const { layout } = lowering;
-  const isReal = !layout.dryRunId;
+  const changesGold = !layout.dryRunId;
   const query = S.unionAll([
     ...measurements(lowering),
-    ...(isReal && withheld.length === 0 ? [logRows("committed", {})] : []),
+    ...(changesGold && withheld.length === 0 ? [logRows("committed", {})] : []),
   ]);
   units.add({
     id: "record",
     role: "record",
-    phase: isReal ? "commit" : "stage",
+    phase: changesGold ? "commit" : "stage",
     strategy: "bookkeeping",
     reason: "State advances only when every table has been committed.",
     after: units.ids,
     statements: [
-      ...(isReal ? [recordState(lowering)] : []),
+      ...(changesGold ? [recordState(lowering)] : []),
       ...(rebuild ? [finishRebuild(lowering)] : []),
       { purpose: "Record counts and verdicts", sql: { kind: "insert", table: layout.log, query }, role: "counts" },
     ],

@@ -10,11 +10,13 @@ import { dimensionRow, dimensionRows, measurementRows, measurementsKeepingOthers
 import { type Entity, MEASUREMENTS, STATE } from "./entities.js";
 import { definitionRows, outdatedEntries } from "./work-list.js";
 
-// The order that makes any crash safe: forget what is about to change, change it, then record it.
+// A commit has three steps, whose order makes a crash at any point safe. It deletes the state entries of what is about
+// to change, then changes the tables, and then writes the new state entries.
 
 export interface CommitOptions {
-  /** A full run that finds tables of other column types replaces them instead of their rows. */
+  /** Replace whole tables, and not just their rows. A full run does so if it finds other column types. */
   readonly rebuild: boolean;
+  /** The columns that the measurement dimension has now, if they are known. */
   readonly measurementColumns: readonly Column[] | undefined;
   /** The kinds of definition whose tables and state are left as they are. */
   readonly withheld: readonly Definition["kind"][];
@@ -23,7 +25,7 @@ export interface CommitOptions {
 const replacing = (table: Table, query: Query): Statement => ({ kind: "createTableAs", mode: "replace", table, query });
 
 /** The rows that a full run or a refresh replaces. */
-function scopeOf(lowering: Lowering, entity: Entity): Expr {
+function replacedRows(lowering: Lowering, entity: Entity): Expr {
   if (lowering.mode.kind !== "refresh") return S.expr(true);
   return S.isIn(
     entity.idColumn,
@@ -35,19 +37,19 @@ export function forgetState(lowering: Lowering, { rebuild, withheld }: CommitOpt
   const { layout, mode, report } = lowering;
   const isOwn = S.isIn("definition_key", report.definitions.map(definitionKey));
   const isWithheld = S.call("matches", "step_id", S.text(`^(${withheld.map(stepKindOf).join("|")}):`));
-  const mayGo = withheld.length > 0 ? S.or(isOwn, S.not(isWithheld)) : S.expr(true);
+  const mayBeDeleted = withheld.length > 0 ? S.or(isOwn, S.not(isWithheld)) : S.expr(true);
   const table = layout.state;
   const purpose = "Forget what is about to change, so that after a crash it is computed again";
   if (rebuild) return { purpose, sql: replacing(table, S.noRows(typesOf(lowering, STATE))) };
   if (mode.kind !== "incremental") {
-    const where = mode.kind === "full" ? mayGo : isOwn;
+    const where = mode.kind === "full" ? mayBeDeleted : isOwn;
     return { purpose, sql: { kind: "delete", table, where }, onlyIf: [S.selectAll(table, where)] };
   }
   const inputs = { containers: layout.scratch("containers"), channels: layout.scratch("channels"), state: table };
   const keys = ["container_id", "definition_key"];
   const source = S.select([...keys, { _deleted: true }], {
     from: outdatedEntries(lowering, inputs, layout.scratch("work")),
-    where: mayGo,
+    where: mayBeDeleted,
     distinct: true,
   });
   return { purpose, sql: { kind: "merge", table, source, keys, columns: [] }, onlyIf: [source] };
@@ -70,36 +72,46 @@ export function commitFacts(lowering: Lowering, entity: Entity, { rebuild }: Com
   if (mode.kind !== "incremental") {
     return {
       purpose: `Replace the rows of ${entity.name}`,
-      sql: { kind: "replaceWhere", table, where: scopeOf(lowering, entity), query },
+      sql: { kind: "replaceWhere", table, where: replacedRows(lowering, entity), query },
     };
   }
 
-  // A stored row stays only if a state entry vouches for it. That also clears up after any crash.
-  const vouching = S.selectAll(layout.state, S.isIn("definition_key", definitions.map(definitionKey)));
-  const tombstones = S.select([stamped(lowering, entity, "g"), { _deleted: true }], {
+  // A stored row is deleted unless it has a state entry or is staged again. That also removes what a crash left behind.
+  const stateEntries = S.selectAll(layout.state, S.isIn("definition_key", definitions.map(definitionKey)));
+  const deletedRows = S.select([stamped(lowering, entity, "g"), { _deleted: true }], {
     from: [table, "g"],
     joins: [
-      S.antiJoin(vouching, "s", S.matching("s", "g", "container_id"), S.eq("s.definition_key", keyOfRow(entity, "g"))),
+      S.antiJoin(
+        stateEntries,
+        "s",
+        S.matching("s", "g", "container_id"),
+        S.eq("s.definition_key", keyOfRow(entity, "g")),
+      ),
       S.antiJoin(staged, "n", S.matching("n", "g", ...entity.keys)),
     ],
   });
-  const source = S.unionAll([S.select([stamped(lowering, entity), { _deleted: false }], { from: staged }), tombstones]);
+  const source = S.unionAll([
+    S.select([stamped(lowering, entity), { _deleted: false }], { from: staged }),
+    deletedRows,
+  ]);
   return {
     purpose: `Merge the new rows into ${entity.name}, and delete those that no longer exist`,
     sql: { kind: "merge", table, source, keys: entity.keys, columns: Object.keys(storedSchema(lowering, entity)) },
-    onlyIf: [S.selectAll(staged), tombstones],
+    onlyIf: [S.selectAll(staged), deletedRows],
   };
 }
 
-const differing = (a: Query, b: Query): Query[] => [S.except(a, b), S.except(b, a)];
+/** Queries that return a row if `a` and `b` differ. */
+const differences = (a: Query, b: Query): Query[] => [S.except(a, b), S.except(b, a)];
 
+/** A runner skips the statement if the stored rows have the same hashes as the new ones. */
 export function commitDimension(lowering: Lowering, entity: Entity, { rebuild }: CommitOptions): PlannedStatement {
   const table = lowering.layout.gold(entity.name);
   const rows = dimensionRows(lowering, entity);
   const query = S.select([stamped(lowering, entity)], { from: rows });
   const purpose = `Describe the definitions in ${entity.name}`;
   if (rebuild) return { purpose, sql: replacing(table, query) };
-  const where = scopeOf(lowering, entity);
+  const where = replacedRows(lowering, entity);
   const hashes = definitionsIn(lowering, entity).map(
     (definition) => dimensionRow(lowering, entity, definition).row_hash,
   );
@@ -107,18 +119,18 @@ export function commitDimension(lowering: Lowering, entity: Entity, { rebuild }:
     from: table,
     where,
   });
-  const isAlike = S.and(
+  const isUpToDate = S.and(
     S.eq("row_count", hashes.length),
     S.eq(
       S.call("coalesce", "all_hashes", 0),
       hashes.reduce((all, hash) => all ^ hash, 0n),
     ),
   );
-  const changes = hashes.length > 0 ? S.selectAll(stored, S.not(isAlike)) : S.selectAll(table, where);
+  const changes = hashes.length > 0 ? S.selectAll(stored, S.not(isUpToDate)) : S.selectAll(table, where);
   return { purpose, sql: { kind: "replaceWhere", table, where, query }, onlyIf: [changes] };
 }
 
-/** Its columns follow the config, so the table is replaced, in one transaction, rather than its rows. */
+/** The columns of the measurement dimension follow the config, so the whole table is replaced, in one transaction. */
 export function commitMeasurements(
   lowering: Lowering,
   { rebuild, measurementColumns }: CommitOptions,
@@ -144,11 +156,12 @@ export function commitMeasurements(
       ]
     : [];
   const dimensions = Object.entries(dimensionsOf(lowering)).map(([name, { kind }]) => ({ name, kind }));
-  const isAlike = !rebuild && JSON.stringify(measurementColumns?.slice(1, -2)) === JSON.stringify(dimensions);
+  // The slice leaves out `container_id`, `config_hash` and the time of writing.
+  const hasSameColumns = !rebuild && JSON.stringify(measurementColumns?.slice(1, -2)) === JSON.stringify(dimensions);
   const content = ["container_id", ...dimensions.map(({ name }) => name), "config_hash"];
   const onlyIf =
-    isAlike && mode.kind !== "full"
-      ? differing(S.select(content, { from: next }), S.select(content, { from: table }))
+    hasSameColumns && mode.kind !== "full"
+      ? differences(S.select(content, { from: next }), S.select(content, { from: table }))
       : undefined;
   return [...staging, { purpose, sql: replacing(table, next), onlyIf }];
 }
@@ -156,12 +169,12 @@ export function commitMeasurements(
 export function recordState(lowering: Lowering): PlannedStatement {
   const { layout } = lowering;
   const work = layout.scratch("work");
-  const origins: Record<string, Expr> = {
+  const fromWorkList: Record<string, Expr> = {
     container_id: S.expr("w.container_id"),
     source_version: S.expr("w.source_version"),
     run_id: S.RUN_ID,
   };
-  const columns = S.mapRecord(STATE, (_, name) => origins[name] ?? S.column(name, "d"));
+  const columns = S.mapRecord(STATE, (_, name) => fromWorkList[name] ?? S.column(name, "d"));
   const query = S.select([columns], {
     from: [work, "w"],
     joins: [

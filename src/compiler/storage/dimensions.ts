@@ -33,19 +33,19 @@ export function dimensionRows(lowering: Lowering, entity: Entity): Query {
   return S.typedValues(stagedSchema(lowering, entity), rows);
 }
 
-/** The selected containers' rows of the measurement dimension, from rows of `selectedContainers`. */
+/** The rows of the measurement dimension for the selected containers. `from` holds the rows of `selectedContainers`. */
 export function measurementRows(lowering: Lowering, from: S.Clauses["from"]): ReturnType<typeof S.select> {
   const { settings } = lowering;
   const names = Object.keys(dimensionsOf(lowering));
-  const { location: _, ...meaning } = settings.source;
-  const configHash = storedHash(structureOf([meaning, settings.filters, names]));
+  const { location: _, ...sourceSettings } = settings.source;
+  const configHash = storedHash(structureOf([sourceSettings, settings.filters, names]));
   const columns = { config_hash: S.cast(configHash, "bigint"), [settings.createdAtColumn]: S.call("now") };
   return S.select(["container_id", ...names, columns], { from });
 }
 
 /**
- * The whole table as it should be after a run that keeps other containers. `existing` is its present columns, if
- * known: a dimension that is new, or of another type now, is NULL for the containers kept.
+ * The whole measurement dimension after a run that keeps the containers it did not select. `existing` lists the
+ * table's present columns, if they are known. A column that is new, or has changed its type, is NULL for those containers.
  */
 export function measurementsKeepingOthers(lowering: Lowering, existing: readonly Column[] | undefined): Query {
   const { layout, settings } = lowering;

@@ -15,8 +15,8 @@ export class Layout {
   readonly log: Table;
 
   /**
-   * The lease keeps runs apart, so scratch tables have fixed names, and a killed run's are overwritten by the
-   * next. A dry run takes no lease, and sets its own apart by `dryRunId`.
+   * Only the run that holds the lease writes, so scratch tables have fixed names, and the next run overwrites those
+   * that a killed run left. A dry run takes no lease, so the names of its scratch tables include its `dryRunId`.
    */
   constructor(
     { sink }: Settings,
@@ -39,7 +39,7 @@ export class Layout {
     return this.gold(`mda_scratch_${this.dryRunId ? `${this.dryRunId}_` : ""}${name}`);
   }
 
-  /** Where a fact table's new rows wait for the commit. */
+  /** The scratch table that holds a table's new rows until they are committed. */
   staged({ name }: { name: string }): Table {
     return this.scratch(`new_${name.replace("mda_", "")}`);
   }

@@ -5,9 +5,10 @@ import type { Lowering } from "../signals/context.js";
 import { FORMAT_VERSION, type Layout } from "./layout.js";
 import { coded, raising } from "./raise.js";
 
-// The lease table has one row, and the same columns in every format version.
+// The lease lets only one run at a time write a report's tables. Its table has one row, which names the run that
+// holds it. The columns are the same in every format version, so that any version of mda can read them.
 
-/** What the gold tables' columns depend on, as the lease row keeps it. */
+/** The settings that decide the gold tables' columns, as the text that the lease row stores. */
 export function columnLayoutOf({ silver, settings }: Pick<Lowering, "silver" | "settings">): string {
   return `container_id ${silver.containerIdType}, times ${silver.goldTimeType}, ${settings.createdAtColumn}`;
 }
@@ -15,8 +16,11 @@ export function columnLayoutOf({ silver, settings }: Pick<Lowering, "silver" | "
 export function createLease({ lease }: Layout): PlannedStatement {
   const row = {
     format_version: FORMAT_VERSION,
-    ...{ report_name: S.nothing("string"), column_layout: S.nothing("string") },
-    ...{ run_id: S.nothing("string"), held_by: S.nothing("string"), held_since: S.nothing("timestamp") },
+    report_name: S.nothing("string"),
+    column_layout: S.nothing("string"),
+    run_id: S.nothing("string"),
+    held_by: S.nothing("string"),
+    held_since: S.nothing("timestamp"),
   };
   return {
     purpose: "Create the lease row",
@@ -78,6 +82,7 @@ export function checkLease(lowering: Lowering, rebuild: boolean): PlannedStateme
   return { purpose: "Refuse tables of another format, report or run", sql: raising(problem, { from: layout.lease }) };
 }
 
+/** Fails if one of these tables has rows although no report has ever taken the lease. */
 export function refuseForeignRows({ layout }: Lowering, names: readonly string[]): PlannedStatement {
   const unclaimed = S.selectAll(layout.lease, S.isNull("report_name"));
 
@@ -97,14 +102,18 @@ export function refuseForeignRows({ layout }: Lowering, names: readonly string[]
   };
 }
 
-/** Takes the lease if it is free. `also` is set with it. */
-export function takingLease({ lease, dialect }: Layout, holder: Expr, also: Record<string, Expr> = {}): Statement {
-  const set = Object.entries({ run_id: S.RUN_ID, held_by: holder, held_since: S.call("now"), ...also });
+/** Takes the lease if it is free. The `otherColumns` are set in the same statement. */
+export function takingLease(
+  { lease, dialect }: Layout,
+  holder: Expr,
+  otherColumns: Record<string, Expr> = {},
+): Statement {
+  const set = Object.entries({ run_id: S.RUN_ID, held_by: holder, held_since: S.call("now"), ...otherColumns });
   return { kind: "update", table: lease, set, where: dialect.locksDatabase ? S.expr(true) : S.isNull("run_id") };
 }
 
 export function takeLease(lowering: Lowering, holder: string | undefined, rebuild: boolean): PlannedStatement {
-  // A half-rebuilt set of tables must not pass for either layout.
+  // If a rebuild stops halfway, the tables match neither the old columns nor the new ones, and the next run must see that.
   const claim = {
     report_name: S.text(lowering.report.name),
     column_layout: S.text(rebuild ? "an unfinished rebuild" : columnLayoutOf(lowering)),
@@ -122,6 +131,7 @@ export function finishRebuild(lowering: Lowering): PlannedStatement {
   };
 }
 
+/** Fails unless this run holds the lease. */
 export function assertLease(layout: Layout): PlannedStatement {
   const message = S.when(
     S.isNull("run_id"),

@@ -14,7 +14,7 @@ import { overflowFindings } from "./overflow-findings.js";
 import { logRows } from "./run-log.js";
 import { needs } from "./work-list.js";
 
-/** What this run or batch did, and the verdicts over all selected containers. */
+/** The rows that a run or a batch adds to the run log at its end: what it did, and what each kind of definition logs. */
 export function measurements(lowering: Lowering): Query[] {
   const { layout, schedule } = lowering;
   const rowsIn = (entity: Entity): Query => {
@@ -42,6 +42,7 @@ export function measurements(lowering: Lowering): Query[] {
   ];
 }
 
+/** For each selector, the number of containers in which it found a channel. */
 function channelsFound(lowering: Lowering): Query {
   return logRows(
     "channel",
@@ -54,15 +55,18 @@ function channelsFound(lowering: Lowering): Query {
   );
 }
 
-/** In all, and for each definition. Two selectors may find the same channel, whose samples count once. */
+/** Counts the samples in all, and for each definition. If two selectors find one channel, its samples count once. */
 function samplesRead(lowering: Lowering): Query[] {
   const { layout } = lowering;
-  const perChannel = (owner: string[], ...joins: Join[]): Query =>
-    S.select([...owner, { sample_count: S.divide(S.call("sum", "c.pieces"), S.call("count_distinct", "c.node")) }], {
-      from: [channelCells(lowering), "c"],
-      joins: [S.join(channelsToRead(lowering), "r", S.matching("r", "c", "node", "container_id")), ...joins],
-      groupBy: [...owner, "r.container_id", ...channelKeyNames(lowering).map((key) => `r.${key}`)],
-    });
+  const perChannel = (groupColumns: string[], ...joins: Join[]): Query =>
+    S.select(
+      [...groupColumns, { sample_count: S.divide(S.call("sum", "c.pieces"), S.call("count_distinct", "c.node")) }],
+      {
+        from: [channelCells(lowering), "c"],
+        joins: [S.join(channelsToRead(lowering), "r", S.matching("r", "c", "node", "container_id")), ...joins],
+        groupBy: [...groupColumns, "r.container_id", ...channelKeyNames(lowering).map((key) => `r.${key}`)],
+      },
+    );
   const amount = S.call("coalesce", S.call("sum", "sample_count"), 0);
   const computed = perChannel(
     ["n.definition_key"],

@@ -32,6 +32,7 @@ export type LogEntry =
 
 type Fields = Partial<Record<Exclude<keyof typeof RUN_LOG, "run_id" | "logged_at" | "entry">, S.In>>;
 
+/** A query for rows of the run log. The fields that are left out are NULL. */
 export function logRows(entry: LogEntry | Expr, fields: Fields, clauses: S.Clauses = {}): Query {
   const given: Record<string, S.In | undefined> = {
     run_id: S.RUN_ID,
@@ -42,6 +43,7 @@ export function logRows(entry: LogEntry | Expr, fields: Fields, clauses: S.Claus
   return S.select([S.mapRecord(RUN_LOG, (type, name) => S.cast(given[name] ?? S.NULL, type))], clauses);
 }
 
+/** An error or a warning that the SQL logs for each row to which it `applies`. */
 export interface Finding {
   readonly kind: DiagnosticKind;
   readonly applies: S.In;
@@ -73,6 +75,7 @@ export function logFindings(findings: readonly Finding[], from: Relation, subjec
   });
 }
 
+/** The rows that this run has logged. */
 export const ownLog = ({ layout }: Lowering, where?: S.In): Query =>
   S.selectAll(layout.log, S.and(S.eq("run_id", S.RUN_ID), where));
 
@@ -81,6 +84,7 @@ const isEntry = (entry: LogEntry): Expr => S.eq("entry", S.text(entry));
 export const raiseLoggedErrors = (lowering: Lowering): Statement =>
   raising("log_message", { from: ownLog(lowering, isEntry("error")) });
 
+/** Fails if the run did not commit, or if a check failed. That is how a script or a job reports its outcome. */
 export function raiseVerdict(lowering: Lowering): Statement {
   const failedCheck = S.call("min", S.when(S.and(isEntry("check"), S.eq("detail", S.text("failed"))), "subject"));
   const problem = S.cases([
@@ -93,7 +97,10 @@ export function raiseVerdict(lowering: Lowering): Statement {
   return raising(problem, { from: ownLog(lowering) });
 }
 
-/** Numbers a later batch's counts, which tells them from the same batch logged twice after a lost reply. */
+/**
+ * Marks the counts of a later batch with its number. If a reply is lost, the insert is repeated and one batch is logged
+ * twice. The number lets the reader tell that from two batches.
+ */
 export function inBatch(counts: Query, batch: number): Query {
   const isCount = S.or(isEntry("work"), isEntry("rows"), isEntry("samples"));
   const numbered = S.when(isCount, S.cast(batch, "double"), "other_amount");

@@ -10,19 +10,19 @@ const [WIDTH, HEIGHT] = [540, 290];
 const SHADES = ["#e8f0fa", "#c3d8f0", "#92b8e2", "#5c93d0", "#2f6db5", "#173f73"];
 const TEXT = { color: COLOURS.faint, fontSize: 12 };
 
-/** On first use, and as one bundle: that loads in a quarter of the time that its modules take. */
+/** Loads ECharts on first use. Its bundle loads in a quarter of the time that its separate modules take. */
 const echarts = (): typeof ECharts => createRequire(import.meta.url)("echarts/dist/echarts.min");
 
-/** `name` sets this chart's ids apart from those of the others on its page. */
+/** The ids in the SVG start with `name`, so that they differ from those of the page's other charts. */
 function draw(name: string, option: ECharts.EChartsOption): Html {
   const chart = echarts().init(null, null, { renderer: "svg", ssr: true, width: WIDTH, height: HEIGHT });
   try {
-    // Its SVG does not escape the quotes of a font's name.
+    // ECharts does not escape double quotes in a font's name when it writes SVG.
     chart.setOption({ ...option, animation: false, textStyle: { fontFamily: FONT.replaceAll('"', "'") } });
     const svg = chart.renderToSVGString();
-    // Styles for hovering are not needed, and ids that count the charts of this process would differ between runs.
-    const still = svg.replace(/<style[\s\S]*?<\/style>| (?:class|ecmeta_\w+)="[^"]*"/g, "");
-    return new Html(still.replace(/(id="|url\(#)zr\d+/g, `$1${name}`));
+    // The page needs no styles for hovering. ECharts numbers its ids per process, so they would differ between runs.
+    const staticSvg = svg.replace(/<style[\s\S]*?<\/style>| (?:class|ecmeta_\w+)="[^"]*"/g, "");
+    return new Html(staticSvg.replace(/(id="|url\(#)zr\d+/g, `$1${name}`));
   } finally {
     chart.dispose();
   }
@@ -30,13 +30,13 @@ function draw(name: string, option: ECharts.EChartsOption): Html {
 
 export const withUnit = (label: string, unit: string | null): string => (unit ? `${label} (${unit})` : label);
 
-/** As short as tells it from every other number, so that two edges never look alike. */
+/** An edge is not rounded, so that two edges never look alike. */
 export const edgeLabel = (edge: number): string => (Number.isFinite(edge) ? String(edge) : figure(edge));
 
-/** Without a browser, ECharts takes text for narrower than it is, and would cut off a minus sign. */
+/** Without a browser, ECharts underestimates the width of text, and would cut off a minus sign. */
 const widthOf = (labels: readonly string[]): number => 8 * largest(labels.map(({ length }) => length));
 
-/** Every label, or every 2nd, 5th, 10th, …: as many as there is room for. */
+/** Chooses whether every label is shown, or every 2nd, 5th, 10th and so on, so that they fit. */
 function labelStep(bins: number, room: number, perLabel: number): number {
   return [1, 2, 5, 10, 20, 50].find((step) => (bins / step) * perLabel <= room) ?? 100;
 }
@@ -64,7 +64,7 @@ function binAxes({ edges, label, unit }: ResultAxis, direction: "across" | "up",
   ];
 }
 
-/** Many seconds read better as minutes or hours. */
+/** The points to draw. Long durations are converted from seconds to minutes or hours. */
 function scaled({ bins, weight }: HistogramResult): { title: string; points: [number, number, number][] } {
   const top = largest(bins.map(({ value }) => value ?? 0));
   const [unit, divisor] =
@@ -100,7 +100,7 @@ export function barChart(name: string, histogram: HistogramResult, x: ResultAxis
   });
 }
 
-/** Time piles up in a few cells, so shades change at 1, 3, 10, 30, … rather than evenly. */
+/** Most of the time usually falls in a few bins, so the shades change at 1, 3, 10, 30 and so on, and not evenly. */
 function shadesFor(values: readonly number[]): ECharts.PiecewiseVisualMapComponentOption["pieces"] {
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const top = Math.floor(2 * Math.log10(high));
@@ -132,7 +132,13 @@ export function heatMap(name: string, histogram: HistogramResult, x: ResultAxis,
     visualMap: {
       type: "piecewise",
       pieces: shadesFor(points.map(([, , value]) => value)),
-      ...{ left: WIDTH - 116, top: 32, padding: 0, align: "left", itemWidth: 14, itemGap: 6, textStyle: TEXT },
+      left: WIDTH - 116,
+      top: 32,
+      padding: 0,
+      align: "left",
+      itemWidth: 14,
+      itemGap: 6,
+      textStyle: TEXT,
     },
     series: { type: "heatmap", silent: true, itemStyle: { borderColor: "#fff", borderWidth: 1 }, data: points },
   });

@@ -3,10 +3,11 @@ import type { RunReport, UnitReport } from "../model.js";
 import { count } from "../wording.js";
 import { type Html, html, toneOf } from "./html.js";
 
-// Units stand one below the other, in the order in which they ran. Edges run in lanes beside them, and so cross no unit.
+// The plan units are drawn one below the other, in the order in which they ran. The arrows between them are drawn in
+// vertical lanes on the left, so that they cross no box.
 
 const [WIDTH, LANE_WIDTH, NAME_WIDTH, LINE_HEIGHT, PADDING, GAP, CORNER] = [1100, 12, 262, 22, 3, 6, 5];
-/** Of the monospaced font, so that a step's width is known without a browser. */
+/** The font is monospaced, so the width of a label can be computed without a browser. */
 const CHARACTER_WIDTH = 7.3;
 const MOST_STEPS = 16;
 const MOST_UNITS = 200;
@@ -14,7 +15,7 @@ const MOST_UNITS = 200;
 const shortened = (text: string, length: number): string =>
   [...text].length > length ? `${[...text].slice(0, length - 1).join("")}…` : text;
 
-/** For each unit, the positions of those that wait for it. An edge that others imply is left out. */
+/** For each plan unit, the positions of those that wait for it. A dependency that follows from others is left out. */
 function dependantsOf(units: readonly UnitReport[]): number[][] {
   const ancestors = new Map<string, Set<string>>();
   for (const { unit_id, depends_on } of units)
@@ -24,7 +25,7 @@ function dependantsOf(units: readonly UnitReport[]): number[][] {
   return units.map(({ unit_id }) => units.flatMap((other, index) => (waitsFor(other, unit_id) ? [index] : [])));
 }
 
-/** Each unit takes the innermost lane that is free, until its last dependant. */
+/** Each plan unit takes the innermost free lane, and keeps it down to the last one that waits for it. */
 function lanesOf(dependants: readonly number[][]): number[] {
   const busyUntil: number[] = [];
   return dependants.map((targets, position) => {
@@ -34,7 +35,7 @@ function lanesOf(dependants: readonly number[][]): number[] {
   });
 }
 
-/** A unit's steps as chips that fill lines. Where there is no room for all, signals give way. */
+/** Draws a plan unit's steps as small labelled boxes, line by line. If there are too many, signals are left out first. */
 function chipsOf(
   { step_ids }: UnitReport,
   statuses: Map<string, string>,
@@ -48,17 +49,17 @@ function chipsOf(
   let [x, line] = [NAME_WIDTH, 0];
   const chips = labels.map((label) => {
     const text = shortened(label, 48);
-    const own = Math.round([...text].length * CHARACTER_WIDTH) + 24;
-    if (x + own > width - PADDING && x > NAME_WIDTH) [x, line] = [NAME_WIDTH, line + 1];
+    const chipWidth = Math.round([...text].length * CHARACTER_WIDTH) + 24;
+    if (x + chipWidth > width - PADDING && x > NAME_WIDTH) [x, line] = [NAME_WIDTH, line + 1];
     const place = `translate(${x} ${PADDING + line * LINE_HEIGHT + 1})`;
-    x += own + PADDING;
+    x += chipWidth + PADDING;
     const status = statuses.get(label);
-    return html`<g class="step ${toneOf(status ?? "skipped")}" transform="${place}"><title>${label} ${status}</title><rect width="${own}" height="${LINE_HEIGHT - 2}" rx="3"/><circle cx="9" cy="10" r="3"/><text x="17" y="14">${text}</text></g>`;
+    return html`<g class="step ${toneOf(status ?? "skipped")}" transform="${place}"><title>${label} ${status}</title><rect width="${chipWidth}" height="${LINE_HEIGHT - 2}" rx="3"/><circle cx="9" cy="10" r="3"/><text x="17" y="14">${text}</text></g>`;
   });
   return { chips, lines: line + 1 };
 }
 
-/** The units, with their steps inside them. */
+/** Draws the plan units, with their steps inside them. */
 export function unitGraph({ units: all, steps }: RunReport): Html {
   const units = all.slice(0, MOST_UNITS);
   const dependants = dependantsOf(units);

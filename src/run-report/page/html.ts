@@ -30,8 +30,16 @@ export function table(header: readonly string[], rows: readonly (readonly Conten
 }
 
 const TONES: Readonly<Record<string, string>> = {
-  ...{ succeeded: "good", passed: "good", skipped: "idle", pending: "idle", tip: "note", running: "note" },
-  ...{ partial: "warn", warned: "warn", warning: "warn", cancelled: "warn" },
+  succeeded: "good",
+  passed: "good",
+  skipped: "idle",
+  pending: "idle",
+  tip: "note",
+  running: "note",
+  partial: "warn",
+  warned: "warn",
+  warning: "warn",
+  cancelled: "warn",
 };
 
 /** The class that colours a status, a verdict or a severity. */
@@ -41,7 +49,7 @@ export const badge = (status: string): Html =>
   html`<span class="badge ${toneOf(status)}">${status.replace("_", " ")}</span>`;
 
 export interface Section {
-  /** For a title that is the user's. */
+  /** The anchor. By default it is made from the title, so a section whose title the user wrote must set it. */
   readonly id?: string;
   readonly title: string;
   readonly content: Content;
@@ -50,7 +58,7 @@ export interface Section {
 const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const FIVE_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 5 });
 
-/** Five digits, or all before the point. A dash stands for no data. */
+/** Shows five significant digits, but never rounds digits before the decimal point. A dash stands for no data. */
 export function figure(value: number | null): string {
   if (value === null) return "–";
   if (!Number.isFinite(value)) return value > 0 ? "∞" : "-∞";
@@ -59,7 +67,7 @@ export function figure(value: number | null): string {
   return (size >= 1e4 ? WHOLE : FIVE_DIGITS).format(value);
 }
 
-/** A bar that fills this share of its track, from `offset` on. */
+/** A bar that fills this share of its cell's width. It starts at the share `offset`. */
 export function bar(share: number, tone = "note", offset = 0): Html {
   const width = (part: number): string => (100 * Math.min(1, Math.max(0, part || 0))).toFixed(2);
   return html`<span class="track">${share > 0 && html`<span class="${tone}" style="left:${width(offset)}%;width:${width(share)}%"></span>`}</span>`;

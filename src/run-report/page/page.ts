@@ -26,7 +26,7 @@ function tiles({ summary, metadata, validations, duration_seconds }: RunReport):
   );
 }
 
-/** One offline file. `secrets` are kept out of the results' labels, as they have been out of the report. */
+/** Renders one offline file. The report has been redacted already, and `secrets` are removed from the results here. */
 export function renderPage(report: RunReport, results?: Results, secrets: readonly string[] = []): string {
   const { pipeline_id, status, started_at, metadata } = report;
   const sections = [

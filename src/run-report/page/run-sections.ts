@@ -8,8 +8,8 @@ import {
   differencesOf,
   duration,
   evidenceOf,
-  mostTelling,
-  remark,
+  mostImportant,
+  noteOn,
   spaced,
   verdictOf,
 } from "../wording.js";
@@ -55,26 +55,30 @@ function reconciliationCard(validation: Validation & { kind: "reconciliation" })
   return html`<div class="card"><h3>${name} ${badge(verdictOf(validation))}</h3><small>${source} → ${target}</small>${table(["", "#count", ""], rows)}${[others, ...causesOf(metrics)].map((line) => line && html`<p>${line}</p>`)}</div>\n`;
 }
 
+/** The card's table shows the counts, so its line of evidence leaves them out. */
 const NOT_COUNTED = {
-  ...{ source_rows: null, target_rows: null, missing_in_source: null, missing_in_target: null },
-  ...{ mismatch: null, threshold_mismatch: null, duplicate_keys: null, columns: null },
+  source_rows: null,
+  target_rows: null,
+  missing_in_source: null,
+  missing_in_target: null,
+  mismatch: null,
+  threshold_mismatch: null,
+  duplicate_keys: null,
+  columns: null,
 };
 
 export function validationSections({ validations }: RunReport): Section[] {
   const checks = validations.filter((each) => each.kind === "check");
   const reconciliations = validations.filter((each) => each.kind === "reconciliation");
-  return [
-    {
-      title: "Checks",
-      content: card(
-        table(["check", "verdict", "found in the selected containers", "", "worst containers"], checks.map(checkRow)),
-      ),
-    },
-    {
+  const checkHeader = ["check", "verdict", "found in the selected containers", "", "worst containers"];
+  const sections: Record<Validation["kind"], Section> = {
+    check: { title: "Checks", content: card(table(checkHeader, checks.map(checkRow))) },
+    reconciliation: {
       title: "Reconciliations",
       content: reconciliations.length > 0 && html`<div class="cards">${reconciliations.map(reconciliationCard)}</div>`,
     },
-  ];
+  };
+  return Object.values(sections);
 }
 
 function timeline({ units, started_at, duration_seconds }: RunReport): Content {
@@ -96,14 +100,14 @@ function timeline({ units, started_at, duration_seconds }: RunReport): Content {
 }
 
 function stepTable({ steps }: RunReport): Content {
-  const shown = mostTelling(steps, MOST_ROWS);
+  const shown = mostImportant(steps, MOST_ROWS);
   const rows = shown.map((step) => [
     step.step_id,
     badge(step.status),
     count(step.records_in),
     count(step.records_out),
     spaced(step.implementation.strategy),
-    remark(step),
+    noteOn(step),
     `${step.position.file.split(/[\\/]/).at(-1)}:${step.position.line}`,
   ]);
   return [

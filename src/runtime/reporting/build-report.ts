@@ -14,20 +14,20 @@ import { areSignalsDone, type RunRecord } from "./record.js";
 import { errorsOf, stepReports, unitReport } from "./steps.js";
 import { stateTransitions, versionOf } from "./versions.js";
 
-/** A pure function of the record: it asks neither an engine nor the clock. */
+/** Builds the run report from the record alone. It uses neither an engine nor the clock. */
 export function buildReport(record: RunRecord): RunReport {
   const { project, prepared, reconciled, startedAt, endedAt, dryRun } = record;
   const { report, settings } = project;
   const observed = new Observed(record);
   const steps = stepReports(observed);
   const checks = judgeChecks(observed);
-  const faults = [...faultsOf(observed), ...reconciled.results.flatMap(errorsOf)];
+  const problems = [...problemsOf(observed), ...reconciled.results.flatMap(errorsOf)];
   const verdicts = [
     ...checks.flatMap((each) => each.diagnostics),
     ...reconciled.results.flatMap((each) => each.findings),
   ];
   const diagnostics = uniqueBy(
-    [...project.warnings, ...retriesOf(observed), ...faults, ...verdicts],
+    [...project.warnings, ...retryWarnings(observed), ...problems, ...verdicts],
     ({ code, message, position }) => `${code} ${position?.line} ${message}`,
   );
   const fingerprint = record.compiled?.fingerprint ?? fingerprintOf(record);
@@ -84,30 +84,31 @@ function intentOf({ dryRun, prepared, requestedMode, project }: RunRecord): RunR
 
 function fingerprintOf({ units, reconciled }: RunRecord): string | null {
   if (units.length + reconciled.units.length === 0) return null;
-  // The guard names the process, and a reconciliation's SQL may hold credentials.
+  // Two things are left out. The guard names the process, so it differs between runs, and a reconciliation's SQL may
+  // hold credentials.
   const signals = structureOf(units.filter(({ phase }) => phase !== "guard"));
   return digest(signals, versionOf(reconciled.results.map(({ step }) => step)));
 }
 
-function faultsOf({ record, failures }: Observed): Diagnostic[] {
-  // An error that the SQL logged and then raised is told once, from the log, where it has its position.
+function problemsOf({ record, failures }: Observed): Diagnostic[] {
+  // The SQL logs some errors and then raises them. Only the logged one is kept, because it has a position in the source.
   const isLogged = record.log.some(({ entry }) => entry === "error") && hasErrors(record.diagnostics);
   const ofUnits = [...failures.values()].flat().filter(({ code }) => !(isLogged && code.startsWith("MDA4")));
   return [...record.diagnostics, ...ofUnits];
 }
 
-function retriesOf({ record, units }: Observed): Diagnostic[] {
+function retryWarnings({ record, units }: Observed): Diagnostic[] {
   const retried = [
-    { subject: "A query", faults: record.probeRetries },
-    ...units.map(({ id }) => ({ subject: `The unit ${id}`, faults: record.outcomes.get(id)?.retries ?? [] })),
+    { subject: "A query", errors: record.probeRetries },
+    ...units.map(({ id }) => ({ subject: `The unit ${id}`, errors: record.outcomes.get(id)?.retries ?? [] })),
   ];
-  return retried.flatMap(({ subject, faults }) =>
-    faults
+  return retried.flatMap(({ subject, errors }) =>
+    errors
       .slice(0, 1)
       .map((first) =>
         diagnostic(
           "statementRetried",
-          `${subject} was retried ${plural(faults.length, "time")}, after: ${briefly(first)}`,
+          `${subject} was retried ${plural(errors.length, "time")}, after: ${briefly(first)}`,
         ),
       ),
   );

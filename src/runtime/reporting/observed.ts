@@ -9,13 +9,13 @@ import { diagnose } from "../run/failures.js";
 import { hasSucceeded, type RunRecord, unitsOf } from "./record.js";
 import { RunLog } from "./run-log.js";
 
-/** What a run's outcomes and log say about its units, which all parts of the report are drawn from. */
+/** What a run's outcomes and log say about its plan units. Every part of the run report is built from this. */
 export class Observed {
   readonly units: readonly PlanUnit[];
   readonly log: RunLog;
-  /** The counts of an earlier batch must not pass for those of the run. */
+  /** Whether the last batch logged its counts. If it did not, the log has only part of what the run did. */
   readonly isCounted: boolean;
-  /** By unit id. */
+  /** The errors of each plan unit that failed, by its id. */
   readonly failures = new Map<string, readonly Diagnostic[]>();
   private readonly downstreamOfFailure = new Set<string>();
   private readonly unitsByStep: Map<string, { unit: PlanUnit }[]>;
@@ -49,6 +49,7 @@ export class Observed {
     return hasSucceeded(this.record, unit);
   }
 
+  /** Whether this plan unit failed, or depends on one that did. */
   followsFailure({ id }: PlanUnit): boolean {
     return this.downstreamOfFailure.has(id);
   }

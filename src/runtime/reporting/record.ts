@@ -7,7 +7,7 @@ import type { Reconciled } from "../reconcile/result.js";
 import type { ModeName, Prepared } from "../run/prepare.js";
 import type { UnitOutcome } from "../run/unit-runner.js";
 
-/** All that is known of a run, as plain data, whoever ran it. It is filled in as the run goes. */
+/** All that is known of a run, as plain data, whether it runs here or as a job. It is filled in as the run goes. */
 export interface RunRecord {
   readonly project: Project;
   readonly runId: string;
@@ -16,23 +16,23 @@ export interface RunRecord {
   endedAt?: Date;
   readonly requestedMode: ModeName;
   readonly dryRun: boolean;
-  /** The logged findings, and whatever else is not a unit's own error. */
+  /** The findings from the run log, and all other diagnostics except the errors of plan units. */
   readonly diagnostics: Diagnostic[];
-  /** The engine, without credentials. */
+  /** The engine's address, without credentials. */
   address: string;
   backendRuns: RunReport["backend_runs"];
   prepared?: Prepared;
-  /** The plan of the signals. Those of the reconciliations are in `reconciled`. */
+  /** The plan units of the signals. Those of the reconciliations are in `reconciled`. */
   units: readonly PlanUnit[];
   readonly outcomes: ReadonlyMap<string, UnitOutcome>;
-  /** The faults that were retried outside any unit. */
+  /** The errors after which a query outside any plan unit was retried. */
   readonly probeRetries: readonly string[];
   /** This run's rows of the run log, oldest first. */
   log: readonly Row[];
   /** It ran in batches, and ended before the last. */
   hasBatchesLeft?: boolean;
   readonly reconciled: Reconciled;
-  /** Of a job, which another version of mda may have compiled. */
+  /** Set for a job, because another version of mda may have compiled it. */
   readonly compiled?: { readonly fingerprint: string; readonly version: string };
   /** Why it ended early, other than by a failure. */
   cutShortAs?: "cancelled" | "timed_out" | "abandoned";
@@ -43,6 +43,6 @@ export const unitsOf = ({ units, reconciled }: RunRecord): PlanUnit[] => [...uni
 export const hasSucceeded = ({ outcomes }: RunRecord, { id }: PlanUnit): boolean =>
   outcomes.get(id)?.status === "succeeded";
 
-/** Every unit of the signals has succeeded, apart from cleaning up. */
+/** Whether every plan unit of the signals has succeeded. Cleaning up does not count. */
 export const areSignalsDone = (record: RunRecord): boolean =>
   record.units.length > 0 && record.units.every((unit) => unit.phase === "finalise" || hasSucceeded(record, unit));

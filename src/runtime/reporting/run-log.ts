@@ -10,7 +10,7 @@ import type { StepReport } from "../../run-report/model.js";
 
 const total = (rows: readonly Row[]): number => rows.reduce((sum, { amount }) => sum + Number(amount), 0);
 
-/** The figures in a run's log. Counts add up over batches; of all else, the last holds. */
+/** Reads the figures in a run's log. Counts are added up over the batches. For any other entry, the last row is used. */
 export class RunLog {
   private readonly rows: Map<string, Row[]>;
 
@@ -71,7 +71,7 @@ export class RunLog {
     return row ? Number(row.amount) : null;
   }
 
-  /** An insert whose reply was lost may have been repeated, so each batch counts once. */
+  /** An insert is repeated if its reply was lost, so a batch may be in the log twice. This keeps one row for each. */
   private counts(entry: LogEntry, subject?: bigint): Row[] {
     return uniqueBy(this.read(entry, subject), ({ detail, other_amount: batch }) => `${batch} ${detail}`);
   }

@@ -4,7 +4,7 @@ import { literal, union } from "./typescript-text.js";
 
 export const DURATION = `\`\${number}\${${union(Object.keys(NANOS_PER_UNIT).map(literal))}}\``;
 
-/** What may be given for a param with this default; see `overrideParam`. */
+/** The type of the values that may replace this default of a param. It follows the rules of `overrideParam`. */
 export function paramType({ type, args: [item] }: Term): string {
   switch (type) {
     case "number":

@@ -1,4 +1,4 @@
-/** Users' text as TypeScript, where it must stay text. */
+// These functions put users' text into TypeScript source in such a way that it can never become code.
 
 export const literal = (text: string): string =>
   JSON.stringify(text).replace(/[\u2028\u2029]/g, (found) => `\\u${found.charCodeAt(0).toString(16)}`);
@@ -9,7 +9,7 @@ export function key(name: string): string {
   return /^[A-Za-z_]\w*$/.test(name) ? name : literal(name);
 }
 
-/** One line that neither ends its comment nor holds a tag such as `@ts-ignore`. */
+/** Makes one line that cannot close the comment around it, and has no tag such as `@ts-ignore`. */
 export const commentText = (text: string): string =>
   text
     .replace(/[\s\p{Cc}]+/gu, " ")
