@@ -1,35 +1,27 @@
-/** An exact decimal: `digits` × 10^`exponent`. */
-export interface Decimal {
-  readonly digits: bigint;
-  readonly exponent: number;
-}
+import Big from "big.js";
 
-/** A finite number is read as its shortest decimal form, which is what the user wrote. */
-export function toDecimal(value: string | number): Decimal {
-  const [mantissa = "", exponent = "0"] = String(value).toLowerCase().split("e");
-  const [whole = "", fraction = ""] = mantissa.split(".");
-  return { digits: BigInt(whole + fraction), exponent: Number(exponent) - fraction.length };
-}
+/** A `number` is read in its shortest decimal form, which is what the user wrote. It must be finite. */
+export const toDecimal = (value: string | number): Big => new Big(String(value).replace(/^\+/, ""));
 
-export function toFraction({ digits, exponent }: Decimal): [numerator: bigint, denominator: bigint] {
-  return exponent >= 0 ? [digits * 10n ** BigInt(exponent), 1n] : [digits, 10n ** BigInt(-exponent)];
+/** How many digits follow the point, not counting trailing zeros. */
+export const decimalPlaces = (value: Big): number => Math.max(0, value.c.length - 1 - value.e);
+
+/** `value` × 10^`places`. The value must not have more decimal places than that. */
+export const scaledToWhole = (value: Big, places: number): bigint => BigInt(value.times(`1e${places}`).toFixed());
+
+/** The denominator is a power of ten. */
+export function toFraction(value: Big): [numerator: bigint, denominator: bigint] {
+  const places = decimalPlaces(value);
+  return [scaledToWhole(value, places), 10n ** BigInt(places)];
 }
 
 /** `value` × `factor`, if that is a whole number. */
-export function wholeProduct(value: Decimal, factor: bigint): bigint | undefined {
-  const [numerator, denominator] = toFraction(value);
-  return (numerator * factor) % denominator === 0n ? (numerator * factor) / denominator : undefined;
+export function wholeProduct(value: Big, factor: bigint): bigint | undefined {
+  const product = value.times(String(factor));
+  return decimalPlaces(product) === 0 ? BigInt(product.toFixed()) : undefined;
 }
 
-/** Without the lookbehind, a long run of zeros inside the digits would take quadratic time. */
-export const withoutTrailingZeros = (digits: string): string => digits.replace(/(?<!0)0+$/, "");
-
-/** Without an exponent or idle zeros: `15e-2` is `0.15`. */
-export function plainDecimal(value: string): string {
-  const [numerator, denominator] = toFraction(toDecimal(value));
-  const size = numerator < 0n ? -numerator : numerator;
-  const fraction = withoutTrailingZeros(String(denominator + (size % denominator)).slice(1));
-  return `${numerator < 0n ? "-" : ""}${size / denominator}${fraction && `.${fraction}`}`;
-}
+/** Writes a number without an exponent or needless zeros: `15e-2` becomes `0.15`. */
+export const plainDecimal = (value: string): string => toDecimal(value).toFixed();
 
 export const isPlainDecimal = (text: string): boolean => /^[+-]?\d+(\.\d+)?$/.test(text);

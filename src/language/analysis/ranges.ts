@@ -1,6 +1,6 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { indexes } from "../../base/support/collections.js";
-import { type Decimal, toDecimal } from "../../base/support/decimal.js";
+import { decimalPlaces, scaledToWhole, toDecimal } from "../../base/support/decimal.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { plural } from "../../base/support/text.js";
 import { constantTerm, describeType, type Term } from "../ir/term.js";
@@ -18,9 +18,8 @@ export function expandRange(from: Term, to: Term, step: Term | undefined): Term[
   }
   if (!step && type !== "number") fail("invalidValue", "This range needs a step.", undefined, "Add `by …`.");
   const decimals = [from.constant, to.constant, step?.constant ?? 1].map((value) => toDecimal(String(value)));
-  const exponent = Math.min(...decimals.map((decimal) => decimal.exponent));
-  const scale = (decimal: Decimal): bigint => decimal.digits * 10n ** BigInt(decimal.exponent - exponent);
-  const [first = 0n, last = 0n, stride = 0n] = decimals.map(scale);
+  const places = Math.max(...decimals.map(decimalPlaces));
+  const [first = 0n, last = 0n, stride = 0n] = decimals.map((decimal) => scaledToWhole(decimal, places));
   if (stride <= 0n || last < first) fail("invalidValue", "A range runs upwards, by a step above 0.");
   if ((last - first) % stride !== 0n) {
     fail(
@@ -34,6 +33,6 @@ export function expandRange(from: Term, to: Term, step: Term | undefined): Term[
   if (count > LIMITS.rangeSteps + 1) fail("tooLarge", `A range may take at most ${plural(LIMITS.rangeSteps, "step")}.`);
   return indexes(Number(count)).map((index) => {
     const digits = first + BigInt(index) * stride;
-    return constantTerm(type, type === "duration" ? digits : Number(`${digits}e${exponent}`));
+    return constantTerm(type, type === "duration" ? digits : Number(`${digits}e-${places}`));
   });
 }

@@ -147,9 +147,7 @@ export class TableConversion {
     const texts = [bounds.lower_bound, bounds.upper_bound];
     const isPercent = texts.some((text) => text.endsWith("%"));
     if (isPercent && unit) this.file.refuse(path, "the bounds of a date or time are seconds, not percentages");
-    const [lower = "", upper = ""] = texts.map((text) =>
-      plainDecimal(text.replace(/^\+|\s*%$/g, "").replace(/^(-?)\./, "$10.")),
-    );
+    const [lower = "", upper = ""] = texts.map((text) => plainDecimal(text.replace(/\s*%$/, "")));
     if (Number(lower) > Number(upper))
       this.file.refuse(path, "the bounds are reversed: lower_bound lies above upper_bound");
     return [lower, upper].map((number) => number + (isPercent ? "%" : unit)).join("..");

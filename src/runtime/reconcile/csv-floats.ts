@@ -1,4 +1,4 @@
-import { plainDecimal, toDecimal, toFraction, withoutTrailingZeros } from "../../base/support/decimal.js";
+import { plainDecimal, toDecimal, toFraction } from "../../base/support/decimal.js";
 
 /** Up to so many digits, every number of an ordinary size comes back from a float as it went in. */
 const SAFE_DIGITS = { 32: 6, 64: 15 } as const;
@@ -8,6 +8,9 @@ const WHOLE_NUMBER = /^[-+]?(\d+)(?:\.0*)?$/;
 
 /** From the first digit that is not zero to the last one that is written. */
 const writtenDigits = (number: string): string => number.replace(/e.*|\D/gi, "").replace(/^0+/, "");
+
+/** Without the lookbehind, many zeros inside the digits would take quadratic time. */
+const withoutTrailingZeros = (digits: string): string => digits.replace(/(?<!0)0+$/, "");
 
 /**
  * Whether the nearest float keeps every digit of a number, so that the number is one way to print that float.
@@ -46,8 +49,8 @@ function isPrintedAs(float: number, number: string): boolean {
 
 /** Whether the float's exact value, rounded to these digits, gives them. A tie may go either way. */
 function isWithinLastDigit(number: string, digits: string, float: number): boolean {
-  const exponent = toDecimal(number).exponent + writtenDigits(number).length - digits.length;
-  const [unit, unitDivisor] = toFraction({ digits: 1n, exponent });
+  const exponent = toDecimal(number).e + 1 - digits.length;
+  const [unit, unitDivisor] = toFraction(toDecimal(`1e${exponent}`));
   let [whole, divisor] = [float, 1n];
   while (!Number.isInteger(whole)) [whole, divisor] = [whole * 2, divisor * 2n];
   const gap = BigInt(digits) * unit * divisor - BigInt(whole) * unitDivisor;

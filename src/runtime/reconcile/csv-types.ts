@@ -1,4 +1,4 @@
-import { toDecimal, withoutTrailingZeros } from "../../base/support/decimal.js";
+import { plainDecimal } from "../../base/support/decimal.js";
 import { MONEY } from "../../compiler/reconcile/numbers.js";
 import type { DecimalMark } from "../../ingest/delimited/numbers.js";
 import {
@@ -163,17 +163,14 @@ function exactReader(wanted: DataType & { kind: "integer" | "decimal" | "number"
     const text = isMoney && MONEY.test(cell) ? cell.replace(/[$,]/g, "") : cell;
     const number = TRUTH_AS_NUMBER.get(text.toLowerCase()) ?? numberIn(text, mark)?.replace(/^\+/, "");
     if (number === undefined || !/\d/.test(number) || /e[-+]?\d{3}/i.test(number)) return undefined;
-    const { digits, exponent } = toDecimal(number.replace(/^(-?)\./, "$10."));
-    const [sign, size] = digits < 0n ? ["-", -digits] : ["", digits];
-    const padded = exponent >= 0 ? String(size * 10n ** BigInt(exponent)) : String(size).padStart(1 - exponent, "0");
-    const point = padded.length + Math.min(exponent, 0);
-    const [whole, fraction] = [padded.slice(0, point), withoutTrailingZeros(padded.slice(point))];
-    const value = BigInt(sign + whole);
+    const plain = plainDecimal(number);
+    const [signedWhole = "", fraction = ""] = plain.split(".");
+    const [whole, value] = [signedWhole.replace("-", ""), BigInt(signedWhole)];
     seen.whole = Math.max(seen.whole, whole === "0" ? 0 : whole.length);
     seen.scale = Math.max(seen.scale, fraction.length);
     if (value < seen.least) seen.least = value;
     if (value > seen.most) seen.most = value;
-    return `${sign}${whole}${fraction && `.${fraction}`}`;
+    return plain;
   };
   const stored = (): Stored => {
     const held = digitsOf(wanted);

@@ -1,5 +1,5 @@
 import { at, largest, unique } from "../../../base/support/collections.js";
-import { toDecimal, toFraction } from "../../../base/support/decimal.js";
+import { decimalPlaces, scaledToWhole, toDecimal } from "../../../base/support/decimal.js";
 
 /**
  * Places a value among breakpoints by arithmetic. Its marks are `(origin + k * step) / divisor` for k from 0 to `last`.
@@ -38,9 +38,9 @@ const gcd = (a: bigint, b: bigint): bigint => (b === 0n ? a : gcd(b, a % b));
 
 function fit(points: readonly number[], slack: number): Omit<Ruler, "rest"> | undefined {
   const decimals = points.map(toDecimal);
-  const places = largest(decimals.map(({ exponent }) => -exponent));
+  const places = largest(decimals.map(decimalPlaces));
   if (points.length < 2 || places > MOST_DECIMALS) return undefined;
-  const wholes = decimals.map(({ digits, exponent }) => toFraction({ digits, exponent: exponent + places })[0]);
+  const wholes = decimals.map((decimal) => scaledToWhole(decimal, places));
   const [origin, end] = [at(wholes, 0), at(wholes, -1)];
   if (origin < -LARGEST_WHOLE || end > LARGEST_WHOLE) return undefined;
   const step = wholes.reduce((common, whole) => gcd(whole - origin, common), 0n);
