@@ -1,6 +1,7 @@
 import type { Flaw } from "../base/diagnostics/diagnostic.js";
 
-export type ColumnKind = "integer" | "float" | "text" | "boolean" | "timestamp" | "other";
+export const COLUMN_KINDS = ["integer", "float", "text", "boolean", "timestamp", "other"] as const;
+export type ColumnKind = (typeof COLUMN_KINDS)[number];
 
 export interface Column {
   readonly name: string;

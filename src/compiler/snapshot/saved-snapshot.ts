@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import * as z from "zod/mini";
 import type { Settings } from "../../base/config/settings.js";
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { readJson } from "../../base/support/nesting.js";
 import { messageOf } from "../../base/support/text.js";
-import type { Column } from "../../sql/column.js";
+import { COLUMN_KINDS } from "../../sql/column.js";
 import type { Dialect } from "../../sql/dialects.js";
-import type { FolderLayout } from "../../sql/tree.js";
 import { candidatesFor, SILVER_TABLE_NAMES, type Snapshot, type TableSnapshot } from "./snapshot.js";
 
 export const CATALOG_SCHEMA = "mda.catalog/1";
@@ -14,31 +14,48 @@ export const CATALOG_SCHEMA = "mda.catalog/1";
 /** A catalog lists at most this many values of a tag. */
 export const VALUES_PER_TAG = 50;
 
-/** What `mda catalog` finds and saves. */
-export interface Catalog {
-  readonly schema: typeof CATALOG_SCHEMA;
-  /** Identifies the source that it was taken from. */
-  readonly source: string;
-  readonly tables: Readonly<
-    Record<
-      string,
-      {
-        readonly format: string;
-        readonly path: string | null;
-        /** The CSV file that `path` is a copy of. */
-        readonly copy_of?: TableSnapshot["copyOf"];
-        readonly text_columns?: readonly string[];
-        readonly layout?: FolderLayout;
-        readonly columns: readonly Column[];
-      }
-    >
-  >;
-  readonly containers: number;
-  readonly channels: readonly { readonly name: string; readonly unit: string | null; readonly containers: number }[];
+// Every `mda check` loads this file, so it uses Zod's small build.
+const texts = z.readonly(z.array(z.string()));
+
+const column = z.object({
+  name: z.string(),
+  kind: z.enum(COLUMN_KINDS),
+  width: z.optional(z.enum(["wide", "beyond bigint"])),
+});
+
+const pathColumn = z.object({ name: z.string(), key: z.string(), type: z.enum(["bigint", "date", "string"]) });
+
+const table = z.object({
+  format: z.string(),
+  path: z.nullable(z.string()),
+  /** The CSV file that `path` is a copy of. */
+  copy_of: z.optional(z.object({ path: z.string(), md5: z.string() })),
+  text_columns: z.optional(texts),
+  layout: z.optional(z.object({ columns: z.readonly(z.array(pathColumn)), globs: texts })),
+  columns: z.readonly(z.array(column)),
+});
+
+const catalogSchema = z.object({
+  schema: z.literal(CATALOG_SCHEMA),
+  /** Identifies the source that the catalog was taken from. */
+  source: z.string(),
+  tables: z.record(z.string(), table),
+  containers: z.number(),
+  channels: z.array(z.object({ name: z.string(), unit: z.nullable(z.string()), containers: z.number() })),
   /** Some values of each tag. */
-  readonly container_tags: Readonly<Record<string, readonly string[]>>;
-  readonly channel_tags: Readonly<Record<string, readonly string[]>>;
-  readonly aliases: readonly string[];
+  container_tags: z.record(z.string(), texts),
+  channel_tags: z.record(z.string(), texts),
+  aliases: texts,
+});
+
+/** What `mda catalog` finds and saves. */
+export type Catalog = z.infer<typeof catalogSchema>;
+
+/** Throws a plain error with the reason, to which the caller adds the path. */
+export function readCatalog(path: string): Catalog {
+  const { data } = catalogSchema.safeParse(readJson(path));
+  if (!data) throw new Error(`it is not a snapshot of the form ${CATALOG_SCHEMA}`);
+  return data;
 }
 
 export const catalogPath = ({ folder }: Settings): string => join(folder, "mda.catalog.json");
@@ -51,14 +68,12 @@ export function savedSnapshot(settings: Settings, dialect: Dialect): Snapshot | 
   const path = catalogPath(settings);
   if (!existsSync(path)) return undefined;
   try {
-    const catalog = readJson<Catalog>(path);
-    if (catalog.schema !== CATALOG_SCHEMA)
-      throw new Error(`this version of mda reads ${CATALOG_SCHEMA}, not ${catalog.schema}`);
+    const catalog = readCatalog(path);
     if (catalog.source !== sourceOf(settings)) return undefined;
     const tables = SILVER_TABLE_NAMES.flatMap((name): [string, TableSnapshot][] => {
       const saved = catalog.tables[name];
       if (!saved) return [];
-      const columns = saved.columns.map(({ name, kind, width }) => ({ name: name.toString(), kind, width }));
+      const { columns } = saved;
       if (saved.copy_of && saved.path)
         return [
           [name, { relation: { kind: "file", format: "parquet", path: saved.path }, columns, copyOf: saved.copy_of }],
