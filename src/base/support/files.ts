@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Diagnostic, diagnostic, MdaError } from "../diagnostics/diagnostic.js";
 import { messageOf } from "./text.js";
@@ -16,20 +16,39 @@ export const reasonOf = (error: unknown): string =>
 /** Where a file is written before it takes its place. */
 export const partialPath = (path: string): string => `${path}.${process.pid}.partial`;
 
-/** Readers see the old file or the new one, never a part. */
-export function writeAtomically(path: string, text: string): void {
-  writeTogether([[path, text]]);
+type Content = string | Uint8Array;
+
+interface WriteOptions {
+  /** The permissions of the new file. The umask does not narrow them. */
+  readonly mode?: number;
+  /** Waits until the content is on the disk. */
+  readonly flush?: boolean;
+  /** Runs once the content is written. If it throws, nothing is replaced. */
+  readonly beforeReplacing?: () => void;
 }
 
-/** No file is replaced before all are written, so a full disk leaves the old ones as they were. */
-export function writeTogether(files: readonly (readonly [path: string, text: string])[]): void {
+/** Readers see the old file or the new one, never a part. */
+export function writeAtomically(path: string, content: Content, options?: WriteOptions): void {
+  writeTogether([[path, content]], options);
+}
+
+/**
+ * No file is replaced before all are written, so a full disk leaves the old ones as they were. The package
+ * write-file-atomic cannot do this job: when the disk fills up midway, it puts the cut file in place without an error.
+ */
+export function writeTogether(
+  files: readonly (readonly [path: string, content: Content])[],
+  { mode, flush, beforeReplacing }: WriteOptions = {},
+): void {
   const started: string[] = [];
   try {
-    for (const [path, text] of files) {
+    for (const [path, content] of files) {
       mkdirSync(dirname(path), { recursive: true });
       started.push(partialPath(path));
-      writeFileSync(partialPath(path), text);
+      writeFileSync(partialPath(path), content, { mode, flush });
+      if (mode !== undefined) chmodSync(partialPath(path), mode);
     }
+    beforeReplacing?.();
     for (const [path] of files) renameSync(partialPath(path), path);
   } catch (error) {
     for (const partial of started) rmSync(partial, { force: true });

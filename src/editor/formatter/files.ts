@@ -1,16 +1,6 @@
-import {
-  accessSync,
-  chmodSync,
-  constants,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { accessSync, constants, readFileSync, realpathSync, statSync } from "node:fs";
 import { MdaError } from "../../base/diagnostics/diagnostic.js";
-import { writing } from "../../base/support/files.js";
+import { writeAtomically, writing } from "../../base/support/files.js";
 import { readText } from "../../base/support/read-text.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import { analysisInput, type ProjectOptions } from "../../language/project.js";
@@ -36,15 +26,13 @@ export async function formatFile(file: string, options: ProjectOptions, write: b
 /** In one step, and with the file's encoding and permissions. */
 function replace(path: string, before: string, text: string): void {
   accessSync(path, constants.W_OK);
-  const partial = `${path}.${process.pid}.partial`;
-  try {
-    writeFileSync(partial, encodedLike(readFileSync(path), text), { mode: 0o600, flush: true });
-    chmodSync(partial, statSync(path).mode);
-    if (readText(path) !== before) throw new Error("it was changed meanwhile");
-    renameSync(partial, path);
-  } finally {
-    rmSync(partial, { force: true });
-  }
+  writeAtomically(path, encodedLike(readFileSync(path), text), {
+    mode: statSync(path).mode,
+    flush: true,
+    beforeReplacing: () => {
+      if (readText(path) !== before) throw new Error("it was changed meanwhile");
+    },
+  });
 }
 
 function encodedLike(original: Buffer, text: string): Buffer {
