@@ -116,6 +116,21 @@ describe("logging in", () => {
     expect(diagnostics).toMatchObject([{ code: "MDA521", fix: expect.stringMatching(fix) }]);
   });
 
+  it.each([
+    [200, { access_token: "hunter2", token_type: "mac" }, /gives no token, but HTTP 200/],
+    [400, { error: "invalid_scope", error_description: "hunter2" }, /refuses the credentials .* \(invalid_scope\)/],
+    [401, { message: "hunter2" }, /refuses the credentials .* \(HTTP 401\)/],
+    [503, { message: "hunter2" }, /login service answers with HTTP 503/],
+  ])("keeps the login service's reply with HTTP %i out of the error", async (code, body, message) => {
+    server.intercept = (_, response) => {
+      sendJson(response, code, body);
+      return true;
+    };
+    const error = await status(open(CLIENT)).catch((error) => error);
+    expect(error.message).toMatch(message);
+    expect(inspect(error, { depth: null })).not.toMatch(/hunter2|dose-/);
+  });
+
   it("does not take a missing permission for a bad token", async () => {
     server.mount("/closed", (_, response) => sendJson(response, 403, { error_code: "PERMISSION_DENIED" }));
     expect((await open(CLIENT).fetch("/closed")).status).toBe(403);
@@ -149,7 +164,7 @@ describe("logging in", () => {
       .get("location")
       .replace("localhost", "127.0.0.1");
     expect((await fetch(back.replace("state=", "state=x"))).status).toBe(404);
-    expect(await (await fetch(back)).text()).toContain("close this tab");
+    expect(await (await fetch(`${back}&iss=https://first-name.invalid/oidc`)).text()).toContain("close this tab");
     expect(await first).toBe(200);
     server.expireTokens();
     expect(await status(workspace)).toBe(200);

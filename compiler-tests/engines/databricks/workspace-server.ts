@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { inject } from "vitest";
 
 export const TOKEN = "dapi-personal-7c1e";
-export const CLIENT = { client_id: "robot", client_secret: "dose-robot-93ab" };
+export const CLIENT = { client_id: "robot-7", client_secret: "dose-robot-93ab" };
 export const WAREHOUSE = "1234567890abcdef";
 
 export function sendJson(response, status, body, headers = {}) {

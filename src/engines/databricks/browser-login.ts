@@ -1,46 +1,61 @@
-import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
+import * as oauth from "oauth4webapi";
 import { fail } from "../../base/diagnostics/diagnostic.js";
-import { requestToken, type Token } from "./oauth.js";
+import { loginService, requestToken, type Token } from "./oauth.js";
 import type { HostAgent } from "./transport.js";
 
 /** The public client that every workspace knows, and the ports to which it may redirect. */
 const CLIENT_ID = "databricks-cli";
 const [FIRST_PORT, LAST_PORT] = [8020, 8040];
-const PATIENCE_MS = 300_000;
+const LOGIN_TIMEOUT_MS = 300_000;
 
-/** The authorization code flow with PKCE. The browser opens only if `previous` cannot be refreshed. */
+/** Logs a person in. The browser opens only if `previous` cannot be refreshed. */
 export async function browserToken(
   agent: HostAgent,
   clientId: string | undefined,
   previous: Token | undefined,
   signal: AbortSignal | undefined,
 ): Promise<Token> {
-  const client_id = clientId ?? CLIENT_ID;
-  const refresh_token = previous?.refreshToken;
-  if (refresh_token) {
-    const token = await requestToken(agent, { grant_type: "refresh_token", client_id, refresh_token }, signal);
-    if (typeof token !== "string") return { ...token, refreshToken: token.refreshToken ?? refresh_token };
+  const client = { client_id: clientId ?? CLIENT_ID };
+  const refreshToken = previous?.refreshToken;
+  if (refreshToken) {
+    const token = await requestToken(agent, client, signal, (service, options) =>
+      oauth.refreshTokenGrantRequest(service, client, oauth.None(), refreshToken, options),
+    );
+    if (!("refused" in token)) return { ...token, refreshToken: token.refreshToken ?? refreshToken };
   }
-  const [code_verifier, state] = [randomBytes(32).toString("base64url"), randomBytes(16).toString("base64url")];
-  const { server, redirect_uri } = await listen();
+  return logIn(agent, client, signal);
+}
+
+/** The authorization code flow with PKCE. */
+async function logIn(agent: HostAgent, client: oauth.Client, signal: AbortSignal | undefined): Promise<Token> {
+  const [verifier, state] = [oauth.generateRandomCodeVerifier(), oauth.generateRandomState()];
+  const { server, redirectUri } = await listen();
   try {
     const query = new URLSearchParams({
-      client_id,
-      redirect_uri,
+      client_id: client.client_id,
+      redirect_uri: redirectUri,
       state,
       response_type: "code",
       scope: "all-apis offline_access",
-      code_challenge: createHash("sha256").update(code_verifier).digest("base64url"),
+      code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
       code_challenge_method: "S256",
     });
-    show(`${agent.origin}/oidc/v1/authorize?${query}`);
-    const answer = await redirected(server, state, signal);
-    const code = answer.get("code") ?? refuse(answer.get("error") ?? "no code came back");
-    const form = { grant_type: "authorization_code", client_id, code, code_verifier, redirect_uri };
-    const token = await requestToken(agent, form, signal);
-    return typeof token === "string" ? refuse(token) : token;
+    showLoginPage(`${agent.origin}/oidc/v1/authorize?${query}`);
+    const answer = await waitForRedirect(server, state, signal);
+    const code = answer.get("code") || refuse(answer.get("error") ?? "no code came back");
+    // `iss` is left out, because a workspace that is reached under a second name may give its first name there.
+    const checked = oauth.validateAuthResponse(
+      loginService(agent),
+      client,
+      new URLSearchParams({ code, state }),
+      state,
+    );
+    const token = await requestToken(agent, client, signal, (service, options) =>
+      oauth.authorizationCodeGrantRequest(service, client, oauth.None(), checked, redirectUri, verifier, options),
+    );
+    return "refused" in token ? refuse(token.refused) : token;
   } finally {
     server.close();
   }
@@ -49,23 +64,27 @@ export async function browserToken(
 const refuse = (reason: string): never =>
   fail("loginRefused", `The login in the browser failed: ${reason}.`, undefined, "Run the command again.");
 
-async function listen(): Promise<{ server: Server; redirect_uri: string }> {
+async function listen(): Promise<{ server: Server; redirectUri: string }> {
   for (let port = FIRST_PORT; port <= LAST_PORT; port++) {
     const server = createServer().listen(port, "127.0.0.1");
     const isFree = await once(server, "listening").catch(() => false);
-    if (isFree) return { server, redirect_uri: `http://localhost:${port}` };
+    if (isFree) return { server, redirectUri: `http://localhost:${port}` };
   }
   return refuse(`the ports ${FIRST_PORT} to ${LAST_PORT} are all in use`);
 }
 
-function show(url: string): void {
+function showLoginPage(url: string): void {
   process.stderr.write(`Log in to Databricks at ${url}\n`);
   if (!process.stderr.isTTY) return;
-  // Where no browser starts, the address is still there to be copied.
+  // If no browser starts, the user can still copy the address.
   import("open").then(async ({ default: open }) => (await open(url)).on("error", () => {})).catch(() => {});
 }
 
-async function redirected(server: Server, state: string, signal: AbortSignal | undefined): Promise<URLSearchParams> {
+async function waitForRedirect(
+  server: Server,
+  state: string,
+  signal: AbortSignal | undefined,
+): Promise<URLSearchParams> {
   server.on("request", ({ url = "" }, reply) => {
     const answer = new URLSearchParams(url.slice(url.indexOf("?") + 1));
     const isOurs = answer.get("state") === state;
@@ -75,7 +94,7 @@ async function redirected(server: Server, state: string, signal: AbortSignal | u
   });
   const timer = setTimeout(
     () => server.emit("answer", new URLSearchParams({ error: "it took too long" })),
-    PATIENCE_MS,
+    LOGIN_TIMEOUT_MS,
   );
   const [answer] = await once(server, "answer", { signal }).finally(() => clearTimeout(timer));
   return answer;

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { fail } from "../../base/diagnostics/diagnostic.js";
-import { fieldsOf, type Token } from "./oauth.js";
+import type { Token } from "./oauth.js";
 import type { Environment } from "./settings.js";
 
 /** The token of `databricks auth login`. The CLI keeps and refreshes it, and Databricks' SDKs ask it in the same way. */
@@ -34,4 +34,13 @@ export async function cliToken(
   const { access_token, expiry } = fieldsOf(stdout);
   if (typeof access_token !== "string") return refuse("the Databricks CLI printed no token.");
   return { value: access_token, expiresAt: Date.parse(String(expiry)) || Number.POSITIVE_INFINITY };
+}
+
+/** The fields of a JSON object. Any other text has none. */
+function fieldsOf(text: string): Readonly<Record<string, unknown>> {
+  try {
+    return Object(JSON.parse(text));
+  } catch {
+    return {};
+  }
 }

@@ -1,3 +1,4 @@
+import * as oauth from "oauth4webapi";
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { EngineError } from "../engine.js";
 import type { HostAgent } from "./transport.js";
@@ -9,43 +10,70 @@ export interface Token {
   readonly refreshToken?: string;
 }
 
-/** The fields of a JSON object; none if `text` is something else. */
-export function fieldsOf(text: string): Readonly<Record<string, unknown>> {
-  try {
-    return Object(JSON.parse(text));
-  } catch {
-    return {};
-  }
+export interface Refusal {
+  /** The login service's reason, such as `invalid_client`. */
+  readonly refused: string;
 }
 
-/** Asks the workspace's own token endpoint. A refusal is returned, as its reason. */
+const DEFAULT_LIFETIME_SECONDS = 3600;
+
+export const loginService = ({ origin }: HostAgent): oauth.AuthorizationServer => ({
+  issuer: `${origin}/oidc`,
+  token_endpoint: `${origin}/oidc/v1/token`,
+});
+
+/**
+ * Asks the workspace's login service for a token. `grant` is one of the library's functions that request a token.
+ * The options that it is given make it send through `agent`.
+ */
 export async function requestToken(
   agent: HostAgent,
-  form: Record<string, string>,
+  client: oauth.Client,
   signal: AbortSignal | undefined,
-  headers: Record<string, string> = {},
-): Promise<Token | string> {
-  const reply = await agent.send("/oidc/v1/token", {
-    method: "POST",
-    headers: { ...headers, "content-type": "application/x-www-form-urlencoded" },
-    body: new URLSearchParams(form).toString(),
-    signal,
+  grant: (service: oauth.AuthorizationServer, options: oauth.TokenEndpointRequestOptions) => Promise<Response>,
+): Promise<Token | Refusal> {
+  const service = loginService(agent);
+  const reply = await grant(service, {
+    headers: { "user-agent": "mda" },
+    [oauth.customFetch]: (url, { method, headers, body }) =>
+      agent.send(url, { method, headers, body: String(body), signal }),
   });
   if (reply.status === 429 || reply.status >= 500)
     throw new EngineError(`The workspace's login service answers with HTTP ${reply.status}.`, "lost");
-  const { access_token, expires_in, refresh_token, error } = fieldsOf(await reply.text());
-  if (reply.ok && typeof access_token === "string") {
+  try {
+    const granted = await oauth.processGenericTokenEndpointResponse(service, client, reply);
     return {
-      value: access_token,
-      expiresAt: Date.now() + 1000 * (Number(expires_in) || 3600),
-      refreshToken: typeof refresh_token === "string" ? refresh_token : undefined,
+      value: granted.access_token,
+      expiresAt: Date.now() + 1000 * (granted.expires_in || DEFAULT_LIFETIME_SECONDS),
+      refreshToken: granted.refresh_token,
     };
+  } catch (error) {
+    // The library's errors hold the whole reply, which may hold a token, so none of them is passed on.
+    if (error instanceof oauth.ResponseBodyError) return { refused: error.error };
+    if (reply.status === 401) return { refused: "HTTP 401" };
+    return fail(
+      "invalidWorkspace",
+      `${agent.origin} gives no token, but HTTP ${reply.status}.`,
+      undefined,
+      "Check that this is the address of a workspace, and that its IP access list admits you.",
+    );
   }
-  if (typeof error === "string" || reply.status === 401) return String(error ?? "HTTP 401");
-  return fail(
-    "invalidWorkspace",
-    `${agent.origin} gives no token, but HTTP ${reply.status}.`,
-    undefined,
-    "Check that this is the address of a workspace, and that its IP access list admits you.",
+}
+
+/**
+ * Logs in as a service principal. `basic` is `id:secret` in Base64, the form that Databricks documents. The library's
+ * own `ClientSecretBasic` would first escape the hyphens that every client id has.
+ */
+export function servicePrincipalToken(
+  agent: HostAgent,
+  clientId: string,
+  basic: string,
+  signal: AbortSignal | undefined,
+): Promise<Token | Refusal> {
+  const client = { client_id: clientId };
+  const authenticate: oauth.ClientAuth = (_service, _client, _body, headers) =>
+    headers.set("authorization", `Basic ${basic}`);
+  return requestToken(agent, client, signal, (service, options) =>
+    oauth.clientCredentialsGrantRequest(service, client, authenticate, { scope: "all-apis" }, options),
   );
 }

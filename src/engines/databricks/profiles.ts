@@ -4,7 +4,10 @@ import { messageOf } from "../../base/support/text.js";
 
 export type Profile = Map<string, string>;
 
-/** The sections of a `.databrickscfg`. A message never quotes a line, which may hold a credential. */
+/**
+ * Reads the sections of a `.databrickscfg`. A message never quotes a line, because it may hold a credential.
+ * The package ini reads another dialect: it cuts a secret at `#` or `;`, and does not know `key: value`.
+ */
 export function readProfiles(path: string): Map<string, Profile> {
   let text: string;
   try {

@@ -1,7 +1,7 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { browserToken } from "./browser-login.js";
 import { cliToken } from "./cli-login.js";
-import { requestToken, type Token } from "./oauth.js";
+import { servicePrincipalToken, type Token } from "./oauth.js";
 import { type DatabricksConfig, type Environment, type WorkspaceSettings, workspaceSettings } from "./settings.js";
 import { type Call, HostAgent } from "./transport.js";
 
@@ -103,9 +103,8 @@ export class Workspace {
       case "oauth-m2m": {
         const basic = Buffer.from(`${login.clientId}:${login.clientSecret}`).toString("base64");
         this.#secrets.add(basic);
-        const form = { grant_type: "client_credentials", scope: "all-apis" };
-        const token = await requestToken(this.agent, form, signal, { authorization: `Basic ${basic}` });
-        return typeof token === "string" ? this.refuse(token) : token;
+        const token = await servicePrincipalToken(this.agent, login.clientId, basic, signal);
+        return "refused" in token ? this.refuse(token.refused) : token;
       }
     }
   }
