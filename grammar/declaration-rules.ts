@@ -1,8 +1,7 @@
-import type { IToken, TokenType } from "chevrotain";
+import { type IToken, isRecognitionException, type TokenType, tokenMatcher } from "chevrotain";
 import { type Diagnostic, diagnostic } from "../src/base/diagnostics/diagnostic.js";
 import type { SourceFile } from "../src/base/diagnostics/source.js";
 import { didYouMean } from "../src/base/support/text.js";
-import { isRecognitionException, tokenMatcher } from "./chevrotain.js";
 import { describeToken, SyntaxProblem } from "./errors.js";
 import { ExpressionRules, payloadOf } from "./expression-rules.js";
 import type { Declaration, DeclarationBody, Entry, Expression, Template, TestClause } from "./syntax-tree.js";

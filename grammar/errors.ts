@@ -1,5 +1,4 @@
-import type { IParserErrorMessageProvider, IToken } from "chevrotain";
-import { EOF, tokenLabel } from "./chevrotain.js";
+import { EOF, type IParserErrorMessageProvider, type IToken, tokenLabel } from "chevrotain";
 
 /** A syntax error that a rule finds by looking, where no token failed to match. */
 export class SyntaxProblem extends Error {

@@ -1,6 +1,5 @@
-import type { IToken, TokenType } from "chevrotain";
+import { EmbeddedActionsParser, EOF, type IToken, type TokenType, tokenMatcher } from "chevrotain";
 import { SourceFile, type Span } from "../src/base/diagnostics/source.js";
-import { EmbeddedActionsParser, EOF, tokenMatcher } from "./chevrotain.js";
 import { describeToken, errorMessages, SyntaxProblem } from "./errors.js";
 import type { Argument, Entry, Expression, LiteralValue, Template } from "./syntax-tree.js";
 import * as T from "./tokens.js";

@@ -1,5 +1,4 @@
-import type { TokenType } from "chevrotain";
-import { createToken, Lexer } from "./chevrotain.js";
+import { createToken, Lexer, type TokenType } from "chevrotain";
 
 const category = (name: string, label: string, categories: TokenType[] = []): TokenType =>
   createToken({ name, label, pattern: Lexer.NA, categories });

@@ -1,12 +1,17 @@
 // Loaded with --import. It makes one stage of the compiler compute for ever, and says when that has begun.
-import { writeSync } from "node:fs";
-import { RowProgram } from "../../dist/src/compiler/signals/rows/row-program.js";
-import { Evaluator } from "../../dist/src/language/analysis/evaluator.js";
+// The command is bundled and does not export its classes, so a loader hook adds a line to the chunk that holds one.
+import { register } from "node:module";
 
-function computeForEver() {
-  writeSync(2, "stuck\n");
-  for (;;);
-}
+const [className, method] =
+  process.env.ENDLESS_STAGE === "analysis" ? ["Evaluator", "evaluate"] : ["RowProgram", "apply"];
 
-if (process.env.ENDLESS_STAGE === "analysis") Evaluator.prototype.evaluate = computeForEver;
-else RowProgram.prototype.apply = computeForEver;
+const patch = `${className}.prototype.${method} = () => { require("node:fs").writeSync(2, "stuck\\n"); for (;;); };`;
+
+const hooks = `
+  export async function load(url, context, next) {
+    const loaded = await next(url, context);
+    const source = String(loaded.source);
+    return source.includes("var ${className} = class") ? { ...loaded, source: source + ${JSON.stringify(patch)} } : loaded;
+  }`;
+
+register(`data:text/javascript,${encodeURIComponent(hooks)}`);

@@ -62,7 +62,7 @@ describe("the package", () => {
     );
     symlinkSync(join(ROOT, "node_modules"), join(clone, "node_modules"));
     mkdirSync(join(clone, "dist/src"), { recursive: true });
-    writeFileSync(join(clone, "dist/src/stale.js"), "");
+    writeFileSync(join(clone, "dist/src/stale.d.ts"), "");
     [packed] = JSON.parse(await call(clone, "npm", "pack", "--json", "--foreground-scripts=false"));
     project = await installed(join(clone, packed.filename));
   });
@@ -73,8 +73,15 @@ describe("the package", () => {
       /^(package\.json|README\.md|LICENSE|docs\/.+|grammar\/mda\.tmLanguage\.json|examples\/[^/]+\.(md|mda))$/.test(
         path,
       ) ||
+      path.startsWith("dist/bundle/") ||
       (path.startsWith("dist/") && existsSync(join(ROOT, path.slice(5).replace(/\.(d\.ts|js)$/, ".ts"))));
     expect(paths.filter((path) => !isWanted(path))).toEqual([]);
+  });
+
+  it("holds the licences of the packages that it bundles", () => {
+    const notices = readFileSync(join(project, "node_modules/mda/dist/bundle/THIRD-PARTY-NOTICES.txt"), "utf8");
+    for (const name of ["chevrotain", "lodash-es", "zod"])
+      expect(notices).toMatch(new RegExp(`^${name} \\d.*\\n\\n\\s*(Apache License|Copyright|MIT License)`, "m"));
   });
 
   it("depends on all that it imports", () => {
@@ -85,7 +92,7 @@ describe("the package", () => {
       .join("\n")
       .matchAll(/(?:^(?:import|export) .* from |\bimport\(|meta\.url\)\()"((?:@[\w-]+\/)?[a-z][\w-]*)[/"]/gm);
     const names = [...new Set([...imports].map(([, name]) => name))];
-    expect(names).toContain("commander");
+    expect(names).toContain("@duckdb/node-api");
     expect(names.filter((name) => !(name in manifest.dependencies))).toEqual([]);
   });
 

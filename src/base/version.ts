@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 
-// The build lies one folder deeper than the source.
-const manifest = ["../../package.json", "../../../package.json"]
+// This code runs from the source, from the build and from bundles, which lie at different depths below package.json.
+const manifest = ["../package.json", "../../package.json", "../../../package.json"]
   .map((path) => new URL(path, import.meta.url))
   .find(existsSync);
 

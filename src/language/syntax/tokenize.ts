@@ -1,5 +1,4 @@
-import type { IToken, TokenType } from "chevrotain";
-import { Lexer, tokenMatcher } from "../../../grammar/chevrotain.js";
+import { type IToken, Lexer, type TokenType, tokenMatcher } from "chevrotain";
 import type { TokenPayload } from "../../../grammar/expression-rules.js";
 import * as T from "../../../grammar/tokens.js";
 import { type Diagnostic, diagnostic, MdaError } from "../../base/diagnostics/diagnostic.js";
