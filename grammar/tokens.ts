@@ -43,7 +43,9 @@ export const DECLARATION_WORDS = [
   "test",
 ] as const;
 
-/** The lexer finds words; `tokenize` gives these their own types. Those in the `Name` category are contextual. */
+/**
+ * The lexer finds words; `tokenize` gives these their own types. A keyword in the `Name` category may also be a name.
+ */
 export const Keyword = {
   ...words(["and", "or", "not"], [Key]),
   ...words(["in"], [Key, Comparison]),
@@ -104,8 +106,22 @@ export const OpenBrace = symbol("OpenBrace", "{");
 export const CloseBrace = symbol("CloseBrace", "}");
 
 export const VOCABULARY: TokenType[] = [
-  ...[Space, LineComment, BlockComment, Word, Quantity, Time, Text, QuotedName, Foreign, Compare],
+  Space,
+  LineComment,
+  BlockComment,
+  Word,
+  Quantity,
+  Time,
+  Text,
+  QuotedName,
+  Foreign,
+  Compare,
   ...symbols,
-  ...[Key, Name, Literal, Comparison, Additive, Multiplicative],
+  Key,
+  Name,
+  Literal,
+  Comparison,
+  Additive,
+  Multiplicative,
   ...Object.values(Keyword),
 ];

@@ -8,7 +8,9 @@ interface Description {
   readonly examples: readonly string[];
 }
 
-/** `action` gives the exit status. It loads its own code, so that the other commands start quickly. */
+/**
+ * `action` returns the exit status. It should load its code with `import()`, so that the other commands start quickly.
+ */
 export function addCommand<Subject, Given>(
   parent: Command,
   { usage, summary, examples }: Description,

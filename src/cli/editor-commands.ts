@@ -39,15 +39,18 @@ export function addEditorCommands(program: Command): void {
   withData(serve).option("--stdio", "talk over standard input and output, which is also the default");
 }
 
-/** One file that cannot be read does not hide the others. What concerns several is told once. */
+/**
+ * Collects the diagnostics of all files, even if one cannot be read. A diagnostic that several files share is listed
+ * once.
+ */
 async function diagnosticsOf(
   files: readonly string[],
-  treat: (file: string) => Promise<Diagnostic[]>,
+  processFile: (file: string) => Promise<Diagnostic[]>,
 ): Promise<Diagnostic[]> {
   const found: (readonly Diagnostic[])[] = [];
   for (const file of files) {
     try {
-      found.push(await treat(file));
+      found.push(await processFile(file));
     } catch (error) {
       if (!(error instanceof MdaError)) throw error;
       found.push(error.diagnostics);
@@ -90,7 +93,7 @@ async function formatCommand(paths: string[], flags: FormatFlags): Promise<numbe
   return exitStatusOf(diagnostics) || (flags.check && changed.length > 0 ? 1 : 0);
 }
 
-/** It has no argument, so its flags come first. The server ends the process itself. */
+/** `mda lsp` has no argument, so commander passes the flags first. The server ends the process itself. */
 async function serveCommand(flags: Flags): Promise<number> {
   const { serve } = await import("../editor/lsp/server.js");
   serve(optionsOf(flags));

@@ -86,7 +86,7 @@ async function unlockCommand(file: string, flags: Flags): Promise<number> {
   return 0;
 }
 
-/** A file with mistakes, or none, still has a source to list. */
+/** The silver tables can be listed even if the report has mistakes, or if no file is named. */
 async function catalogCommand(file: string | undefined, flags: Flags): Promise<number> {
   const { openProject } = await import("../language/project.js");
   const project =

@@ -16,11 +16,14 @@ export function onFirstInterrupt(cleanUp: () => void): void {
     process.off("SIGINT", interrupt).kill(process.pid, "SIGINT");
   };
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
-  // A closed terminal may send several, and none of them asks to skip the cleaning up.
+  // A closed terminal may send SIGHUP several times, which must not cut the cleaning up short.
   process.on("SIGHUP", () => first === undefined && interrupt());
 }
 
-/** For `catch`: after an interrupt, an error is shown, but must not decide the exit status. */
+/**
+ * Returns a handler for `catch`. After an interrupt it only shows the error, so that the interrupt decides the exit
+ * status.
+ */
 export function showIfInterrupted(signal: AbortSignal): (error: unknown) => undefined {
   return (error) => {
     if (!signal.aborted || !(error instanceof MdaError)) throw error;

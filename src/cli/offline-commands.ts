@@ -8,6 +8,7 @@ import { BUNDLE_FILE, DESCRIPTION_FILE } from "../compiler/output/job/names.js";
 import type { Manifest } from "../compiler/output/manifest.js";
 import { computesSignals, VERDICT } from "../compiler/plan/plan.js";
 import { bundle } from "../runtime/jobs/index.js";
+import { DIALECTS } from "../sql/dialects.js";
 import { addCommand } from "./command.js";
 import { type Flags, formatOption, optionsOf, withData, withMode } from "./options.js";
 import { printDiagnostics, printJson, printLines } from "./terminal.js";
@@ -15,7 +16,7 @@ import { printDiagnostics, printJson, printLines } from "./terminal.js";
 const BUNDLE_FILES = [BUNDLE_FILE, DESCRIPTION_FILE];
 
 const targetOption = (): Option =>
-  new Option("--target <engine>", "the SQL dialect").choices(["spark", "databricks", "duckdb"]).default("spark");
+  new Option("--target <engine>", "the SQL dialect").choices(Object.keys(DIALECTS)).default("spark");
 
 export function addOfflineCommands(program: Command): void {
   const compile = addCommand(
@@ -74,7 +75,10 @@ async function compileCommand(file: string, flags: Flags): Promise<number> {
   return 0;
 }
 
-/** The units of an earlier compilation would be run with the new ones. Nothing else in the folder is ours. */
+/**
+ * The files of an earlier compilation, which are deleted so that nobody runs them with the new ones. Other files in the
+ * folder are the user's.
+ */
 function earlierFiles(manifestPath: string): string[] {
   if (!existsSync(manifestPath)) return [];
   const { schema, units } = readJson<Manifest>(manifestPath);

@@ -4,12 +4,13 @@ import { filesBelow, isFolder } from "../base/support/folders.js";
 import { isDurationUnit, NANOS_PER_UNIT } from "../base/support/time.js";
 import type { ProjectOptions } from "../language/project.js";
 import type { ModeOptions } from "../runtime/run/mode.js";
+import type { Target } from "../sql/dialects.js";
 
 /** The flags of all commands, as commander gives them. */
 export interface Flags extends Omit<ProjectOptions, "params">, ModeOptions {
   readonly param?: Record<string, string>;
   readonly format?: "text" | "json" | "html";
-  readonly target?: "spark" | "databricks" | "duckdb";
+  readonly target?: Target;
   readonly out?: string;
   readonly export?: string;
   readonly dryRun?: boolean;
@@ -77,7 +78,7 @@ export const timeoutOption = (): Option =>
 export const formatOption = (...formats: string[]): Option =>
   new Option("--format <format>", "of the result").choices(formats).default("text");
 
-/** The files themselves, and the .mda files in and below the folders. */
+/** The reports that these paths stand for: each file itself, and the .mda files in and below each folder. */
 export function reportsIn(paths: readonly string[]): string[] {
   const files = (paths.length > 0 ? paths : ["."]).flatMap((path) =>
     isFolder(path) ? filesBelow(path, /^(\.|node_modules$)/).filter((file) => file.endsWith(".mda")) : [path],

@@ -5,7 +5,8 @@ import { printDiagnostics } from "./terminal.js";
 /** Makes a result that cannot be written an error with exit status 2, and lets the command end in good order. */
 export function guardOutputStreams(): void {
   const { stdout, stderr } = process;
-  // To a file, Node writes once and ignores how much was taken, so a disk that fills up would cut the result in silence.
+  // To a file, Node writes once and ignores how much was taken, so a disk that fills up would cut the result in
+  // silence.
   if (fstatSync(stdout.fd).isFile()) stdout._write = writeWhole;
 
   let hasFailed = false;
@@ -19,7 +20,7 @@ export function guardOutputStreams(): void {
       process.exitCode = 2;
     });
   });
-  // There is nowhere to tell of this, and the exit status still says how the command went.
+  // A failure of stderr cannot be reported anywhere, and the exit status still says how the command went.
   stderr.on("error", () => undefined);
 }
 

@@ -79,7 +79,7 @@ async function render(report: RunReport, format: ReportFormat, colour = false): 
   return format === "text" ? renderText(report, { colour }) : (format === "json" ? renderJson : renderHtml)(report);
 }
 
-/** Its diagnostics go to stderr, and the report to stdout. */
+/** Prints a report to stdout, and its diagnostics to stderr. */
 export async function printReport(report: RunReport, format: ReportFormat = "text"): Promise<void> {
   printDiagnostics(report.diagnostics);
   process.stdout.write(await render(report, format, usesColour(process.stdout)));
@@ -100,8 +100,14 @@ async function listCommand(name: string | undefined, { out, format, limit }: His
   if (format === "json") {
     printJson(
       runs.map(({ run_id, pipeline_id, status, intent, started_at, ended_at, duration_seconds, summary }) => ({
-        ...{ run_id, pipeline_id, status, intent },
-        ...{ started_at, ended_at, duration_seconds, summary },
+        run_id,
+        pipeline_id,
+        status,
+        intent,
+        started_at,
+        ended_at,
+        duration_seconds,
+        summary,
       })),
     );
     return 0;
@@ -123,7 +129,10 @@ async function listCommand(name: string | undefined, { out, format, limit }: His
   return 0;
 }
 
-/** A job's run that was not seen to end is looked at again. If that fails, the stored report has to do. */
+/**
+ * Returns a run's report and an exit status. If the run is a job that had not ended when it was stored, Databricks is
+ * asked again. If that fails, the stored report is returned.
+ */
 async function currentReport(runId: string | undefined, given: string | undefined): Promise<[RunReport, number]> {
   const { DEFAULT_OUT, readRun } = await import("../run-report/store.js");
   const { readBookmark } = await import("../runtime/jobs/report/bookmarks.js");

@@ -6,8 +6,8 @@ import { checkTimeout, stoppable } from "../runtime/run/stopping.js";
 import type { Progress } from "../runtime/run/unit-runner.js";
 import type { StopReason, Task, WorkerMessage } from "./worker-messages.js";
 
-/** How long a worker that was told to stop may compute without a break. */
-const PATIENCE_MS = 1500;
+/** How long a worker that was told to stop may stay silent before it is ended by force. */
+const FORCE_STOP_MS = 1500;
 
 interface Hooks {
   readonly signal: AbortSignal;
@@ -27,13 +27,14 @@ export function supervise(command: Task["command"], file: string, given: Task["o
 
 /** A worker is asked to stop. If it is too busy to do so, and has nothing to clean up yet, it is ended by force. */
 async function watch(task: Task, { signal, onProgress, onStart }: Hooks): Promise<RunReport> {
+  // scripts/bundle.mjs puts the bundled worker where this path finds it.
   const worker = new Worker(new URL("./worker.js", import.meta.url), { workerData: task });
   let started: RunReport | undefined;
-  let isEngaged = false;
-  let patience: NodeJS.Timeout | undefined;
+  let needsCleanup = false;
+  let forceStop: NodeJS.Timeout | undefined;
   const stop = (): void => {
     worker.postMessage(signal.reason);
-    patience = setTimeout(() => isEngaged || worker.terminate(), PATIENCE_MS);
+    forceStop = setTimeout(() => needsCleanup || worker.terminate(), FORCE_STOP_MS);
   };
   if (signal.aborted) stop();
   signal.addEventListener("abort", stop);
@@ -45,21 +46,21 @@ async function watch(task: Task, { signal, onProgress, onStart }: Hooks): Promis
         started = message.report;
         onStart?.(started);
       } else if (message.kind === "progress") onProgress(message.unit);
-      else if (message.kind === "engaged") isEngaged = true;
-      else if (message.kind === "stopping") patience?.refresh();
+      else if (message.kind === "needs cleanup") needsCleanup = true;
+      else if (message.kind === "stopping") forceStop?.refresh();
       else if (message.kind === "ended") resolve(message.report);
       else reject(new MdaError(message.diagnostics));
     });
   }).finally(() => {
     signal.removeEventListener("abort", stop);
-    clearTimeout(patience);
+    clearTimeout(forceStop);
   });
   if (report) return report;
   if (!signal.aborted) throw new Error("Internal error: the run's thread ended without a result");
   return reportOfStop(task, signal.reason, started);
 }
 
-/** Ends the report that the worker had stored. Without one, there is only an error to show. */
+/** Marks the report that the worker had stored as stopped. If it had stored none, this throws the error instead. */
 function reportOfStop({ options }: Task, reason: StopReason, started: RunReport | undefined): RunReport {
   const cause = reason === "cancelled" ? "was cancelled" : `took longer than ${options.timeoutSeconds} s`;
   const stopped = diagnostic("runStopped", `The run ${cause}. It was still compiling, and changed nothing.`);

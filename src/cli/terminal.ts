@@ -20,13 +20,13 @@ export function printDiagnostics(
   for (const each of diagnostics) stream.write(`${renderDiagnostic(each, { colour: usesColour(stream) })}\n\n`);
 }
 
-/** 0: all well. 1: the definitions or the data failed. 2: it could not run. */
+/** Returns 0 if all is well, 1 if the definitions or the data have errors, and 2 if the command could not run. */
 export function exitStatusOf(diagnostics: readonly Diagnostic[]): number {
   const isEnvironmental = ({ code }: Diagnostic): boolean => CATALOGUE[kindOfCode(code) ?? "usage"].environmental;
   return diagnostics.some(isEnvironmental) ? 2 : hasErrors(diagnostics) ? 1 : 0;
 }
 
-/** One line that is rewritten in place, on a terminal only. */
+/** Rewrites the progress line in place. It shows nothing unless stderr is a terminal. */
 export function showProgress(text: string): void {
   if (process.stderr.isTTY && process.env.TERM !== "dumb") process.stderr.write(`\r\x1b[K${text}`);
 }

@@ -7,7 +7,7 @@ import { addCommand } from "./command.js";
 import { type Flags, optionsOf, withData } from "./options.js";
 import { printDiagnostics, printLines } from "./terminal.js";
 
-/** By this line a module is known to be ours, and may be replaced. */
+/** Marks a module as generated. Only a file with this line may be replaced. */
 const HEADING = "// Made by `mda types`. Do not edit.";
 
 export function addTypesCommand(program: Command): void {

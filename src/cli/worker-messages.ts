@@ -18,9 +18,11 @@ export type WorkerMessage =
   /** A run has stored its first report, or a job has started. */
   | { readonly kind: "started"; readonly report: RunReport }
   | { readonly kind: "progress"; readonly unit: Parameters<Progress>[0] }
-  /** From now on it may hold a lease or change gold, so it has to clean up after itself. */
-  | { readonly kind: "engaged" }
-  /** It has been told to stop, and is not stuck in a computation. */
+  /**
+   * From now on the worker may hold a lease or change gold, so it must be left to clean up and not be ended by force.
+   */
+  | { readonly kind: "needs cleanup" }
+  /** The worker has been told to stop, and is not stuck in a computation. */
   | { readonly kind: "stopping" }
   | { readonly kind: "ended"; readonly report: RunReport }
   | { readonly kind: "refused"; readonly diagnostics: readonly Diagnostic[] };

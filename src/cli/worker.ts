@@ -11,7 +11,7 @@ const HEARTBEAT_MS = 100;
 const send = (message: WorkerMessage): void => parentPort?.postMessage(message);
 
 async function perform({ command, file, options: given }: Task, signal: AbortSignal): Promise<RunReport> {
-  const onEngage = (): void => send({ kind: "engaged" });
+  const onEngage = (): void => send({ kind: "needs cleanup" });
   const onStart = (report: RunReport): void => send({ kind: "started", report });
   const onProgress: Progress = (unit) => {
     onEngage();
@@ -25,7 +25,7 @@ async function perform({ command, file, options: given }: Task, signal: AbortSig
   return runProject(await openProject(file, options), options, { onStart });
 }
 
-// A worker's streams only lead to those of the process, and a login asks whether someone is watching.
+// A worker's stderr does not know that it leads to a terminal, but the browser login needs to know.
 process.stderr.isTTY = isatty(2);
 
 const stop = new AbortController();

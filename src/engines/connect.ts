@@ -5,7 +5,10 @@ import type { Settings } from "../base/config/settings.js";
 import { fail } from "../base/diagnostics/diagnostic.js";
 import type { Engine } from "./engine.js";
 
-/** `out` holds the embedded database, unless the config names one; without it, DuckDB runs in memory. */
+/**
+ * Connects to the engine that the settings name. DuckDB's database lies in the folder `out`, unless the config names a
+ * file. Without `out`, DuckDB runs in memory.
+ */
 export async function connect(
   { engine, folder }: Settings,
   out: string | undefined,
@@ -13,13 +16,25 @@ export async function connect(
 ): Promise<Engine> {
   const expand = (text: string): string =>
     expandEnvironment(text, (message) => fail("invalidConfig", `engine: ${message}`));
-  // Each driver takes a while to load.
-  if (engine.type === "spark") return new (await import("./spark.js")).SparkEngine(expand(engine.remote));
-  if (engine.type === "databricks") {
-    const workspace = (await import("./databricks/workspace.js")).resolveWorkspace(engine);
-    return new (await import("./databricks/engine.js")).DatabricksEngine(workspace);
+  // Each driver takes a while to load, so only the one that is needed is imported.
+  switch (engine.type) {
+    case "spark": {
+      const { SparkEngine } = await import("./spark.js");
+      return new SparkEngine(expand(engine.remote));
+    }
+    case "databricks": {
+      const workspace = (await import("./databricks/workspace.js")).resolveWorkspace(engine);
+      const { DatabricksEngine } = await import("./databricks/engine.js");
+      return new DatabricksEngine(workspace);
+    }
+    case "duckdb": {
+      const path = out && (engine.database ? resolve(folder, expand(engine.database)) : resolve(out, "mda.duckdb"));
+      const { DuckDbEngine } = await import("./duckdb.js");
+      return DuckDbEngine.open(
+        path && (!readOnly || existsSync(path)) ? path : undefined,
+        readOnly,
+        engine.memory_limit,
+      );
+    }
   }
-  const path = out && (engine.database ? resolve(folder, expand(engine.database)) : resolve(out, "mda.duckdb"));
-  const { DuckDbEngine } = await import("./duckdb.js");
-  return DuckDbEngine.open(path && (!readOnly || existsSync(path)) ? path : undefined, readOnly, engine.memory_limit);
 }

@@ -3,9 +3,9 @@ import { Printer } from "../sql/printer.js";
 import type { Query, Relation, Statement } from "../sql/tree.js";
 import { type Engine, EngineError, type Row } from "./engine.js";
 import { grantHint } from "./spark-errors.js";
-import { clearingLeftovers } from "./spark-leftovers.js";
+import { statementsToClearLeftovers } from "./spark-leftovers.js";
 
-/** An engine that takes SQL trees. */
+/** Prints SQL trees in an engine's dialect, and runs them there. */
 export class Session {
   private readonly printer: Printer;
 
@@ -17,30 +17,33 @@ export class Session {
     this.printer = new Printer(engine.dialect, runId);
   }
 
-  /** For cleaning up after this session has been aborted. */
+  /** A session that ignores the abort signal, for cleaning up after this one has been aborted. */
   uninterruptible(): Session {
     return new Session(this.engine, this.runId);
   }
 
   async run(statement: Statement): Promise<void> {
-    // A statement of several parts may be a transaction, which must not be left open.
+    // The signal is checked before and after the parts, because they may be a transaction that must not be left open.
     this.signal?.throwIfAborted();
     const parts = this.printer.statement(statement);
-    if (await this.engine.awaitCutOff?.(parts.at(-1) ?? "", this.signal)) return;
+    if (await this.engine.waitForLostStatement?.(parts.at(-1) ?? "", this.signal)) return;
     try {
       await this.send(parts);
     } catch (error) {
-      if (statement.kind === "createSchema" && (await this.needsNoCreating(statement.name, error))) return;
+      if (statement.kind === "createSchema" && (await this.existsDespiteRefusal(statement.name, error))) return;
       const isScratch = statement.kind === "createTableAs" && statement.mode === "scratch";
-      const clearing = isScratch && clearingLeftovers(this.engine.dialect, statement.table, error);
+      const clearing = isScratch && statementsToClearLeftovers(this.engine.dialect, statement.table, error);
       if (!clearing) throw error;
       await this.send([...clearing, ...parts]);
     }
     this.signal?.throwIfAborted();
   }
 
-  /** Someone who may write in one schema seldom may create others, and can be refused even with IF NOT EXISTS. */
-  private async needsNoCreating(schema: readonly string[], refusal: unknown): Promise<boolean> {
+  /**
+   * Whether a schema exists although creating it was refused. Unity Catalog can refuse even `IF NOT EXISTS` to a user
+   * who may only write in that schema.
+   */
+  private async existsDespiteRefusal(schema: readonly string[], refusal: unknown): Promise<boolean> {
     if (!(refusal instanceof EngineError && grantHint(refusal.message))) return false;
     return this.send([this.printer.describeSchema(schema)]).then(
       () => true,
@@ -61,7 +64,7 @@ export class Session {
     return collect(this.batches(query));
   }
 
-  /** Undefined if there is no such table. */
+  /** Returns the columns of a table, or undefined if there is no such table. */
   async describe(relation: Relation): Promise<Column[] | undefined> {
     this.signal?.throwIfAborted();
     try {

@@ -6,14 +6,14 @@ const MISSING =
 const TRANSIENT =
   /\[DELTA_(CONCURRENT_\w+|METADATA_CHANGED|PROTOCOL_CHANGED)[\].]|ExecutorLostFailure|FetchFailedException|SparkContext (was|has been) shut ?down|stopped SparkContext/;
 
-/** A statement's failure, as Spark and Databricks word it. */
+/** Turns the message with which Spark or Databricks fails a statement into an error of the right kind. */
 export function statementError(details: string): EngineError {
   // The query, its plan and a stack trace may follow, and can be very long.
   const [message = ""] = details.split(/;?\n(?:== SQL|'?[A-Z]\w+ [['`]|\+- |\tat )/);
   return new EngineError(message, MISSING.test(message) ? "missing" : TRANSIENT.test(message) ? "transient" : "failed");
 }
 
-/** What to do, if Unity Catalog has refused a statement. */
+/** If the message says that Unity Catalog has refused a statement, returns advice on the grants that mda needs. */
 export function grantHint(message: string): string | undefined {
   if (!/\b(PERMISSION_DENIED|INSUFFICIENT_PERMISSIONS)\b/.test(message)) return undefined;
   return "Ask the owner for a GRANT. mda needs USE CATALOG and USE SCHEMA, SELECT on what it reads, CREATE TABLE, SELECT and MODIFY where it writes, and CREATE SCHEMA for a new schema.";

@@ -9,14 +9,14 @@ const OCCUPIED = /\[LOCATION_ALREADY_EXISTS\].* its associated location '(.*)' a
  * CREATE refuses the folder for ever. For that error, these statements let a managed table adopt the folder, so that
  * dropping it deletes the files.
  */
-export function clearingLeftovers(dialect: Dialect, { name }: Table, error: unknown): string[] | undefined {
-  const own = name.at(-1) ?? "";
+export function statementsToClearLeftovers(dialect: Dialect, { name }: Table, error: unknown): string[] | undefined {
+  const tableName = name.at(-1) ?? "";
   const location = error instanceof EngineError ? OCCUPIED.exec(error.message)?.[1] : undefined;
-  if (!location?.toLowerCase().endsWith(`/${own.toLowerCase()}`)) return undefined;
-  const heir = [...name.slice(0, -1), `${own}_leftovers`].map(dialect.quoteName).join(".");
+  if (!location?.toLowerCase().endsWith(`/${tableName.toLowerCase()}`)) return undefined;
+  const adopter = [...name.slice(0, -1), `${tableName}_leftovers`].map(dialect.quoteName).join(".");
   return [
-    `CREATE TABLE IF NOT EXISTS ${heir} (unused INT) USING PARQUET`,
-    `ALTER TABLE ${heir} SET LOCATION ${dialect.quoteText(location)}`,
-    `DROP TABLE ${heir}`,
+    `CREATE TABLE IF NOT EXISTS ${adopter} (unused INT) USING PARQUET`,
+    `ALTER TABLE ${adopter} SET LOCATION ${dialect.quoteText(location)}`,
+    `DROP TABLE ${adopter}`,
   ];
 }

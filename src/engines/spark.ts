@@ -18,9 +18,9 @@ const REMOTE = /^sc:\/\/([\w.-]+|\[[\da-fA-F:]+\])(?::(\d{1,5}))?(?:\/?((?:;[\w.
 /** The connection broke, which says nothing about the statement. */
 const DISCONNECTED = /^Received RST_STREAM|INVALID_CURSOR\.DISCONNECTED/;
 /** The statement never arrived, the server has been restarted, or it has given the statement up. */
-const FORGOTTEN = /\[INVALID_(HANDLE|CURSOR)\./;
+const UNKNOWN_OPERATION = /\[INVALID_(HANDLE|CURSOR)\./;
 const REATTACHABLE = { reattachOptions: { reattachable: true } };
-const PATIENCE_MS = 10_000;
+const STOP_TIMEOUT_MS = 10_000;
 
 /** A statement on the server, which goes on running when its connection breaks. */
 interface Operation {
@@ -37,8 +37,8 @@ export class SparkEngine implements Engine {
   readonly sessionId = randomUUID();
   lastQueryId: string | null = null;
   hasAnswered = false;
-  /** The statement whose end has not been seen. No other starts before it has ended. */
-  private unsettled: Operation | undefined;
+  /** The statement whose end has not been seen yet. No other statement starts before it has ended. */
+  private unfinished: Operation | undefined;
   private readonly client: Client;
   private readonly headers = new Metadata();
   private readonly session: object;
@@ -65,7 +65,8 @@ export class SparkEngine implements Engine {
       "grpc.primary_user_agent": user_agent ?? "mda",
       "grpc.enable_http_proxy": isLocal ? 0 : 1,
       "grpc.use_local_subchannel_pool": 1,
-      // The runner backs off. If the channel did too, a retry would fail without having tried.
+      // The runner already waits between retries. If the gRPC channel waited too, a retry could fail without
+      // connecting.
       "grpc.initial_reconnect_backoff_ms": 100,
       "grpc.max_reconnect_backoff_ms": 200,
       // Finds a peer that has gone silent. gRPC servers hang up on clients that ask more than every 5 minutes.
@@ -77,43 +78,46 @@ export class SparkEngine implements Engine {
     for await (const data of this.arrowStreams(sql, signal)) yield readBatch(data);
   }
 
-  /** Each batch of the result, as a whole Arrow stream. */
+  /** Yields each batch of the result as a complete Arrow stream. */
   async *arrowStreams(sql: string, signal?: AbortSignal): AsyncIterable<Uint8Array> {
-    if (this.unsettled) await this.settle(this.unsettled, AbortSignal.abort());
+    if (this.unfinished) await this.waitForEnd(this.unfinished, AbortSignal.abort());
     signal?.throwIfAborted();
     const operation: Operation = { operationId: randomUUID(), sql };
-    this.unsettled = operation;
+    this.unfinished = operation;
     this.lastQueryId = operation.operationId;
     yield* this.follow(operation, "ExecutePlan", signal);
   }
 
-  async awaitCutOff(sql: string, signal?: AbortSignal): Promise<boolean> {
-    return this.unsettled?.sql === sql && !this.unsettled.isStopping && this.settle(this.unsettled, signal);
+  async waitForLostStatement(sql: string, signal?: AbortSignal): Promise<boolean> {
+    return this.unfinished?.sql === sql && !this.unfinished.isStopping && this.waitForEnd(this.unfinished, signal);
   }
 
   /** Waits for a statement's end, and tells whether it is known to have succeeded. */
-  private async settle(operation: Operation, signal: AbortSignal | undefined): Promise<boolean> {
+  private async waitForEnd(operation: Operation, signal: AbortSignal | undefined): Promise<boolean> {
     try {
       for await (const _ of this.follow(operation, "ReattachExecute", signal));
       return true;
     } catch (error) {
       const isOver = error instanceof EngineError && error.kind !== "lost";
-      if (isOver && (operation.isStopping || FORGOTTEN.test(error.message))) return false;
+      if (isOver && (operation.isStopping || UNKNOWN_OPERATION.test(error.message))) return false;
       throw error;
     }
   }
 
-  /** An operation's batches. The server ends each call after two minutes, and the next takes up where it left off. */
+  /**
+   * Yields an operation's batches. The server ends each call after two minutes, so a new call takes up where it left
+   * off.
+   */
   private async *follow(operation: Operation, first: StreamingMethod, signal?: AbortSignal): AsyncIterable<Uint8Array> {
     const { operationId, sql } = operation;
     let call: ClientReadableStream<Response> | undefined;
-    // Waiting for the server to end the call means that the statement has really stopped.
+    // After an interrupt the call stays open, because only its end shows that the statement has really stopped.
     const timers: NodeJS.Timeout[] = [];
     const interrupt = (): void => {
       operation.isStopping = true;
       const request = { operationId, interruptType: INTERRUPT_OPERATION };
       timers.push(setInterval(() => void this.send("Interrupt", request), 200));
-      timers.push(setTimeout(() => call?.cancel(), PATIENCE_MS));
+      timers.push(setTimeout(() => call?.cancel(), STOP_TIMEOUT_MS));
     };
     if (signal?.aborted) interrupt();
     signal?.addEventListener("abort", interrupt);
@@ -146,7 +150,7 @@ export class SparkEngine implements Engine {
       for (const timer of timers) clearTimeout(timer);
       signal?.removeEventListener("abort", interrupt);
       if (hasEnded) {
-        this.unsettled = undefined;
+        this.unfinished = undefined;
         void this.send("ReleaseExecute", { operationId, releaseAll: {} });
       }
     }
@@ -157,9 +161,9 @@ export class SparkEngine implements Engine {
     this.client.close();
   }
 
-  /** Best effort: the server may be gone. */
+  /** Sends a request and ignores any failure, because the server may be gone. */
   private send(name: UnaryMethod, fields: object): Promise<void> {
-    const options = { deadline: Date.now() + PATIENCE_MS };
+    const options = { deadline: Date.now() + STOP_TIMEOUT_MS };
     return new Promise((resolve) => {
       this.client.makeUnaryRequest(...method(name), { ...this.session, ...fields }, this.headers, options, () =>
         resolve(),

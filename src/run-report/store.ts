@@ -15,13 +15,13 @@ export const DEFAULT_OUT = "mda-out";
 export const pagePath = (out: string): string => join(out, "report.html");
 const reportPath = (out: string, runId: string): string => join(out, "runs", `${runId}.json`);
 
-/** Replaces an earlier snapshot of the same run. */
+/** Stores a report, in place of any that the same run stored earlier. */
 export function storeReport(out: string, report: RunReport): void {
   const path = reportPath(out, report.run_id);
   writing(path, () => writeAtomically(path, renderJson(report)));
 }
 
-/** The earlier snapshot must not go on saying `running`, so it gives up its room if both do not fit. */
+/** The run's earlier report must not go on saying `running`. If the disk has no room for both, it is deleted first. */
 export function storeFinalReport(out: string, report: RunReport): void {
   try {
     storeReport(out, report);
@@ -32,7 +32,7 @@ export function storeFinalReport(out: string, report: RunReport): void {
   }
 }
 
-/** For a report that could not be stored: only the run's status, and the reason why the rest is missing. */
+/** When the whole report cannot be stored, this stores the run's status and the reason why the rest is missing. */
 export function storeAbridged(out: string, report: RunReport): void {
   const path = reportPath(out, report.run_id);
   const abridged: RunReport = {
@@ -49,19 +49,22 @@ export function storeAbridged(out: string, report: RunReport): void {
   try {
     writeAtomically(path, JSON.stringify(abridged));
   } catch {
-    // The caller already tells that the report could not be stored.
+    // The caller has already said that the report could not be stored.
   }
 }
 
-/** A run that has stored nothing and judged nothing, such as one that was refused, leaves an earlier page in place. */
+/**
+ * Writes the HTML page. A run without results or checks to show, such as a refused one, leaves an earlier page in
+ * place.
+ */
 export function storePage(out: string, report: RunReport, hasResults: boolean, render: () => string): void {
   const path = pagePath(out);
-  const hasNews =
+  const hasSomethingToShow =
     hasResults ||
     report.status === "succeeded" ||
     report.validations.length > 0 ||
     report.artifacts.some(({ strategy }) => strategy === "gold_table");
-  if (!hasNews && existsSync(path)) return;
+  if (!hasSomethingToShow && existsSync(path)) return;
   const page = render();
   writing(path, () => writeAtomically(path, page));
 }
@@ -75,7 +78,9 @@ export function isOnPage(out: string, { run_id }: RunReport): boolean {
   }
 }
 
-/** Newest first, to the second: an id starts with its time. */
+/**
+ * The ids of the stored runs, newest first. An id starts with its time, so only runs of one second may be out of order.
+ */
 export function storedIds(out: string): string[] {
   try {
     const ids = readdirSync(join(out, "runs")).flatMap((name) => /^([^.].*)\.json$/.exec(name)?.[1] ?? []);
@@ -86,7 +91,7 @@ export function storedIds(out: string): string[] {
   }
 }
 
-/** The report, or why the file is none. */
+/** Returns the stored report, or a message that says why it cannot be read. */
 async function load(out: string, runId: string): Promise<RunReport | string> {
   const { runReportSchema } = await import("./schema.js");
   const path = reportPath(out, runId);
@@ -105,7 +110,7 @@ async function load(out: string, runId: string): Promise<RunReport | string> {
 export interface RunHistory {
   /** Newest first. */
   readonly runs: readonly RunReport[];
-  /** One for each file that was passed over. */
+  /** One warning for each file that could not be read. */
   readonly warnings: readonly Diagnostic[];
 }
 

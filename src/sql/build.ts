@@ -96,13 +96,13 @@ export const lt = binary("<");
 export const le = binary("<=");
 export const gt = binary(">");
 export const ge = binary(">=");
-/** Equal, or both NULL. */
+/** True if the two values are equal, or are both NULL. */
 export const same = binary("<=>");
 
 const literalText = (node: Expr | undefined): string | undefined =>
   node?.kind === "literal" && typeof node.value === "string" ? node.value : undefined;
 
-/** Neighbouring literals become one. */
+/** Joins texts. Literals that stand next to each other are merged into one. */
 export function concat(...parts: In[]): Expr {
   const joined: Expr[] = [];
   for (const part of parts.map(expr)) {
@@ -113,7 +113,7 @@ export function concat(...parts: In[]): Expr {
   return joined.reduce((left, right) => binary("||")(left, right));
 }
 
-/** As text, with `fallback` for NULL. */
+/** Casts a value to text, and gives `fallback` if it is NULL. */
 export function shown(value: In, fallback: string): Expr {
   const node = expr(value);
   return literalText(node) === undefined ? call("coalesce", cast(node, "string"), text(fallback)) : node;
@@ -148,7 +148,7 @@ export function cases(branches: readonly (readonly [In, In])[], otherwise?: In):
 
 export const when = (test: In, value: In, otherwise?: In): Expr => cases([[test, value]], otherwise);
 
-/** `left.name = right.name` for each name. */
+/** A join condition: `left.name = right.name` for each of the names. */
 export function matching(left: string, right: string, ...names: string[]): Expr {
   return and(...names.map((name) => eq(column(name, left), column(name, right))));
 }
@@ -224,7 +224,7 @@ export const except = (left: Query, right: Query): Query => ({
   queries: [left, right],
 });
 
-/** At least one row; all have the keys of the first. */
+/** A VALUES list. There must be at least one row, and every row must have the keys of the first. */
 export function values(rows: readonly Readonly<Record<string, In>>[]): Values {
   const columns = Object.keys(at(rows, 0));
   return { kind: "values", columns, rows: rows.map((row) => columns.map((name) => expr(row[name] ?? NULL))) };
@@ -236,7 +236,7 @@ export function noRows(schema: Schema): Select {
   return select([mapRecord(schema, nothing)], { where: false });
 }
 
-/** Rows with the schema's columns in its order and types; there may be none. */
+/** A query that gives these rows, with the columns, order and types of the schema. The list may be empty. */
 export function typedValues(schema: Schema, rows: readonly Readonly<Record<string, In | undefined>>[]): Query {
   if (rows.length === 0) return noRows(schema);
   const complete = rows.map((row) => mapRecord(schema, (type, name) => row[name] ?? nothing(type)));

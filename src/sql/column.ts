@@ -6,11 +6,14 @@ export type ColumnKind = (typeof COLUMN_KINDS)[number];
 export interface Column {
   readonly name: string;
   readonly kind: ColumnKind;
-  /** An integer type that holds more than a BIGINT does is `wide`. Container ids that need that are `beyond bigint`. */
+  /**
+   * `wide` marks an integer type that is larger than BIGINT. `beyond bigint` marks container ids whose values really do
+   * not fit in a BIGINT.
+   */
   readonly width?: "wide" | "beyond bigint";
 }
 
-/** What a step makes of a column's values. */
+/** How a step uses a column's values. */
 export type ColumnUse = "double" | "text" | "in a time zone" | "as it is";
 
 /** Why a column of Parquet files would be read wrongly. */
@@ -19,11 +22,11 @@ export interface ColumnFlaw extends Flaw {
   readonly gap?: { readonly instead: readonly string[] };
   /** Another column of the same file has this name, perhaps in another case. */
   readonly isTwin?: boolean;
-  /** Whether a use gives the right result all the same. */
+  /** Whether this use of the column gives the right result despite the flaw. */
   readonly sparesUse?: (use: ColumnUse) => boolean;
 }
 
-/** Matches the lower-cased `typeof` of both engines. */
+/** For each kind, a pattern that matches the lower-cased result of `typeof` on both engines. */
 export const TYPE_PATTERNS: Readonly<Record<Exclude<ColumnKind, "other">, string>> = {
   integer: "^(u?(tiny|small|big|huge)?int(eger)?|decimal[(][0-9]+, ?0[)])$",
   float: "^(double|float|real|decimal[(][0-9]+, ?[1-9][0-9]*[)])$",

@@ -2,11 +2,11 @@
 export type ComparisonFunction =
   /** Microseconds since the epoch, of a timestamp with a zone. */
   | "instant_micros"
-  /** The same, of an instant that has nanoseconds. They are cut off. */
+  /** Microseconds since the epoch, of a zoned timestamp with nanoseconds. The nanoseconds are cut off. */
   | "nano_instant_micros"
-  /** Of a date or a zoneless timestamp, read as UTC. */
+  /** Microseconds since the epoch, of a date or a zoneless timestamp that is read as UTC. */
   | "clock_micros"
-  /** The same, read in the zone that is its second argument. An hour that occurs twice is the earlier one. */
+  /** Like `clock_micros`, but read in the zone of the second argument. An hour that occurs twice is the earlier one. */
   | "zoned_micros"
   /** The days from the epoch to a date. */
   | "day_number"
@@ -21,7 +21,7 @@ export type ComparisonFunction =
   | "decimal_text"
   /** A number's text in its one spelling: `.50` is `0.5`, and `1.0` is `1`. */
   | "number_text"
-  /** a − b without rounding, for decimals whose scale is the third argument; it must have at most 35 digits. */
+  /** a − b without rounding, for decimals whose scale is the third argument. The result must have at most 35 digits. */
   | "decimal_difference"
   /** Text that compares byte for byte, whatever its collation. */
   | "exact_text"
@@ -34,7 +34,7 @@ export type ComparisonFunction =
   | "sorted"
   | "fingerprint"
   | "median"
-  /** The commonest value; of several, the smallest. */
+  /** The commonest value. If several are equally common, the smallest of them. */
   | "smallest_mode"
   | "stddev_samp"
   | "var_samp"
@@ -48,8 +48,8 @@ export type ComparisonFunction =
 
 type Spellings = Partial<Record<ComparisonFunction, (...args: string[]) => string>>;
 
-const BARE_POINT = "'^(-?)[.]'";
-const IDLE_ZEROS = "'([.][0-9]*[1-9])0+$|[.]0*$'";
+const LEADING_POINT = "'^(-?)[.]'";
+const TRAILING_ZEROS = "'([.][0-9]*[1-9])0+$|[.]0*$'";
 
 const SPARK_EPOCH = "TIMESTAMP_NTZ '1970-01-01 00:00:00'";
 const sparkMicros = (clock: string): string => `timestampdiff(MICROSECOND, ${SPARK_EPOCH}, ${clock})`;
@@ -63,7 +63,7 @@ export const SPARK_COMPARISONS: Spellings = {
   clock_text: (x) => `CAST(timestampadd(MICROSECOND, ${x}, ${SPARK_EPOCH}) AS STRING)`,
   // Outside ANSI mode a cast gives 1E-10.
   decimal_text: (x, scale) => `replace(format_number(${x}, ${scale}), ',', '')`,
-  number_text: (x) => `regexp_replace(regexp_replace(${x}, ${BARE_POINT}, '$10.'), ${IDLE_ZEROS}, '$1')`,
+  number_text: (x) => `regexp_replace(regexp_replace(${x}, ${LEADING_POINT}, '$10.'), ${TRAILING_ZEROS}, '$1')`,
   // The difference of two DECIMAL(38, 18) is a DECIMAL(38, 17), so whole parts and fractions are subtracted apart.
   decimal_difference: (a, b, scale) => {
     const fraction = (x: string): string => `(${x} % 1BD)`;
@@ -111,7 +111,7 @@ export const DUCKDB_COMPARISONS: Spellings = {
   parse_clock: (x) => `TRY_CAST(${x} AS TIMESTAMP)`,
   clock_text: (x) => `CAST(make_timestamp(${x}) AS VARCHAR)`,
   decimal_text: (x) => `CAST(${x} AS VARCHAR)`,
-  number_text: (x) => `regexp_replace(regexp_replace(${x}, ${BARE_POINT}, '\\10.'), ${IDLE_ZEROS}, '\\1')`,
+  number_text: (x) => `regexp_replace(regexp_replace(${x}, ${LEADING_POINT}, '\\10.'), ${TRAILING_ZEROS}, '\\1')`,
   decimal_difference: (a, b) => `(${a} - ${b})`,
   exact_text: (x) => `(${x} COLLATE "binary")`,
   // Without the second argument it also removes no-break spaces, which Spark keeps.

@@ -30,7 +30,10 @@ export function integer(bits: number, signed = true): DataType {
   return { kind: "integer", min: signed ? -count / 2n : 0n, max: (signed ? count / 2n : count) - 1n };
 }
 
-/** A negative scale, or one above the precision, is widened to what an engine's decimal can say. */
+/**
+ * Engines allow no negative scale, and none above the precision, so such a type is widened to one that holds its
+ * values.
+ */
 export function decimal(precision: number, scale = 0): DataType {
   return { kind: "decimal", precision: Math.max(precision - Math.min(scale, 0), scale), scale: Math.max(scale, 0) };
 }

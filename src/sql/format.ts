@@ -5,7 +5,7 @@ const TOKEN = /'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`|\d[\d.]*(?:e[+-]?\d+
 
 export const tokensOf = (sql: string): string[] => sql.match(TOKEN) ?? [];
 
-/** sql-formatter takes about a second for this much, and nobody reads such a statement. */
+/** A statement of more characters stays unformatted. sql-formatter would need over a second, and nobody reads it. */
 const LONGEST = 150_000;
 
 /** Lays a statement out for reading. If the formatter would change a token, the statement stays as it is. */

@@ -17,7 +17,7 @@ import type {
 } from "./tree.js";
 import { printUserSql } from "./user-sql.js";
 
-/** Names of one word could be keywords on some engine, so only these stay bare. */
+/** A name of one word could be a keyword on some engine, so only these are printed without quotes. */
 const PLAIN_WORDS = new Set(
   "amount area cell containers detail edges entry feeds job label members node pieces reason shape slot subject tend ticks timeline tstart unit value".split(
     " ",
@@ -42,7 +42,7 @@ function bindingOf(node: Expr): number {
   return ["isNull", "isNotNull", "in"].includes(node.kind) ? COMPARISON : ATOM;
 }
 
-/** The only place that quotes and escapes. */
+/** Prints SQL trees in a dialect. All quoting and escaping happens here. */
 export class Printer {
   /** Without a `runId`, the statements read one from a variable that the script declares. */
   constructor(
@@ -50,7 +50,7 @@ export class Printer {
     private readonly runId?: string,
   ) {}
 
-  /** One statement of the plan may take several of the engine's. */
+  /** Returns a list, because one statement of the plan may take several statements on the engine. */
   statement(node: Statement): string[] {
     const { dialect } = this;
     switch (node.kind) {
@@ -311,7 +311,10 @@ export class Printer {
 
 const using = (format: string | undefined): string => (format ? ` USING ${format}` : "");
 
-/** A line comment. Whatever could end it, or that an engine or a splitter would act on, is replaced. */
+/**
+ * Prints a line comment. It replaces whatever could end the comment, or would be acted on by an engine or by a tool
+ * that splits scripts into statements.
+ */
 export function comment(text: string): string {
   return `-- ${text.replace(/[^\p{L}\p{N}\p{M} _.,:()[\]/+=<>%#@!?°-]/gu, "?")}`.trimEnd();
 }

@@ -19,10 +19,13 @@ export type ComposedType =
   | { readonly precision: number; readonly scale: number }
   | { readonly fields: Readonly<Record<string, ComposedType>> };
 
-/** Text of the config that may hold a credential. It hides in functions, so that no digest or dump of a plan has it. */
+/**
+ * Text from the config that may hold a credential. It is kept inside functions, so that hashing or printing a plan
+ * cannot reveal it.
+ */
 export interface Confidential {
   readonly written: () => string;
-  /** With each `${env:NAME}` filled in. Without this, the engine has to find the credential itself. */
+  /** The text with each `${env:NAME}` filled in. If this is missing, the engine has to find the credential itself. */
   readonly expanded?: () => string;
 }
 
@@ -77,7 +80,7 @@ export type FunctionName =
   | "min_by"
   | "now"
   | "nullif"
-  /** Its constant argument, which is built once for the statement. */
+  /** Its argument, which must be constant. The engine builds it once for the statement, not for each row. */
   | "once"
   | "pow"
   | "raise"
@@ -90,13 +93,13 @@ export type FunctionName =
   /** The parts of a text between commas, or another separator that means nothing in a regular expression. */
   | "split"
   | "sqrt"
-  /** In lower case, and without white space. */
+  /** A text in lower case, and without white space. */
   | "squeezed"
   | "substr"
   | "sum"
   | "tan"
   | "typeof"
-  /** A float as it is, but so that no engine draws conclusions from a file's min and max. */
+  /** A float unchanged, but written so that no engine skips rows by a file's min and max, which may leave out NaN. */
   | "without_statistics";
 
 export type BinaryOperator = "+" | "-" | "*" | "/" | "%" | "=" | "<>" | "<" | "<=" | ">" | ">=" | "<=>" | "||";
@@ -136,26 +139,29 @@ export type Expr =
   | { readonly kind: "exists"; readonly query: Query }
   /** Text that the caller binds to the statement, or that `setVariable` has given the session. */
   | { readonly kind: "parameter" | "variable"; readonly name: string }
-  /** True. A runner may put a test of `operand` in its place that all rows that matter pass. */
+  /**
+   * Prints as TRUE. To let the engine skip files, it may be replaced by a filter on `operand` that keeps every needed
+   * row.
+   */
   | { readonly kind: "hint"; readonly name: string; readonly operand: Expr }
   | { readonly kind: "runId" };
 
-/** A table of a catalog, by its parts; with one part, a relation of the statement's own `WITH`. */
+/** A table, by the parts of its name. A name of one part means a relation of the statement's own `WITH`. */
 export interface Table {
   readonly kind: "table";
   readonly name: readonly string[];
-  /** The name goes on with `_` and the run's id. */
+  /** Whether `_` and the run's id are added to the end of the name. */
   readonly endsWithRunId?: boolean;
 }
 
 export interface FileTable {
   readonly kind: "file";
-  /** `digest`: one row, whose `digest` is the MD5 of the file's bytes. */
+  /** The format `digest` gives one row, whose column `digest` is the MD5 of the file's bytes. */
   readonly format: "parquet" | "parquet folder" | "csv" | "digest";
   readonly path: string;
   /** CSV columns that are text, though all their cells look like something else. */
   readonly textColumns?: readonly string[];
-  /** Without it, the engine finds a folder's files and partitions by itself. */
+  /** Without a layout, the engine finds a folder's files and partitions by itself. */
   readonly layout?: FolderLayout;
 }
 

@@ -23,7 +23,7 @@ export interface Literals {
   quoteText(text: string): string;
   /** Takes `2024-01-31 12:00:00.000000`, in UTC. */
   time(text: string): string;
-  /** For a dialect without TRUE and FALSE. */
+  /** Writes booleans as 1 and 0, for a dialect without TRUE and FALSE. */
   readonly truthAsNumber?: boolean;
 }
 

@@ -17,7 +17,7 @@ export function findAll<Kind extends Node["kind"]>(
   return found;
 }
 
-/** Equal for equal SQL. */
+/** Returns a key that is the same for two trees with the same content. */
 export function structureOf(root: unknown): string {
   return JSON.stringify(root, (_, value: unknown) =>
     typeof value === "bigint" || value === Number.POSITIVE_INFINITY || value === Number.NEGATIVE_INFINITY
@@ -36,7 +36,7 @@ export function replaceAll<Root extends Query | Statement, Kind extends Expr["ki
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map(visit);
     if ("kind" in value && value.kind === kind) return change(value as Expr & { kind: Kind });
-    // Rows of constants can be most of a statement.
+    // Lists of constants are skipped for speed, because they can make up most of a statement.
     if ("kind" in value && (value.kind === "values" || value.kind === "array")) return value;
     return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, visit(child)]));
   };

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import driver from "@databricks/sql";
 import { decimal, float64, int64, list, map, TimeUnit, timestamp, utf8 } from "@uwdata/flechette";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { PATIENCE } from "../../../src/engines/databricks/calls.js";
+import { TIMEOUTS } from "../../../src/engines/databricks/calls.js";
 import { DatabricksEngine } from "../../../src/engines/databricks/engine.js";
 import { resolveWorkspace } from "../../../src/engines/databricks/workspace.js";
 import { Session } from "../../../src/engines/session.js";
@@ -14,12 +14,12 @@ let server;
 let service;
 let engine;
 
-async function start(answer, { types, patience } = {}) {
+async function start(answer, { types, timeouts } = {}) {
   const handler = warehouse(scriptedBackend(answer, types));
   server = (await WorkspaceServer.start()).mount("/sql/", handler);
   service = handler.service;
   service.directMs = 20;
-  engine = new DatabricksEngine(resolveWorkspace(server.engine), { ...PATIENCE, ...patience });
+  engine = new DatabricksEngine(resolveWorkspace(server.engine), { ...TIMEOUTS, ...timeouts });
 }
 
 afterEach(async () => {
@@ -175,7 +175,7 @@ describe("the Databricks engine", () => {
     await start(answer);
     spoil("ExecuteStatement", 1, loseReply);
     await expect(rows("SLOW")).rejects.toMatchObject({ kind: "lost" });
-    expect(await engine.awaitCutOff("SLOW")).toBe(false);
+    expect(await engine.waitForLostStatement("SLOW")).toBe(false);
     await rows("NEXT");
     expect(events).toEqual(["SLOW starts", "SLOW ends", "NEXT starts"]);
   });
@@ -195,7 +195,7 @@ describe("the Databricks engine", () => {
     spoil("GetOperationStatus", 4, hangUp);
     await expect(rows("SLOW")).rejects.toMatchObject({ kind: "lost" });
     finish();
-    expect(await engine.awaitCutOff("SLOW")).toBe(true);
+    expect(await engine.waitForLostStatement("SLOW")).toBe(true);
     expect(statements()).toEqual(["SLOW"]);
   });
 
@@ -239,7 +239,7 @@ describe("the Databricks engine", () => {
   });
 
   it("does not come back sooner than it is asked to, nor wait for ever", async () => {
-    await start(() => {}, { patience: { busy: 60_000 } });
+    await start(() => {}, { timeouts: { busy: 60_000 } });
     spoil("OpenSession", 1, status(429, { "retry-after": "61", "x-thriftserver-error-message": "Too many." }));
     await expect(rows()).rejects.toMatchObject({ kind: "lost", message: "HTTP 429: Too many." });
     expect(calls("OpenSession")).toBe(1);
@@ -250,7 +250,7 @@ describe("the Databricks engine", () => {
     ["is silent", () => {}, /does not answer/],
     ["sends a web page", (response) => response.end("<!doctype html>"), /does not answer/],
   ])("can be stopped while the warehouse %s", async (_, fault, message) => {
-    await start(() => {}, { patience: { stopping: 50 } });
+    await start(() => {}, { timeouts: { stopping: 50 } });
     spoil("OpenSession", 1, fault);
     const stop = new AbortController();
     const running = rows("SELECT", stop.signal);

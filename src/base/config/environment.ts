@@ -1,4 +1,4 @@
-/** Replaces each `${env:NAME}`. */
+/** Replaces each `${env:NAME}` with the value of that environment variable. */
 export function expandEnvironment(
   text: string,
   refuse: (message: string) => never,

@@ -91,7 +91,7 @@ function withProfile(config: Json, profile: string | undefined): unknown {
   );
 }
 
-/** Records merge key by key; lists, and an engine of another type, are replaced. */
+/** Objects merge key by key. A list is replaced whole, and so is an engine of another type. */
 function merge(base: unknown, override: unknown): unknown {
   if (!isRecord(base) || !isRecord(override) || (override.type && override.type !== base.type)) return override;
   return {
@@ -100,7 +100,10 @@ function merge(base: unknown, override: unknown): unknown {
   };
 }
 
-/** Credentials stand only in `engine` and `connections`, which are expanded when connecting. */
+/**
+ * Fills in `${env:NAME}`, except in `engine` and `connections`. Those may hold credentials, so they wait until mda
+ * connects.
+ */
 function expandStrings(value: unknown, path: Path, problem: (path: Path, message: string) => Diagnostic): unknown {
   if (path.length === 1 && ["engine", "connections", "profiles"].includes(String(path[0]))) return value;
   if (Array.isArray(value)) return value.map((item, index) => expandStrings(item, [...path, index], problem));
@@ -115,6 +118,7 @@ function expandStrings(value: unknown, path: Path, problem: (path: Path, message
   });
 }
 
+/** The keys that a JSON Schema allows in the object at `path`. */
 function keysAt(schema: unknown, path: Path): string[] {
   if (!isRecord(schema)) return [];
   const choices = schema.anyOf ?? schema.oneOf;

@@ -38,8 +38,15 @@ const metricFilter = z
   });
 
 export const DIMENSIONS = [
-  ...["container_id", "uut_id", "vehicle_key", "file_name", "source_file_path"],
-  ...["start_ts", "stop_ts", "environment", "project_id"],
+  "container_id",
+  "uut_id",
+  "vehicle_key",
+  "file_name",
+  "source_file_path",
+  "start_ts",
+  "stop_ts",
+  "environment",
+  "project_id",
 ] as const;
 
 const source = z.strictObject({

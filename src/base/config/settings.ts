@@ -24,7 +24,7 @@ type QueryEngine = NonNullable<Config["query_engine"]>;
 
 export type SourceLocation =
   | { readonly kind: "folder"; readonly path: string }
-  /** Tables that a config names must all exist; of the default ones, only those that are needed. */
+  /** If the config names the tables, they must all exist. With the default names, only the needed ones must. */
   | {
       readonly kind: "tables";
       readonly names: Partial<Record<SilverTable, readonly string[]>>;
@@ -45,9 +45,9 @@ export interface SourceSettings {
   readonly projectId: string | undefined;
   readonly parentId: string | undefined;
   readonly entityMapsTo: "uut_id" | "container_id";
-  /** What silver calls the columns that `solver_config` can rename. */
+  /** The names that `solver_config` gives to silver's columns, by their usual names. */
   readonly columns: Readonly<Partial<Record<string, string>>>;
-  /** What identifies a channel within its container. */
+  /** The columns that identify a channel within its container. */
   readonly channelIdColumns: readonly string[];
   readonly lastModifiedColumn: string;
 }
@@ -59,14 +59,14 @@ export interface Settings {
   readonly engine: NonNullable<Config["engine"]>;
   readonly job: NonNullable<Config["job"]>;
   readonly connections: NonNullable<Config["connections"]>;
-  /** Where the config lies, else the report. */
+  /** The folder of the config, or that of the report if there is no config. */
   readonly folder: string;
   readonly source: SourceSettings;
   readonly sink: { readonly catalog: string | undefined; readonly schema: string; readonly prefix: string };
-  /** Where reconciliations store their results, as far as that is given. */
+  /** Where reconciliations store their results. A part that the config does not give is missing. */
   readonly results: { readonly catalog?: string; readonly schema?: string };
   readonly createdAtColumn: string;
-  /** Undefined: the default ones, which need not exist. */
+  /** If this is undefined, the default dimensions are used, and their columns need not exist. */
   readonly dimensions: readonly string[] | undefined;
   readonly filters: NonNullable<Config["container_filters"]>;
   readonly incremental: boolean | undefined;
@@ -171,7 +171,10 @@ function gapInTicks(gap: number | string, nanosPerTick: bigint): bigint {
   );
 }
 
-/** The settings that can change a number, without those at their defaults, so that a new one changes no hash. */
+/**
+ * Lists the settings that can change a result, for the definition hashes. Those at their defaults are left out, so that
+ * adding a setting changes no hash.
+ */
 export function meaningOf(source: SourceSettings): string[] {
   const settings = {
     raw: source.isRaw,

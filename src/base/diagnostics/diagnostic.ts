@@ -12,7 +12,7 @@ export interface Diagnostic {
   readonly excerpt: string | null;
 }
 
-/** What is wrong and what to do, before it is known which code or place in the source that gets. */
+/** A problem and its fix. The caller makes a diagnostic of it by adding a code and a place in the source. */
 export interface Flaw {
   readonly message: string;
   readonly fix?: string;

@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
 import type { Diagnostic } from "./diagnostic.js";
 
-/** Users' text must not steer the terminal. */
+/** Replaces control characters, so that users' text cannot send commands to the terminal. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, "?");
 }

@@ -9,11 +9,11 @@ const REASONS: Readonly<Record<string, string>> = {
   EACCES: "permission is denied",
 };
 
-/** Why a file could not be read, without the path that Node repeats. */
+/** Says why a file could not be read. For common causes it leaves out the path, which the caller already names. */
 export const reasonOf = (error: unknown): string =>
   REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
 
-/** Where a file is written before it takes its place. */
+/** The temporary name under which a file is written before it is renamed to `path`. */
 export const partialPath = (path: string): string => `${path}.${process.pid}.partial`;
 
 type Content = string | Uint8Array;
@@ -56,17 +56,17 @@ export function writeTogether(
   }
 }
 
-/** The system's words for a lack of room, as Node and the engines pass them on. */
-const LACKS_OF_ROOM: readonly (readonly [RegExp, string])[] = [
+/** The ways in which Node and the engines report a lack of disk space, each with the reason that mda shows. */
+const NO_ROOM_MESSAGES: readonly (readonly [RegExp, string])[] = [
   [/\bENOSPC\b|no space left on device|not enough space on the disk/i, "the disk is full (no space left on device)"],
   [/\bEDQUOT\b|disk quota exceeded/i, "the disk quota is used up"],
   [/\bEFBIG\b|: File too large/, "the file would be larger than the system allows"],
 ];
 export const MAKE_ROOM = "Make room, or write to another disk, and run the command again.";
 
-/** The cause in plain words, if the error says that there was no room to write. */
+/** If the error says that there was no room to write, returns the reason in plain words. */
 export const lackOfRoom = (error: unknown): string | undefined =>
-  LACKS_OF_ROOM.find(([pattern]) => pattern.test(messageOf(error)))?.[1];
+  NO_ROOM_MESSAGES.find(([pattern]) => pattern.test(messageOf(error)))?.[1];
 
 export function writeFailure(path: string, error: unknown, consequence?: string): Diagnostic {
   const lack = lackOfRoom(error);
@@ -79,6 +79,7 @@ export function failToWrite(path: string, error: unknown, consequence?: string):
   throw new MdaError([writeFailure(path, error, consequence)]);
 }
 
+/** Runs `action`, and turns whatever it throws into the coded error that `path` cannot be written. */
 export function writing<T>(path: string, action: () => T): T {
   try {
     return action();
@@ -87,7 +88,7 @@ export function writing<T>(path: string, action: () => T): T {
   }
 }
 
-/** mda's own files within a folder of silver tables. */
+/** The folder for mda's own files, inside a folder of silver tables. */
 export const ownFolder = (silver: string): string => join(silver, ".mda");
 
 export function makeOwnFolder(silver: string): void {

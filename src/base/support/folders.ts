@@ -6,6 +6,7 @@ import { compareText } from "./text.js";
 
 export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
+/** Follows links. A path that does not exist is only made absolute. */
 export function realPathOf(path: string): string {
   try {
     return realpathSync(path);
@@ -16,7 +17,7 @@ export function realPathOf(path: string): string {
 
 /**
  * The files in and below a folder, in the order of their names, without the names that match `skipped`. Links are
- * followed. `visited` holds the real paths of the folders that are not to be entered, or not again.
+ * followed. `visited` holds the real paths of folders to leave out, and each folder is added once it is entered.
  */
 export function filesBelow(folder: string, skipped: RegExp, visited = new Set<string>()): string[] {
   if (visited.has(realPathOf(folder))) return [];

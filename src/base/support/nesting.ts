@@ -5,7 +5,10 @@ import { readText } from "./read-text.js";
 export const DEEPEST_NESTING = 100;
 export const TOO_DEEP = `lists and objects may nest at most ${DEEPEST_NESTING} deep`;
 
-/** The offset of the first bracket that lies too deep. Parsers recurse, so this is asked before they are. */
+/**
+ * The offset of the first bracket that lies too deep. Call this before parsing, since a parser would overflow the
+ * stack.
+ */
 export function firstTooDeepBracket(json: string): number | undefined {
   const scanner = createScanner(json, true);
   let depth = 0;

@@ -4,7 +4,7 @@ const REDACTED = "[redacted]";
 /** A shorter secret is replaced only where it stands alone: `7` must not spoil `MDA407`. */
 const LENGTH_TO_MATCH_INSIDE_WORDS = 6;
 
-/** Replaces these texts, also where they were quoted for JSON or SQL. */
+/** Returns a function that hides these secrets in a text, also where they were quoted for JSON or SQL. */
 export function redactor(secrets: readonly string[]): (text: string) => string {
   const spellings = secrets
     .filter((secret) => secret.trim() !== "")

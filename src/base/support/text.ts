@@ -15,7 +15,7 @@ export function nearest(name: string, candidates: Iterable<string>, limit: numbe
     .map(({ candidate }) => candidate);
 }
 
-/** A hint, if some candidate is close enough to be what was meant. */
+/** Suggests the nearest candidate, if it is close enough to be what was meant. */
 export function didYouMean(name: string, candidates: Iterable<string>): string | undefined {
   const [best] = nearest(name, candidates, 1);
   if (best === undefined) return undefined;
@@ -24,19 +24,19 @@ export function didYouMean(name: string, candidates: Iterable<string>): string |
   return isClose ? `Did you mean \`${best}\`?` : undefined;
 }
 
-/** Code-unit order: the same in every locale. */
+/** Compares by UTF-16 code units, so that the order is the same in every locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-/** Lower-case ASCII, which every catalog accepts as a name. */
+/** Reduces a name to lower-case ASCII letters, digits and `_`, which every catalog accepts. */
 export function toIdentifier(name: string): string {
   const ascii = name.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
   return ascii.replace(/[^a-z0-9_]+/g, "_").replace(/^(?=\d|$)/, "_");
 }
 
 export function plural(count: number, noun: string): string {
-  // The first use of a locale takes a twentieth of `mda check`.
+  // Small numbers skip `toLocaleString`, whose first call would slow `mda check` by about 5%.
   const digits = Number.isInteger(count) && Math.abs(count) < 1000 ? count : count.toLocaleString("en-US");
   return `${digits} ${noun}${count === 1 ? "" : "s"}`;
 }
@@ -45,7 +45,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Rows as lines with their columns under each other. */
+/** Prints rows as lines, with their columns aligned. */
 export function alignColumns(rows: readonly (readonly string[])[], rightAligned: readonly number[] = []): string[] {
   const widths = (rows[0] ?? []).map((_, index) =>
     rows.reduce((width, row) => Math.max(width, row[index]?.length ?? 0), 0),

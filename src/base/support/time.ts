@@ -16,7 +16,7 @@ export function isDurationUnit(text: string): text is DurationUnit {
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::(\d\d)(?:\.(\d{1,6}))?)?(Z|[+-](?:0\d|1[0-7]):[0-5]\d)?)?$/;
 
-/** Microseconds since the epoch; UTC unless the text has an offset. */
+/** Returns microseconds since the epoch. A time without an offset is read as UTC. */
 export function parseIsoTime(text: string): bigint | undefined {
   const match = ISO_TIME.exec(text);
   if (!match) return undefined;

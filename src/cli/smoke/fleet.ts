@@ -46,7 +46,7 @@ export function silverRows(drives: readonly number[]): Record<string, Query> {
   };
 }
 
-/** What follows from that, by gold table, in the order of the columns. */
+/** The rows that each gold table must hold for these drives, sorted by their columns. */
 export const expectedGold = (drives: readonly number[]): Record<string, Row[]> => ({
   event_instance_fact: drives.map((n) => ({
     container_id: idOf(n),

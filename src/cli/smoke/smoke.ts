@@ -27,7 +27,7 @@ export interface SmokeOptions extends Pick<ProjectOptions, "config" | "profile">
   readonly onStep: (title: string, passed: boolean) => void;
 }
 
-/** Tries the engine and a job on a workspace, in a schema and a folder of its own. Gives what went wrong. */
+/** Tries the engine and a job on a workspace, in a schema and a folder of its own. Returns what went wrong. */
 export async function smokeTest(options: SmokeOptions): Promise<Diagnostic[]> {
   const given = await settingsFor("smoke.mda", options);
   const engine: DatabricksConfig = given.engine.type === "databricks" ? given.engine : { type: "databricks" };

@@ -4,24 +4,30 @@ import { driverError, isLost, refusalError, refusalIn } from "./faults.js";
 import { SILENCE_MS } from "./transport.js";
 import type { Workspace } from "./workspace.js";
 
-/** In milliseconds. */
-export interface Patience {
+/** How long to wait, in milliseconds. */
+export interface Timeouts {
   /** For a warehouse that is starting or overloaded. */
   readonly busy: number;
-  /** For anything, once the user has asked to stop. */
+  /** For any call, once the user has asked to stop. */
   readonly stopping: number;
 }
 
-export const PATIENCE: Patience = { busy: 15 * 60_000, stopping: 10_000 };
+export const TIMEOUTS: Timeouts = { busy: 15 * 60_000, stopping: 10_000 };
 
-/** An idle connection may be closed just as it is used, and a long statement is asked about thousands of times. */
-const LOSSES = 2;
+/**
+ * How often a call is repeated after its reply was lost. A long statement is polled thousands of times, and now and
+ * then an idle connection is closed just as it is used.
+ */
+const MOST_LOST_REPLIES = 2;
 
-/** When a call may be made again: also if its reply was lost, only if it had no effect, or not at all. */
+/**
+ * When a call may be repeated. `freely` includes a call whose reply was lost, and which may thus have had its effect.
+ * `if turned away` is only for a call that the warehouse did not accept.
+ */
 type Repeat = "freely" | "if turned away" | "never";
 
-/** Makes the driver's calls: with a fresh token, within a deadline, and again if they were turned away. */
-export class Calls {
+/** Makes the driver's calls with a fresh token and a deadline, and repeats those that may be repeated. */
+export class DriverCalls {
   authorization = "";
   hasSession = false;
   isStopping = false;
@@ -29,7 +35,7 @@ export class Calls {
 
   constructor(
     private readonly workspace: Workspace,
-    private readonly patience: Patience,
+    private readonly timeouts: Timeouts,
   ) {}
 
   async make<T>(call: () => Promise<T>, signal: AbortSignal | undefined, repeat: Repeat = "freely"): Promise<T> {
@@ -37,7 +43,7 @@ export class Calls {
     for (let hasRenewed = false, losses = 0; ; ) {
       this.authorization = await workspace.authorization(signal);
       try {
-        return await this.inTime(call(), signal);
+        return await this.withDeadline(call(), signal);
       } catch (error) {
         if (error instanceof EngineError) throw error;
         const refusal = await refusalIn(error);
@@ -49,17 +55,18 @@ export class Calls {
           continue;
         }
         const failure = refusal ? refusalError(refusal, workspace, this.hasSession) : driverError(error, workspace);
-        if (repeat !== "freely" || isBusy || !isLost(failure) || signal?.aborted || ++losses > LOSSES) throw failure;
+        if (repeat !== "freely" || isBusy || !isLost(failure) || signal?.aborted || ++losses > MOST_LOST_REPLIES)
+          throw failure;
       }
     }
   }
 
-  /** False if the warehouse has been busy for too long. */
+  /** Waits before the next try. Returns false without waiting if the warehouse has been busy for too long. */
   async wait(signal: AbortSignal | undefined, asked?: number): Promise<boolean> {
     this.busySince ??= Date.now();
     const waited = Date.now() - this.busySince;
     const delay = Math.max(asked ?? 0, Math.min(50 + waited / 2, 10_000));
-    if (waited + delay > (this.isStopping ? this.patience.stopping : this.patience.busy)) return false;
+    if (waited + delay > (this.isStopping ? this.timeouts.stopping : this.timeouts.busy)) return false;
     await sleep(delay, undefined, { signal });
     return true;
   }
@@ -69,22 +76,22 @@ export class Calls {
     this.busySince = undefined;
   }
 
-  /** The driver's calls cannot be aborted, and never end if the reply is not Thrift. */
-  private async inTime<T>(call: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  /** Gives a call a deadline. The driver's calls cannot be aborted, and never end if the reply is not Thrift. */
+  private async withDeadline<T>(call: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
     const timers: NodeJS.Timeout[] = [];
-    let hurry = (): void => {};
+    let shortenDeadline = (): void => {};
     const deadline = new Promise<never>((_, reject) => {
       const giveUp = (): void => reject(new EngineError("it does not answer", "lost"));
-      hurry = () => timers.push(setTimeout(giveUp, this.patience.stopping));
+      shortenDeadline = () => timers.push(setTimeout(giveUp, this.timeouts.stopping));
       timers.push(setTimeout(giveUp, SILENCE_MS));
     });
-    if (this.isStopping) hurry();
-    signal?.addEventListener("abort", hurry);
+    if (this.isStopping) shortenDeadline();
+    signal?.addEventListener("abort", shortenDeadline);
     try {
       return await Promise.race([call, deadline]);
     } finally {
       for (const timer of timers) clearTimeout(timer);
-      signal?.removeEventListener("abort", hurry);
+      signal?.removeEventListener("abort", shortenDeadline);
     }
   }
 }

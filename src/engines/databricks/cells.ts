@@ -3,7 +3,7 @@ import { type Operation, TTypeId } from "./driver.js";
 
 type Schema = NonNullable<Awaited<ReturnType<Operation["getSchema"]>>>;
 
-/** The driver gives a map as an object, and a decimal as text. */
+/** Converts the driver's values to mda's cells. The driver gives a map as an object, and a decimal as text. */
 export function toRows(records: object[], { columns }: Schema): Row[] {
   const rows = records as Row[];
   for (const { columnName: name, typeDesc } of columns) {
@@ -11,7 +11,7 @@ export function toRows(records: object[], { columns }: Schema): Row[] {
     for (const row of rows) {
       const cell = row[name] ?? null;
       if (cell !== null && type === TTypeId.MAP_TYPE) row[name] = new Map<string, Cell>(Object.entries(cell));
-      // Only in a result that is not Arrow, which the warehouse is free to send.
+      // A BIGINT arrives as a number only if the warehouse has chosen not to send the result as Arrow.
       if (typeof cell === "number" && type === TTypeId.BIGINT_TYPE)
         row[name] = Number.isSafeInteger(cell) ? BigInt(cell) : rounded("BIGINT", name);
       if (cell !== null && type === TTypeId.DECIMAL_TYPE) row[name] = toDecimal(String(cell), name);
@@ -22,7 +22,7 @@ export function toRows(records: object[], { columns }: Schema): Row[] {
 
 function toDecimal(text: string, column: string): Cell {
   if (/^-?\d+$/.test(text)) return BigInt(text);
-  // The driver takes the digits of a negative fraction through a double.
+  // The driver converts a negative fraction through a double, which keeps only 15 digits.
   const isExact = !text.startsWith("-") || /^-0*\d{1,15}$/.test(text.replace(".", ""));
   return isExact ? text : rounded("DECIMAL", column);
 }

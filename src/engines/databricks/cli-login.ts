@@ -4,7 +4,9 @@ import { fail } from "../../base/diagnostics/diagnostic.js";
 import type { Token } from "./oauth.js";
 import type { Environment } from "./settings.js";
 
-/** The token of `databricks auth login`. The CLI keeps and refreshes it, and Databricks' SDKs ask it in the same way. */
+/**
+ * The token of `databricks auth login`. The CLI keeps and refreshes it, and Databricks' SDKs ask it in the same way.
+ */
 export async function cliToken(
   host: string,
   profile: string | undefined,
@@ -20,7 +22,7 @@ export async function cliToken(
       `Run \`databricks auth login ${which.join(" ")}\`; or set DATABRICKS_TOKEN, or DATABRICKS_CLIENT_ID and ` +
         "DATABRICKS_CLIENT_SECRET, or DATABRICKS_AUTH_TYPE=external-browser. Those given with another host are not used.",
     );
-  // Otherwise the CLI could answer for a workspace that was passed over.
+  // The environment may name another workspace, and the CLI must not give a token for that one.
   const own = { ...env, DATABRICKS_HOST: host, DATABRICKS_CONFIG_PROFILE: profile };
   const { stdout } = await promisify(execFile)(env.DATABRICKS_CLI_PATH || "databricks", ["auth", "token", ...which], {
     env: own,

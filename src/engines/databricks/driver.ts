@@ -4,7 +4,7 @@ import { type HostAgent, SILENCE_MS } from "./transport.js";
 type Client = InstanceType<typeof driver.DBSQLClient>;
 type Connection = Awaited<ReturnType<Client["getConnectionProvider"]>>;
 export type DriverSession = Awaited<ReturnType<Client["openSession"]>>;
-/** `onClose` makes its session forget it. */
+/** A statement on the warehouse. Calling `onClose` removes it from the list that the driver's session keeps. */
 export type Operation = Awaited<ReturnType<DriverSession["executeStatement"]>> & { onClose?(): void };
 export const { TOperationState, TTypeId } = driver.thrift.TCLIService_types;
 

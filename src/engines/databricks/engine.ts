@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { DIALECTS } from "../../sql/dialects.js";
 import { type Engine, EngineError, type Row } from "../engine.js";
-import { Calls, PATIENCE } from "./calls.js";
+import { DriverCalls, TIMEOUTS } from "./calls.js";
 import { toRows } from "./cells.js";
 import { type DriverSession, type Operation, openClient, TOperationState } from "./driver.js";
-import { Forgotten, isLost, warehouseError } from "./faults.js";
+import { isLost, LostSessionError, warehouseError } from "./faults.js";
 import { HostAgent } from "./transport.js";
 import type { Workspace } from "./workspace.js";
 
@@ -21,51 +21,51 @@ export class DatabricksEngine implements Engine {
   sessionId: string | undefined;
   hasAnswered = false;
   private readonly agent: HostAgent;
-  private readonly calls: Calls;
+  private readonly calls: DriverCalls;
   private readonly client: ReturnType<typeof openClient>;
   private session: DriverSession | undefined;
   /** The statement whose end has not been seen. It has no operation if the warehouse cannot be asked about it. */
-  private unsettled: { readonly sql?: string; operation?: Operation; isStopping?: boolean } | undefined;
+  private unfinished: { readonly sql?: string; operation?: Operation; isStopping?: boolean } | undefined;
   /** The statements that made the temporary views, which a new session needs again. */
   private readonly views = new Map<string, string>();
   private missingViews: string[] = [];
 
   constructor(
     private readonly workspace: Workspace,
-    patience = PATIENCE,
+    timeouts = TIMEOUTS,
   ) {
     const path = `/sql/1.0/warehouses/${workspace.warehouseId}`;
     this.address = `${workspace.host}${path}`;
     this.historyUrl = `${workspace.host}/sql/history`;
     this.agent = new HostAgent(workspace.host);
-    this.calls = new Calls(workspace, patience);
+    this.calls = new DriverCalls(workspace, timeouts);
     this.client = openClient(this.agent, path, () => this.calls.authorization);
   }
 
   async *stream(sql: string, signal?: AbortSignal): AsyncIterable<Row[]> {
     let operation: Operation | undefined;
     try {
-      await this.stopUnsettled(signal);
+      await this.stopUnfinished(signal);
       operation = await this.start(sql, signal);
       await this.follow(operation, signal);
-      this.noteView(sql);
+      this.rememberView(sql);
       yield* this.results(operation, signal);
     } finally {
       this.calls.isStopping ||= Boolean(signal?.aborted);
-      if (operation && !this.unsettled) await this.release(operation, signal);
+      if (operation && !this.unfinished) await this.release(operation, signal);
     }
   }
 
-  async awaitCutOff(sql: string, signal?: AbortSignal): Promise<boolean> {
-    const { operation, isStopping } = this.unsettled ?? {};
-    if (!operation || isStopping || this.unsettled?.sql !== sql) return false;
+  async waitForLostStatement(sql: string, signal?: AbortSignal): Promise<boolean> {
+    const { operation, isStopping } = this.unfinished ?? {};
+    if (!operation || isStopping || this.unfinished?.sql !== sql) return false;
     try {
       await this.follow(operation, signal);
     } catch (error) {
-      if (error instanceof Forgotten) return false;
+      if (error instanceof LostSessionError) return false;
       throw error;
     }
-    this.noteView(sql);
+    this.rememberView(sql);
     await this.release(operation, signal);
     return true;
   }
@@ -76,7 +76,10 @@ export class DatabricksEngine implements Engine {
     this.agent.destroy();
   }
 
-  /** A warehouse that is starting opens sessions, and then does not know them. */
+  /**
+   * Sends a statement. A warehouse that is still starting may lose the session that it has just opened, so this
+   * retries.
+   */
   private async start(sql: string, signal: AbortSignal | undefined): Promise<Operation> {
     for (;;) {
       try {
@@ -87,7 +90,7 @@ export class DatabricksEngine implements Engine {
         }
         return await this.send(session, sql, signal);
       } catch (error) {
-        if (!(error instanceof Forgotten)) throw error;
+        if (!(error instanceof LostSessionError)) throw error;
         this.forgetSession();
         if (!(await this.calls.wait(signal))) throw new EngineError(error.message, "lost");
       }
@@ -96,7 +99,7 @@ export class DatabricksEngine implements Engine {
 
   private async openSession(signal: AbortSignal | undefined): Promise<DriverSession> {
     const client = await this.client;
-    // The cache knows when a Delta table has changed, but not a file or an outside database.
+    // The result cache notices changes to a Delta table, but not those to a file or an outside database.
     const configuration = { use_cached_result: "false" };
     this.session = await this.calls.make(() => client.openSession({ configuration }), signal);
     this.sessionId = this.session.id;
@@ -105,7 +108,7 @@ export class DatabricksEngine implements Engine {
     return this.session;
   }
 
-  /** A view that reads what has since been dropped is no longer needed. */
+  /** Makes a temporary view again in a new session. If its tables have been dropped since, it is no longer needed. */
   private async restore(session: DriverSession, view: string, signal: AbortSignal | undefined): Promise<void> {
     const operation = await this.send(session, view, signal);
     await this.follow(operation, signal).catch((error: unknown) => {
@@ -116,21 +119,21 @@ export class DatabricksEngine implements Engine {
 
   private async send(session: DriverSession, sql: string, signal: AbortSignal | undefined): Promise<Operation> {
     signal?.throwIfAborted();
-    this.unsettled = { sql };
+    this.unfinished = { sql };
     try {
       // Cloud fetch would download results from other hosts.
       const inline = { useCloudFetch: false, useLZ4Compression: false };
-      // The warehouse holds its reply back for a result, unless none is asked for. A stopping run has no time for that.
+      // The warehouse delays its reply in the hope of a result, unless `maxRows` is null. A stopping run cannot wait.
       const options = this.calls.isStopping ? { ...inline, maxRows: null } : inline;
       const repeat = READS_ONLY.test(sql) ? "freely" : "if turned away";
       const operation: Operation = await this.calls.make(() => session.executeStatement(sql, options), signal, repeat);
       // Otherwise the driver closes a session only after closing each operation, and gives up at one that is gone.
       operation.onClose?.();
-      this.unsettled.operation = operation;
+      this.unfinished.operation = operation;
       this.lastQueryId = operation.id;
       return operation;
     } catch (error) {
-      if (!isLost(error)) this.unsettled = undefined;
+      if (!isLost(error)) this.unfinished = undefined;
       throw error;
     }
   }
@@ -141,17 +144,17 @@ export class DatabricksEngine implements Engine {
       const status = await this.calls
         .make(() => operation.status(), signal)
         .catch((error: unknown) => {
-          if (error instanceof Forgotten) this.unsettled = {};
+          if (error instanceof LostSessionError) this.unfinished = {};
           if (!signal?.aborted) throw error;
         });
       if (status) {
         this.calls.noteProgress();
         const state = status.operationState;
         if ([FINISHED_STATE, ERROR_STATE, CANCELED_STATE, TIMEDOUT_STATE, CLOSED_STATE].some((end) => end === state)) {
-          this.unsettled = undefined;
+          this.unfinished = undefined;
           if (state === FINISHED_STATE) return;
           const said = status.displayMessage || status.errorMessage;
-          if (state === CLOSED_STATE) throw new Forgotten(said || "The warehouse gave the statement up.");
+          if (state === CLOSED_STATE) throw new LostSessionError(said || "The warehouse gave the statement up.");
           const otherwise = `The statement ended as ${TOperationState[state ?? ERROR_STATE]} on the warehouse.`;
           throw warehouseError(said || otherwise, this.workspace);
         }
@@ -159,7 +162,7 @@ export class DatabricksEngine implements Engine {
       await sleep(pause, undefined, { signal }).catch(() => "aborted");
     }
     this.calls.isStopping = true;
-    await this.stopUnsettled(undefined);
+    await this.stopUnfinished(undefined);
     throw new EngineError("The statement was cancelled.", "failed");
   }
 
@@ -174,16 +177,16 @@ export class DatabricksEngine implements Engine {
     } while (await fetching(() => operation.hasMoreRows()));
   }
 
-  /** No statement starts while another may still commit. */
-  private async stopUnsettled(signal: AbortSignal | undefined): Promise<void> {
-    const { unsettled } = this;
-    const operation = unsettled?.operation;
-    if (!unsettled) return;
-    // Closing the session stops what cannot be named, and what the driver no longer lets us ask about.
-    if (!operation || unsettled.isStopping) return this.closeSession(signal);
-    unsettled.isStopping = true;
+  /** Stops the unfinished statement, if there is one. No statement may start while another can still commit. */
+  private async stopUnfinished(signal: AbortSignal | undefined): Promise<void> {
+    const { unfinished } = this;
+    const operation = unfinished?.operation;
+    if (!unfinished) return;
+    // Without an operation, or after an earlier cancel, only closing the session can stop the statement.
+    if (!operation || unfinished.isStopping) return this.closeSession(signal);
+    unfinished.isStopping = true;
     const cancel = async (): Promise<boolean> => {
-      // A cancelled operation refuses to be watched, so the watch begins first.
+      // The driver refuses to wait for an operation that is already cancelled, so the waiting starts first.
       let isWatching = true;
       const callback = (): Promise<void> | undefined => (isWatching ? undefined : Promise.reject());
       const hasEnded = operation.finished({ callback }).then(
@@ -198,7 +201,7 @@ export class DatabricksEngine implements Engine {
         isWatching = false;
       }
     };
-    if (await cancel().catch(() => false)) this.unsettled = undefined;
+    if (await cancel().catch(() => false)) this.unfinished = undefined;
     else await this.closeSession(signal);
   }
 
@@ -208,13 +211,13 @@ export class DatabricksEngine implements Engine {
     await this.calls
       .make(() => session.close(), signal)
       .catch((error: unknown) => {
-        if (!(error instanceof Forgotten)) throw error;
+        if (!(error instanceof LostSessionError)) throw error;
       });
     this.forgetSession();
   }
 
   private forgetSession(): void {
-    this.session = this.unsettled = undefined;
+    this.session = this.unfinished = undefined;
     this.calls.hasSession = false;
   }
 
@@ -222,7 +225,7 @@ export class DatabricksEngine implements Engine {
     await this.calls.make(() => operation.close(), signal, "never").catch(() => "it ends with its session");
   }
 
-  private noteView(sql: string): void {
+  private rememberView(sql: string): void {
     const [, isDropped, name] = VIEW.exec(sql) ?? [];
     if (name) this.views.delete(name);
     if (name && !isDropped) this.views.set(name, sql);

@@ -5,7 +5,7 @@ import { unreachable } from "./transport.js";
 import type { Workspace } from "./workspace.js";
 
 /** A session has expired, or its warehouse has stopped or is still starting. */
-const FORGOTTEN =
+const LOST_SESSION =
   /Invalid (Session|Operation)Handle|has not been initialized or had already closed|Couldn't create directory \/local_disk0/;
 const REASON_HEADERS = [
   "x-thriftserver-error-message",
@@ -13,8 +13,8 @@ const REASON_HEADERS = [
   "x-databricks-reason-phrase",
 ];
 
-/** The warehouse no longer knows the session or the statement. */
-export class Forgotten extends EngineError {
+/** The warehouse no longer knows the session, or a statement of it. */
+export class LostSessionError extends EngineError {
   constructor(message: string) {
     super(message, "transient");
   }
@@ -22,7 +22,7 @@ export class Forgotten extends EngineError {
 
 export const isLost = (error: unknown): boolean => error instanceof EngineError && error.kind === "lost";
 
-/** A reply to a Thrift call other than 200. */
+/** A reply to a Thrift call whose HTTP status is not 200. */
 export interface Refusal {
   readonly status: number;
   readonly reason: string;
@@ -47,37 +47,41 @@ export async function refusalIn(error: unknown): Promise<Refusal | undefined> {
   };
 }
 
-/** What a refusal means, once waiting and a new token have not helped. */
+/** The error to report for a refusal, once waiting and a new token have not helped. */
 export function refusalError({ status, reason }: Refusal, workspace: Workspace, hasSession: boolean): Error {
   const { host, warehouseId } = workspace;
   workspace.checkLogin(status, reason);
   const said = `HTTP ${status}${reason && `: ${workspace.redact(reason).slice(0, 300)}`}`;
   if (status === 403) {
     const fix = "Ask for CAN USE on the warehouse, and for the entitlement to Databricks SQL.";
-    return coded("permissionDenied", `You may not use the SQL warehouse ${warehouseId} of ${host} (${said}).`, fix);
+    return codedError(
+      "permissionDenied",
+      `You may not use the SQL warehouse ${warehouseId} of ${host} (${said}).`,
+      fix,
+    );
   }
-  if (status === 404 && hasSession) return new Forgotten(said);
+  if (status === 404 && hasSession) return new LostSessionError(said);
   if (status === 404 || (status === 400 && !hasSession && /warehouse|endpoint/i.test(reason))) {
     const fix = "Copy its id from the end of the HTTP path, under SQL Warehouses > Connection details.";
-    return coded("unknownWarehouse", `${host} has no SQL warehouse ${warehouseId} (${said}).`, fix);
+    return codedError("unknownWarehouse", `${host} has no SQL warehouse ${warehouseId} (${said}).`, fix);
   }
-  if (FORGOTTEN.test(reason)) return new Forgotten(said);
+  if (LOST_SESSION.test(reason)) return new LostSessionError(said);
   return new EngineError(said, status >= 500 || status === 408 || status === 429 ? "lost" : "failed");
 }
 
-/** For what the driver throws, other than a refusal. */
+/** The error to report for anything else that the driver throws. */
 export function driverError(error: unknown, workspace: Workspace): Error {
   if (error instanceof EngineError || error instanceof MdaError) return error;
-  // A status that the warehouse sent is the one thing that the driver throws without making it an Error.
+  // The driver throws the warehouse's own failures as plain objects, so an Error means that the connection failed.
   if (error instanceof Error) return unreachable(error);
   return warehouseError((error as { message: string }).message, workspace);
 }
 
-/** For the message with which the warehouse fails a statement. */
+/** The error to report for the message with which the warehouse fails a statement. */
 export function warehouseError(details: string, workspace: Workspace): EngineError {
   const error = statementError(workspace.redact(details));
-  return FORGOTTEN.test(error.message) ? new Forgotten(error.message) : error;
+  return LOST_SESSION.test(error.message) ? new LostSessionError(error.message) : error;
 }
 
-const coded = (kind: "permissionDenied" | "unknownWarehouse", message: string, fix: string): MdaError =>
+const codedError = (kind: "permissionDenied" | "unknownWarehouse", message: string, fix: string): MdaError =>
   new MdaError([diagnostic(kind, message, undefined, fix)]);

@@ -33,7 +33,7 @@ export class HostAgent extends ProxyAgent {
     super.destroy();
   }
 
-  /** One request, and its whole reply. Redirects are returned, not followed. */
+  /** Sends one request and reads its whole reply. Redirects are returned, not followed. */
   async send(path: string, { method = "GET", headers, body, signal }: Call): Promise<Response> {
     const options = { agent: this, method, headers: { "user-agent": "mda", ...headers }, signal, timeout: SILENCE_MS };
     try {

@@ -18,7 +18,9 @@ const FIXES = {
 
 const known = new Map<string, Workspace>();
 
-/** Sends nothing yet. The same settings give the same object, so that a process logs in once. */
+/**
+ * Finds the workspace without contacting it. The same settings give the same object, so that a process logs in once.
+ */
 export function resolveWorkspace(config: DatabricksConfig, env: Environment = process.env): Workspace {
   const settings = workspaceSettings(config, env);
   const key = JSON.stringify(settings);
@@ -27,12 +29,12 @@ export function resolveWorkspace(config: DatabricksConfig, env: Environment = pr
   return workspace;
 }
 
-/** One workspace, and the only way by which credentials leave the process. */
+/** A Databricks workspace and the login to it. Credentials leave the process only through this class. */
 export class Workspace {
   readonly host: string;
   readonly warehouseId: string;
   readonly agent: HostAgent;
-  // Private to the language, so that no inspection of an error or an engine prints them.
+  // These are `#private`, so that inspecting an error or an engine cannot print them.
   readonly #login: WorkspaceSettings["login"];
   readonly #env: Environment;
   readonly #secrets = new Set<string>();
@@ -60,7 +62,10 @@ export class Workspace {
     return `Bearer ${this.#token.value}`;
   }
 
-  /** After a 401 or 403. Tells whether another token can be had, so that a second try makes sense. */
+  /**
+   * Marks the token as expired, after a 401 or 403. Returns whether a new one can be had, so that a second try makes
+   * sense.
+   */
   invalidate(): boolean {
     this.#token &&= { ...this.#token, expiresAt: 0 };
     return this.#login.type !== "pat";
@@ -86,7 +91,7 @@ export class Workspace {
     if (status === 401 || (status === 403 && BAD_TOKEN.test(text))) this.refuse(`HTTP ${status}`);
   }
 
-  /** For whatever a server says, before it is shown or stored. */
+  /** Hides the credentials in a server's message. Call it before any such message is shown or stored. */
   redact(text: string): string {
     return [...this.#secrets].reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
   }

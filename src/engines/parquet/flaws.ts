@@ -8,9 +8,9 @@ import type { ListedFile } from "./listing.js";
 import { flawOfMixedTypes, type TypedFile } from "./mixed-types.js";
 import { type Partition, partitionsOf } from "./partitions.js";
 
-const folded = ({ name }: { readonly name: string }): string => name.toLowerCase();
+const lowerCaseName = ({ name }: { readonly name: string }): string => name.toLowerCase();
 const named = <T extends { readonly name: string }>(all: readonly T[], column: string): T[] =>
-  all.filter((each) => folded(each) === column.toLowerCase());
+  all.filter((each) => lowerCaseName(each) === column.toLowerCase());
 
 /** Finds the columns that cannot be trusted when several Parquet files are read as one table. */
 export class Flaws {
@@ -23,15 +23,15 @@ export class Flaws {
   static async of(files: readonly ListedFile[], footers: Footers): Promise<Flaws> {
     const groups = await footers.groups();
     const partitions = new Map(files.map((file) => [file.path, partitionsOf(file)]));
-    const keys = new Set([...partitions.values()].flat().map(folded));
+    const keys = new Set([...partitions.values()].flat().map(lowerCaseName));
     const all = groups.flatMap(({ columns }) => columns);
-    const doubtful = [...groupBy(all, folded)].filter(
+    const doubtful = [...groupBy(all, lowerCaseName)].filter(
       ([name, stored]) => keys.has(name) || unique(stored.map(({ type }) => type)).length > 1,
     );
-    return new Flaws(groups, partitions, groupBy(await footers.bounds(doubtful.map(([name]) => name)), folded));
+    return new Flaws(groups, partitions, groupBy(await footers.bounds(doubtful.map(([name]) => name)), lowerCaseName));
   }
 
-  /** How many of the files have the column themselves. */
+  /** Whether the files store the column, as opposed to lacking it or taking it from a folder's name. */
   storedIn(column: string): "all" | "some" | "none" {
     const has = ({ columns }: FileGroup): boolean => named(columns, column).length > 0;
     if (!this.groups.some(has)) return "none";
@@ -42,11 +42,11 @@ export class Flaws {
   of(column: string, readsPaths: boolean): ColumnFlaw[] {
     const files = this.typedFiles(column);
     const flaws = [
-      this.twin(column),
+      this.duplicateName(column),
       this.wideDecimal(column),
-      this.contradiction(column, files),
+      this.conflictWithFolder(column, files),
       flawOfMixedTypes(column, files),
-      this.gap(column, readsPaths),
+      this.missingFromSomeFiles(column, readsPaths),
     ];
     return flaws.filter((flaw) => flaw !== undefined);
   }
@@ -62,7 +62,7 @@ export class Flaws {
     );
   }
 
-  private twin(column: string): ColumnFlaw | undefined {
+  private duplicateName(column: string): ColumnFlaw | undefined {
     for (const { files, columns } of this.groups) {
       const twins = named(columns, column).map(({ name }) => `\`${name}\``);
       if (twins.length < 2) continue;
@@ -85,7 +85,7 @@ export class Flaws {
     );
   }
 
-  private contradiction(column: string, files: readonly TypedFile[]): ColumnFlaw | undefined {
+  private conflictWithFolder(column: string, files: readonly TypedFile[]): ColumnFlaw | undefined {
     for (const [file, partitions] of this.partitionsByFile) {
       if (unique(named(partitions, column).map(({ value }) => value)).length < 2) continue;
       return { message: `${file} lies in two folders that give \`${column}\` a value.`, fix: "Rename one of them." };
@@ -102,7 +102,7 @@ export class Flaws {
     return undefined;
   }
 
-  private gap(column: string, readsPaths: boolean): ColumnFlaw | undefined {
+  private missingFromSomeFiles(column: string, readsPaths: boolean): ColumnFlaw | undefined {
     const has = ({ columns }: FileGroup): boolean => named(columns, column).length > 0;
     const lacking = this.groups
       .filter((group) => group.hasRows && !has(group))
@@ -114,11 +114,11 @@ export class Flaws {
     const [first] = lacking;
     if (!first) return undefined;
     const isKey = [...this.partitionsByFile.values()].some((partitions) => named(partitions, column).length > 0);
-    // DuckDB makes up a name for the second of two twins, which no file has.
+    // If two columns share a name, DuckDB makes up another for the second. That no file has it is not a flaw.
     if (!isKey && !this.groups.some(has)) return undefined;
 
     const namesIn = (groups: readonly { readonly columns: readonly StoredColumn[] }[]): string[] =>
-      unique(groups.flatMap(({ columns }) => columns.map(folded)));
+      unique(groups.flatMap(({ columns }) => columns.map(lowerCaseName)));
     const usual = namesIn(this.groups.filter(has));
     const instead = namesIn(lacking).filter((name) => !usual.includes(name));
     const similar = /`.*`/s.exec(didYouMean(column, namesIn([first])) ?? "")?.[0];
@@ -136,7 +136,9 @@ export class Flaws {
   }
 }
 
-/** Writers spell times and flags in many ways, and cut long statistics short, so only plain cases count. */
+/**
+ * Compares only numbers and short texts, because writers spell times and flags in many ways, and cut long statistics.
+ */
 function surelyDiffer(stored: string | null, inFolder: string | null, type: string): boolean {
   if (stored === null || inFolder === null) return false;
   const parsed = parseEngineType(type);

@@ -31,7 +31,7 @@ interface SchemaNode extends StoredColumn {
   readonly children: bigint | number;
 }
 
-/** Reads what local Parquet files say of themselves, and none of their rows. */
+/** Reads the schemas and statistics in the footers of local Parquet files, and none of their rows. */
 export class Footers {
   private readonly files: string;
 
@@ -69,7 +69,7 @@ export class Footers {
   }
 }
 
-/** The columns themselves, without their fields and elements. */
+/** The top-level columns of a schema, without their fields and elements. */
 function outermost(nodes: readonly SchemaNode[]): StoredColumn[] {
   const columns: { name: string; type: string; precision: number }[] = [];
   let innerLeft = 0;

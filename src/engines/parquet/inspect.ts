@@ -10,7 +10,7 @@ import { isLocalFolder, type ListedFile, listFolder, type Refuse } from "./listi
 import { layoutOf } from "./partitions.js";
 
 export interface InspectedParquet {
-  /** How the engine must be asked, so that it gives exactly the rows of the files. */
+  /** The relation that makes the engine read exactly the rows of the files. */
   readonly relation: FileTable;
   /** Why a column would be read wrongly. That matters only if the column is needed. */
   flawsOf(column: string): readonly ColumnFlaw[];
@@ -50,7 +50,7 @@ export async function inspectParquet(
   };
 }
 
-/** Only DuckDB shows each file's footer, so beside another engine it is opened for this. */
+/** Only DuckDB can show each file's footer, so it is opened for this if the session is on another engine. */
 async function findFlaws({ engine, signal }: Session, files: readonly ListedFile[], refuse: Refuse): Promise<Flaws> {
   const duckDb =
     engine.dialect === DIALECTS.duckdb ? engine : await (await import("../duckdb.js")).DuckDbEngine.open(undefined);

@@ -13,7 +13,7 @@ export interface ListedFile {
 export interface Listing {
   readonly files: readonly ListedFile[];
   readonly hasLinkedFolder: boolean;
-  /** Something that engines leave out, such as `_temporary`, is a folder or a Parquet file. */
+  /** Whether there is a hidden folder or Parquet file, such as `_temporary`, whose rows must not be read. */
   readonly hasHiddenData: boolean;
 }
 
@@ -39,7 +39,9 @@ function isLink(path: string): boolean {
   }
 }
 
-/** The files of a table's folder, with links followed. It refuses a folder whose rows would not be read exactly once. */
+/**
+ * The files of a table's folder, with links followed. It refuses a folder whose rows would not be read exactly once.
+ */
 export function listFolder(table: string, refuse: Refuse): Listing {
   const files: ListedFile[] = [];
   const pathsByRealPath = new Map<string, string>();

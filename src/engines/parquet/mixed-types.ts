@@ -11,30 +11,33 @@ export interface TypedFile {
   readonly bounds: readonly Bounds[];
 }
 
-/** By a float's bits: the integers below this, and the decimals of so many digits, survive in it. */
+/** For a float of 32 or 64 bits: it keeps the integers under `below`, and the decimals of up to `digits` digits. */
 const EXACT = { 32: { below: 2 ** 24, digits: 6 }, 64: { below: 2 ** 53, digits: 15 } };
 
-/** An engine reads all files in one type, which an empty file helps to decide. This says what that would change. */
+/**
+ * An engine reads a column in one type from all files, and even an empty file counts in choosing it. This finds the
+ * values that the conversion would change.
+ */
 export function flawOfMixedTypes(column: string, files: readonly TypedFile[]): ColumnFlaw | undefined {
   const typed = files.map((each) => ({ ...each, parsed: parseEngineType(each.type) }));
   const exact = typed.flatMap(({ parsed, ...rest }) =>
     isExact(parsed) ? [{ ...rest, parsed, ...digitsOf(parsed) }] : [],
   );
   const flaw = (
-    victim: TypedFile,
+    affected: TypedFile,
     cause: TypedFile,
     harm: string,
     sparesUse?: ColumnFlaw["sparesUse"],
   ): ColumnFlaw => ({
-    message: `The column \`${column}\` is ${victim.type} in ${victim.file}, but ${cause.type} in ${cause.file}. Read as one type, ${harm}.`,
+    message: `The column \`${column}\` is ${affected.type} in ${affected.file}, but ${cause.type} in ${cause.file}. Read as one type, ${harm}.`,
     fix: "Write the column in one type in all files.",
     sparesUse,
   });
 
   const [first, ...others] = typed.filter(({ type }) => !type.includes('"NULL"'));
-  const unlike = first && others.find(({ parsed }) => outlineOf(parsed) !== outlineOf(first.parsed));
-  if (first && unlike && isNested(first.parsed))
-    return flaw(first, unlike, "its parts could be rounded or become NULL");
+  const different = first && others.find(({ parsed }) => outlineOf(parsed) !== outlineOf(first.parsed));
+  if (first && different && isNested(first.parsed))
+    return flaw(first, different, "its parts could be rounded or become NULL");
   const [zoned, local] = [true, false].map((hasZone) =>
     typed.find(({ parsed }) => parsed.kind === "timestamp" && parsed.zoned === hasZone),
   );
@@ -57,12 +60,14 @@ export function flawOfMixedTypes(column: string, files: readonly TypedFile[]): C
       whole + scale > digits && bounds.some(({ values }) => scale > 0 || !values.every(isSmall)),
   );
   if (rounded) return flaw(rounded, float, "its values could be rounded", (use) => use === "double" && bits === 64);
-  const respelt = exact.find(({ bounds }) => bounds.length > 0);
+  const printedAsFloat = exact.find(({ bounds }) => bounds.length > 0);
   const hasText = typed.some(({ parsed }) => parsed.kind === "text");
-  return respelt && !hasText ? flaw(respelt, float, "the text of 7 would be 7.0", (use) => use !== "text") : undefined;
+  return printedAsFloat && !hasText
+    ? flaw(printedAsFloat, float, "the text of 7 would be 7.0", (use) => use !== "text")
+    : undefined;
 }
 
-/** Equal for types that differ only in the width of integers, or in the order of fields. */
+/** Gives the same text for types that differ only in the width of integers, or in the order of fields. */
 function outlineOf(type: DataType): string {
   if (type.kind === "array") return `[${outlineOf(type.element)}]`;
   if (type.kind === "map") return `{${outlineOf(type.key)}: ${outlineOf(type.value)}}`;

@@ -36,14 +36,17 @@ const isDouble = (value: string): boolean => /^-?(0|[1-9]\d{0,6})\.(0|\d{0,2}[1-
 const isTimestamp = (value: string): boolean => /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/.test(value);
 const isWord = (value: string): boolean => /^\p{L}/u.test(value) && !/^(inf|nan|epoch)/i.test(value);
 
-/** Engines guess the type of a key's values. That would make 7 of `007`, 2.0 of `2` beside `1.5`, and a day of `2024-1-5`. */
+/**
+ * Whether the values stay as they are when an engine guesses their type. A guess turns `007` into 7, `2` beside `1.5`
+ * into 2.0, and `2024-1-5` into a date.
+ */
 function surviveGuessing(values: readonly string[]): boolean {
   if (values.some((value) => value === "" || value.includes("="))) return false;
   return values.some(isWord) || [isBigint, isDate, isDouble, isTimestamp].some((test) => values.every(test));
 }
 
 /**
- * How to read a folder that the engine would misread by itself; undefined for any other.
+ * Says how to read a folder that the engine would misread by itself. For any other folder it returns undefined.
  * `storedIn` says how many of the files have a column themselves.
  */
 export function layoutOf(

@@ -10,21 +10,21 @@ import { type TableNames, tableNames } from "./schema.js";
 import { type Setup, setupOf } from "./setup.js";
 import { spellName, spellText } from "./spelling.js";
 import { TableConversion } from "./table.js";
-import { Tables } from "./tables-file.js";
+import { LakebridgeFile } from "./tables-file.js";
 
 export interface Conversion {
   /** The same checks as `.mda`. */
   readonly text: string;
-  /** With what a reconcile.yml adds to the config. */
+  /** The given settings, together with what a reconcile.yml adds to them. */
   readonly settings: Settings;
   readonly warnings: readonly Diagnostic[];
   /** Why some tables could not be converted. Each is in `text` as a block that fails when it is run. */
   readonly errors: readonly Diagnostic[];
 }
 
-/** A fault in one table stops no other. If no table is left, this throws. */
+/** Converts each table separately, so that a fault in one stops no other. If none can be converted, this throws. */
 export function convertLakebridge(source: SourceFile, settings: Settings): Conversion {
-  const file = new Tables(source);
+  const file = new LakebridgeFile(source);
   const setup = setupOf(source.path, file.content, settings.connections);
   const taken = new Set<string>();
   const blocks = file.content.tables.map((table, index) => {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MOST_SAMPLES } from "../analysis/reconcile/reconciliation.js";
-import type { Path, Tables } from "./tables-file.js";
+import type { LakebridgeFile, Path } from "./tables-file.js";
 
 const options = z.record(z.string(), z.unknown());
 const size = z.strictObject({
@@ -11,8 +11,11 @@ const size = z.strictObject({
   value: z.union([z.number(), z.string().transform(Number)]).pipe(z.int().positive()),
 });
 
-/** The number of samples that a table's `sampling_options` ask for. They change no verdict, so none is refused. */
-export function sampleCount(written: unknown, path: Path, file: Tables): number | undefined {
+/**
+ * The number of samples that a table's `sampling_options` ask for. They change no verdict, so bad ones only get a
+ * warning.
+ */
+export function sampleCount(written: unknown, path: Path, file: LakebridgeFile): number | undefined {
   if (written === undefined) return undefined;
   const parsed = options.safeParse(written);
   if (!parsed.success) {

@@ -11,7 +11,7 @@ const ALIASES: Readonly<Record<string, string>> = {
   filter: "filters",
 };
 
-/** Null, and an empty text, say that a key is not set. */
+/** Gives keys their usual spelling, and drops those whose value is null or an empty text, which mean "not set". */
 function tidy(value: unknown, context: z.RefinementCtx): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
   const tidied: Record<string, unknown> = {};
@@ -26,7 +26,7 @@ function tidy(value: unknown, context: z.RefinementCtx): unknown {
 
 const record = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(tidy, z.strictObject(shape));
 
-/** One object stands for a list of it. */
+/** A list. A single item is accepted as a list of one. */
 const list = <Item extends z.ZodType>(item: Item) =>
   z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
 
@@ -71,11 +71,11 @@ export const tableEntry = record({
     upper_bound: scalar.optional(),
     fetch_size: wholeNumber.optional(),
   }).optional(),
-  // Whatever they hold, `sampleCount` takes or warns of.
+  // Any value passes here, because `sampleCount` checks it and only warns.
   sampling_options: z.unknown().optional(),
 });
 
-/** What can be told of a table's names, whatever else is wrong with it. */
+/** Reads a table's name even if the rest of its entry is wrong, so that an error can name the table. */
 const writtenName = text.min(1).optional().catch(undefined);
 export const tableNames = z.object({ source_name: writtenName, target_name: writtenName }).catch({});
 
@@ -89,7 +89,7 @@ const places = {
 export const tablesFile = record({
   ...places,
   version: z.unknown().optional(),
-  // Each is checked alone, so that a fault in one stops no other.
+  // Each table is checked alone, so that a fault in one stops no other.
   tables: list(z.unknown()).refine((tables) => tables[0] !== undefined, "expected at least one table"),
 });
 

@@ -25,22 +25,25 @@ const FILE_NAME = new RegExp(`recon_config_([a-z]+)(?:_(.+)_(${[...REPORT_NAMES.
 /** What may follow the report type in the name of a copy, such as `…_all (1).json` or `…_all_v2.json`. */
 const COPY_ENDING = /^(?:[\W_\d]|v\d|copy)*\.json$/i;
 
-/** What holds for all tables of a file. */
+/** The settings that apply to all tables of a Lakebridge file. */
 export interface Setup {
   readonly report: ReportType;
   readonly places: Both<{ readonly catalog: string | undefined; readonly schema: string | undefined }>;
-  /** The source's, unless it is on Databricks. */
+  /** The connection to the source. A source on Databricks needs none. */
   readonly connection: { readonly name: string; readonly entry: Connections[string] } | undefined;
   readonly results: SettingsFile["metadata_config"];
   readonly warnings: readonly Diagnostic[];
 }
 
-/** The file's name is its own, so it wins over a reconcile.yml, which several files may share. */
+/**
+ * Reads the settings from the file's name, its content and a reconcile.yml beside it. The file wins over the
+ * reconcile.yml, which several files may share.
+ */
 export function setupOf(path: string, content: TablesFile, connections: Connections): Setup {
   const { yml, unused } = readSettings(dirname(path));
   const name = basename(path);
   const [start = "", namedDialect, middle, word] = FILE_NAME.exec(name) ?? [];
-  // In `…_schema_migration.json`, the word must not keep the rows from being compared.
+  // The report type must end the name. Otherwise `…_schema_migration.json` would compare only schemas, and no rows.
   const namedReport = COPY_ENDING.test(name.slice(name.indexOf(start) + start.length)) ? word : undefined;
   const choose = <T>(known: Map<string, T>, what: string, word: string): T =>
     known.get(word.toLowerCase()) ??
@@ -107,7 +110,8 @@ function readSettings(folder: string): { yml: SettingsFile; unused: string[] } {
 }
 
 function parseYaml(text: string): unknown {
-  // The library recurses only after this first stage, whose stack holds the document, the open collections and a value.
+  // The depth is checked in the library's first stage, because the later ones recurse. Besides the open collections,
+  // its stack holds the document and one value.
   const parser = new Parser();
   for (const token of new Lexer().lex(text)) {
     Array.from(parser.next(token));

@@ -37,7 +37,7 @@ export const spellColumns = (names: readonly string[]): string => `[${names.map(
 
 const WIDTH = 100;
 
-/** On one line if it is short, and else an item a line. */
+/** Writes a list or a record on one line if it is short, and otherwise with one item on each line. */
 export function spellGroup(key: string, open: "[" | "{", items: readonly string[]): string | undefined {
   if (items.length === 0) return undefined;
   const close = open === "[" ? "]" : "}";

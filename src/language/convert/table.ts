@@ -10,7 +10,7 @@ import type { LakebridgeTable } from "./schema.js";
 import type { Setup } from "./setup.js";
 import { bareColumn, spellColumn, spellColumns, spellGroup, spellName, spellText } from "./spelling.js";
 import { leftOpenIn } from "./sql-brackets.js";
-import type { Path, Tables } from "./tables-file.js";
+import type { LakebridgeFile, Path } from "./tables-file.js";
 
 const TEMPORAL = /date|time/;
 const LAKEBRIDGE_FETCH_SIZE = 100;
@@ -24,7 +24,7 @@ export class TableConversion {
   constructor(
     private readonly table: LakebridgeTable,
     private readonly index: number,
-    private readonly file: Tables,
+    private readonly file: LakebridgeFile,
     private readonly setup: Setup,
   ) {
     this.keys = uniqueBy(table.join_columns ?? [], keyOf);
@@ -112,7 +112,7 @@ export class TableConversion {
     return ["tables", this.index, ...path];
   }
 
-  /** A key is always compared, and exactly. */
+  /** Leaves out the items that concern a key column, because keys are always compared exactly. */
   private withoutKeys<T>(setting: string, items: readonly T[] = [], columnOf: (item: T) => string): T[] {
     return items.filter((item, index) => {
       const isKey = this.keys.map(keyOf).includes(keyOf(columnOf(item)));
@@ -207,7 +207,7 @@ export class TableConversion {
       if (order === undefined) return this.file.refuse(path, "expected bounds that are whole numbers, dates or times");
       return { order, text: /^-?\d{1,15}$/.test(text) ? String(Number(text)) : spellText(text) };
     });
-    // They only set where the partitions are cut, so swapping them changes no result.
+    // The bounds only set where the partitions are cut, so swapping them changes no result.
     const [lower, upper] = bounds.toSorted((a, b) => Number(a.order - b.order));
     if (lower !== bounds[0]) this.file.warn(path, "the bounds are reversed, and have been swapped");
     return [

@@ -16,8 +16,8 @@ import { KNOWN_KEYS, type LakebridgeTable, type TablesFile, tableEntry, tablesFi
 
 export type Path = readonly (string | number)[];
 
-/** Lakebridge's JSON, checked. */
-export class Tables {
+/** One of Lakebridge's JSON files. It checks the content, and places each error or warning in the file. */
+export class LakebridgeFile {
   readonly content: TablesFile;
   readonly warnings: Diagnostic[] = [];
   private readonly tree: Node;
@@ -73,7 +73,7 @@ export class Tables {
     this.warnings.push(this.problem("lakebridgeAdjusted", path, message));
   }
 
-  /** At the deepest node of the path that is there. */
+  /** Makes a diagnostic that points to `path`, or to its nearest parent if the file lacks it. */
   private problem(kind: DiagnosticKind, path: Path, message: string, fix?: string): Diagnostic {
     let node = this.tree;
     for (const key of path.slice(this.isWrapped ? 0 : 1)) node = findNodeAtLocation(node, [key]) ?? node;

@@ -4,7 +4,7 @@ import { pathOf, type Vendor } from "./vendor.js";
 
 const { quoteName, quoteText, time } = DIALECTS.databricks;
 
-/** Another workspace. */
+/** Another Databricks workspace, read as an outside database. */
 export const DATABRICKS: Vendor = {
   title: "Databricks",
   databaseSetting: "catalog",

@@ -42,7 +42,7 @@ export const ORACLE: Vendor = {
   numberText: (value) => `REPLACE(TO_CHAR(${value}, 'TM9'), ',', '.')`,
   timestampText: (value, { zoned }) => {
     const time = zoned ? `${value} AT TIME ZONE 'UTC'` : `CAST(${value} AS TIMESTAMP(9))`;
-    // YYYY has no sign.
+    // The format YYYY drops the sign of a year, so the era is added separately.
     const era = `CASE WHEN EXTRACT(YEAR FROM ${time}) < 0 THEN ' BC' END`;
     return `TO_CHAR(${time}, 'YYYY-MM-DD HH24:MI:SS.FF9') || ${era}`;
   },

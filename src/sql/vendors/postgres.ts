@@ -13,7 +13,7 @@ const SIMPLE: Readonly<Record<string, DataType>> = {
   date: { kind: "date" },
 };
 
-/** Takes what `format_type` gives. */
+/** Reads a type as PostgreSQL's `format_type` writes it. */
 function typeOf(written: string): DataType {
   if (written.endsWith("[]")) return { kind: "array", element: typeOf(written.slice(0, -2)) };
   const [first, second] = (/\((.*)\)/.exec(written)?.[1]?.split(",") ?? []).map(Number);
@@ -36,7 +36,7 @@ export const POSTGRES: Vendor = {
   quoteName: doubleQuoted,
   // An escape string means the same whatever standard_conforming_strings is.
   quoteText: (text) => (text.includes("\\") ? `E${singleQuoted(text.replaceAll("\\", "\\\\"))}` : singleQuoted(text)),
-  // Without a type, it takes that of the column beside it, with or without a zone.
+  // A literal without a type takes the type of the column that it is compared with, with or without a zone.
   time: (text) => `'${text}+00'`,
   fold: (name) => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase()),
   // information_schema lacks materialised views and the types of elements, and ignores the search path.

@@ -17,13 +17,13 @@ const SIMPLE: Readonly<Record<string, DataType>> = {
   text: { kind: "text" },
   ntext: { kind: "text" },
   image: { kind: "binary" },
-  // The catalogue's name for rowversion, which is no time.
+  // The catalogue calls a rowversion `timestamp`, but it holds bytes and not a time.
   timestamp: { kind: "binary", length: 8 },
 };
 
 function typeOf({ type, length: given, precision = 18, scale }: CatalogueColumn): DataType {
   const name = type.toLowerCase();
-  // (max) is -1.
+  // The catalogue gives -1 as the length of a `(max)` type.
   const length = given !== undefined && given > 0 ? given : undefined;
   if (name === "decimal" || name === "numeric") return decimal(precision, scale);
   if (name === "datetime2" || name === "datetimeoffset") return timestamp(name === "datetimeoffset", scale ?? 7);

@@ -28,9 +28,9 @@ export interface Vendor extends Literals {
   /** Whether a query can name a table of another database. */
   readonly namesCatalogs: boolean;
   readonly emptyTextIsNull?: boolean;
-  /** What Spark reads over JDBC as a timestamp with a zone is known to be one. */
+  /** Whether a column that Spark reads over JDBC as a timestamp with a zone really has a zone in the database. */
   readonly marksZonedTimes?: boolean;
-  /** What Spark makes of a number without a precision, rounding it. */
+  /** The type to which Spark rounds this database's numbers that have no precision. */
   readonly roundedNumber?: string;
   quoteName(name: string): string;
   /** The name under which a word without quotes is stored. */
@@ -40,14 +40,15 @@ export interface Vendor extends Literals {
   typeOf(column: CatalogueColumn): DataType;
   numberText(value: string): string;
   /**
-   * A date or a timestamp as `2024-01-31 12:00:00.5`, in UTC if it has a zone, and with ` BC` after it if it is that early.
+   * A date or a timestamp as `2024-01-31 12:00:00.5`, in UTC if it has a zone, and with ` BC` after it if it is that
+   * early.
    * The JDBC driver would go through the JVM's zone and calendar.
    */
   timestampText(value: string, type: { readonly zoned: boolean; readonly digits: number }): string;
   otherText(value: string, type: string): string;
   /** An array whose elements are texts such as the functions above give. It has one dimension. */
   readonly arrayText?: (value: string, element: DataType) => string;
-  /** For the vendor's own JDBC driver. */
+  /** Settings for the vendor's own JDBC driver, which is known by the start of its class name. */
   readonly driver?: { readonly prefix: string; readonly settings: readonly Setting[] };
 }
 

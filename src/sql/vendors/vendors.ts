@@ -4,7 +4,7 @@ import { POSTGRES } from "./postgres.js";
 import { SNOWFLAKE } from "./snowflake.js";
 import { SQL_SERVER } from "./sql-server.js";
 
-/** By a connection's `dialect`. */
+/** The outside databases, by the `dialect` of a connection in the config. */
 export const VENDORS = {
   oracle: ORACLE,
   snowflake: SNOWFLAKE,

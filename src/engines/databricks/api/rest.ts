@@ -5,7 +5,7 @@ import { fail } from "../../../base/diagnostics/diagnostic.js";
 import { EngineError } from "../../engine.js";
 import type { Workspace } from "../workspace.js";
 
-/** In milliseconds, before the second attempt, the third, and so on. */
+/** The waits before the second attempt, the third, and so on, in milliseconds. */
 const RETRY_DELAYS = [500, 1000, 2000, 4000, 8000, 15_000, 30_000, 30_000];
 /** A workspace that has never answered is more likely mistyped than busy. */
 const RETRIES_BEFORE_CONTACT = 2;
@@ -16,17 +16,19 @@ const LONGEST_MESSAGE = 500;
 export interface Request<Reply> {
   /** Ends the sentence "mda cannot …". */
   readonly purpose: string;
-  /** What to ask for, if it is forbidden. */
+  /** The permission that the user should ask for if the request is forbidden. */
   readonly needs: string;
   readonly path: string;
   readonly query?: Readonly<Record<string, string | undefined>>;
-  /** Makes it a POST. A bigint is sent as a number. */
+  /** With a body, the request is a POST. A bigint is sent as a JSON number. */
   readonly body?: object;
   readonly reply: z.ZodType<Reply>;
   readonly signal?: AbortSignal;
-  /** Throws an error of its own if the workspace does not know the subject. */
+  /** Called if the workspace does not know the run, job or file, to throw a more helpful error. */
   readonly ifMissing?: () => never;
-  /** For a request that must not take effect twice: looks whether it has, before it is sent again. */
+  /**
+   * For a request that must not take effect twice. Before it is sent again, this looks whether it has already worked.
+   */
   readonly findEffect?: () => Promise<Reply | undefined>;
 }
 
@@ -42,14 +44,14 @@ function parseJson(text: string): unknown {
   }
 }
 
-/** Retry-After is seconds or a date. */
+/** The wait that a reply asks for, in milliseconds. Retry-After holds seconds or a date. */
 function askedWait(reply: Response | undefined): number | undefined {
   const text = reply?.headers.get("retry-after") ?? "";
   const wait = /^\d+(\.\d+)?$/.test(text) ? Number(text) * 1000 : Date.parse(text) - Date.now();
   return Number.isNaN(wait) ? undefined : Math.min(Math.max(wait, 0), LONGEST_WAIT_MS);
 }
 
-/** Calls a workspace's REST API, and waits out its faults. Whatever goes wrong in the end is an `MdaError`. */
+/** Calls a workspace's REST API, and retries after temporary faults. A lasting fault is thrown as an `MdaError`. */
 export class Rest {
   private hasAnswered = false;
 

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { fail } from "../../../base/diagnostics/diagnostic.js";
 import type { Rest } from "./rest.js";
 
-/** An int64, as text. */
+/** Reads a 64-bit id as text. */
 export const id = z.union([z.int(), z.bigint()]).transform(String);
 
 const NEEDS = "CAN VIEW on the job";
@@ -47,13 +47,16 @@ export type Progressing = z.infer<z.ZodObject<typeof progress>>;
 export type TaskRun = z.infer<typeof task>;
 export type JobRun = Omit<z.infer<typeof page>, "repair_history" | "next_page_token">;
 
-const GOING = ["BLOCKED", "PENDING", "QUEUED", "RUNNING", "WAITING", "TERMINATING"];
+const UNFINISHED_STATES = ["BLOCKED", "PENDING", "QUEUED", "RUNNING", "WAITING", "TERMINATING"];
 
-/** A state that is new to us is taken for an end only if it comes with a time. */
+/** A state that mda does not know counts as ended only if it comes with an end time. */
 export const hasEnded = ({ status, end_time }: Progressing): boolean =>
-  status?.state === "TERMINATED" || (!GOING.includes(status?.state ?? "") && Boolean(end_time));
+  status?.state === "TERMINATED" || (!UNFINISHED_STATES.includes(status?.state ?? "") && Boolean(end_time));
 
-/** The token makes the workspace start one run, however often the request is sent. It is not to be interrupted. */
+/**
+ * The idempotency token makes the workspace start one run, however often the request is sent. This takes no abort
+ * signal, because a run could then start without mda learning its id.
+ */
 export async function startRun(rest: Rest, request: object): Promise<string> {
   const { run_id } = await rest.call({
     purpose: "start the run",
@@ -65,7 +68,7 @@ export async function startRun(rest: Rest, request: object): Promise<string> {
   return run_id;
 }
 
-/** With all its tasks, and as it was before any repair: the tasks refuse those. */
+/** Fetches a run with all its tasks. Repairs of the run are left out, because mda's tasks refuse to run in one. */
 export async function getRun(rest: Rest, runId: string, signal?: AbortSignal): Promise<JobRun> {
   const getPage = (page_token?: string): Promise<z.infer<typeof page>> =>
     rest.call({
@@ -102,7 +105,7 @@ export async function cancelRun(rest: Rest, runId: string): Promise<void> {
   });
 }
 
-/** What the warehouse said, if it got as far as that. */
+/** The warehouse's error message for a task, if the task got as far as the warehouse. */
 export async function errorOfTask(rest: Rest, { run_id, task_key }: TaskRun): Promise<string | undefined> {
   const { error } = await rest.call({
     purpose: `read the error of the task ${task_key}`,

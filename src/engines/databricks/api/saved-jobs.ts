@@ -17,7 +17,10 @@ const settings = z.looseObject({
 const savedJob = z.object({ job_id: id, settings: settings.default({}) });
 const listing = z.object({ jobs: z.array(savedJob).default([]), next_page_token: z.string().optional() });
 
-/** The one job that has this name, and `mark` as its tag `mda`. Others of that name are an error. */
+/**
+ * Finds the job that has this name, and `mark` as its tag `mda`. It is an error if several have both, or if the name
+ * belongs only to other jobs.
+ */
 export async function findJob(rest: Rest, name: string, mark: string): Promise<string | undefined> {
   const named: z.infer<typeof savedJob>[] = [];
   let page_token: string | undefined;
@@ -45,7 +48,7 @@ export async function findJob(rest: Rest, name: string, mark: string): Promise<s
   return fail("foreignJob", `${problem} called \`${name}\` on ${rest.workspace.host}: ${ids}.`, undefined, fix);
 }
 
-/** Of a list of more than 100, such as the tasks, it holds only the start. */
+/** Fetches a job's settings. The API cuts each list in them, such as the tasks, after 100 items. */
 export async function settingsOfJob(rest: Rest, jobId: string): Promise<z.infer<typeof settings>> {
   const job = await rest.call({
     purpose: `look at the job ${jobId}`,
@@ -57,7 +60,7 @@ export async function settingsOfJob(rest: Rest, jobId: string): Promise<z.infer<
   return job.settings;
 }
 
-/** This request takes no token against repeats, so after a lost reply `find` looks for the job. */
+/** This request has no idempotency token, so after a lost reply `find` looks whether the job was created. */
 export function createJob(rest: Rest, body: object, find: () => Promise<string | undefined>): Promise<string> {
   return rest.call({
     purpose: "create the job",
