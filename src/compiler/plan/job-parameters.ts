@@ -37,11 +37,14 @@ export function taskParameters(
 const parameter = (name: string): Expr => S.cast({ kind: "parameter", name }, "string");
 const variable = (name: string): Expr => ({ kind: "variable", name });
 const isTrue = (name: string): Expr => S.eq(S.call("lower", variable(name)), S.text("true"));
-/** Unless the whole value matches. */
+/** True unless the whole value matches the pattern. */
 const fails = (value: Expr, pattern: string): Expr =>
   S.not(S.call("coalesce", S.call("matches", value, S.text(`^(${pattern})\\z`)), false));
 
-/** A name that Databricks might take apart or fill in goes by its definition's key. */
+/**
+ * How the parameter `refresh` names a definition. If Databricks might split the name or fill it in, the definition's
+ * key stands for it.
+ */
 export const refreshName = (definition: Definition): string =>
   /^[\w:.]+$/.test(definition.stepId) ? definition.stepId : String(definitionKey(definition));
 
@@ -79,8 +82,9 @@ export function checkParameters(definitions: readonly Definition[]): PlannedStat
 }
 
 /**
- * What a task starts with, since it has a session of its own. Finalising is right in any attempt and any version.
- * Other tasks would find scratch tables that are gone, or that were made for other definitions or parameters.
+ * The statements that each task starts with, since it has a session of its own. They refuse a repaired run, and a job
+ * that was deployed again meanwhile, because the task would find scratch tables that are gone or were made for other
+ * definitions. A finalising task is let through, since cleaning up is right in any case.
  */
 export function opening(
   { phase, statements, trustsUpstream }: PlanUnit,
