@@ -115,7 +115,7 @@ function eventFacts(lowering: Lowering): Query {
       lowering,
       definitionsOf(lowering.report.definitions, "event"),
       ({ instances }) => instances,
-      (event) => ({ event_id: event.id, event_hash: event.hash, is_point: event.term.type === "points" }),
+      (event) => ({ event_id: event.id, event_hash: event.hash, is_point: event.term.type.shape === "points" }),
     ),
   );
 }

@@ -3,6 +3,7 @@ import type { Analysis } from "../../language/analysis/analyse.js";
 import type { Placed, ValueEntry } from "../../language/analysis/scope.js";
 import { definitionsOf, type Histogram } from "../../language/ir/report.js";
 import type { Term } from "../../language/ir/term.js";
+import { hasType, TYPE } from "../../language/ir/value-type.js";
 import { plainText } from "../../language/syntax/tree.js";
 import { type Finding, foundAt } from "./finding.js";
 import type { Implications } from "./implications.js";
@@ -11,7 +12,7 @@ import * as V from "./value-sets.js";
 /** Only the innermost such condition is told: those around it follow. */
 export function impossibleConditions({ applications }: Analysis, implications: Implications): Finding[] {
   const neverHolds = (term: Term): boolean =>
-    ["condition", "boolean", "intervals"].includes(term.type) && implications.of(term) === "never";
+    hasType(term, TYPE.condition, TYPE.boolean, TYPE.intervals) && implications.of(term) === "never";
   const fix = "Check its bounds, and whether an `and` should be an `or`.";
   return applications
     .filter(({ result, args }) => neverHolds(result) && !args.some(neverHolds))

@@ -1,5 +1,6 @@
 import { at, remember } from "../../base/support/collections.js";
 import type { Term } from "../../language/ir/term.js";
+import { hasType, TYPE } from "../../language/ir/value-type.js";
 import * as V from "./value-sets.js";
 
 /** The values that terms must have at the same time, by their keys; or `never`, if there are none. */
@@ -33,7 +34,7 @@ export class Implications {
   private derive(term: Term, truth: boolean): Implied {
     const { operator, args } = term;
     // A constant is a switch that someone turned. One instant may have several values.
-    if (term.constant !== undefined || term.type === "points") return new Map();
+    if (term.constant !== undefined || term.type.shape === "points") return new Map();
     const itself: Implied = new Map([[term.key, V.oneOf([Number(truth)])]]);
     // Inside a measure, a named value covers the container, and its unnamed twin the instance.
     if (term.sealed) return itself;
@@ -68,7 +69,7 @@ export class Implications {
     // Of two values from data, what is known is the sign of their difference.
     if (other.constant === undefined)
       return holding(`${subject.key} - ${other.key}`, subject.key === other.key ? V.oneOf([0]) : V.ANY, satisfying(0));
-    if (other.type === "string" && operator in MIRRORED) return undefined;
+    if (hasType(other, TYPE.text) && operator in MIRRORED) return undefined;
     return holding(subject.key, possibleValues(subject), satisfying(this.numberOf(other)));
   }
 

@@ -1,6 +1,7 @@
 import { remember } from "../../base/support/collections.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import type { Term } from "../../language/ir/term.js";
+import { hasType, TYPE } from "../../language/ir/value-type.js";
 import { isTimed } from "../../language/library/views.js";
 import { type Finding, foundAt } from "./finding.js";
 
@@ -27,7 +28,7 @@ export function samplingDependence({ applications }: Analysis): Finding[] {
   return applications.flatMap((application) => {
     const { name, args } = application;
     const [advice, [x]] = [ADVICE.get(name), args];
-    if (!advice || x?.type !== "signal" || isResampled(x) || (name === "sum" && addsUpSteps(x))) return [];
+    if (!advice || !x || !hasType(x, TYPE.signal) || isResampled(x) || (name === "sum" && addsUpSteps(x))) return [];
     const message = `The result of \`${name}\` depends on how often the logger took samples.`;
     return [foundAt(application, "dependsOnSampling", message, advice)];
   });

@@ -4,6 +4,7 @@ import { signatureOf } from "../../language/analysis/arguments.js";
 import type { Module, ValueEntry } from "../../language/analysis/scope.js";
 import { STATISTICS } from "../../language/analysis/statistics.js";
 import { AGGREGATES, REPORT_TYPES, SIDES } from "../../language/ir/reconciliation.js";
+import { hasType, typeName } from "../../language/ir/value-type.js";
 import { BUILTIN_GROUPS } from "../../language/library/library.js";
 import { DECLARATION_WORDS } from "../../language/syntax/keywords.js";
 import { escaped, type Lexeme, spelled } from "../../language/syntax/lexemes.js";
@@ -178,9 +179,9 @@ function members(view: View, before: readonly Lexeme[]): CompletionItem[] {
       named(column.name, Kind.Field, { detail: column.kind }),
     );
   const term = entry && context.evaluator.peek(() => context.evaluator.valueOf(entry).term);
-  if (term?.type === "record") return [...term.options.keys()].map((field) => named(field, Kind.Field));
+  if (term?.type.shape === "record") return [...term.options.keys()].map((field) => named(field, Kind.Field));
   const takesReceiver = ({ parameters: [first] }: Signature): boolean =>
-    first !== undefined && (!term || first.accepts.length === 0 || first.accepts.includes(term.type));
+    first !== undefined && (!term || first.accepts.length === 0 || hasType(term, ...first.accepts));
   return functionsOf(root).filter(takesReceiver).map(callable);
 }
 
@@ -196,7 +197,7 @@ function valuesIn({ analysis }: View, module: Module, isWanted: (entry: ValueEnt
   const { evaluator } = analysis.context;
   return [...module.values.values()].filter(isWanted).map((entry) => {
     const { kind, description } = entry.declaration;
-    const type = evaluator.peek(() => evaluator.valueOf(entry).term.type);
+    const type = evaluator.peek(() => typeName(evaluator.valueOf(entry).term.type));
     const icon = kind === "param" ? Kind.Constant : kind === "event" ? Kind.Event : Kind.Variable;
     return named(entry.name, icon, {
       detail: type && type !== kind ? `${kind}: ${type}` : kind,

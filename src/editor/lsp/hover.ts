@@ -10,6 +10,7 @@ import type { Occurrence } from "../../language/analysis/occurrences.js";
 import type { ValueEntry } from "../../language/analysis/scope.js";
 import type { Step } from "../../language/ir/report.js";
 import type { Term } from "../../language/ir/term.js";
+import { hasType, TYPE, typeName } from "../../language/ir/value-type.js";
 import { BUILTINS } from "../../language/library/library.js";
 import { spelled } from "../../language/syntax/lexemes.js";
 import { plainText } from "../../language/syntax/tree.js";
@@ -78,7 +79,7 @@ function describeName(view: View, { target: { name, declaration }, text }: Occur
   const isFamily = count > 1 && (text === undefined || entry?.name !== text);
   const shownName = isFamily || text === undefined ? written : spelled(text);
   const facts = [
-    term && `Type: ${term.type === "boolean" ? "true or false" : term.type}`,
+    term && `Type: ${hasType(term, TYPE.boolean) ? "true or false" : typeName(term.type)}`,
     unit && `Unit: ${literal(unit)}`,
     entry && analysis.sensitive.has(entry) && "Sensitive",
     isFamily && `A loop makes ${plural(count, "definition")} of it; this is about the first`,

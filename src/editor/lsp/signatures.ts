@@ -4,7 +4,7 @@ import { at, unique } from "../../base/support/collections.js";
 import { labelOf } from "../../language/analysis/arguments.js";
 import type { FunctionEntry } from "../../language/analysis/scope.js";
 import { AGGREGATES } from "../../language/ir/reconciliation.js";
-import { describeType } from "../../language/ir/term.js";
+import { describeType, TYPE } from "../../language/ir/value-type.js";
 import type { Builtin, Parameter } from "../../language/library/builtin.js";
 import { BUILTINS } from "../../language/library/library.js";
 import { type Cursor, cursorAt, declaresFunction, type Frame, isReconciling, keyOf, nameOf } from "./cursor.js";
@@ -17,7 +17,7 @@ export function signatureOfFunction({ name, declaration }: FunctionEntry): Signa
   return { name, parameters, summary: declaration.description ?? "" };
 }
 
-const text = (name: string, optional = false): Parameter => ({ name, accepts: ["string"], optional });
+const text = (name: string, optional = false): Parameter => ({ name, accepts: [TYPE.text], optional });
 
 /** What looks like a call in a `reconcile` block. */
 export const SIDE_FORMS: readonly Signature[] = [
@@ -34,7 +34,7 @@ export const SIDE_FORMS: readonly Signature[] = [
       { ...text("format", true), words: ["csv", "parquet"] },
       text("decimal", true),
       text("delimiter", true),
-      { name: "header", accepts: ["number"], optional: true },
+      { name: "header", accepts: [TYPE.number], optional: true },
     ],
     summary: "A CSV or Parquet file, relative to this file.",
   },

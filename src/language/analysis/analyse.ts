@@ -18,6 +18,7 @@ import {
 } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
 import { closureOf, type TrackOf } from "../ir/track.js";
+import { TYPE } from "../ir/value-type.js";
 import { EVENTS } from "../library/builtin.js";
 import { Library } from "../library/library.js";
 import type { ParsedFile } from "../syntax/parse.js";
@@ -184,7 +185,7 @@ export class Analysis {
     if (unit !== undefined && term.formula.kind === "input") this.units.set(term.formula.track.key, unit);
     const details = { identity: properties.textMap("identity"), attributes: properties.textMap("attributes") };
     if (!properties.flag("persist")) return;
-    const signal = expectType(term, { accepts: ["signal"] }, "What `persist` stores", entry.declaration.value.span);
+    const signal = expectType(term, { accepts: [TYPE.signal] }, "What `persist` stores", entry.declaration.value.span);
     const expression = sourceText(entry.declaration.value);
     const channel = buildChannel(this.context, signal, namingOf(entry), { ...details, expression });
     this.definitions.push({ ...channel, uses: this.signal(entry).uses });

@@ -3,10 +3,11 @@ import type { Span } from "../../base/diagnostics/source.js";
 import { remember } from "../../base/support/collections.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { didYouMean, plural } from "../../base/support/text.js";
-import { describeType, stringTerm, type Term, type ValueType } from "../ir/term.js";
-import type { Builtin, Parameter } from "../library/builtin.js";
+import { stringTerm, type Term } from "../ir/term.js";
+import { describeType, hasType, includesType, isCollection, TYPE, type ValueType } from "../ir/value-type.js";
+import { type Builtin, type Parameter, STRETCHES } from "../library/builtin.js";
 import { readAs } from "../library/sources.js";
-import { asCondition } from "../library/views.js";
+import { asCondition, isPointSignal, isSignalOfValues } from "../library/views.js";
 
 export interface Given<Value> {
   readonly name: string | undefined;
@@ -38,7 +39,7 @@ export function bindArguments<Value>(signature: Signature, args: readonly Given<
     let parameter = wanted === undefined ? parameters[position] : parameters.find((each) => each.name === wanted);
     if (wanted === undefined && !parameter?.repeated) position++;
     if (wanted !== undefined && signature.takesTags) {
-      parameter ??= { name: wanted, accepts: ["string", "number"], constant: true, optional: true };
+      parameter ??= { name: wanted, accepts: [TYPE.text, TYPE.number], constant: true, optional: true };
     }
     if (!parameter) {
       if (wanted === undefined) fail("wrongArguments", `\`${name}\` takes no further argument.`, arg.span, usage());
@@ -60,16 +61,17 @@ export function bindArguments<Value>(signature: Signature, args: readonly Given<
 }
 
 function fixFor(term: Term, accepts: readonly ValueType[]): string | undefined {
-  const wants = (type: ValueType): boolean => accepts.includes(type);
-  const isStretch = term.type === "condition" || term.type === "intervals";
-  if (term.type === "number" && wants("duration")) return `Give it a unit, as in \`${term.constant ?? 2}s\`.`;
-  if (term.type === "number" && wants("percentage")) return "Write it with a percent sign, as in `95%`.";
-  if (term.type.endsWith("signal") && wants("condition")) return "Compare it with something, as in `x > 0`.";
-  if (term.type.endsWith("point signal") && wants("points")) return "Take its instants with `points(…)`.";
-  if (isStretch && wants("points")) return "Take instants with `start_points(…)` or `end_points(…)`.";
-  if (isStretch && wants("signal")) return "Turn it into numbers with `if(c, 1, 0)`.";
-  if (term.type === "points" && wants("intervals")) return "Give the points a length with `expand(…, after: 1s)`.";
-  if (term.type === "string" && wants("signal"))
+  const wants = (type: ValueType): boolean => includesType(accepts, type);
+  const isStretch = hasType(term, ...STRETCHES);
+  if (hasType(term, TYPE.number) && wants(TYPE.duration)) return `Give it a unit, as in \`${term.constant ?? 2}s\`.`;
+  if (hasType(term, TYPE.number) && wants(TYPE.percentage)) return "Write it with a percent sign, as in `95%`.";
+  if (isSignalOfValues(term) && wants(TYPE.condition)) return "Compare it with something, as in `x > 0`.";
+  if (isPointSignal(term) && wants(TYPE.points)) return "Take its instants with `points(…)`.";
+  if (isStretch && wants(TYPE.points)) return "Take instants with `start_points(…)` or `end_points(…)`.";
+  if (isStretch && wants(TYPE.signal)) return "Turn it into numbers with `if(c, 1, 0)`.";
+  if (term.type.shape === "points" && wants(TYPE.intervals))
+    return "Give the points a length with `expand(…, after: 1s)`.";
+  if (hasType(term, TYPE.text) && wants(TYPE.signal))
     return `Select a channel with channel(${JSON.stringify(term.constant)}).`;
   return undefined;
 }
@@ -78,15 +80,15 @@ function fixFor(term: Term, accepts: readonly ValueType[]): string | undefined {
 const fixedCollections = new WeakMap<Term, boolean>();
 
 export function isFixed(term: Term): boolean {
-  if (!["list", "tuple", "record"].includes(term.type)) return term.constant !== undefined;
+  if (!isCollection(term.type)) return term.constant !== undefined;
   return remember(fixedCollections, term, () => [...term.args, ...term.options.values()].every(isFixed));
 }
 
 /** A tag or metric may stand for a number, and a per-container true or false for a condition. */
 function converted(given: Term, accepts: readonly ValueType[]): Term {
-  if (accepts.includes(given.type)) return given;
-  if (given.type === "boolean" && accepts.includes("condition")) return asCondition(given);
-  return accepts.includes("number") ? readAs(given, "number") : given;
+  if (hasType(given, ...accepts)) return given;
+  if (hasType(given, TYPE.boolean) && includesType(accepts, TYPE.condition)) return asCondition(given);
+  return includesType(accepts, TYPE.number) ? readAs(given, "number") : given;
 }
 
 /** `given` as one of the accepted types. `subject` names the place: "The argument `x` of `diff`". */
@@ -98,7 +100,7 @@ export function expectType(
 ): Term {
   const { accepts } = wanted;
   const term = converted(given, accepts);
-  if (!accepts.includes(term.type)) {
+  if (!hasType(term, ...accepts)) {
     const expected = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(
       accepts.slice(0, 4).map(describeType),
     );
@@ -117,7 +119,7 @@ export function checkArgument(builtin: Builtin, parameter: Parameter, given: Ter
   const isPlainMatch = !parameter.words && !builtin.takesTags && (!parameter.constant || given.constant !== undefined);
   if (
     isPlainMatch &&
-    parameter.accepts.includes(given.type) &&
+    includesType(parameter.accepts, given.type) &&
     Math.abs(Number(given.constant)) !== Number.POSITIVE_INFINITY
   )
     return given;
@@ -128,12 +130,12 @@ export function checkArgument(builtin: Builtin, parameter: Parameter, given: Ter
     fail("invalidValue", `${subject} must be one of ${parameter.words.join(", ")}.`, span);
   }
   if (
-    term.type === "number" &&
+    hasType(term, TYPE.number) &&
     term.constant !== undefined &&
     !Number.isFinite(term.constant) &&
     builtin.name !== "unary -"
   ) {
     fail("invalidValue", "`inf` is only for bin edges.", span);
   }
-  return builtin.takesTags && term.type !== "string" ? stringTerm(String(term.constant)) : term;
+  return builtin.takesTags && !hasType(term, TYPE.text) ? stringTerm(String(term.constant)) : term;
 }

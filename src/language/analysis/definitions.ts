@@ -4,6 +4,7 @@ import { apply, input, orElse, when } from "../ir/formula.js";
 import type { CalculatedChannel, Check, Event, EventType } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
 import { ALWAYS, reduce, stored } from "../ir/track.js";
+import { TYPE } from "../ir/value-type.js";
 import { BUILTINS } from "../library/library.js";
 import { overSpan, samplesOf } from "../library/views.js";
 import type { Context, Naming } from "./context.js";
@@ -22,7 +23,8 @@ export function buildEvent(
   naming: Naming,
   details: Pick<Event, "expression" | "attributes">,
 ): Event {
-  const eventType = term.type === "points" ? "POINTS_IN_TIME_EVENT" : (EVENT_TYPES.get(term.operator) ?? "BASIC_EVENT");
+  const eventType =
+    term.type.shape === "points" ? "POINTS_IN_TIME_EVENT" : (EVENT_TYPES.get(term.operator) ?? "BASIC_EVENT");
   const identity = context.identify("event", naming, { expression: term.hash });
   return { kind: "event", eventType, term, instances: context.coverageOf(term), ...identity, ...details };
 }
@@ -44,9 +46,9 @@ export function buildChannel(
 }
 
 export function buildCheck(context: Context, { declaration, scope }: Placed<"check">, naming: Naming): Check {
-  const term = context.typed(declaration.value, scope, ["condition", "intervals", "boolean"], "A check");
+  const term = context.typed(declaration.value, scope, [TYPE.condition, TYPE.intervals, TYPE.boolean], "A check");
   const properties = context.properties(scope, declaration.properties, propertyNames("check"));
-  const threshold = Number(properties.constant("threshold", "percentage")?.constant ?? 100);
+  const threshold = Number(properties.constant("threshold", TYPE.percentage)?.constant ?? 100);
   if (threshold < 0 || threshold > 100) {
     fail("invalidValue", "A threshold lies between 0% and 100%.", properties.spanOf("threshold"));
   }

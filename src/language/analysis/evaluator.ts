@@ -4,7 +4,8 @@ import { placeOf, type Span } from "../../base/diagnostics/source.js";
 import { present, remember } from "../../base/support/collections.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { didYouMean, plural } from "../../base/support/text.js";
-import { type Constant, collection, seal, type Term, type ValueType } from "../ir/term.js";
+import { type Constant, collection, seal, type Term } from "../ir/term.js";
+import { type ConstantElement, TYPE } from "../ir/value-type.js";
 import type { Builtin } from "../library/builtin.js";
 import { BUILTINS, type Library } from "../library/library.js";
 import { attributeTerm } from "../library/sources.js";
@@ -99,7 +100,7 @@ export class Evaluator {
   text({ parts }: Template, scope: Scope): string {
     if (parts.length === 1 && typeof parts[0] === "string") return parts[0];
     const fill = (hole: Expression): string => {
-      const wanted = { accepts: ["string", "number", "boolean"], constant: true } as const;
+      const wanted = { accepts: [TYPE.text, TYPE.number, TYPE.boolean], constant: true } as const;
       return String(expectType(this.evaluate(hole, scope), wanted, "What stands in `${…}`", hole.span).constant);
     };
     return parts.map((part) => (typeof part === "string" ? part : fill(part))).join("");
@@ -161,7 +162,7 @@ export class Evaluator {
       case "literal":
         return library.constant(expression.literal.type, expression.literal.value);
       case "string":
-        return library.constant("string", this.text(expression.text, scope));
+        return library.constant("text", this.text(expression.text, scope));
       case "name":
       case "member":
         return this.reference(expression, scope);
@@ -255,7 +256,7 @@ export class Evaluator {
       return attributeTerm(source, name);
     }
     const { type, options } = this.evaluate(target, scope);
-    if (type !== "record")
+    if (type.shape !== "record")
       fail("wrongType", `This has no member \`${name}\`.`, span, `Call a function as \`.${name}()\`.`);
     return (
       options.get(name) ?? fail("unknownName", `The record has no \`${name}\`.`, span, didYouMean(name, options.keys()))
@@ -306,7 +307,7 @@ export class Evaluator {
       const term = checkArgument(
         builtin,
         parameter,
-        word ? this.library.constant("string", word) : this.evaluate(value, scope),
+        word ? this.library.constant("text", word) : this.evaluate(value, scope),
         value.span,
       );
       if (parameter.optional) options.set(parameter.name, term);
@@ -367,11 +368,11 @@ export class Evaluator {
 }
 
 /** The value of a literal, a negative number, or a string without holes. */
-function literalOf(expression: Expression): { type: ValueType; value: Constant } | undefined {
+function literalOf(expression: Expression): { type: ConstantElement; value: Constant } | undefined {
   if (expression.kind === "literal") return expression.literal;
   if (expression.kind === "string") {
     const value = plainText(expression.text);
-    return value === undefined ? undefined : { type: "string", value };
+    return value === undefined ? undefined : { type: "text", value };
   }
   if (expression.kind !== "unary" || expression.operator !== "-") return undefined;
   const { operand } = expression;

@@ -6,13 +6,15 @@ import { isPlainDecimal } from "../../base/support/decimal.js";
 import { parseIsoTime } from "../../base/support/time.js";
 import { apply, constant, type Formula, input, inputsOf } from "../ir/formula.js";
 import { type Attribute, attribute } from "../ir/track.js";
+import { isSameType, TYPE } from "../ir/value-type.js";
 import { MOST_SEPARATE_CHOICES, searchable } from "../library/lists.js";
 import type { Context } from "./context.js";
 import type { Placed } from "./scope.js";
 
 export function buildFilter(context: Context, { declaration, scope }: Placed<"containers">): Formula {
   const { type, formula } = context.evaluator.evaluate(declaration.value, scope);
-  if (type === "boolean" && inputsOf(formula).every(({ kind }) => kind === "attribute")) return exact(formula);
+  if (isSameType(type, TYPE.boolean) && inputsOf(formula).every(({ kind }) => kind === "attribute"))
+    return exact(formula);
   const fix = 'Compare tags and metrics, as in `tag.project == "X" and metric.start_dt >= @2025-01-01`.';
   return fail(
     "wrongType",

@@ -6,6 +6,7 @@ import { constant, type Formula, inputsOf, when } from "../ir/formula.js";
 import { type Canonical, canonicalNumbers } from "../ir/hash.js";
 import type { Axis, Histogram, Weight } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
+import { hasType, TYPE } from "../ir/value-type.js";
 import { STRETCHES } from "../library/builtin.js";
 import { incrementsOf, unitScale } from "../library/reducers.js";
 import { during, inside, instancesOf, isPointSignal, samplesOf, union } from "../library/views.js";
@@ -30,7 +31,7 @@ export function buildHistogram(
     propertyNames(count === 1 ? "histogram" : "histogram2d"),
   );
   const inputs = declaration.inputs.map((input) =>
-    context.input(input, scope, ["signal", "point signal"], "A histogram's input"),
+    context.input(input, scope, [TYPE.signal, TYPE.pointSignal], "A histogram's input"),
   );
   const named = context.event(declaration, scope, STRETCHES);
   const clip = named?.eventType === "CONTAINER_EVENT" ? undefined : named?.term;
@@ -87,9 +88,9 @@ export function buildHistogram(
 
 function edgesOf(properties: Properties, key: string): number[] {
   const span = properties.spanOf(key);
-  const list = properties.constant(key, "list");
+  const list = properties.constant(key, TYPE.list);
   if (!list) fail("wrongProperty", `This histogram needs \`${key}\`.`, undefined, `Add { ${key}: 0..100 by 10 }.`);
-  if (list.args.some(({ type }) => type !== "number")) fail("wrongType", "Bin edges are plain numbers.", span);
+  if (list.args.some((edge) => !hasType(edge, TYPE.number))) fail("wrongType", "Bin edges are plain numbers.", span);
   const edges = list.args.map((edge) => Number(edge.constant));
   if (edges.length < 2) fail("invalidBins", "Bins need at least two edges.", span);
   const fault = edges.findIndex((edge, index) => index > 0 && edge <= at(edges, index - 1));

@@ -4,6 +4,7 @@ import { placeOf, SourceFile } from "../../base/diagnostics/source.js";
 import { indexes } from "../../base/support/collections.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { messageOf, plural } from "../../base/support/text.js";
+import { TYPE } from "../ir/value-type.js";
 import { type ParsedFile, parse } from "../syntax/parse.js";
 import { type Declaration, type DeclarationOf, plainText } from "../syntax/tree.js";
 import { expectType } from "./arguments.js";
@@ -113,7 +114,7 @@ export class ModuleLoader {
     const { variable, items } = declaration;
     const { evaluator } = this;
     const [given, namedByAll] = evaluator.tracking(() => evaluator.evaluate(items, scope));
-    const list = expectType(given, { accepts: ["list"] }, "What `for` counts through", items.span);
+    const list = expectType(given, { accepts: [TYPE.list] }, "What `for` counts through", items.span);
     const namedBy = (index: number): readonly ValueEntry[] => {
       const item = items.kind === "list" && namedByAll.size > 0 ? items.items[index] : undefined;
       const named = item && evaluator.peek(() => evaluator.tracking(() => evaluator.evaluate(item, scope))[1]);

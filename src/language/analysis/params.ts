@@ -2,7 +2,8 @@ import { fail } from "../../base/diagnostics/diagnostic.js";
 import { SourceFile } from "../../base/diagnostics/source.js";
 import { DEEPEST_NESTING, nestsTooDeeply } from "../../base/support/nesting.js";
 import { parseIsoTime } from "../../base/support/time.js";
-import { collection, constantTerm, describeType, stringTerm, type Term } from "../ir/term.js";
+import { collection, constantTerm, stringTerm, type Term } from "../ir/term.js";
+import { describeType, hasType } from "../ir/value-type.js";
 import { isTooDeepExpression, parseExpression } from "../syntax/parse.js";
 import type { Expression } from "../syntax/tree.js";
 import { isFixed } from "./arguments.js";
@@ -27,8 +28,8 @@ export function overrideParam(
     }
     if (!["string", "number", "boolean"].includes(typeof value)) return undefined;
     const text = String(value);
-    if (like?.type === "string" || (!like && typeof value === "string")) return stringTerm(text);
-    const time = like?.type === "time" ? parseIsoTime(text) : undefined;
+    if (like?.type.element === "text" || (!like && typeof value === "string")) return stringTerm(text);
+    const time = like?.type.element === "time" ? parseIsoTime(text) : undefined;
     if (time !== undefined) return constantTerm("time", time);
     const source = new SourceFile(`param ${name}`, text);
     if (isTooDeepExpression(source)) refuseNesting();
@@ -40,7 +41,7 @@ export function overrideParam(
     }
   };
   const term = read(given, declared);
-  if (term?.type === declared.type && isFixed(term)) return term;
+  if (term && hasType(term, declared.type) && isFixed(term)) return term;
   // The value is left out of the message: it may be sensitive.
   return fail(
     "invalidParam",
@@ -53,10 +54,11 @@ export const valuesIn = (term: Term): string[] =>
   term.constant === undefined ? [...term.args, ...term.options.values()].flatMap(valuesIn) : [describeConstant(term)];
 
 export function describeConstant(term: Term): string {
-  if (term.type === "list" || term.type === "tuple") return `[${term.args.map(describeConstant).join(", ")}]`;
-  if (term.type === "record")
+  if (term.type.shape === "list" || term.type.shape === "tuple")
+    return `[${term.args.map(describeConstant).join(", ")}]`;
+  if (term.type.shape === "record")
     return `{ ${[...term.options].map(([key, item]) => `${key}: ${describeConstant(item)}`).join(", ")} }`;
-  if (term.type === "duration") return `${Number(term.constant) / 1e9}s`;
-  if (term.type === "time") return `@${new Date(Number(term.constant) / 1000).toISOString()}`;
-  return `${term.constant}${term.type === "percentage" ? "%" : ""}`;
+  if (term.type.unit === "ns") return `${Number(term.constant) / 1e9}s`;
+  if (term.type.element === "time") return `@${new Date(Number(term.constant) / 1000).toISOString()}`;
+  return `${term.constant}${term.type.unit === "unknown" ? "" : term.type.unit}`;
 }

@@ -1,7 +1,8 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import type { Span } from "../../base/diagnostics/source.js";
 import { didYouMean } from "../../base/support/text.js";
-import type { Term, ValueType } from "../ir/term.js";
+import type { Term } from "../ir/term.js";
+import { hasType, TYPE, type ValueType } from "../ir/value-type.js";
 import { type Entry, type Expression, plainText } from "../syntax/tree.js";
 import { expectType } from "./arguments.js";
 import type { Evaluator } from "./evaluator.js";
@@ -42,11 +43,11 @@ export class Properties {
   }
 
   text(key: string): string | undefined {
-    return this.constant(key, "string")?.constant as string | undefined;
+    return this.constant(key, TYPE.text)?.constant as string | undefined;
   }
 
   flag(key: string): boolean {
-    return this.constant(key, "boolean")?.constant === true;
+    return this.constant(key, TYPE.boolean)?.constant === true;
   }
 
   /** One of some words, bare or in quotes; the first is the default. */
@@ -62,8 +63,8 @@ export class Properties {
   }
 
   textMap(key: string): Map<string, string> {
-    const entries = [...(this.constant(key, "record")?.options ?? [])].map(([name, term]) => {
-      if (["string", "number", "boolean"].includes(term.type)) return [name, String(term.constant)] as const;
+    const entries = [...(this.constant(key, TYPE.record)?.options ?? [])].map(([name, term]) => {
+      if (hasType(term, TYPE.text, TYPE.number, TYPE.boolean)) return [name, String(term.constant)] as const;
       return fail("wrongType", `\`${name}\` must be a string, a number, true or false.`, this.spanOf(key));
     });
     return new Map(entries);

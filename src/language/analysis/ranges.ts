@@ -3,20 +3,25 @@ import { indexes } from "../../base/support/collections.js";
 import { type Decimal, toDecimal } from "../../base/support/decimal.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { plural } from "../../base/support/text.js";
-import { constantTerm, describeType, type Term } from "../ir/term.js";
+import { constantLike, type Term } from "../ir/term.js";
+import { describeType, hasType, TYPE } from "../ir/value-type.js";
 
 /** Steps in exact decimals, so that each item is the double nearest to its decimal. */
 export function expandRange(from: Term, to: Term, step: Term | undefined): Term[] {
   const { type } = from;
   for (const part of [from, to, step ?? from]) {
-    if (part.type !== type || !["number", "duration", "percentage"].includes(type) || part.constant === undefined) {
+    if (
+      !hasType(part, type) ||
+      !hasType(from, TYPE.number, TYPE.duration, TYPE.percentage) ||
+      part.constant === undefined
+    ) {
       fail("wrongType", `A range is made of constants of one type, but here is ${describeType(part.type)}.`);
     }
     if (!Number.isFinite(Number(part.constant))) {
       fail("invalidValue", "A range must be finite.", undefined, "List the edges: [0, 50, 100, inf].");
     }
   }
-  if (!step && type !== "number") fail("invalidValue", "This range needs a step.", undefined, "Add `by …`.");
+  if (!step && type.element !== "number") fail("invalidValue", "This range needs a step.", undefined, "Add `by …`.");
   const decimals = [from.constant, to.constant, step?.constant ?? 1].map((value) => toDecimal(String(value)));
   const exponent = Math.min(...decimals.map((decimal) => decimal.exponent));
   const scale = (decimal: Decimal): bigint => decimal.digits * 10n ** BigInt(decimal.exponent - exponent);
@@ -34,6 +39,6 @@ export function expandRange(from: Term, to: Term, step: Term | undefined): Term[
   if (count > LIMITS.rangeSteps + 1) fail("tooLarge", `A range may take at most ${plural(LIMITS.rangeSteps, "step")}.`);
   return indexes(Number(count)).map((index) => {
     const digits = first + BigInt(index) * stride;
-    return constantTerm(type, type === "duration" ? digits : Number(`${digits}e${exponent}`));
+    return constantLike(from, type.element === "duration" ? digits : Number(`${digits}e${exponent}`));
   });
 }

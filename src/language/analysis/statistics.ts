@@ -7,8 +7,10 @@ import { storedHash } from "../ir/hash.js";
 import type { Event, Output, Statistics } from "../ir/report.js";
 import { NO_OPTIONS, type Term } from "../ir/term.js";
 import { attribute, reduce } from "../ir/track.js";
+import { TYPE, type ValueType } from "../ir/value-type.js";
 import { EVENTS, STRETCHES } from "../library/builtin.js";
 import { BUILTINS } from "../library/library.js";
+import { isSignalOfValues } from "../library/views.js";
 import type { Expression } from "../syntax/tree.js";
 import { expectType } from "./arguments.js";
 import type { Context, Input, Naming } from "./context.js";
@@ -28,7 +30,7 @@ const PERCENTILE = /^p(\d+(?:\.\d+)?)$/;
 export function buildStats(context: Context, placed: Placed<"stats">, naming: Naming): Statistics {
   const { declaration, scope } = placed;
   const properties = context.properties(scope, declaration.properties, propertyNames("stats"));
-  const inputs = labelled(context, placed, ["signal", "point signal", "text point signal", ...EVENTS]);
+  const inputs = labelled(context, placed, [TYPE.signal, TYPE.pointSignal, TYPE.textPointSignal, ...EVENTS]);
   const event = context.event(declaration, scope, STRETCHES);
   const written = properties.expression("statistics");
   const statistics = written ? statisticNames(context, written, scope) : [];
@@ -67,8 +69,8 @@ export function buildStats(context: Context, placed: Placed<"stats">, naming: Na
 export function buildValues(context: Context, placed: Placed<"values">, naming: Naming): Statistics {
   const { declaration, scope } = placed;
   const properties = context.properties(scope, declaration.properties, propertyNames("values"));
-  const inputs = labelled(context, placed, ["signal", "point signal", "text point signal"]);
-  const event = context.event(declaration, scope, ["points"]);
+  const inputs = labelled(context, placed, [TYPE.signal, TYPE.pointSignal, TYPE.textPointSignal]);
+  const event = context.event(declaration, scope, [TYPE.points]);
   if (!event || inputs.length === 0) fail("wrongArguments", "Write `values name of x at e`, with a points event `e`.");
   const outputs = inputs.map(({ term, label }): Output => {
     const computed = context.memo.of(["value", term.key, event.instances.key], () => ({
@@ -117,11 +119,7 @@ function assemble(
   };
 }
 
-function labelled(
-  context: Context,
-  { declaration, scope }: Placed<"stats" | "values">,
-  accepts: Term["type"][],
-): Input[] {
+function labelled(context: Context, { declaration, scope }: Placed<"stats" | "values">, accepts: ValueType[]): Input[] {
   const seen = new Set<string>();
   return declaration.inputs.map((expression) => {
     const found = context.input(expression, scope, accepts, `An input of \`${declaration.kind}\``);
@@ -145,7 +143,7 @@ function statisticNames(context: Context, written: Expression, scope: Scope): st
     return fail("unknownName", `Unknown statistic \`${name}\`.`, span, fix);
   };
   const textOf = (term: Term, span: Span): string =>
-    String(expectType(term, { accepts: ["string"], constant: true }, "A statistic", span).constant);
+    String(expectType(term, { accepts: [TYPE.text], constant: true }, "A statistic", span).constant);
   const itemName = (item: Expression): string => {
     const word = item.kind === "name" ? context.evaluator.text(item.name, scope) : undefined;
     return word !== undefined && !scope.bindings.has(word)
@@ -153,7 +151,7 @@ function statisticNames(context: Context, written: Expression, scope: Scope): st
       : textOf(context.evaluator.evaluate(item, scope), item.span);
   };
   if (written.kind === "list") return unique(written.items.map((item) => known(itemName(item), item.span)));
-  const { args } = context.typed(written, scope, ["list"], "`statistics`");
+  const { args } = context.typed(written, scope, [TYPE.list], "`statistics`");
   return unique(args.map((term) => known(textOf(term, written.span), written.span)));
 }
 
@@ -183,7 +181,7 @@ function measures(context: Context, properties: Properties, scope: Scope): [stri
     fail("wrongType", "`measures` is a record: { km: integral(speed) / 3600 }.", written.span);
   return [...context.evaluator.entries(written.entries, scope)].map(([name, { value }]) => {
     const term = context.evaluator.evaluate(value, scope);
-    if (term.type.endsWith("signal")) {
+    if (isSignalOfValues(term)) {
       fail(
         "wrongType",
         "A measure is one number per instance, but this is a signal.",
@@ -191,6 +189,6 @@ function measures(context: Context, properties: Properties, scope: Scope): [stri
         "Reduce it, as in `mean(…)`.",
       );
     }
-    return [name, expectType(term, { accepts: ["number"] }, "A measure", value.span)];
+    return [name, expectType(term, { accepts: [TYPE.number] }, "A measure", value.span)];
   });
 }

@@ -1,25 +1,15 @@
 import { constant, type Formula } from "./formula.js";
 import { digest } from "./hash.js";
 import type { Track } from "./track.js";
-
-export type ValueType =
-  | "number"
-  | "boolean"
-  | "string"
-  | "duration"
-  | "percentage"
-  | "time"
-  | "null"
-  | "list"
-  | "tuple"
-  | "record"
-  | "tag or metric"
-  | "signal"
-  | "condition"
-  | "intervals"
-  | "points"
-  | "point signal"
-  | "text point signal";
+import {
+  type CollectionShape,
+  type ConstantElement,
+  HASHED_TYPE_NAMES,
+  hasType,
+  TYPE,
+  type ValueType,
+  valueType,
+} from "./value-type.js";
 
 /** What a term comes to, in primitives. */
 export interface Expansion {
@@ -52,15 +42,20 @@ export const NO_OPTIONS: ReadonlyMap<string, Term> = new Map();
 /** For terms that exist only while compiling. */
 export const NO_FORMULA = constant(0);
 
-export function constantTerm(type: ValueType, given: Constant): Term {
+export function constantTerm(element: ConstantElement, given: Constant): Term {
   const value = given === 0 ? 0 : given; // -0 is 0
-  const hash = digest("constant", type, String(value));
-  const formula = value === null ? NO_FORMULA : constant(type === "time" ? Number(value) : value);
+  const hash = digest("constant", HASHED_TYPE_NAMES[element], String(value));
+  const type = valueType("single", element);
+  const formula = value === null ? NO_FORMULA : constant(element === "time" ? Number(value) : value);
   return { operator: "constant", type, constant: value, args: [], options: NO_OPTIONS, hash, key: hash, formula };
 }
 
+/** A constant of the same type as the constant `model`. */
+export const constantLike = (model: Term, value: Constant): Term =>
+  constantTerm(model.type.element as ConstantElement, value);
+
 export const numberTerm = (value: number): Term => constantTerm("number", value);
-export const stringTerm = (value: string): Term => constantTerm("string", value);
+export const stringTerm = (value: string): Term => constantTerm("text", value);
 
 export function identify(
   operator: string,
@@ -76,16 +71,11 @@ export function identify(
   return { operator, args, options, hash: over("hash"), key: over("key") };
 }
 
-export function collection(type: "list" | "tuple" | "record", items: readonly Term[], entries = NO_OPTIONS): Term {
-  return { ...identify(type, items, entries), type, formula: NO_FORMULA };
+export function collection(shape: CollectionShape, items: readonly Term[], entries = NO_OPTIONS): Term {
+  return { ...identify(HASHED_TYPE_NAMES[shape], items, entries), type: valueType(shape), formula: NO_FORMULA };
 }
 
 export function seal(term: Term): Term {
-  const isOpen = (term.type === "number" || term.type === "boolean") && term.constant === undefined;
+  const isOpen = hasType(term, TYPE.number, TYPE.boolean) && term.constant === undefined;
   return isOpen ? { ...term, sealed: true, key: digest("sealed", term.key) } : term;
-}
-
-export function describeType(type: ValueType): string {
-  if (type === "intervals" || type === "points" || type === "null") return type;
-  return type === "boolean" ? "true or false" : `a ${type}`;
 }

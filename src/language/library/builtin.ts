@@ -1,5 +1,6 @@
-import type { Expansion, Term, ValueType } from "../ir/term.js";
+import type { Expansion, Term } from "../ir/term.js";
 import type { Track } from "../ir/track.js";
+import { TYPE, type ValueType } from "../ir/value-type.js";
 
 export interface Parameter {
   readonly name: string;
@@ -54,12 +55,12 @@ export const EXAMPLE_DATA = {
   code: '[(3s, "P0300"), (9s, "P0171")]',
 };
 
-export const NUMERIC: readonly ValueType[] = ["number", "signal", "point signal"];
-export const STRETCHES: readonly ValueType[] = ["condition", "intervals"];
-export const EVENTS: readonly ValueType[] = [...STRETCHES, "points"];
+export const NUMERIC: readonly ValueType[] = [TYPE.number, TYPE.signal, TYPE.pointSignal];
+export const STRETCHES: readonly ValueType[] = [TYPE.condition, TYPE.intervals];
+export const EVENTS: readonly ValueType[] = [...STRETCHES, TYPE.points];
 
 export const parameter = (name: string, ...accepts: ValueType[]): Parameter => ({ name, accepts });
 export const optional = (required: Parameter): Parameter => ({ ...required, optional: true });
 export const repeated = (single: Parameter): Parameter => ({ ...single, repeated: true });
 export const fixed = (name: string, ...accepts: ValueType[]): Parameter => ({ name, accepts, constant: true });
-export const duration = (name: string): Parameter => fixed(name, "duration");
+export const duration = (name: string): Parameter => fixed(name, TYPE.duration);

@@ -2,6 +2,7 @@ import { fail } from "../../base/diagnostics/diagnostic.js";
 import { apply, constant, type Formula, field, input, known, orElse, when } from "../ir/formula.js";
 import type { Expansion, Term } from "../ir/term.js";
 import { chain, END_OF_TIME, measure, reshape, runs, type Track } from "../ir/track.js";
+import { TYPE } from "../ir/value-type.js";
 import { type Builtin, type Call, duration, EVENTS, optional, parameter, repeated, STRETCHES } from "./builtin.js";
 import * as V from "./views.js";
 
@@ -27,9 +28,13 @@ function moveBounds({ arg, options, ticks }: Call, outwards: 1n | -1n): Expansio
   if (options.size === 0) fail("wrongArguments", "Say by how much: a duration, or `before:` and `after:`.");
   const event = arg(0);
   const start = apply("greatest", apply("earlier", START, side("before")), field("span_start"));
-  const end = apply("least", apply("later", event.type === "points" ? START : END, side("after")), field("span_end"));
+  const end = apply(
+    "least",
+    apply("later", event.type.shape === "points" ? START : END, side("after")),
+    field("span_end"),
+  );
   const moved = V.union(reshape(input(V.instancesOf(event)), { start, end }, true));
-  return event.type === "points" ? V.intervals(moved) : V.reshaped(event, moved);
+  return event.type.shape === "points" ? V.intervals(moved) : V.reshaped(event, moved);
 }
 
 const amounts = ["by", "before", "after"].map((name) => optional(duration(name)));
@@ -47,7 +52,7 @@ function latch({ arg }: Call): Expansion {
   const commands = orElse(when(reset, 0), when(set, 1));
   const state = reshape(commands, { end: orElse(NEXT_START, END_OF_TIME) });
   const formula = when(orElse(known(set), known(reset)), orElse(V.truthOf(state), false));
-  return { type: "condition", formula: apply("stretches", formula) };
+  return { type: TYPE.condition, formula: apply("stretches", formula) };
 }
 
 function fromUntil({ arg }: Call): Expansion {
@@ -160,7 +165,7 @@ export const EVENT_FUNCTIONS: Builtin[] = [
     name: "keep",
     summary: "The instances for which a comparison of reducers holds.",
     example: ["keep(x > 2, max(y) > 15 and duration() >= 2s)", "[(8s, 10s)]"],
-    parameters: [stretches, parameter("test", "boolean")],
+    parameters: [stretches, parameter("test", TYPE.boolean)],
     rewrite: bindingMeasure("keep"),
     expand: ({ arg }) => V.reshaped(arg(0), measure(when(arg(1).formula, 1), V.instancesOf(arg(0)))),
   },
@@ -168,17 +173,17 @@ export const EVENT_FUNCTIONS: Builtin[] = [
     name: "per",
     summary: "A point signal: the measure of each instance, at the instance's start.",
     example: ["per(x > 1, mean(y))", "[(2s, 12.5), (8s, 20)]"],
-    parameters: [stretches, parameter("measure", "number")],
+    parameters: [stretches, parameter("measure", TYPE.number)],
     rewrite: bindingMeasure("per"),
     expand: ({ arg }) =>
-      V.timed("point signal", reshape(input(measure(arg(1).formula, V.instancesOf(arg(0)))), V.AT_START)),
+      V.timed(TYPE.pointSignal, reshape(input(measure(arg(1).formula, V.instancesOf(arg(0)))), V.AT_START)),
   },
   {
     name: "from_until",
     summary:
       "Intervals from a point of `a` to the next later point of `b`. Of several `a` before one `b` the last counts; unfinished ones are dropped.",
     example: ["from_until(rising_edges(x), changes(y))", "[(2s, 5s)]"],
-    parameters: [parameter("a", "points"), parameter("b", "points")],
+    parameters: [parameter("a", TYPE.points), parameter("b", TYPE.points)],
     expand: fromUntil,
   },
   bound("start", "[2s, 8s]"),

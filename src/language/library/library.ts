@@ -1,16 +1,9 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { at, present, remember } from "../../base/support/collections.js";
 import { NANOS_PER_UNIT } from "../../base/support/time.js";
-import {
-  type Constant,
-  collection,
-  constantTerm,
-  identify,
-  NO_OPTIONS,
-  type Term,
-  type ValueType,
-} from "../ir/term.js";
+import { type Constant, collection, constantTerm, identify, NO_OPTIONS, type Term } from "../ir/term.js";
 import { ALWAYS, type Track } from "../ir/track.js";
+import { type CollectionShape, type ConstantElement, hasType, TYPE } from "../ir/value-type.js";
 import type { Builtin, Call } from "./builtin.js";
 import { EVENT_FUNCTIONS } from "./events.js";
 import { Memo } from "./memo.js";
@@ -63,12 +56,12 @@ export class Library {
     return this.apply(present(BUILTINS.get(name)), args, NO_OPTIONS);
   }
 
-  constant(type: ValueType, value: Constant): Term {
-    return this.memo.of(["constant", type, value], () => constantTerm(type, value));
+  constant(element: ConstantElement, value: Constant): Term {
+    return this.memo.of(["constant", element, value], () => constantTerm(element, value));
   }
 
-  collection(type: "list" | "tuple" | "record", items: readonly Term[], entries = NO_OPTIONS): Term {
-    return this.memo.of(pathOf(type, items, entries), () => collection(type, items, entries));
+  collection(shape: CollectionShape, items: readonly Term[], entries = NO_OPTIONS): Term {
+    return this.memo.of(pathOf(shape, items, entries), () => collection(shape, items, entries));
   }
 
   apply(builtin: Builtin, args: readonly Term[], options: ReadonlyMap<string, Term>): Term {
@@ -107,7 +100,7 @@ export class Library {
     const cache = new Map<string, Term>();
     const bind = (term: Term): Term => {
       const builtin = BUILTINS.get(term.operator);
-      if (!builtin || term.sealed || (term.type !== "number" && term.type !== "boolean")) return term;
+      if (!builtin || term.sealed || !hasType(term, TYPE.number, TYPE.boolean)) return term;
       return remember(cache, term.key, () =>
         builtin.isReducer
           ? this.apply(builtin, term.args, new Map([...term.options, [OVER, event]]))

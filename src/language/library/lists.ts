@@ -4,6 +4,7 @@ import { LIMITS } from "../../base/support/limits.js";
 import { plural } from "../../base/support/text.js";
 import { apply, type Formula, list } from "../ir/formula.js";
 import type { Term } from "../ir/term.js";
+import { hasType, TYPE } from "../ir/value-type.js";
 
 // A user's list is data. It becomes one node of a formula, once, however often the report uses it.
 
@@ -15,7 +16,7 @@ const tableResults = new WeakMap<Term, Formula>();
 const choiceLists = new WeakMap<Term, Formula>();
 
 function numbersOf({ args }: Term): number[] {
-  const isNumber = ({ type, constant }: Term): boolean => type === "number" && Number.isFinite(constant);
+  const isNumber = (item: Term): boolean => hasType(item, TYPE.number) && Number.isFinite(item.constant);
   if (!args.every(isNumber)) fail("wrongType", "A lookup table holds finite numbers.");
   return args.map(({ constant }) => Number(constant));
 }

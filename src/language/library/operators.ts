@@ -3,7 +3,8 @@ import { at, remember, uniqueBy } from "../../base/support/collections.js";
 import { toDecimal, toFraction, wholeProduct } from "../../base/support/decimal.js";
 import { compareText } from "../../base/support/text.js";
 import { apply, type Formula, known, type Operator, when } from "../ir/formula.js";
-import { collection, constantTerm, describeType, numberTerm, type Term, type ValueType } from "../ir/term.js";
+import { collection, constantLike, constantTerm, numberTerm, type Term } from "../ir/term.js";
+import { describeType, type Element, hasType, TYPE, typeName, type ValueType } from "../ir/value-type.js";
 import { type Builtin, type Call, EVENTS, fixed, NUMERIC, parameter, repeated } from "./builtin.js";
 import { membership } from "./lists.js";
 import { readAs } from "./sources.js";
@@ -15,7 +16,7 @@ const truth = (value: boolean): Term => constantTerm("boolean", value);
 /** Folds a call whose arguments are all constant numbers. */
 export function folding(compute: (...values: number[]) => number): (call: Call) => Term | undefined {
   return ({ args }) => {
-    if (!args.every((arg) => arg.type === "number" && isConstant(arg))) return undefined;
+    if (!args.every((arg) => hasType(arg, TYPE.number) && isConstant(arg))) return undefined;
     const result = compute(...args.map((arg) => Number(arg.constant)));
     return Number.isFinite(result) ? numberTerm(result) : fail("invalidValue", "This has no finite result.");
   };
@@ -27,17 +28,17 @@ export function applying(operator: Operator): Builtin["expand"] {
 
 /** Reducers give seconds, so beside a reducer's result a duration is its number of seconds. */
 function inSeconds(term: Term, other: Term): Term {
-  const mayBeSeconds = !isConstant(other) && ["number", "point signal"].includes(other.type);
-  return term.type === "duration" && mayBeSeconds ? numberTerm(Number(term.constant) / 1e9) : term;
+  const mayBeSeconds = !isConstant(other) && hasType(other, TYPE.number, TYPE.pointSignal);
+  return term.type.element === "duration" && mayBeSeconds ? numberTerm(Number(term.constant) / 1e9) : term;
 }
 
 function mismatch(verb: string, a: Term, b: Term): never {
-  const fixes: Partial<Record<ValueType, string>> = {
+  const fixes: Partial<Record<Element, string>> = {
     percentage: "Write the plain number: 50 for a signal in percent, 0.5 for a share.",
     duration: "A duration goes with durations, or with a reducer's seconds.",
   };
   const message = `Cannot ${verb} ${describeType(a.type)} and ${describeType(b.type)}.`;
-  return fail("wrongType", message, undefined, fixes[a.type] ?? fixes[b.type]);
+  return fail("wrongType", message, undefined, fixes[a.type.element] ?? fixes[b.type.element]);
 }
 
 function foldDurations(name: string, a: Term, b: Term): Term | undefined {
@@ -47,7 +48,7 @@ function foldDurations(name: string, a: Term, b: Term): Term | undefined {
     constantTerm("duration", value ?? fail("invalidValue", "This duration is not a whole number of nanoseconds."));
   const isUsable = (term: Term): boolean => Number.isFinite(Number(term.constant));
   if (!isUsable(a) || !isUsable(b) || (name === "/" && Number(b.constant) === 0)) return undefined;
-  switch (`${a.type} ${name} ${b.type}`) {
+  switch (`${a.type.element} ${name} ${b.type.element}`) {
     case "duration + duration":
       return exact(nanos(a) + nanos(b));
     case "duration - duration":
@@ -72,11 +73,11 @@ function arithmetic(name: string, operator: Operator, fold: (a: number, b: numbe
     name,
     summary: `Pointwise ${operator}.`,
     example: [`y ${name} 4`, result],
-    parameters: [parameter("a", ...NUMERIC, "duration"), parameter("b", ...NUMERIC, "duration")],
+    parameters: [parameter("a", ...NUMERIC, TYPE.duration), parameter("b", ...NUMERIC, TYPE.duration)],
     unordered: name === "+" || name === "*",
     rewrite: (call) => {
       const [a, b] = [call.arg(0), call.arg(1)];
-      if (a.type !== "duration" && b.type !== "duration") return folding(fold)(call);
+      if (a.type.element !== "duration" && b.type.element !== "duration") return folding(fold)(call);
       const [left, right] = [inSeconds(a, b), inSeconds(b, a)];
       if (left !== a || right !== b) return call.call(name, left, right);
       return foldDurations(name, a, b) ?? mismatch(operator, a, b);
@@ -86,24 +87,27 @@ function arithmetic(name: string, operator: Operator, fold: (a: number, b: numbe
 }
 
 type Comparator = ">" | ">=" | "==" | "!=";
-const TRUTHS: readonly ValueType[] = ["boolean", "condition"];
+const TRUTHS: readonly ValueType[] = [TYPE.boolean, TYPE.condition];
 const COMPARABLE: readonly ValueType[] = [
   ...NUMERIC,
   ...TRUTHS,
-  ...(["string", "text point signal", "tag or metric", "time", "duration", "percentage"] as const),
+  TYPE.text,
+  TYPE.textPointSignal,
+  TYPE.attribute,
+  TYPE.time,
+  TYPE.duration,
+  TYPE.percentage,
 ];
 
-function familyOf({ type }: Term): string {
-  if (NUMERIC.includes(type)) return "number";
-  return type === "text point signal" ? "string" : TRUTHS.includes(type) ? "boolean" : type;
-}
+/** Values can be compared if their elements agree, whatever their shapes. */
+const elementOf = ({ type }: Term): Element => type.element;
 
 /** `term` as the type that comparing it with `other` calls for. */
 function besides(term: Term, other: Term, isEquality: boolean): Term {
-  const family = familyOf(other);
-  if (family === "boolean" && (term.constant === 0 || term.constant === 1)) return truth(term.constant === 1);
-  if (family === "string" || family === "time") return readAs(term, family);
-  return readAs(inSeconds(term, other), family === "tag or metric" && isEquality ? "string" : "number");
+  const element = elementOf(other);
+  if (element === "boolean" && (term.constant === 0 || term.constant === 1)) return truth(term.constant === 1);
+  if (element === "text" || element === "time") return readAs(term, element);
+  return readAs(inSeconds(term, other), element === "attribute" && isEquality ? "text" : "number");
 }
 
 const canonicalChoices = new WeakMap<Term, Map<string, Term>>();
@@ -114,9 +118,9 @@ const canonicalChoices = new WeakMap<Term, Map<string, Term>>();
  */
 function choicesFor(written: Term, x: Term, list: Term): Term {
   const byType = remember(canonicalChoices, list, () => new Map());
-  return remember(byType, [written.type, isConstant(written), x.type].join(), () => {
+  return remember(byType, [typeName(written.type), isConstant(written), typeName(x.type)].join(), () => {
     const listed = list.args.map((choice) => besides(choice, written, true));
-    for (const choice of listed) if (familyOf(choice) !== familyOf(x)) mismatch("compare", x, choice);
+    for (const choice of listed) if (elementOf(choice) !== elementOf(x)) mismatch("compare", x, choice);
     const sorted = uniqueBy(listed, ({ hash }) => hash).sort((a, b) => compareText(a.hash, b.hash));
     return collection("list", sorted);
   });
@@ -133,7 +137,7 @@ function comparison(name: Comparator, summary: string, result: string): Builtin 
     rewrite: ({ arg, call }) => {
       const [a, b] = [besides(arg(0), arg(1), isEquality), besides(arg(1), arg(0), isEquality)];
       if (a !== arg(0) || b !== arg(1)) return call(name, a, b);
-      if (familyOf(a) !== familyOf(b) || (familyOf(a) === "boolean" && !isEquality)) mismatch("compare", a, b);
+      if (elementOf(a) !== elementOf(b) || (elementOf(a) === "boolean" && !isEquality)) mismatch("compare", a, b);
       if (!isConstant(a) || !isConstant(b)) return undefined;
       const [left, right] = [a.constant as number, b.constant as number];
       return truth({ ">": left > right, ">=": left >= right, "==": left === right, "!=": left !== right }[name]);
@@ -153,17 +157,17 @@ function connective(name: "and" | "or", summary: string, example: Builtin["examp
     name,
     summary,
     example,
-    parameters: [repeated(parameter("conditions", "boolean", ...EVENTS))],
+    parameters: [repeated(parameter("conditions", TYPE.boolean, ...EVENTS))],
     unordered: true,
     rewrite: ({ args, call }) => {
       const flat = args.flatMap((arg) => (arg.operator === name && !arg.sealed ? arg.args : [arg]));
       const kept = flat.filter((arg) => arg.constant !== neutral);
       if (kept.every(isConstant)) return truth(kept.length === 0 ? neutral : !neutral);
-      if (kept.length === 1 && at(kept, 0).type !== "intervals") return at(kept, 0);
+      if (kept.length === 1 && at(kept, 0).type.shape !== "intervals") return at(kept, 0);
       return kept.length === args.length && kept.every((arg, i) => arg === args[i]) ? undefined : call(name, ...kept);
     },
     expand: ({ args }) => {
-      if (args.some(({ type }) => type === "points")) return points(when(joinPoints(name, args), 1));
+      if (args.some(({ type }) => type.shape === "points")) return points(when(joinPoints(name, args), 1));
       const withData = args.filter(isTimed).map(({ formula }) => known(formula));
       const anyData = withData.length > 0 ? apply("coalesce", ...withData) : undefined;
       const operand = (arg: Term): Formula => (anyData ? overSpan(arg, anyData) : arg.formula);
@@ -173,7 +177,7 @@ function connective(name: "and" | "or", summary: string, example: Builtin["examp
 }
 
 function joinPoints(name: "and" | "or", args: readonly Term[]): Formula {
-  if (name === "or" && args.some(({ type }) => type !== "points")) {
+  if (name === "or" && args.some(({ type }) => type.shape !== "points")) {
     const fix = "Turn the points into intervals with `expand`, or the condition into points with `start_points`.";
     fail("wrongType", "`or` unites points only with other points.", undefined, fix);
   }
@@ -192,8 +196,8 @@ export const OPERATORS: Builtin[] = [
     name: "unary -",
     summary: "The negative.",
     example: ["-y", "[(1s, 5s, -10), (5s, 10s, -20)]"],
-    parameters: [parameter("x", ...NUMERIC, "duration", "percentage")],
-    rewrite: ({ arg }) => (isConstant(arg(0)) ? constantTerm(arg(0).type, -(arg(0).constant as number)) : undefined),
+    parameters: [parameter("x", ...NUMERIC, TYPE.duration, TYPE.percentage)],
+    rewrite: ({ arg }) => (isConstant(arg(0)) ? constantLike(arg(0), -(arg(0).constant as number)) : undefined),
     expand: applying("negate"),
   },
   greater,
@@ -206,7 +210,7 @@ export const OPERATORS: Builtin[] = [
     name: "in",
     summary: "Equal to one of a list of constants.",
     example: ["x in [1, 5]", "[(0s, 2s), (8s, 10s)]"],
-    parameters: [parameter("x", ...COMPARABLE), fixed("choices", "list")],
+    parameters: [parameter("x", ...COMPARABLE), fixed("choices", TYPE.list)],
     rewrite: ({ arg, call }) => {
       const [first] = arg(1).args;
       if (!first) fail("invalidValue", "`in` needs at least one value.");
@@ -229,7 +233,7 @@ export const OPERATORS: Builtin[] = [
     name: "not",
     summary: "True where the condition is false; no data where it has none.",
     example: ["not x > 2", "[(0s, 2s), (4s, 6s)]"],
-    parameters: [parameter("c", "boolean", "condition", "intervals")],
+    parameters: [parameter("c", TYPE.boolean, TYPE.condition, TYPE.intervals)],
     rewrite: ({ arg }) => (isConstant(arg(0)) ? truth(!arg(0).constant) : undefined),
     expand: applying("not"),
   },

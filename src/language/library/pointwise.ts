@@ -2,10 +2,11 @@ import { fail } from "../../base/diagnostics/diagnostic.js";
 import { apply, known, type Operator, orElse, sqlCall, when } from "../ir/formula.js";
 import type { Term } from "../ir/term.js";
 import { SPAN } from "../ir/track.js";
+import { hasType, TYPE } from "../ir/value-type.js";
 import { type Builtin, EVENTS, fixed, NUMERIC, type Parameter, parameter, repeated } from "./builtin.js";
 import { lookupTable } from "./lists.js";
 import { applying, folding } from "./operators.js";
-import { inside, instancesOf, isPointSignal, isTimed, overSpan, pointwise, union } from "./views.js";
+import { inside, instancesOf, isTimed, overSpan, pointwise, union } from "./views.js";
 
 const numeric = (name: string): Parameter => parameter(name, ...NUMERIC);
 const X = [numeric("x")];
@@ -26,7 +27,8 @@ function mathematical(
 const roundHalfAway = (x: number): number => Math.sign(x) * Math.round(Math.abs(x));
 const modulo = (a: number, b: number): number => (a % b !== 0 && a % b < 0 !== b < 0 ? (a % b) + b : a % b);
 
-const branch = (name: string): Parameter => parameter(name, "number", "signal", "boolean", "condition", "intervals");
+const branch = (name: string): Parameter =>
+  parameter(name, TYPE.number, TYPE.signal, TYPE.boolean, TYPE.condition, TYPE.intervals);
 
 /** The values that `if` or `coalesce` chooses from. */
 function alternatives(name: string, values: readonly Term[]): readonly Term[] {
@@ -80,7 +82,7 @@ export const POINTWISE: Builtin[] = [
     name: "if",
     summary: "`a` where the condition is true, `b` where it is false. It needs the condition and the chosen branch.",
     example: ["if(x > 2, y, 0)", "[(0s, 2s, 0), (2s, 4s, 10), (4s, 6s, 0), (8s, 10s, 20)]"],
-    parameters: [parameter("c", "boolean", "condition", "intervals"), branch("a"), branch("b")],
+    parameters: [parameter("c", TYPE.boolean, TYPE.condition, TYPE.intervals), branch("a"), branch("b")],
     rewrite: ({ arg }) => (arg(0).constant === undefined ? undefined : arg(arg(0).constant ? 1 : 2)),
     expand: ({ args, arg }) => {
       const needsSpan = !isTimed(arg(0)) && args.some(isTimed);
@@ -104,14 +106,14 @@ export const POINTWISE: Builtin[] = [
     name: "has_data",
     summary: "True where x has data, and false in the rest of the container's span.",
     example: ["has_data(x)", "[(0s, 6s, true), (6s, 8s, false), (8s, 10s, true)]"],
-    parameters: [parameter("x", "signal", "condition")],
+    parameters: [parameter("x", TYPE.signal, TYPE.condition)],
     expand: ({ args, arg }) => pointwise(args, orElse(known(arg(0).formula), apply("not", inside(SPAN)))),
   },
   {
     name: "bit",
     summary: "True where bit n of x is set, counting from 0.",
     example: ["bit(x, 1)", "[(2s, 6s)]"],
-    parameters: [numeric("x"), fixed("n", "number")],
+    parameters: [numeric("x"), fixed("n", TYPE.number)],
     expand: ({ arg }) => {
       const n = Number(arg(1).constant);
       if (!Number.isInteger(n) || n < 0 || n > 52) fail("invalidValue", "A number holds the bits 0 to 52.");
@@ -123,14 +125,14 @@ export const POINTWISE: Builtin[] = [
     name: "lookup",
     summary: "Linear interpolation in a table, clamped at its ends.",
     example: ["lookup(y, [0, 16], [0, 8])", "[(1s, 5s, 5), (5s, 10s, 8)]"],
-    parameters: [numeric("x"), fixed("xs", "list"), fixed("ys", "list")],
+    parameters: [numeric("x"), fixed("xs", TYPE.list), fixed("ys", TYPE.list)],
     expand: ({ arg }) => pointwise([arg(0)], apply("lookup", arg(0).formula, ...lookupTable(arg(1), arg(2)))),
   },
   {
     name: "sql",
     summary: "A function of the engine, such as `catalog.schema.fn`, applied pointwise. It must be deterministic.",
     example: ['sql("cbrt", y * 0.7 - 6)', "[(1s, 5s, 1), (5s, 10s, 2)]"],
-    parameters: [fixed("function", "string"), repeated(numeric("arguments"))],
+    parameters: [fixed("function", TYPE.text), repeated(numeric("arguments"))],
     expand: ({ args: [name, ...operands] }) => {
       const text = String(name?.constant);
       if (!/^[\w-]+(\.[\w-]+){0,2}$/.test(text)) fail("invalidValue", `\`${text}\` is not the name of a SQL function.`);
@@ -144,17 +146,18 @@ export const POINTWISE: Builtin[] = [
       "x clipped to a condition or intervals; or its value at each of some points, as a point signal. A per-container condition keeps all of x or none.",
     example: ["where(x, y > 10)", "[(5s, 6s, 2), (8s, 10s, 5)]"],
     parameters: [
-      parameter("x", "signal", "condition", "point signal", "text point signal"),
-      parameter("c", ...EVENTS, "boolean"),
+      parameter("x", TYPE.signal, TYPE.condition, TYPE.pointSignal, TYPE.textPointSignal),
+      parameter("c", ...EVENTS, TYPE.boolean),
     ],
     rewrite: ({ arg }) => (arg(1).constant === true ? arg(0) : undefined),
     expand: ({ arg }) => {
       const [x, event] = [arg(0), arg(1)];
-      if (event.type === "boolean") return { type: x.type, formula: when(event.formula, x.formula) };
-      if (event.type !== "points") return { type: x.type, formula: when(inside(union(instancesOf(event))), x.formula) };
-      if (x.type === "condition")
+      if (hasType(event, TYPE.boolean)) return { type: x.type, formula: when(event.formula, x.formula) };
+      if (event.type.shape !== "points")
+        return { type: x.type, formula: when(inside(union(instancesOf(event))), x.formula) };
+      if (hasType(x, TYPE.condition))
         fail("wrongType", "Points cannot hold a condition.", undefined, "Write `points and c`.");
-      return { type: isPointSignal(x) ? x.type : "point signal", formula: when(event.formula, x.formula) };
+      return { type: { ...x.type, shape: "point signal" }, formula: when(event.formula, x.formula) };
     },
   },
 ];

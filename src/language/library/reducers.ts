@@ -3,11 +3,12 @@ import { type DurationUnit, NANOS_PER_UNIT } from "../../base/support/time.js";
 import { apply, asNumber, constant, type Formula, input, known, orElse, when } from "../ir/formula.js";
 import { constantTerm, type Term } from "../ir/term.js";
 import { END_OF_TIME, reduce, reshape, SPAN, type Statistic, type Track } from "../ir/track.js";
+import { hasType, TYPE } from "../ir/value-type.js";
 import { type Builtin, type Call, EVENTS, fixed, optional, type Parameter, parameter } from "./builtin.js";
 import { DIFFERENCE } from "./series.js";
 import { AT_START, during, END, instancesOf, isPointSignal, LENGTH, START, samplesOf } from "./views.js";
 
-const values = parameter("x", "signal", "point signal");
+const values = parameter("x", TYPE.signal, TYPE.pointSignal);
 
 const of = (formula: Formula, over: Track, statistic: Statistic, share?: number): Formula =>
   input(reduce(formula, over, statistic, share));
@@ -21,7 +22,7 @@ function reducer(
   compute: (call: Call) => Formula,
   parameters: Parameter[] = [values],
 ): Builtin {
-  const expand: Builtin["expand"] = (call) => ({ type: "number", formula: compute(call) });
+  const expand: Builtin["expand"] = (call) => ({ type: TYPE.number, formula: compute(call) });
   return { name, summary, example, parameters, isReducer: true, expand };
 }
 
@@ -45,9 +46,9 @@ function sum({ arg, over }: Call): Formula {
 
 function count({ arg, over }: Call): Formula {
   const x = arg(0);
-  if (isPointSignal(x) || x.type === "points") return orZero(of(when(known(x.formula), 1), over, "count"));
-  const rows = x.type === "signal" ? samplesOf(x) : input(instancesOf(x));
-  const rowsMayOverlap = x.type !== "signal" && instancesOf(x).mayOverlap;
+  if (isPointSignal(x) || x.type.shape === "points") return orZero(of(when(known(x.formula), 1), over, "count"));
+  const rows = hasType(x, TYPE.signal) ? samplesOf(x) : input(instancesOf(x));
+  const rowsMayOverlap = !hasType(x, TYPE.signal) && instancesOf(x).mayOverlap;
   if (!over.mayOverlap && !rowsMayOverlap) return orZero(of(rows, over, "count"));
   // Those that start inside, plus those that had started and not yet ended when the instance began.
   const instants = (time: Formula): Formula =>
@@ -70,7 +71,7 @@ function duration(call: Call): Formula {
   const { options, over } = call;
   const c = options.get("c");
   const length = over.kind === "always" ? orZero(of(input(SPAN), over, "ticks")) : asNumber(LENGTH);
-  const ticks = c ? orZero(of(c.type === "signal" ? c.formula : when(during(c), 1), over, "ticks")) : length;
+  const ticks = c ? orZero(of(hasType(c, TYPE.signal) ? c.formula : when(during(c), 1), over, "ticks")) : length;
   const [times, divisor] = unitScale(call, call.ticksPerSecond);
   return times === 1 ? apply("divide", ticks, divisor) : apply("multiply", ticks, times);
 }
@@ -93,7 +94,7 @@ export const REDUCERS: Builtin[] = [
     "The lowest value at which the cumulated time reaches that share, compared exactly.",
     ["percentile(x, 75%)", "3"],
     percentile,
-    [values, fixed("share", "percentage")],
+    [values, fixed("share", TYPE.percentage)],
   ),
   {
     ...plain("median", "percentile", "`percentile(x, 50%)`.", "2"),
@@ -111,8 +112,8 @@ export const REDUCERS: Builtin[] = [
     ["duration(x > 1)", "6"],
     duration,
     [
-      optional(parameter("c", "condition", "intervals", "signal")),
-      { ...optional(fixed("unit", "string")), words: Object.keys(NANOS_PER_UNIT) },
+      optional(parameter("c", TYPE.condition, TYPE.intervals, TYPE.signal)),
+      { ...optional(fixed("unit", TYPE.text)), words: Object.keys(NANOS_PER_UNIT) },
     ],
   ),
   reducer(
@@ -120,10 +121,10 @@ export const REDUCERS: Builtin[] = [
     "Σ `diff`. An increment counts where the instant of the new value lies.",
     ["increase(y)", "10"],
     ({ arg, over }) => orElse(of(incrementsOf(arg(0)), over, "sum"), when(known(of(arg(0).formula, over, "ticks")), 0)),
-    [parameter("x", "signal")],
+    [parameter("x", TYPE.signal)],
   ),
   reducer("sum", "The sum over samples or points, unweighted.", ["sum(x)", "11"], sum),
   reducer("count", "The number of samples, points or instances.", ["count(x > 2)", "2"], count, [
-    parameter("x", ...values.accepts, "text point signal", ...EVENTS),
+    parameter("x", ...values.accepts, TYPE.textPointSignal, ...EVENTS),
   ]),
 ];

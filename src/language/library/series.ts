@@ -1,6 +1,7 @@
 import { apply, asNumber, type Formula, field, input, known, orElse, when } from "../ir/formula.js";
 import { type Expansion, numberTerm, type Term } from "../ir/term.js";
 import { grid, reduce, reshape, runs, type Statistic, type Track } from "../ir/track.js";
+import { TYPE } from "../ir/value-type.js";
 import { type Builtin, type Call, duration, parameter } from "./builtin.js";
 import {
   AT_START,
@@ -16,8 +17,8 @@ import {
   VALUE,
 } from "./views.js";
 
-const signal = parameter("x", "signal");
-const stepwise = parameter("x", "signal", "condition");
+const signal = parameter("x", TYPE.signal);
+const stepwise = parameter("x", TYPE.signal, TYPE.condition);
 const PREVIOUS_VALUE = apply("previous", VALUE);
 
 /** The difference to the preceding sample of the block; 0 for its first. */
@@ -37,7 +38,7 @@ function tumbling(statistic: "mean" | "min" | "max", result: string): Builtin {
     summary: `On the cells of \`resample\`, the ${statistic === "mean" ? "time-weighted mean" : statistic} of each cell.`,
     example: [`tumbling_${statistic}(x, 4s)`, result],
     parameters: [signal, duration("width")],
-    expand: (call) => timed("signal", perCell(call, statistic)),
+    expand: (call) => timed(TYPE.signal, perCell(call, statistic)),
   };
 }
 
@@ -47,7 +48,7 @@ function movingMean({ arg, ticks }: Call): Expansion {
   const start = apply("greatest", apply("earlier", START, ticks(arg(1), "positive")), blockStart);
   const means = reduce(arg(0).formula, reshape(input(cells), { start, end: START }, true), "mean");
   const atCellStarts = reshape(input(means), { start: END, end: apply("later", END, 1n) }, false);
-  return timed("signal", reduce(orElse(input(atCellStarts), arg(0).formula), cells, "first"));
+  return timed(TYPE.signal, reduce(orElse(input(atCellStarts), arg(0).formula), cells, "first"));
 }
 
 function rewriting(x: Term, value: Formula): Expansion {
@@ -59,7 +60,7 @@ function edges(name: string, isEdge: Formula, direction: string, result: string)
     name,
     summary: `The starts of samples ${direction} the previous sample, also across a gap. True is above false.`,
     example: [`${name}(x)`, result],
-    parameters: [parameter("x", "signal", "condition", "intervals")],
+    parameters: [parameter("x", TYPE.signal, TYPE.condition, TYPE.intervals)],
     expand: ({ arg }) => points(input(reshape(arg(0).formula, { ...AT_START, value: when(isEdge, 1) }))),
   };
 }
@@ -99,7 +100,7 @@ export const SERIES: Builtin[] = [
     expand: (call) => {
       const before = apply("choose", IS_FIRST, 0, apply("running_sum", PREVIOUS_VALUE));
       return timed(
-        "signal",
+        TYPE.signal,
         reshape(input(perCell(call, "area")), { value: apply("divide", before, call.ticksPerSecond) }),
       );
     },
@@ -134,13 +135,16 @@ export const SERIES: Builtin[] = [
     name: "delay",
     summary: "Shifted later; earlier if the duration is negative.",
     example: ["delay(y, -1s)", "[(0s, 4s, 10), (4s, 9s, 20)]"],
-    parameters: [parameter("x", "signal", "condition", "intervals", "points", "point signal"), duration("by")],
+    parameters: [
+      parameter("x", TYPE.signal, TYPE.condition, TYPE.intervals, TYPE.points, TYPE.pointSignal),
+      duration("by"),
+    ],
     expand: ({ arg, ticks }) => {
       const [x, by] = [arg(0), ticks(arg(1), "any")];
       const moved = { start: apply("later", START, by), end: apply("later", END, by) };
-      if (x.type !== "intervals" && x.type !== "points") return timed(x.type, reshape(samplesOf(x), moved));
+      if (x.type.shape !== "intervals" && x.type.shape !== "points") return timed(x.type, reshape(samplesOf(x), moved));
       const instances = reshape(input(instancesOf(x)), moved);
-      return x.type === "points" ? points(input(instances)) : intervals(instances);
+      return x.type.shape === "points" ? points(input(instances)) : intervals(instances);
     },
   },
   {

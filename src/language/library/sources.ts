@@ -3,6 +3,7 @@ import { compareText } from "../../base/support/text.js";
 import { input, known, when } from "../ir/formula.js";
 import { identify, NO_FORMULA, NO_OPTIONS, stringTerm, type Term } from "../ir/term.js";
 import { type Attribute, attribute, channel, grid, type Selector, SPAN } from "../ir/track.js";
+import { HASHED_TYPE_NAMES, hasType, TYPE, valueType } from "../ir/value-type.js";
 import { type Builtin, type Call, duration, fixed, optional, parameter } from "./builtin.js";
 import { intervals, points, timed } from "./views.js";
 
@@ -14,7 +15,7 @@ function tagsOf({ options }: Call, ...except: string[]): Selector["tags"] {
   return tags.sort(([a], [b]) => compareText(a, b));
 }
 
-const channelName = optional(fixed("channel_name", "string"));
+const channelName = optional(fixed("channel_name", TYPE.text));
 
 export const SOURCES: Builtin[] = [
   {
@@ -24,32 +25,33 @@ export const SOURCES: Builtin[] = [
     example: ['has_data(channel("not recorded"))', "[(0s, 10s, false)]"],
     parameters: [channelName],
     takesTags: true,
-    expand: (call) => timed("signal", channel({ kind: "channel", tags: tagsOf(call) })),
+    expand: (call) => timed(TYPE.signal, channel({ kind: "channel", tags: tagsOf(call) })),
   },
   {
     name: "alias",
     summary: "The channel that the mapping table gives for this name, in the mapping's target unit.",
     example: ['coalesce(alias("not mapped"), y)', "[(1s, 5s, 10), (5s, 10s, 20)]"],
-    parameters: [fixed("name", "string")],
-    expand: ({ arg }) => timed("signal", channel({ kind: "alias", tags: [["channel_alias", `${arg(0).constant}`]] })),
+    parameters: [fixed("name", TYPE.text)],
+    expand: ({ arg }) =>
+      timed(TYPE.signal, channel({ kind: "alias", tags: [["channel_alias", `${arg(0).constant}`]] })),
   },
   {
     name: "point_channel",
     summary: "A point signal of numbers (the default) or strings, such as fault codes. It is selected like a channel.",
     example: ['code == "P0300"', "[3s]"],
-    parameters: [channelName, { ...optional(fixed("type", "string")), words: ["number", "string"] }],
+    parameters: [channelName, { ...optional(fixed("type", TYPE.text)), words: ["number", "string"] }],
     takesTags: true,
     expand: (call) => {
       const isText = call.options.get("type")?.constant === "string";
       const track = channel({ kind: isText ? "text points" : "number points", tags: tagsOf(call, "type") });
-      return timed(isText ? "text point signal" : "point signal", track);
+      return timed(valueType("point signal", isText ? "text" : "number"), track);
     },
   },
   {
     name: "points",
     summary: "All instants of a point signal.",
     example: ["points(code)", "[3s, 9s]"],
-    parameters: [parameter("p", "point signal", "text point signal")],
+    parameters: [parameter("p", TYPE.pointSignal, TYPE.textPointSignal)],
     expand: ({ arg }) => points(when(known(arg(0).formula), 1)),
   },
   {
@@ -70,12 +72,16 @@ export const SOURCES: Builtin[] = [
 
 /** `tag.key` or `metric.column`. Its use decides how it is read. */
 export function attributeTerm(source: Attribute["source"], name: string): Term {
-  return { ...identify(source, [stringTerm(name)], NO_OPTIONS), type: "tag or metric", formula: NO_FORMULA };
+  return { ...identify(source, [stringTerm(name)], NO_OPTIONS), type: TYPE.attribute, formula: NO_FORMULA };
 }
 
-export function readAs(term: Term, type: "string" | "number" | "time"): Term {
-  if (term.type !== "tag or metric") return term;
+export function readAs(term: Term, element: "text" | "number" | "time"): Term {
+  if (!hasType(term, TYPE.attribute)) return term;
   const [source, name] = [term.operator as Attribute["source"], String(term.args[0]?.constant)];
-  const formula = input(attribute({ source, name, as: type === "string" ? "text" : type }));
-  return { ...identify(`as ${type}`, [term], NO_OPTIONS), type, formula };
+  const formula = input(attribute({ source, name, as: element }));
+  return {
+    ...identify(`as ${HASHED_TYPE_NAMES[element]}`, [term], NO_OPTIONS),
+    type: valueType("single", element),
+    formula,
+  };
 }

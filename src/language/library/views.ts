@@ -1,8 +1,9 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { at, remember } from "../../base/support/collections.js";
 import { apply, type Formula, field, input, inputsOf, known, orElse, when } from "../ir/formula.js";
-import { type Expansion, identify, NO_OPTIONS, type Term, type ValueType } from "../ir/term.js";
+import { type Expansion, identify, NO_OPTIONS, type Term } from "../ir/term.js";
 import { inputsMayOverlap, isPerContainer, reshape, runs, SPAN, stored, type Track } from "../ir/track.js";
+import { TYPE, type ValueType, valueType } from "../ir/value-type.js";
 
 // The ways in which one value is seen as another, which the built-ins are written in.
 
@@ -35,14 +36,14 @@ export function during(term: Term): Formula {
 }
 
 export function intervals(instances: Track): Expansion {
-  return { type: "intervals", instances, formula: trueOn(union(instances), inside(SPAN)) };
+  return { type: TYPE.intervals, instances, formula: trueOn(union(instances), inside(SPAN)) };
 }
 
 /** A function's result has the type of its input: a condition keeps its gaps in the data. */
 export function reshaped(original: Term, instances: Track): Expansion {
-  if (original.type === "points") return points(input(instances));
-  if (original.type === "intervals") return intervals(instances);
-  return { type: "condition", instances, formula: trueOn(instances, known(original.formula)) };
+  if (original.type.shape === "points") return points(input(instances));
+  if (original.type.shape === "intervals") return intervals(instances);
+  return { type: TYPE.condition, instances, formula: trueOn(instances, known(original.formula)) };
 }
 
 function trueOn(instances: Track, falseWhere: Formula): Formula {
@@ -53,15 +54,18 @@ function trueOn(instances: Track, falseWhere: Formula): Formula {
 export function points(marks: Formula): Expansion {
   const isNew = orElse(apply("!=", apply("previous", START), START), true);
   const instances = inputsMayOverlap(marks) ? reshape(marks, { value: when(isNew, 1) }, false) : stored(marks);
-  return { type: "points", instances, formula: inside(instances) };
+  return { type: TYPE.points, instances, formula: inside(instances) };
 }
 
 export function timed(type: ValueType, track: Track): Expansion {
-  return { type, formula: type === "condition" ? truthOf(track) : input(track) };
+  return { type, formula: type.element === "boolean" ? truthOf(track) : input(track) };
 }
 
-export const isPointSignal = ({ type }: Term): boolean => type.endsWith("point signal");
-export const isTimed = ({ type }: Term): boolean => ["signal", "condition", "intervals"].includes(type);
+export const isPointSignal = ({ type }: Term): boolean => type.shape === "point signal";
+/** A signal or point signal of numbers or text, as opposed to a condition. */
+export const isSignalOfValues = ({ type }: Term): boolean =>
+  (type.shape === "signal" || type.shape === "point signal") && type.element !== "boolean";
+export const isTimed = ({ type }: Term): boolean => type.shape === "signal" || type.shape === "intervals";
 
 /** The type of a pointwise result: a point signal if any operand is one, else a signal if any is one. */
 export function pointwise(operands: readonly Term[], formula: Formula): Expansion {
@@ -69,10 +73,11 @@ export function pointwise(operands: readonly Term[], formula: Formula): Expansio
     const message = "These point signals can each hold several values at one instant, so they cannot be paired.";
     fail("wrongType", message, undefined, "Compare each on its own, and join the results with `and`.");
   }
-  const isTruth = formula.type === "boolean";
-  if (operands.some(isPointSignal)) return isTruth ? points(when(formula, 1)) : { type: "point signal", formula };
-  if (operands.some(isTimed)) return { type: isTruth ? "condition" : "signal", formula };
-  return { type: isTruth ? "boolean" : "number", formula };
+  const shape = operands.some(isPointSignal) ? "point signal" : operands.some(isTimed) ? "signal" : "single";
+  const element = formula.type === "boolean" ? "boolean" : "number";
+  // There is no point signal of true and false: a comparison gives the instants at which it is true.
+  if (shape === "point signal" && element === "boolean") return points(when(formula, 1));
+  return { type: valueType(shape, element), formula };
 }
 
 /** Beside signals, a value without time holds over the container's span, and where `also` is true. */
@@ -83,7 +88,7 @@ export function overSpan(term: Term, also?: Formula): Formula {
 
 /** A per-container true or false as a condition: one sample that covers the container's span. */
 export function asCondition(term: Term): Term {
-  return { ...identify("as condition", [term], NO_OPTIONS), type: "condition", formula: overSpan(term) };
+  return { ...identify("as condition", [term], NO_OPTIONS), type: TYPE.condition, formula: overSpan(term) };
 }
 
 /**

@@ -9,12 +9,13 @@ import { buildEvent } from "../analysis/definitions.js";
 import type { Scope } from "../analysis/scope.js";
 import { asNumber } from "../ir/formula.js";
 import type { Definition, Histogram, Statistics } from "../ir/report.js";
-import { describeType, type Term } from "../ir/term.js";
+import type { Term } from "../ir/term.js";
 import { ALWAYS, measure, reduce, stored, type Track } from "../ir/track.js";
+import { describeType, hasType, TYPE } from "../ir/value-type.js";
 import { instancesOf } from "../library/views.js";
 import type { TestClause } from "../syntax/tree.js";
 import { agree, type Plain } from "./compare.js";
-import { readSamples, type Sample, shapeOf, type Value } from "./given.js";
+import { readSamples, type Sample, sampleFormOf, type Value } from "./given.js";
 
 export interface Expectation {
   readonly clause: TestClause;
@@ -32,20 +33,20 @@ export type Subject =
   | { readonly kind: "track"; readonly track: Track; readonly resultOf: (rows: readonly Sample[]) => Plain };
 
 function plainOf(term: Term, span: Span): Plain {
-  if (term.type === "record")
+  if (term.type.shape === "record")
     return Object.fromEntries([...term.options].map(([key, item]) => [key, plainOf(item, span)]));
-  if (term.type === "list" || term.type === "tuple") return term.args.map((item) => plainOf(item, span));
+  if (term.type.shape === "list" || term.type.shape === "tuple") return term.args.map((item) => plainOf(item, span));
   // Read as its bare number, `1%` would agree with a share of 1, which is 100%.
-  if (term.type === "percentage")
+  if (term.type.element === "percentage")
     fail(
       "wrongType",
       "A result is never a percentage.",
       span,
       "Write the number itself, such as 0.05 for a share of 5%.",
     );
-  if (term.type === "time")
+  if (term.type.element === "time")
     fail("wrongType", "A result is never a date.", span, "Write the number itself: a time is seconds since 1970.");
-  return term.type === "duration" ? Number(term.constant) / 1e9 : (term.constant as Value);
+  return term.type.element === "duration" ? Number(term.constant) / 1e9 : (term.constant as Value);
 }
 
 export function expectationOf(analysis: Analysis, clause: TestClause, scope: Scope, index: number): Expectation {
@@ -56,7 +57,8 @@ export function expectationOf(analysis: Analysis, clause: TestClause, scope: Sco
   const name = subject.kind === "name" ? evaluator.text(subject.name, scope) : undefined;
   const aggregation = name === undefined ? undefined : analysis.aggregations.get(name);
   const meansValue =
-    evaluator.entryOf(subject, scope) && expected.args.some(({ type }) => type === "tuple" || type === "duration");
+    evaluator.entryOf(subject, scope) &&
+    expected.args.some(({ type }) => type.shape === "tuple" || type.element === "duration");
   if (!aggregation || meansValue) return ofValue(analysis, clause, evaluator.evaluate(subject, scope), expected, index);
   const plain = plainOf(expected, value.span);
   const definitions = aggregation.event ? [aggregation, aggregation.event] : [aggregation];
@@ -66,7 +68,7 @@ export function expectationOf(analysis: Analysis, clause: TestClause, scope: Sco
 
 /** `{}` beside other records is the way to pass over one instance, so that gets no warning. */
 function emptyRecordWarnings({ args: records }: Term, span: Span): Diagnostic[] {
-  const isEmpty = ({ type, options }: Term): boolean => type === "record" && options.size === 0;
+  const isEmpty = ({ type, options }: Term): boolean => type.shape === "record" && options.size === 0;
   const warning = (message: string): Diagnostic[] => [
     diagnostic("notCompared", message, span, "List the values to compare, as in `[{ speed: { max: 130 } }]`."),
   ];
@@ -85,13 +87,16 @@ function zeroLengthWarnings(samples: readonly Sample[], span: Span): Diagnostic[
 
 function ofValue({ context }: Analysis, clause: TestClause, term: Term, expected: Term, index: number): Expectation {
   const { library } = context.evaluator;
-  const listsValues = term.type === "condition" && expected.args.some(({ args }) => args.length === 3);
-  const type = term.type === "condition" && !listsValues ? "intervals" : term.type;
+  const listsValues = hasType(term, TYPE.condition) && expected.args.some(({ args }) => args.length === 3);
+  const type = hasType(term, TYPE.condition) && !listsValues ? TYPE.intervals : term.type;
+  const isSingle = hasType(term, TYPE.number, TYPE.boolean);
+  const form = sampleFormOf(type);
   const trackOf = (): Track => {
-    if (type === "intervals" || type === "points") return instancesOf(term);
-    if (type === "number" || type === "boolean") return measure(asNumber(term.formula), ALWAYS);
-    if (type === "text point signal") return reduce(term.formula, instancesOf(library.call("points", term)), "texts");
-    if (shapeOf(type).value) return stored(term.formula);
+    if (type.shape === "intervals" || type.shape === "points") return instancesOf(term);
+    if (isSingle) return measure(asNumber(term.formula), ALWAYS);
+    if (hasType(term, TYPE.textPointSignal))
+      return reduce(term.formula, instancesOf(library.call("points", term)), "texts");
+    if (form.value) return stored(term.formula);
     return fail("wrongType", `A test cannot expect ${describeType(type)}.`, clause.subject.span);
   };
   const track = trackOf();
@@ -105,34 +110,32 @@ function ofValue({ context }: Analysis, clause: TestClause, term: Term, expected
     instances: track,
   };
 
-  const isScalar = type === "number" || type === "boolean";
-  const shape = shapeOf(type);
-  const isStepFunction = shape.times === 2 && shape.value !== undefined;
+  const isStepFunction = form.times === 2 && form.value !== undefined;
   const show = (samples: Sample[]): Plain => {
     const ordered = inOrder(samples);
-    const present = shape.value ? ordered.filter(({ value }) => value !== null) : ordered;
+    const present = form.value ? ordered.filter(({ value }) => value !== null) : ordered;
     // A double cannot tell late times apart that differ by a tick.
     const time = (ticks: bigint): string => `${plainDecimal(`${ticks}e-${Math.log10(library.ticksPerSecond)}`)}s`;
     return (isStepFunction ? asSteps(present) : present).map(({ start, end, value }) => {
       const parts = [
-        ...[start, end].slice(0, shape.times).map((ticks) => ({ time: time(ticks) })),
-        ...(shape.value ? [value] : []),
+        ...[start, end].slice(0, form.times).map((ticks) => ({ time: time(ticks) })),
+        ...(form.value ? [value] : []),
       ];
       return parts.length === 1 ? at(parts, 0) : { tuple: parts };
     });
   };
   const resultOf = (rows: readonly Sample[]): Plain => {
-    const isTruth = type === "condition" || type === "boolean";
+    const isTruth = type.element === "boolean";
     const samples = rows.map((row) => (isTruth && row.value !== null ? { ...row, value: row.value === 1 } : row));
-    return isScalar ? (samples[0]?.value ?? null) : show(samples);
+    return isSingle ? (samples[0]?.value ?? null) : show(samples);
   };
   const { span } = clause.value;
-  const expectedSamples = isScalar ? [] : readSamples(expected, shape, library.ticksPerSecond, span);
+  const expectedSamples = isSingle ? [] : readSamples(expected, form, library.ticksPerSecond, span);
   if (isStepFunction) checkSteps(expectedSamples, span);
   return {
     clause,
     definitions: [carrier],
-    expected: isScalar ? plainOf(expected, span) : show(expectedSamples),
+    expected: isSingle ? plainOf(expected, span) : show(expectedSamples),
     warnings: isStepFunction ? zeroLengthWarnings(expectedSamples, span) : [],
     subject: { kind: "track", track, resultOf },
   };

@@ -4,8 +4,9 @@ import { at } from "../../base/support/collections.js";
 import type { Analysis } from "../analysis/analyse.js";
 import type { Override } from "../analysis/evaluator.js";
 import type { Placed, ValueEntry } from "../analysis/scope.js";
-import { describeType, identify, NO_OPTIONS, stringTerm, type Term, type ValueType } from "../ir/term.js";
+import { identify, NO_OPTIONS, stringTerm, type Term } from "../ir/term.js";
 import { channel, type Selector } from "../ir/track.js";
+import { describeType, typeName, type ValueType } from "../ir/value-type.js";
 import { timed } from "../library/views.js";
 
 export type Value = number | string | boolean | null;
@@ -23,48 +24,40 @@ export interface Given {
   readonly samples: readonly Sample[];
 }
 
-const VALUE_TYPES: Partial<Record<ValueType, ValueType>> = {
-  signal: "number",
-  condition: "boolean",
-  "point signal": "number",
-  "text point signal": "string",
-};
+/** How a test writes each sample of a value: how many times it has, and the type of the value after them, if any. */
+export interface SampleForm {
+  readonly times: 1 | 2;
+  readonly value: ValueType | undefined;
+}
 
 const identityOf = ({ name, scope }: ValueEntry): string => `${scope.module.source.path} ${name}`;
-export const isPoints = (type: ValueType): boolean => type.endsWith("point signal");
+export const isPoints = (type: ValueType): boolean => type.shape === "point signal";
 
-/** A list of `(start, end, value)`, `(instant, value)`, `(start, end)` or bare instants, as `shape` says. */
-export function readSamples(
-  list: Term,
-  shape: { times: 1 | 2; value?: ValueType },
-  ticksPerSecond: number,
-  span: Span,
-): Sample[] {
-  const names = [...(shape.times === 2 ? ["start", "end"] : ["instant"]), ...(shape.value ? [shape.value] : [])];
+/** A list of `(start, end, value)`, `(instant, value)`, `(start, end)` or bare instants, as `form` says. */
+export function readSamples(list: Term, form: SampleForm, ticksPerSecond: number, span: Span): Sample[] {
+  const names = [...(form.times === 2 ? ["start", "end"] : ["instant"]), ...(form.value ? [typeName(form.value)] : [])];
   const refuse = (): never =>
     fail("wrongType", `Expected a list of (${names.join(", ")}).`, span, "Times are durations, such as 0s and 1.5s.");
   const tick = BigInt(1e9 / ticksPerSecond);
   const ticks = ({ type, constant }: Term): bigint =>
-    type === "duration" && (constant as bigint) % tick === 0n ? (constant as bigint) / tick : refuse();
-  return (list.type === "list" ? list.args : refuse()).map((item) => {
-    const parts = item.type === "tuple" ? item.args : [item];
-    const value = shape.value ? parts.at(-1) : undefined;
-    if (
-      parts.length !== names.length ||
-      (value && (value.constant === undefined || ![shape.value, "null"].includes(value.type)))
-    )
-      refuse();
+    type.element === "duration" && (constant as bigint) % tick === 0n ? (constant as bigint) / tick : refuse();
+  const isValue = ({ type, constant }: Term): boolean =>
+    constant !== undefined && (type.element === form.value?.element || type.element === "null");
+  return (list.type.shape === "list" ? list.args : refuse()).map((item) => {
+    const parts = item.type.shape === "tuple" ? item.args : [item];
+    const value = form.value ? parts.at(-1) : undefined;
+    if (parts.length !== names.length || (value && !isValue(value))) refuse();
     return {
       start: ticks(at(parts, 0)),
-      end: ticks(at(parts, shape.times - 1)),
+      end: ticks(at(parts, form.times - 1)),
       value: (value?.constant ?? null) as Value,
     };
   });
 }
 
-export const shapeOf = (type: ValueType): { times: 1 | 2; value?: ValueType } => ({
-  times: isPoints(type) || type === "points" ? 1 : 2,
-  value: VALUE_TYPES[type],
+export const sampleFormOf = (type: ValueType): SampleForm => ({
+  times: isPoints(type) || type.shape === "points" ? 1 : 2,
+  value: isPoints(type) || type.shape === "signal" ? { ...type, shape: "single" } : undefined,
 });
 
 export function readGivens({ context: { evaluator } }: Analysis, { declaration, scope }: Placed<"test">): Given[] {
@@ -75,7 +68,7 @@ export function readGivens({ context: { evaluator } }: Analysis, { declaration, 
       const { type } = evaluator.evaluate(subject, scope);
       const entry = evaluator.entryOf(subject, scope);
       if (entry?.declaration.kind !== "signal") fail("wrongType", "`given` replaces a named signal.", subject.span);
-      if (!VALUE_TYPES[type])
+      if (!sampleFormOf(type).value)
         fail(
           "wrongType",
           `\`given\` cannot replace ${describeType(type)}.`,
@@ -86,7 +79,7 @@ export function readGivens({ context: { evaluator } }: Analysis, { declaration, 
       seen.add(entry);
       const samples = readSamples(
         evaluator.evaluate(value, scope),
-        shapeOf(type),
+        sampleFormOf(type),
         evaluator.library.ticksPerSecond,
         value.span,
       );
@@ -103,11 +96,8 @@ export function replacing(givens: readonly Given[]): Override {
   return (entry, declared) => {
     const given = givens.find(({ identity }) => identity === identityOf(entry));
     if (!given) return declared;
-    const kind: Selector["kind"] = isPoints(given.type)
-      ? given.type === "point signal"
-        ? "number points"
-        : "text points"
-      : "channel";
+    const pointsKind = given.type.element === "text" ? "text points" : "number points";
+    const kind: Selector["kind"] = isPoints(given.type) ? pointsKind : "channel";
     const track = channel({ kind, tags: [["given", given.identity]] });
     return { ...identify("given", [stringTerm(given.identity)], NO_OPTIONS), ...timed(given.type, track) };
   };

@@ -62,7 +62,7 @@ export async function readResults(
         ...common(event),
         instances: Number(row?.row_count ?? 0),
         containersWithInstances: Number(row?.container_count ?? 0),
-        durations: event.term.type === "points" ? undefined : { ...spreadOf(row), total: figure(row?.value_sum) },
+        durations: event.term.type.shape === "points" ? undefined : { ...spreadOf(row), total: figure(row?.value_sum) },
       };
     }),
     visuals: definitionsOf(computed, "histogram", "histogram2d", "stats", "values").map((visual) => ({

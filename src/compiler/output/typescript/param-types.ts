@@ -6,18 +6,19 @@ export const DURATION = `\`\${number}\${${union(Object.keys(NANOS_PER_UNIT).map(
 
 /** What may be given for a param with this default; see `overrideParam`. */
 export function paramType({ type, args: [item] }: Term): string {
-  switch (type) {
+  if (type.shape === "list") {
+    const list = `ReadonlyArray<${item ? paramType(item) : "string | number | boolean"}>`;
+    const mayBeRange = item?.type.element === "number" || item?.type.element === "duration";
+    return mayBeRange ? `${list} | \`\${string}..\${string}\`` : list;
+  }
+  switch (type.element) {
     case "number":
     case "boolean":
-      return type;
+      return type.element;
     case "duration":
       return "Duration";
     case "percentage":
       return "`${number}%`";
-    case "list": {
-      const list = `ReadonlyArray<${item ? paramType(item) : "string | number | boolean"}>`;
-      return item?.type === "number" || item?.type === "duration" ? `${list} | \`\${string}..\${string}\`` : list;
-    }
     default:
       return "string";
   }

@@ -2,6 +2,7 @@ import { fail } from "../../../base/diagnostics/diagnostic.js";
 import { parseIsoTime } from "../../../base/support/time.js";
 import { timeText } from "../../../sql/user-sql.js";
 import type { JdbcOptions } from "../../ir/reconciliation.js";
+import { TYPE } from "../../ir/value-type.js";
 import type { Expression } from "../../syntax/tree.js";
 import type { Reader } from "./reader.js";
 
@@ -38,8 +39,8 @@ function inWholeSeconds(lower: bigint, upper: bigint, count: bigint): bigint[] {
 }
 
 function readBound(reader: Reader, written: Expression): { text: string; order: bigint; isTime: boolean } {
-  const { type, constant } = reader.constant(written, "A bound", "number", "string", "time");
-  const text = type === "time" ? timeText(constant as bigint) : String(constant);
+  const { type, constant } = reader.constant(written, "A bound", TYPE.number, TYPE.text, TYPE.time);
+  const text = type.element === "time" ? timeText(constant as bigint) : String(constant);
   if (/^-?\d{1,19}$/.test(text)) return { text, order: BigInt(text), isTime: false };
   const time = parseIsoTime(text) ?? fail("invalidValue", "A bound is a whole number, a date or a time.", written.span);
   return { text: timeText(time), order: time, isTime: true };

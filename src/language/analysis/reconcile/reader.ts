@@ -1,18 +1,15 @@
 import { fail } from "../../../base/diagnostics/diagnostic.js";
 import { plainDecimal } from "../../../base/support/decimal.js";
 import type { Bounds, ColumnName } from "../../ir/reconciliation.js";
-import type { Term, ValueType } from "../../ir/term.js";
+import type { Term } from "../../ir/term.js";
+import { TYPE, type Unit, type ValueType } from "../../ir/value-type.js";
 import type { Entry, Expression } from "../../syntax/tree.js";
 import { expectType } from "../arguments.js";
 import type { Context } from "../context.js";
 import type { Properties } from "../properties.js";
 import type { Scope } from "../scope.js";
 
-const UNITS: Partial<Record<ValueType, Bounds["unit"]>> = {
-  number: "amount",
-  percentage: "percent",
-  duration: "seconds",
-};
+const UNITS: Record<Unit, Bounds["unit"]> = { unknown: "amount", "%": "percent", ns: "seconds" };
 
 /** Reads the kinds of value that only a `reconcile` block has. */
 export class Reader {
@@ -27,12 +24,12 @@ export class Reader {
   }
 
   text(expression: Expression, subject: string): string {
-    return String(this.constant(expression, subject, "string").constant);
+    return String(this.constant(expression, subject, TYPE.text).constant);
   }
 
   wholeNumber(expression: Expression | undefined, subject: string, least: number, most: number): number | undefined {
     if (!expression) return undefined;
-    const value = Number(this.constant(expression, subject, "number").constant);
+    const value = Number(this.constant(expression, subject, TYPE.number).constant);
     if (Number.isInteger(value) && value >= least && value <= most) return value;
     const range = `${least} to ${most.toLocaleString("en-US")}`;
     return fail("invalidValue", `${subject} must be a whole number from ${range}.`, expression.span);
@@ -75,12 +72,12 @@ export class Reader {
       return fail("wrongType", `${subject} is a range without a step.`, span, "Write both ends, as in `0..10`.");
     }
     const ends = [expression.from, expression.to].map((end) =>
-      this.constant(end, "A bound", "number", "percentage", "duration"),
+      this.constant(end, "A bound", TYPE.number, TYPE.percentage, TYPE.duration),
     );
     // 0 and inf mean the same in every unit.
     const isNeutral = ({ type, constant }: Term): boolean =>
-      type === "number" && (constant === 0 || !Number.isFinite(constant));
-    const [unit = "amount", other = unit] = ends.filter((end) => !isNeutral(end)).map(({ type }) => UNITS[type]);
+      type.element === "number" && (constant === 0 || !Number.isFinite(constant));
+    const [unit = "amount", other = unit] = ends.filter((end) => !isNeutral(end)).map(({ type }) => UNITS[type.unit]);
     if (unit !== other) fail("wrongType", "Both bounds must be numbers, percentages or durations.", span);
     const [lower = 0, upper = 0] = ends.map(({ constant }) => Number(constant));
     if (!(lower <= upper) || lower === Number.POSITIVE_INFINITY || upper === Number.NEGATIVE_INFINITY) {
@@ -88,7 +85,7 @@ export class Reader {
     }
     const [from, to] = ends.map(({ type, constant }) => {
       if (!Number.isFinite(Number(constant))) return undefined;
-      return plainDecimal(type === "duration" ? `${constant}e-9` : String(constant));
+      return plainDecimal(type.unit === "ns" ? `${constant}e-9` : String(constant));
     });
     return { unit, lower: from, upper: to, span };
   }
@@ -98,12 +95,12 @@ export class Reader {
     const word = expression.kind === "name" ? evaluator.text(expression.name, this.scope) : undefined;
     if (word !== undefined && !this.scope.bindings.has(word)) {
       const entry = evaluator.entryOf(expression, this.scope);
-      const type = entry?.declaration.kind === "param" && evaluator.valueOf(entry).term.type;
-      if (type !== "list") return [word];
+      const isListParam = entry?.declaration.kind === "param" && evaluator.valueOf(entry).term.type.shape === "list";
+      if (!isListParam) return [word];
     }
     const term = evaluator.evaluate(expression, this.scope);
-    return (term.type === "list" ? term.args : [term]).map((item) =>
-      String(expectType(item, { accepts: ["string"], constant: true }, "A column's name", expression.span).constant),
+    return (term.type.shape === "list" ? term.args : [term]).map((item) =>
+      String(expectType(item, { accepts: [TYPE.text], constant: true }, "A column's name", expression.span).constant),
     );
   }
 

@@ -2,7 +2,8 @@ import { fail } from "../../../base/diagnostics/diagnostic.js";
 import type { Span } from "../../../base/diagnostics/source.js";
 import { didYouMean } from "../../../base/support/text.js";
 import type { Literal, UserSql } from "../../../sql/user-sql.js";
-import { describeType, type Term } from "../../ir/term.js";
+import type { Term } from "../../ir/term.js";
+import { describeType, hasType, TYPE } from "../../ir/value-type.js";
 import type { Expression } from "../../syntax/tree.js";
 import type { Reader } from "./reader.js";
 
@@ -63,9 +64,10 @@ function paramOf({ context, scope }: Reader, name: string, span: Span): Exclude<
   return { param: name, literal, sensitive: properties?.flag("sensitive") ?? false };
 }
 
-function literalOf({ type, constant, args }: Term, name: string, span: Span): Literal {
-  if (type === "string") return { type: "text", value: String(constant) };
-  if (type === "number" && Number.isInteger(constant) && !Number.isSafeInteger(constant)) {
+function literalOf(term: Term, name: string, span: Span): Literal {
+  const { type, constant, args } = term;
+  if (hasType(term, TYPE.text)) return { type: "text", value: String(constant) };
+  if (hasType(term, TYPE.number) && Number.isInteger(constant) && !Number.isSafeInteger(constant)) {
     fail(
       "invalidValue",
       `\`:${name}\` has more digits than a param keeps exactly.`,
@@ -73,10 +75,11 @@ function literalOf({ type, constant, args }: Term, name: string, span: Span): Li
       "Give it as text, and cast it in the SQL.",
     );
   }
-  if (type === "number" && Number.isFinite(constant)) return { type, value: Number(constant) };
-  if (type === "boolean") return { type, value: constant === true };
-  if (type === "time") return { type, value: constant as bigint };
-  if (type === "list" && args.length > 0) return { type, items: args.map((item) => literalOf(item, name, span)) };
+  if (hasType(term, TYPE.number) && Number.isFinite(constant)) return { type: "number", value: Number(constant) };
+  if (hasType(term, TYPE.boolean)) return { type: "boolean", value: constant === true };
+  if (hasType(term, TYPE.time)) return { type: "time", value: constant as bigint };
+  if (type.shape === "list" && args.length > 0)
+    return { type: "list", items: args.map((item) => literalOf(item, name, span)) };
   const fix = "A param in SQL is text, a finite number, true or false, a time, or a list of one or more of these.";
   return fail("wrongType", `\`:${name}\` is ${describeType(type)} that SQL has no literal for.`, span, fix);
 }
