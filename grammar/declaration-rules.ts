@@ -8,6 +8,9 @@ import { ExpressionRules, payloadOf } from "./expression-rules.js";
 import type { Declaration, DeclarationBody, Entry, Expression, Template, TestClause } from "./syntax-tree.js";
 import * as T from "./tokens.js";
 
+/** The word that stands before an aggregation's event. */
+export const EVENT_WORDS = { histogram: "during", stats: "during", values: "at" } as const;
+
 /** Recovery is by declaration: a broken one gives one error, and parsing resumes at the next. */
 export class MdaParser extends ExpressionRules {
   private diagnostics: Diagnostic[] = [];
@@ -131,7 +134,7 @@ export class MdaParser extends ExpressionRules {
     });
     const event = this.OPTION3(() => {
       const word = this.LA(1);
-      const expected = kind === "values" ? "at" : "during";
+      const expected = EVENT_WORDS[kind];
       if (this.oneOf(["during", "at"], 2) !== expected && !this.RECORDING_PHASE) {
         throw new SyntaxProblem(`Expected \`${expected}\`, but found ${describeToken(word)}.`, word);
       }

@@ -1,8 +1,15 @@
 import type { SourceFile } from "../../base/diagnostics/source.js";
 import { at } from "../../base/support/collections.js";
+import { kindDeclaredBy } from "../../language/definitions/kinds.js";
 import { isDeclarationWord, type Lexeme, lexemesOf } from "../../language/syntax/lexemes.js";
 import type { Declaration, Entry, Expression } from "../../language/syntax/tree.js";
-import { allDeclarations, childrenOf, descend, expressionsOf } from "../../language/syntax/walk.js";
+import {
+  allDeclarations,
+  childrenOf,
+  descend,
+  expressionsOf,
+  inputsOfDeclaration,
+} from "../../language/syntax/walk.js";
 
 /** A token, with what the syntax tree says of it. Brackets hold what stands between them. */
 export interface Piece {
@@ -88,12 +95,11 @@ interface Marks {
   readonly labels: Map<number, number>;
 }
 
-/** An input of `stats` or `values` that is no name is labelled by its source text, which must therefore stay. */
+/** The inputs whose source text is their label in gold. The formatter must leave that text as it is. */
 export function labelsOf(declaration: Declaration): Expression[] {
-  const hasLabels = declaration.kind === "stats" || declaration.kind === "values";
-  return hasLabels
-    ? declaration.inputs.filter((input) => input.kind !== "name" || input.span.start < input.name.span.start)
-    : [];
+  if (kindDeclaredBy(declaration)?.syntax.inputs !== "labelled") return [];
+  const isBareName = (input: Expression): boolean => input.kind === "name" && input.span.start >= input.name.span.start;
+  return inputsOfDeclaration(declaration).filter((input) => !isBareName(input));
 }
 
 function marksOf(declarations: readonly Declaration[]): Marks {

@@ -1,6 +1,8 @@
 import { at, indexes } from "../../base/support/collections.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import type { Placed, ValueEntry } from "../../language/analysis/scope.js";
+import { HISTOGRAM } from "../../language/definitions/histogram.js";
+import { HISTOGRAM_2D } from "../../language/definitions/histogram2d.js";
 import { definitionsOf, type Histogram } from "../../language/ir/report.js";
 import type { Term } from "../../language/ir/term.js";
 import { hasType, TYPE } from "../../language/ir/value-type.js";
@@ -21,7 +23,10 @@ export function impossibleConditions({ applications }: Analysis, implications: I
 
 export function emptyBins(analysis: Analysis, implications: Implications): Finding[] {
   const { evaluator } = analysis.context;
-  return definitionsOf(analysis.report.definitions, "histogram", "histogram2d").flatMap((histogram) => {
+  const histograms = [HISTOGRAM, HISTOGRAM_2D].flatMap((kind) =>
+    definitionsOf(analysis.report.definitions, kind.kind).map((histogram) => ({ kind, histogram })),
+  );
+  return histograms.flatMap(({ kind, histogram }) => {
     const implied = histogram.event && implications.of(histogram.event.term);
     if (!implied || implied === "never") return [];
     const { declaration, scope } = analysis.origins.get(histogram) as Placed<"histogram">;
@@ -36,7 +41,7 @@ export function emptyBins(analysis: Analysis, implications: Implications): Findi
       // A bound that a param or a loop sets is meant to move, under bins that stay.
       const event = declaration.event && evaluator.entryOf(declaration.event, scope);
       if (empty.length < count && event && isAdjustable(analysis, event)) return [];
-      const key = histogram.axes.length === 1 ? "bins" : at(["x_bins", "y_bins"], axis);
+      const key = `${at(kind.axes, axis).prefix}bins`;
       const written = declaration.properties.find((property) => plainText(property.key) === key);
       return [
         {

@@ -1,18 +1,22 @@
 import { placeOf } from "../../base/diagnostics/source.js";
 import { remember } from "../../base/support/collections.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
-import { type Definition, type Step, stepsOf } from "../../language/ir/report.js";
+import { kindOf } from "../../language/definitions/kinds.js";
+import { type Step, stepsOf } from "../../language/ir/report.js";
 import type { Finding } from "./finding.js";
 
 export function sameHashes({ report, root }: Analysis): Finding[] {
   const steps: Step[] = [...stepsOf(report), ...report.reconciliations];
   const hashes = new Map(steps.map(({ stepId, hash }) => [stepId, hash]));
-  const firsts = new Map<string | bigint, Step>();
+  const settings = new Map<Step, readonly unknown[]>(
+    report.definitions.map((each) => [each, kindOf(each).settingsOutsideHash(each)]),
+  );
+  const firsts = new Map<string, Step>();
   return steps.flatMap((step): Finding[] => {
     const { name, span, hash, uses } = step;
     // `signal v = speed` is meant to be the same.
     if (span.source !== root.source || uses.some((used) => hashes.get(used) === hash)) return [];
-    const first = remember(firsts, verdictOf(step as Definition) ?? hash, () => step);
+    const first = remember(firsts, [hash, ...(settings.get(step) ?? [])].join(), () => step);
     if (first === step) return [];
     const isLoop = first.span === span;
     return [
@@ -26,9 +30,4 @@ export function sameHashes({ report, root }: Analysis): Finding[] {
       },
     ];
   });
-}
-
-/** One condition may be a warning at one threshold, and an error at another. */
-function verdictOf(step: Definition): string | undefined {
-  return step.kind === "check" ? [step.hash, step.threshold, step.perContainer, step.severity].join() : undefined;
 }

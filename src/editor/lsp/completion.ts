@@ -2,8 +2,8 @@ import { type CompletionItem, CompletionItemKind as Kind } from "vscode-language
 import { at, uniqueBy } from "../../base/support/collections.js";
 import { signatureOf } from "../../language/analysis/arguments.js";
 import type { Module, ValueEntry } from "../../language/analysis/scope.js";
-import { STATISTICS } from "../../language/analysis/statistics.js";
-import { AGGREGATES, REPORT_TYPES, SIDES } from "../../language/ir/reconciliation.js";
+import { kindWrittenAs } from "../../language/definitions/kinds.js";
+import { AGGREGATES, SIDES } from "../../language/ir/reconciliation.js";
 import { hasType, typeName } from "../../language/ir/value-type.js";
 import { BUILTIN_GROUPS } from "../../language/library/library.js";
 import { DECLARATION_WORDS } from "../../language/syntax/keywords.js";
@@ -13,6 +13,7 @@ import {
   cursorAt,
   declaresFunction,
   endsOperand,
+  headingOf,
   isClosed,
   isReconciling,
   keyOf,
@@ -27,15 +28,6 @@ import type { View } from "./view.js";
 const FUNCTIONS = Object.entries(BUILTIN_GROUPS)
   .flatMap(([group, builtins]) => (group === "Operators" ? [] : builtins))
   .filter(({ name }) => name !== "container");
-
-const FLAG = ["true", "false"];
-/** The properties whose values are words. */
-const WORDS = new Map<string | undefined, readonly string[]>([
-  ["closed", ["left", "right"]],
-  ["severity", ["error", "warning"]],
-  ["report", REPORT_TYPES],
-  ...["persist", "optional", "sensitive", "per_container", "trim"].map((key) => [key, FLAG] as const),
-]);
 
 const words = (labels: readonly string[], kind: Kind = Kind.Keyword): CompletionItem[] =>
   labels.map((label) => ({ label, kind }));
@@ -91,7 +83,7 @@ export function completions(view: View, offset: number): CompletionItem[] {
 
 function codeCompletions(view: View, cursor: Cursor): CompletionItem[] {
   const { frame, item } = cursor;
-  const { root, aggregations } = view.analysis;
+  const { root, testableByName } = view.analysis;
   const last = item.at(-1)?.text;
   if (last === ".") return members(view, item.slice(0, -1));
   if (frame.kind === "block") {
@@ -103,18 +95,16 @@ function codeCompletions(view: View, cursor: Cursor): CompletionItem[] {
   if (frame.kind === "test" && item.length === 1) {
     if (last === "given") return valuesIn(view, root, ({ declaration }) => declaration.kind === "signal");
     return [
-      ...[...aggregations.values()].map(({ name, kind }) => named(name, Kind.Struct, { detail: kind })),
+      ...[...testableByName.values()].map(({ name, kind }) => named(name, Kind.Struct, { detail: kind })),
       ...operands(view, cursor),
     ];
   }
   if ((frame.kind === "properties" || frame.kind === "record") && item.length === 0) return keys(cursor);
   if (endsOperand(item, frame)) return words(item.some(({ text }) => text === "..") ? ["by"] : ["and", "or", "in"]);
 
-  const fixed = frame.kind === "properties" && item.length === 2 ? WORDS.get(keyOf(item)) : undefined;
-  if (fixed) return words(fixed, Kind.EnumMember);
+  const choices = propertyWords(cursor);
+  if (choices) return words(choices, Kind.EnumMember);
   const property = keyOf(frame.kind === "list" ? frame.head : item);
-  if (frame.kind === "list" && property === "statistics")
-    return words([...STATISTICS, "p5", "p95", "p99"], Kind.EnumMember);
   const call = callOf(view, cursor, frame);
   if (call?.parameter?.words && keyOf(item)) return words(call.parameter.words, Kind.EnumMember);
   const tags = call?.signature.takesTags ? Object.keys(view.inspection.catalog?.channel_tags ?? {}) : [];
@@ -127,7 +117,14 @@ function codeCompletions(view: View, cursor: Cursor): CompletionItem[] {
   return [...namedArguments, ...forms.map(callable), ...variables(cursor), ...params];
 }
 
-/** Nothing, where an expression stands. */
+/** The words that may stand at the cursor, if it is in a property that takes only certain ones. */
+function propertyWords({ frame, frames, item }: Cursor): readonly string[] | undefined {
+  if (frame.kind === "list") return propertiesOf(at(frames, -2))[keyOf(frame.head) ?? ""]?.itemWords;
+  const property = item.length === 2 ? propertiesOf(frame)[keyOf(item) ?? ""] : undefined;
+  return property?.isFlag ? ["true", "false"] : property?.words;
+}
+
+/** What may come next in the heading of a declaration. Undefined where an expression comes next. */
 function headingCompletions(view: View, cursor: Cursor): CompletionItem[] | undefined {
   const texts = cursor.item.map(({ text }) => text);
   const [keyword, last] = [texts[0], texts.at(-1)];
@@ -135,14 +132,16 @@ function headingCompletions(view: View, cursor: Cursor): CompletionItem[] | unde
   if (keyword === "containers") return texts.length === 1 ? words(["where"]) : undefined;
   if (keyword === "import") return texts.length === 2 ? words(["as"]) : [];
   if (keyword === "for") return texts.length > 2 ? undefined : words(texts.length === 2 ? ["in"] : []);
-  if (!["histogram", "stats", "values"].includes(keyword)) return texts.includes("=") ? undefined : [];
-  const link = keyword === "values" ? "at" : "during";
-  if (texts.length <= 2) return texts.length === 2 ? words(["of", link]) : [];
-  if (last === link) {
+  const syntax = kindWrittenAs(keyword, headingOf(cursor.item))?.syntax;
+  const eventWord = syntax?.eventWord;
+  if (!syntax || eventWord === undefined) return texts.includes("=") ? undefined : [];
+  if (texts.length === 1) return [];
+  if (texts.length === 2) return words(syntax.inputs === "none" ? [eventWord] : ["of", eventWord]);
+  if (last === eventWord) {
     const { root } = view.analysis;
     return [...valuesIn(view, root, ({ declaration }) => declaration.kind === "event"), ...namespaces(root)];
   }
-  return endsOperand(cursor.item, cursor.frame) ? words(texts.includes(link) ? [] : [link]) : undefined;
+  return endsOperand(cursor.item, cursor.frame) ? words(texts.includes(eventWord) ? [] : [eventWord]) : undefined;
 }
 
 function keys(cursor: Cursor): CompletionItem[] {
@@ -153,7 +152,7 @@ function keys(cursor: Cursor): CompletionItem[] {
   const jdbc = inner === "jdbc" ? ["partitions", "column", "lower", "upper", "fetch_size"] : [];
   const nested = !isInner ? [] : inner === "filter" || outer === "transform" ? SIDES : jdbc;
   const all = [
-    ...Object.entries(propertiesOf(frame)).map(([name, text]) => key(name, text)),
+    ...Object.entries(propertiesOf(frame)).map(([name, { description }]) => key(name, description)),
     ...nested.map((name) => key(name)),
   ];
   return all.filter(({ label }) => !taken.includes(label));

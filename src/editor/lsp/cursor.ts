@@ -1,5 +1,7 @@
 import { at } from "../../base/support/collections.js";
-import { PROPERTIES } from "../../language/analysis/property-names.js";
+import type { PropertyTable } from "../../language/analysis/properties.js";
+import type { Heading } from "../../language/definitions/definition-kind.js";
+import { propertiesWrittenAfter } from "../../language/definitions/kinds.js";
 import { isDeclarationWord, type Lexeme } from "../../language/syntax/lexemes.js";
 import type { View } from "./view.js";
 
@@ -117,12 +119,14 @@ function kindOf({ text }: Lexeme, head: readonly Lexeme[], outer: Frame): Frame[
   return keyword === "test" ? "test" : keyword === "page" || keyword === "for" ? "block" : "properties";
 }
 
-/** The properties that a frame takes, with what they mean. */
-export function propertiesOf({ kind, head }: Frame): Readonly<Record<string, string>> {
-  const keyword = head[0]?.text ?? "";
-  if (kind !== "properties" || !Object.hasOwn(PROPERTIES, keyword)) return {};
-  const isPair = keyword === "histogram" && head.some(({ text }) => text === ",");
-  return PROPERTIES[isPair ? "histogram2d" : (keyword as keyof typeof PROPERTIES)];
+/** The heading of the declaration that these tokens start. Until a comma is typed, it counts as having one input. */
+export const headingOf = (tokens: readonly Lexeme[]): Heading => ({
+  inputCount: 1 + tokens.filter(({ text }) => text === ",").length,
+});
+
+/** The properties that may stand in a frame. There are none unless it is a declaration's property block. */
+export function propertiesOf({ kind, head }: Frame): PropertyTable {
+  return kind === "properties" ? propertiesWrittenAfter(head[0]?.text ?? "", headingOf(head)) : {};
 }
 
 export const isReconciling = ({ frames }: Cursor): boolean =>

@@ -8,6 +8,7 @@ import type { Analysis } from "../../language/analysis/analyse.js";
 import { signatureOf } from "../../language/analysis/arguments.js";
 import type { Occurrence } from "../../language/analysis/occurrences.js";
 import type { ValueEntry } from "../../language/analysis/scope.js";
+import { kindOf } from "../../language/definitions/kinds.js";
 import type { Step } from "../../language/ir/report.js";
 import type { Term } from "../../language/ir/term.js";
 import { hasType, TYPE, typeName } from "../../language/ir/value-type.js";
@@ -48,7 +49,7 @@ export function hover(view: View, offset: number): Hover | null {
   if (!word) return null;
   const { frame, item } = cursorAt(view, word.end);
   const properties = item.length === 0 ? propertiesOf(frame) : {};
-  const meaning = Object.hasOwn(properties, word.text) ? properties[word.text] : undefined;
+  const meaning = Object.hasOwn(properties, word.text) ? properties[word.text]?.description : undefined;
   return meaning ? answer({ source: view.source, start: word.start, end: word.end }, [meaning]) : null;
 }
 
@@ -100,8 +101,10 @@ function unitOfSignal({ inspection }: View, entry: ValueEntry, { formula }: Term
   return unique(units ?? []).join(" or ");
 }
 
-function unitOfResults({ aggregations, sensitive }: Analysis, { name }: Step): string | undefined {
-  return sensitive.size > 0 ? undefined : (aggregations.get(name)?.valuesUnit ?? undefined);
+function unitOfResults({ testableByName, sensitive }: Analysis, { name }: Step): string | null {
+  const definition = testableByName.get(name);
+  // The unit may have been made from a sensitive param.
+  return definition && sensitive.size === 0 ? kindOf(definition).resultUnit(definition) : null;
 }
 
 function fusion(analysis: Analysis, step: Step): string | undefined {

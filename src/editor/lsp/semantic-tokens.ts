@@ -3,6 +3,7 @@ import { groupBy } from "../../base/support/collections.js";
 import type { Occurrence } from "../../language/analysis/occurrences.js";
 import { Keyword } from "../../language/syntax/keywords.js";
 import { type Lexeme, RESERVED_WORDS } from "../../language/syntax/lexemes.js";
+import type { Declaration } from "../../language/syntax/tree.js";
 import { positionAt } from "./places.js";
 import type { View } from "./view.js";
 
@@ -55,18 +56,30 @@ export function semanticTokens(view: View): SemanticTokens {
   return builder.build();
 }
 
+/** The style of a name, by the declaration that introduces it. */
+const NAME_STYLES: Record<Declaration["kind"], Style> = {
+  import: ["namespace"],
+  param: ["variable", "readonly"],
+  fn: ["function"],
+  for: ["parameter"],
+  signal: ["variable"],
+  event: ["event"],
+  histogram: ["struct"],
+  stats: ["struct"],
+  values: ["struct"],
+  check: ["struct"],
+  reconcile: ["struct"],
+  broken: ["variable"],
+  // These introduce no name.
+  containers: ["keyword"],
+  page: ["keyword"],
+  test: ["keyword"],
+};
+
 function styleOfName({ role, target: { name, declaration } }: Occurrence): Style {
-  const modifiers = role === "declaration" ? (["declaration"] as const) : [];
-  if (declaration.kind === "fn") return [name === declaration.name ? "function" : "parameter", ...modifiers];
-  if (declaration.kind === "param") return ["variable", "readonly", ...modifiers];
-  const types: Record<string, Style[0]> = {
-    for: "parameter",
-    import: "namespace",
-    event: "event",
-    signal: "variable",
-    broken: "variable",
-  };
-  return [types[declaration.kind] ?? "struct", ...modifiers];
+  const isParameter = declaration.kind === "fn" && name !== declaration.name;
+  const style: Style = isParameter ? ["parameter"] : NAME_STYLES[declaration.kind];
+  return role === "declaration" ? [...style, "declaration"] : style;
 }
 
 function styleOf({ kind, text }: Lexeme, before: Lexeme | undefined, after: Lexeme | undefined): Style | undefined {

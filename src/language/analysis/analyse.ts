@@ -1,43 +1,33 @@
 import { meaningOf, type Settings } from "../../base/config/settings.js";
 import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
 import type { SourceFile } from "../../base/diagnostics/source.js";
-import { remember, unique } from "../../base/support/collections.js";
+import { present, remember, unique } from "../../base/support/collections.js";
 import { redactor } from "../../base/support/redactor.js";
 import { didYouMean } from "../../base/support/text.js";
+import { CALCULATED_CHANNEL, channelRecords } from "../definitions/calculated-channel.js";
+import { EVENT } from "../definitions/event.js";
+import { kindDeclaredBy } from "../definitions/kinds.js";
 import { type Formula, inputsOf } from "../ir/formula.js";
 import type { Reconciliation } from "../ir/reconciliation.js";
-import {
-  type ChannelUse,
-  type Definition,
-  type Event,
-  type Histogram,
-  type Report,
-  type Signal,
-  type Statistics,
-  tracksOf,
-} from "../ir/report.js";
+import { type ChannelUse, type Definition, type Event, type Report, type Signal, tracksOf } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
 import { closureOf, type TrackOf } from "../ir/track.js";
-import { TYPE } from "../ir/value-type.js";
 import { EVENTS } from "../library/builtin.js";
 import { Library } from "../library/library.js";
 import type { ParsedFile } from "../syntax/parse.js";
-import type { Declaration } from "../syntax/tree.js";
+import type { Template } from "../syntax/tree.js";
 import { expectType, isFixed } from "./arguments.js";
-import { Context, type Naming, sourceText } from "./context.js";
-import { buildChannel, buildCheck, buildEvent } from "./definitions.js";
+import { Context, type Naming } from "./context.js";
 import { type Application, Evaluator, type Override } from "./evaluator.js";
 import { buildFilter, configFilters } from "./filters.js";
 import { checkFunctionNames } from "./function-bodies.js";
-import { buildHistogram } from "./histograms.js";
 import { checkIds } from "./ids.js";
 import { ModuleLoader, type ReadFile } from "./modules.js";
-import { describeConstant, overrideParam, valuesIn } from "./params.js";
+import { describeConstant, overrideParam, PARAM_PROPERTIES, valuesIn } from "./params.js";
 import { AlreadyReported, Problems } from "./problems.js";
-import { propertyNames } from "./property-names.js";
+import type { Properties } from "./properties.js";
 import { buildReconciliation } from "./reconcile/reconciliation.js";
 import { type Module, type Placed, qualifiedName, type ValueEntry } from "./scope.js";
-import { buildStats, buildValues } from "./statistics.js";
 
 export interface AnalysisInput {
   readonly source: SourceFile;
@@ -50,9 +40,6 @@ export interface AnalysisInput {
   /** A faster way to the same tree. */
   readonly parse?: (source: SourceFile) => ParsedFile;
 }
-
-const isKind = <Kind extends Declaration["kind"]>(placed: Placed, ...kinds: Kind[]): placed is Placed<Kind> =>
-  kinds.includes(placed.declaration.kind as Kind);
 
 /** Turns a file into its report. With errors among the diagnostics, the report lacks what they concern. */
 export class Analysis {
@@ -68,9 +55,10 @@ export class Analysis {
   readonly applications: readonly Application[];
   /** The params that are marked `sensitive`. */
   readonly sensitive = new Set<ValueEntry>();
-  /** What each aggregation and check was built from. */
+  /** The declaration that each aggregation and check was built from. */
   readonly origins = new Map<Definition, Placed>();
-  readonly aggregations = new Map<string, Histogram | Statistics>();
+  /** The definitions whose stored results a test can expect by their names. */
+  readonly testableByName = new Map<string, Definition>();
   private readonly evaluator: Evaluator;
   private readonly definitions: Definition[] = [];
   private readonly reconciliations: Reconciliation[] = [];
@@ -91,7 +79,10 @@ export class Analysis {
     const { settings } = input;
     const library = input.library ?? new Library(settings.source.ticksPerSecond);
     this.evaluator = new Evaluator(library, this.problems, (entry, declared) => this.finishValue(entry, declared));
-    this.context = new Context(this.evaluator, meaningOf(settings.source), (entry) => this.event(entry));
+    this.context = new Context(this.evaluator, meaningOf(settings.source), {
+      event: (entry) => this.event(entry),
+      signalProperties: (entry) => this.signalProperties(entry),
+    });
     this.filters = configFilters(settings.filters);
 
     const loader = new ModuleLoader(input.read, this.evaluator, this.problems, input.parse);
@@ -153,9 +144,7 @@ export class Analysis {
     const term = Object.hasOwn(overrides, name)
       ? overrideParam(name, declared, overrides[name], (text) => this.evaluator.evaluate(text, scope))
       : declared;
-    const isSensitive = this.context
-      .properties(scope, declaration.properties, propertyNames("param"))
-      .flag("sensitive");
+    const isSensitive = this.context.propertiesOf(entry, PARAM_PROPERTIES).flag("sensitive");
     if (isSensitive) {
       this.sensitive.add(entry);
       for (const value of unique([declared, term].flatMap(valuesIn))) this.secrets.push(value);
@@ -177,40 +166,68 @@ export class Analysis {
     }
   }
 
+  private signalProperties(entry: ValueEntry): Properties {
+    return this.context.propertiesOf(entry, CALCULATED_CHANNEL.properties);
+  }
+
   private declareSignal(entry: ValueEntry, term: Term): void {
-    const properties = this.context.signalProperties(entry);
-    const [unit] = [properties.text("unit"), properties.text("label")];
+    const properties = this.signalProperties(entry);
+    const unit = properties.text("unit");
+    // The label and the records are read here too, so that a mistake in them is found even if nothing uses them.
+    properties.text("label");
     if (properties.flag("optional"))
       for (const { key } of closureOf(inputsOf(term.formula))) this.optionalChannels.add(key);
     if (unit !== undefined && term.formula.kind === "input") this.units.set(term.formula.track.key, unit);
-    const details = { identity: properties.textMap("identity"), attributes: properties.textMap("attributes") };
+    channelRecords(properties);
     if (!properties.flag("persist")) return;
-    const signal = expectType(term, { accepts: [TYPE.signal] }, "What `persist` stores", entry.declaration.value.span);
-    const expression = sourceText(entry.declaration.value);
-    const channel = buildChannel(this.context, signal, namingOf(entry), { ...details, expression });
+    const channel = CALCULATED_CHANNEL.analyse(this.context, entry, namingOf(entry));
     this.definitions.push({ ...channel, uses: this.signal(entry).uses });
   }
 
-  private declare(placed: Placed): void {
-    if (isKind(placed, "fn")) checkFunctionNames(placed);
-    if (placed.scope.module !== this.root) return;
-    if (isKind(placed, "test")) this.tests.push(placed);
-    if (isKind(placed, "containers")) this.declareFilter(placed);
-    if (isKind(placed, "reconcile"))
-      this.reconciliations.push(buildReconciliation(this.context, placed, this.reconciliations));
-    if (!isKind(placed, "histogram", "stats", "values", "check")) return;
-    const { name, description } = placed.declaration;
-    const naming = { name: this.evaluator.text(name, placed.scope), span: name.span, description };
-    const [definition, uses] = this.evaluator.tracking(() => {
-      if (isKind(placed, "histogram")) return buildHistogram(this.context, placed, naming);
-      if (isKind(placed, "stats")) return buildStats(this.context, placed, naming);
-      if (isKind(placed, "values")) return buildValues(this.context, placed, naming);
-      return buildCheck(this.context, placed as Placed<"check">, naming);
-    });
+  private declare({ declaration, scope }: Placed): void {
+    if (declaration.kind === "fn") checkFunctionNames({ declaration, scope });
+    if (scope.module !== this.root) return;
+    switch (declaration.kind) {
+      case "histogram":
+      case "stats":
+      case "values":
+      case "check":
+        this.declareDefinition({ declaration, scope }, declaration.name);
+        break;
+      case "reconcile":
+        this.reconciliations.push(buildReconciliation(this.context, { declaration, scope }, this.reconciliations));
+        break;
+      case "containers":
+        this.declareFilter({ declaration, scope });
+        break;
+      case "test":
+        this.tests.push({ declaration, scope });
+        break;
+      // `declareValues` has dealt with the first three, and the module loader with the others.
+      case "param":
+      case "signal":
+      case "event":
+      case "fn":
+      case "import":
+      case "for":
+      case "page":
+      case "broken":
+        break;
+      default:
+        declaration satisfies never;
+    }
+  }
+
+  /** For the kinds that no expression can name. Events and calculated channels are built when their values are. */
+  private declareDefinition(placed: Placed, name: Template): void {
+    const { declaration, scope } = placed;
+    const kind = present(kindDeclaredBy(declaration));
+    const naming = { name: this.evaluator.text(name, scope), span: name.span, description: declaration.description };
+    const [definition, uses] = this.evaluator.tracking(() => kind.analyse(this.context, placed, naming));
     const built = Object.assign(definition, { uses: this.stepsFor(uses, true) });
     this.definitions.push(built);
     this.origins.set(built, placed);
-    if (built.kind !== "check" && !this.aggregations.has(built.name)) this.aggregations.set(built.name, built);
+    if (kind.test && !this.testableByName.has(built.name)) this.testableByName.set(built.name, built);
   }
 
   /** Makes steps of the declarations that something names. An imported event is one only if this file names it. */
@@ -248,17 +265,10 @@ export class Analysis {
   }
 
   private event(entry: ValueEntry): Event {
-    const { declaration, scope } = entry;
     const build = (): Event => {
-      const { term, uses } = this.evaluator.valueOf(entry);
-      const attributes = this.context
-        .properties(scope, declaration.properties, propertyNames("event"))
-        .textMap("attributes");
-      const built = buildEvent(this.context, term, namingOf(entry), {
-        expression: sourceText(declaration.value),
-        attributes,
-      });
-      const event = Object.assign(built, { uses: this.stepsFor(uses, scope.module === this.root) });
+      const { uses } = this.evaluator.valueOf(entry);
+      const built = EVENT.analyse(this.context, entry, namingOf(entry));
+      const event = Object.assign(built, { uses: this.stepsFor(uses, entry.scope.module === this.root) });
       this.definitions.push(event);
       return event;
     };

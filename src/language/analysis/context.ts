@@ -2,17 +2,17 @@ import { fail } from "../../base/diagnostics/diagnostic.js";
 import { type Span, textOf } from "../../base/diagnostics/source.js";
 import { didYouMean } from "../../base/support/text.js";
 import { type Canonical, digest, idOfName, storedHash } from "../ir/hash.js";
-import { type Definition, type Event, stepKindOf } from "../ir/report.js";
+import type { Definition, Event } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
 import type { Track } from "../ir/track.js";
 import type { ValueType } from "../ir/value-type.js";
 import { coverageOf } from "../library/library.js";
 import type { Memo } from "../library/memo.js";
-import type { DeclarationOf, Expression, Entry as RecordEntry } from "../syntax/tree.js";
+import { EVENT_WORDS } from "../syntax/keywords.js";
+import type { Expression, Entry as RecordEntry } from "../syntax/tree.js";
 import { expectType } from "./arguments.js";
 import type { Evaluator } from "./evaluator.js";
-import { Properties } from "./properties.js";
-import { propertyNames } from "./property-names.js";
+import { Properties, type PropertyTable } from "./properties.js";
 import type { Scope, ValueEntry } from "./scope.js";
 
 export interface Input {
@@ -22,6 +22,7 @@ export interface Input {
   readonly expression: string;
 }
 
+/** The fields that every definition has. */
 export type Identity = Pick<
   Definition,
   "stepId" | "name" | "span" | "hash" | "uses" | "id" | "description" | "layoutHash" | "parts"
@@ -38,7 +39,18 @@ export function sourceText({ span }: Expression): string {
   return textOf(span).replace(/\s*[\r\n]\s*/g, " ");
 }
 
-/** What the builders of definitions share. */
+interface WithProperties {
+  readonly declaration: { readonly properties: readonly RecordEntry[] };
+  readonly scope: Scope;
+}
+
+/** What a definition may ask about the signals and events that it names. */
+interface Declared {
+  event(entry: ValueEntry): Event;
+  signalProperties(entry: ValueEntry): Properties;
+}
+
+/** What every kind of definition uses to analyse its declaration. */
 export class Context {
   readonly memo: Memo;
   private readonly meaningKey: string;
@@ -47,7 +59,7 @@ export class Context {
     readonly evaluator: Evaluator,
     /** The source settings that enter every hash. */
     private readonly meaning: readonly string[],
-    private readonly eventOf: (entry: ValueEntry) => Event,
+    private readonly declared: Declared,
   ) {
     this.memo = evaluator.library.memo;
     this.meaningKey = meaning.join();
@@ -57,8 +69,8 @@ export class Context {
     return new Properties(this.evaluator, scope, written, known);
   }
 
-  signalProperties({ declaration, scope }: ValueEntry): Properties {
-    return this.properties(scope, declaration.properties, propertyNames("signal"));
+  propertiesOf({ declaration, scope }: WithProperties, table: PropertyTable): Properties {
+    return this.properties(scope, declaration.properties, Object.keys(table));
   }
 
   typed(expression: Expression, scope: Scope, accepts: readonly ValueType[], subject: string): Term {
@@ -69,7 +81,7 @@ export class Context {
   input(expression: Expression, scope: Scope, accepts: readonly ValueType[], subject: string): Input {
     const term = this.typed(expression, scope, accepts, subject);
     const entry = this.evaluator.entryOf(expression, scope);
-    const properties = entry?.declaration.kind === "signal" ? this.signalProperties(entry) : undefined;
+    const properties = entry?.declaration.kind === "signal" ? this.declared.signalProperties(entry) : undefined;
     const name = entry && expression.kind === "name" ? entry.name : sourceText(expression);
     return {
       term,
@@ -81,12 +93,12 @@ export class Context {
 
   /** The event named after `during` or `at`. */
   event(
-    { kind, event }: DeclarationOf<"histogram" | "stats" | "values">,
+    { kind, event }: { readonly kind: keyof typeof EVENT_WORDS; readonly event?: Expression },
     scope: Scope,
     accepts: readonly ValueType[],
   ): Event | undefined {
     if (!event) return undefined;
-    const word = kind === "values" ? "at" : "during";
+    const word = EVENT_WORDS[kind];
     const entry = this.evaluator.entryOf(event, scope);
     if (entry?.declaration.kind !== "event") {
       this.evaluator.evaluate(event, scope);
@@ -101,28 +113,31 @@ export class Context {
       fail("wrongType", `After \`${word}\` stands the name of an event.`, event.span, fix);
     }
     this.typed(event, scope, accepts, `The event after \`${word}\``);
-    return this.eventOf(entry);
+    return this.declared.event(entry);
   }
 
-  /** `parts` is all that can change a number; `layout` is the names that fact rows carry. */
-  identify(
-    kind: Definition["kind"],
+  /**
+   * Gives a definition its ids and hashes. `parts` must hold all that can change a stored number, and their order enters
+   * the hash. `layout` holds the names that its stored rows carry.
+   */
+  identify<Kind extends Definition["kind"]>(
+    { kind, stepPrefix }: { readonly kind: Kind; readonly stepPrefix: string },
     naming: Naming,
     parts: Record<string, Canonical>,
     layout: Canonical = null,
-  ): Identity {
+  ): Identity & { readonly kind: Kind } {
     const { name, span, description = null } = naming;
     const hashes = this.memo.of(["identity", this.meaningKey, kind, name, JSON.stringify([parts, layout])], () => {
       const all = Object.entries({ ...parts, "source settings": this.meaning });
       return {
-        stepId: `${stepKindOf(kind)}:${name}`,
+        stepId: `${stepPrefix}:${name}`,
         id: idOfName(name),
         hash: storedHash(kind, Object.values(parts), this.meaning),
         layoutHash: storedHash(name, layout),
         parts: Object.fromEntries(all.map(([part, form]) => [part, digest(form).slice(0, 8)])),
       };
     });
-    return { name, span, description, uses: [], ...hashes };
+    return { kind, name, span, description, uses: [], ...hashes };
   }
 
   coverageOf(event: Term): Track {

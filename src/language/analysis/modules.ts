@@ -10,7 +10,15 @@ import { type Declaration, type DeclarationOf, plainText } from "../syntax/tree.
 import { expectType } from "./arguments.js";
 import type { Evaluator } from "./evaluator.js";
 import type { Problems } from "./problems.js";
-import { type Entry, type Module, type Placed, type Scope, type ValueEntry, withBindings } from "./scope.js";
+import {
+  declaresValue,
+  type Entry,
+  type Module,
+  type Placed,
+  type Scope,
+  type ValueEntry,
+  withBindings,
+} from "./scope.js";
 
 /** Reads an imported file, or throws. An editor passes its unsaved text through here. */
 export type ReadFile = (path: string) => string;
@@ -136,9 +144,7 @@ export class ModuleLoader {
     if (declaration.kind === "broken") module.broken.add(entry.name);
     else if (entry.name === "") fail("invalidValue", "A name cannot be empty.", entry.nameSpan);
     else if (declaration.kind === "fn") declare(module.functions, { declaration, ...entry });
-    else if (["param", "signal", "event"].includes(declaration.kind)) {
-      declare(module.values, { declaration: declaration as DeclarationOf<"param" | "signal" | "event">, ...entry });
-    }
+    else if (declaresValue(declaration)) declare(module.values, { declaration, ...entry });
   }
 }
 

@@ -1,5 +1,6 @@
 import { type Span, textOf } from "../../base/diagnostics/source.js";
 import { groupBy, uniqueBy } from "../../base/support/collections.js";
+import { kindDeclaredBy, propertiesOfDeclaration } from "../definitions/kinds.js";
 import { BUILTINS } from "../library/library.js";
 import {
   type Declaration,
@@ -9,7 +10,7 @@ import {
   plainText,
   type Template,
 } from "../syntax/tree.js";
-import { allDeclarations, childrenOf, descend, expressionsOf, holesOf } from "../syntax/walk.js";
+import { allDeclarations, childrenOf, descend, expressionsOf, holesOf, inputsOfDeclaration } from "../syntax/walk.js";
 import type { Analysis } from "./analyse.js";
 import type { FunctionEntry, Module, ValueEntry } from "./scope.js";
 
@@ -36,9 +37,6 @@ export interface Names {
 }
 
 type Variables = ReadonlyMap<string | undefined, Target>;
-
-/** Where a bare word may stand for itself. */
-const WORD_PROPERTIES = ["closed", "severity", "statistics"];
 
 export const targetOf = ({ declaration }: ValueEntry | FunctionEntry): Target => ({
   name: declaration.name,
@@ -98,8 +96,10 @@ class NameFinder implements Names {
     for (const hole of templates.flatMap(holesOf)) descend(hole, (each) => this.expression(each));
     if (declaration.kind === "fn") this.variables = new Map([...outer, ...declaration.parameters.map(declare)]);
     if ("properties" in declaration) {
+      const table = propertiesOfDeclaration(declaration);
       for (const { key, value } of declaration.properties) {
-        if (!WORD_PROPERTIES.includes(plainText(key) ?? "")) continue;
+        const property = table[plainText(key) ?? ""];
+        if (!property?.itemWords && !property?.words) continue;
         for (const word of value.kind === "list" ? value.items : [value]) this.words.add(word);
       }
     }
@@ -211,16 +211,19 @@ class NameFinder implements Names {
     for (const { kind, subject, value } of clauses) {
       if (kind !== "expect" || subject.kind !== "name" || this.resolved.has(subject.name)) continue;
       const text = plainText(subject.name);
-      const built = this.analysis.aggregations.get(text ?? "");
+      const built = this.analysis.testableByName.get(text ?? "");
       const origin = built && this.analysis.origins.get(built)?.declaration;
-      const declaration = origin ?? this.declared.get(text)?.find((each) => "inputs" in each.declaration)?.declaration;
-      if (text === undefined || !declaration || !("inputs" in declaration)) continue;
+      const declaration =
+        origin ?? this.declared.get(text)?.find((each) => kindDeclaredBy(each.declaration)?.test)?.declaration;
+      if (text === undefined || !declaration || !("name" in declaration) || !declaration.name) continue;
       this.words.add(subject);
       this.add(subject.name, { name: declaration.name, declaration });
       const keys = childrenOf(value).flatMap((item) => (item.kind === "record" ? item.entries : []));
       for (const { key } of keys) {
         const label = plainText(key);
-        const isInput = declaration.inputs.some((input) => input.kind === "name" && plainText(input.name) === label);
+        const isInput = inputsOfDeclaration(declaration).some(
+          (input) => input.kind === "name" && plainText(input.name) === label,
+        );
         const entry = isInput ? this.module.values.get(label ?? "") : undefined;
         const hasLabel = entry?.declaration.properties.some((property) => plainText(property.key) === "label");
         if (entry && !hasLabel) this.add(key, targetOf(entry), "label");

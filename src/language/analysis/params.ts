@@ -7,6 +7,11 @@ import { describeType, hasType } from "../ir/value-type.js";
 import { isTooDeepExpression, parseExpression } from "../syntax/parse.js";
 import type { Expression } from "../syntax/tree.js";
 import { isFixed } from "./arguments.js";
+import { flagProperty, type PropertyTable } from "./properties.js";
+
+export const PARAM_PROPERTIES: PropertyTable = {
+  sensitive: flagProperty("Whether the value is kept out of run reports and editors."),
+};
 
 /**
  * An override, read as the type of the declared value: for a string the text itself, otherwise

@@ -8,7 +8,24 @@ import { expectType } from "./arguments.js";
 import type { Evaluator } from "./evaluator.js";
 import type { Scope } from "./scope.js";
 
-/** A declaration's property block. */
+/** A property that a declaration may have. */
+export interface Property {
+  /** What an editor says about it. */
+  readonly description: string;
+  /** Whether its value is `true` or `false`. */
+  readonly isFlag?: boolean;
+  /** The bare words that its value may be. An editor offers them. */
+  readonly words?: readonly string[];
+  /** The same for the items, if its value is a list. */
+  readonly itemWords?: readonly string[];
+}
+
+/** The properties of one kind of declaration, by name. */
+export type PropertyTable = Readonly<Record<string, Property>>;
+
+export const flagProperty = (description: string): Property => ({ description, isFlag: true });
+
+/** Reads the property block of one declaration, and refuses a property that is not among the `known` ones. */
 export class Properties {
   private readonly entries: Map<string, Entry>;
 

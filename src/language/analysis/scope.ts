@@ -38,7 +38,13 @@ export interface Entry<Kind extends Declaration["kind"]> extends Placed<Kind> {
   readonly nameSpan: Span;
 }
 
-export type ValueEntry = Entry<"param" | "signal" | "event">;
+/** The declarations whose names an expression can use as values. */
+const VALUE_KEYWORDS = ["param", "signal", "event"] as const;
+
+export const declaresValue = (declaration: Declaration): declaration is ValueEntry["declaration"] =>
+  VALUE_KEYWORDS.some((keyword) => keyword === declaration.kind);
+
+export type ValueEntry = Entry<(typeof VALUE_KEYWORDS)[number]>;
 export type FunctionEntry = Entry<"fn">;
 
 export function withBindings(scope: Scope, bindings: Iterable<readonly [string, Term]>): Scope {

@@ -33,14 +33,38 @@ export function descend(root: Expression, visit: (expression: Expression) => rea
 /** The expressions that stand directly in a declaration: not those of its body, nor those in its `${…}`. */
 export function expressionsOf(declaration: Declaration): Expression[] {
   const properties = "properties" in declaration ? declaration.properties.map(({ value }) => value) : [];
-  if ("value" in declaration) return [declaration.value, ...properties];
-  if ("inputs" in declaration)
-    return [...declaration.inputs, ...(declaration.event ? [declaration.event] : []), ...properties];
-  if (declaration.kind === "for") return [declaration.items];
-  if (declaration.kind === "page") return [declaration.number];
-  if (declaration.kind === "test") return declaration.clauses.flatMap(({ subject, value }) => [subject, value]);
-  return properties;
+  return [...headingExpressions(declaration), ...properties];
 }
+
+function headingExpressions(declaration: Declaration): Expression[] {
+  switch (declaration.kind) {
+    case "param":
+    case "signal":
+    case "event":
+    case "check":
+    case "fn":
+    case "containers":
+      return [declaration.value];
+    case "histogram":
+    case "stats":
+    case "values":
+      return [...declaration.inputs, ...(declaration.event ? [declaration.event] : [])];
+    case "for":
+      return [declaration.items];
+    case "page":
+      return [declaration.number];
+    case "test":
+      return declaration.clauses.flatMap(({ subject, value }) => [subject, value]);
+    case "import":
+    case "reconcile":
+    case "broken":
+      return [];
+  }
+}
+
+/** The expressions after `of`, if the declaration has any. */
+export const inputsOfDeclaration = (declaration: Declaration): readonly Expression[] =>
+  "inputs" in declaration ? declaration.inputs : [];
 
 /** Declarations and those inside them, in order of appearance. */
 export function allDeclarations(declarations: readonly Declaration[]): Declaration[] {

@@ -5,10 +5,12 @@ import { plainDecimal } from "../../base/support/decimal.js";
 import type { Analysis } from "../analysis/analyse.js";
 import { isFixed } from "../analysis/arguments.js";
 import { sourceText } from "../analysis/context.js";
-import { buildEvent } from "../analysis/definitions.js";
 import type { Scope } from "../analysis/scope.js";
+import type { ExpectedResults } from "../definitions/definition-kind.js";
+import { eventOfTerm } from "../definitions/event.js";
+import { kindOf } from "../definitions/kinds.js";
 import { asNumber } from "../ir/formula.js";
-import type { Definition, Histogram, Statistics } from "../ir/report.js";
+import type { Definition } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
 import { ALWAYS, measure, reduce, stored, type Track } from "../ir/track.js";
 import { describeType, hasType, TYPE } from "../ir/value-type.js";
@@ -29,7 +31,7 @@ export interface Expectation {
 
 /** What an expectation is about. The runtime reads its result, and gives it the form of `expected`. */
 export type Subject =
-  | { readonly kind: "aggregation"; readonly definition: Histogram | Statistics }
+  | { readonly kind: "aggregation"; readonly definition: ExpectedResults["definition"] }
   | { readonly kind: "track"; readonly track: Track; readonly resultOf: (rows: readonly Sample[]) => Plain };
 
 function plainOf(term: Term, span: Span): Plain {
@@ -55,27 +57,21 @@ export function expectationOf(analysis: Analysis, clause: TestClause, scope: Sco
   const expected = evaluator.evaluate(value, scope);
   if (!isFixed(expected)) fail("wrongType", "What is expected must be a constant.", value.span);
   const name = subject.kind === "name" ? evaluator.text(subject.name, scope) : undefined;
-  const aggregation = name === undefined ? undefined : analysis.aggregations.get(name);
-  const meansValue =
-    evaluator.entryOf(subject, scope) &&
-    expected.args.some(({ type }) => type.shape === "tuple" || type.element === "duration");
-  if (!aggregation || meansValue) return ofValue(analysis, clause, evaluator.evaluate(subject, scope), expected, index);
+  const named = name === undefined ? undefined : analysis.testableByName.get(name);
+  const test = named && kindOf(named).test;
+  // A signal and an aggregation may have the same name. Only the samples of a signal are written with times.
+  const hasTimes = expected.args.some(({ type }) => type.shape === "tuple" || type.element === "duration");
+  if (!test || (hasTimes && evaluator.entryOf(subject, scope)))
+    return valueExpectation(analysis, clause, evaluator.evaluate(subject, scope), expected, index);
   const plain = plainOf(expected, value.span);
-  const definitions = aggregation.event ? [aggregation, aggregation.event] : [aggregation];
-  const warnings = "axes" in aggregation ? [] : emptyRecordWarnings(expected, value.span);
-  return { clause, definitions, expected: plain, warnings, subject: { kind: "aggregation", definition: aggregation } };
-}
-
-/** `{}` beside other records is the way to pass over one instance, so that gets no warning. */
-function emptyRecordWarnings({ args: records }: Term, span: Span): Diagnostic[] {
-  const isEmpty = ({ type, options }: Term): boolean => type.shape === "record" && options.size === 0;
-  const warning = (message: string): Diagnostic[] => [
-    diagnostic("notCompared", message, span, "List the values to compare, as in `[{ speed: { max: 130 } }]`."),
-  ];
-  if (records.length > 0 && records.every(isEmpty))
-    return warning("These records are empty, so only the number of instances is compared.");
-  const [name] = records.flatMap(({ options }) => [...options]).find(([, item]) => isEmpty(item)) ?? [];
-  return name === undefined ? [] : warning(`The record for \`${name}\` is empty, so none of its values is compared.`);
+  const { definition, needs, warnings } = test.expect(named, expected, value.span);
+  return {
+    clause,
+    definitions: [definition, ...needs],
+    expected: plain,
+    warnings,
+    subject: { kind: "aggregation", definition },
+  };
 }
 
 function zeroLengthWarnings(samples: readonly Sample[], span: Span): Diagnostic[] {
@@ -85,7 +81,13 @@ function zeroLengthWarnings(samples: readonly Sample[], span: Span): Diagnostic[
   return [diagnostic("notCompared", message, span, "Give it a later end, or remove it.")];
 }
 
-function ofValue({ context }: Analysis, clause: TestClause, term: Term, expected: Term, index: number): Expectation {
+function valueExpectation(
+  { context }: Analysis,
+  clause: TestClause,
+  term: Term,
+  expected: Term,
+  index: number,
+): Expectation {
   const { library } = context.evaluator;
   const listsValues = hasType(term, TYPE.condition) && expected.args.some(({ args }) => args.length === 3);
   const type = hasType(term, TYPE.condition) && !listsValues ? TYPE.intervals : term.type;
@@ -103,7 +105,7 @@ function ofValue({ context }: Analysis, clause: TestClause, term: Term, expected
   // As an event of its own, the track is scheduled like any other.
   const naming = { name: `expectation ${index + 1}`, span: clause.span };
   const carrier = {
-    ...buildEvent(context, library.call("container"), naming, {
+    ...eventOfTerm(context, library.call("container"), naming, {
       expression: sourceText(clause.subject),
       attributes: new Map(),
     }),

@@ -2,35 +2,60 @@ import { fail } from "../../base/diagnostics/diagnostic.js";
 import type { Span } from "../../base/diagnostics/source.js";
 import { at, present, unique } from "../../base/support/collections.js";
 import { didYouMean } from "../../base/support/text.js";
+import { expectType } from "../analysis/arguments.js";
+import type { Context, Naming } from "../analysis/context.js";
+import { locating } from "../analysis/problems.js";
+import type { Properties } from "../analysis/properties.js";
+import type { Placed, Scope } from "../analysis/scope.js";
 import { type Formula, input } from "../ir/formula.js";
 import { storedHash } from "../ir/hash.js";
-import type { Event, Output, Statistics } from "../ir/report.js";
+import type { Output } from "../ir/report.js";
 import { NO_OPTIONS, type Term } from "../ir/term.js";
-import { attribute, reduce } from "../ir/track.js";
-import { TYPE, type ValueType } from "../ir/value-type.js";
+import { attribute } from "../ir/track.js";
+import { TYPE } from "../ir/value-type.js";
 import { EVENTS, STRETCHES } from "../library/builtin.js";
 import { BUILTINS } from "../library/library.js";
 import { isSignalOfValues } from "../library/views.js";
+import { EVENT_WORDS } from "../syntax/keywords.js";
 import type { Expression } from "../syntax/tree.js";
-import { expectType } from "./arguments.js";
-import type { Context, Input, Naming } from "./context.js";
-import { locating } from "./problems.js";
-import type { Properties } from "./properties.js";
-import { propertyNames } from "./property-names.js";
-import type { Placed, Scope } from "./scope.js";
+import { AGGREGATION_ID_FAMILY, VALUES_UNIT_PROPERTY } from "./aggregation.js";
+import type { DefinitionKind, DefinitionOf } from "./definition-kind.js";
+import { assembleRows, expectRows, labelledInputs, tracksOfRows } from "./instance-rows.js";
 
+/** Impulse's names for two reducers. */
 const ALIASES = new Map([
   ["start", "first_value"],
   ["end", "last_value"],
 ]);
 const REDUCERS = [...BUILTINS.values()].filter(({ isReducer, name }) => isReducer && name !== "percentile");
-export const STATISTICS = [...REDUCERS.map(({ name }) => name), ...ALIASES.keys()];
+const STATISTICS = [...REDUCERS.map(({ name }) => name), ...ALIASES.keys()];
 const PERCENTILE = /^p(\d+(?:\.\d+)?)$/;
 
-export function buildStats(context: Context, placed: Placed<"stats">, naming: Naming): Statistics {
+/** `stats name [of x, …] [during e]` */
+export const STATS: DefinitionKind<DefinitionOf<"stats">, Placed<"stats">> = {
+  kind: "stats",
+  syntax: { keyword: "stats", inputs: "labelled", eventWord: EVENT_WORDS.stats },
+  properties: {
+    statistics: {
+      description: "The reducers to apply to each input: `[min, mean, p95, max]`.",
+      itemWords: [...STATISTICS, "p5", "p95", "p99"],
+    },
+    measures: { description: "Numbers for each instance, by name: `{ km: integral(speed) / 3600 }`." },
+    ...VALUES_UNIT_PROPERTY,
+  },
+  idFamily: AGGREGATION_ID_FAMILY,
+  stepPrefix: "stats",
+  analyse: analyseStats,
+  tracks: tracksOfRows,
+  settingsOutsideHash: () => [],
+  resultUnit: ({ valuesUnit }) => valuesUnit,
+  test: { expect: expectRows },
+};
+
+function analyseStats(context: Context, placed: Placed<"stats">, naming: Naming): DefinitionOf<"stats"> {
   const { declaration, scope } = placed;
-  const properties = context.properties(scope, declaration.properties, propertyNames("stats"));
-  const inputs = labelled(context, placed, [TYPE.signal, TYPE.pointSignal, TYPE.textPointSignal, ...EVENTS]);
+  const properties = context.propertiesOf(placed, STATS.properties);
+  const inputs = labelledInputs(context, placed, [TYPE.signal, TYPE.pointSignal, TYPE.textPointSignal, ...EVENTS]);
   const event = context.event(declaration, scope, STRETCHES);
   const written = properties.expression("statistics");
   const statistics = written ? statisticNames(context, written, scope) : [];
@@ -52,7 +77,7 @@ export function buildStats(context: Context, placed: Placed<"stats">, naming: Na
     }),
     ...measures(context, properties, scope).map(([name, term]) => ({
       ...output(name, name, term),
-      text: labelOf(term),
+      text: textOfAttribute(term),
     })),
   ];
   if (inputs.length === 0 && statistics.length > 0)
@@ -63,77 +88,7 @@ export function buildStats(context: Context, placed: Placed<"stats">, naming: Na
   if (unique(outputs.map(({ channelName, label }) => JSON.stringify([channelName, label]))).length < outputs.length) {
     fail("duplicateName", "A measure has the same name and label as a statistic.", properties.spanOf("measures"));
   }
-  return assemble(context, placed, naming, { inputs, event, outputs, statistics, properties });
-}
-
-export function buildValues(context: Context, placed: Placed<"values">, naming: Naming): Statistics {
-  const { declaration, scope } = placed;
-  const properties = context.properties(scope, declaration.properties, propertyNames("values"));
-  const inputs = labelled(context, placed, [TYPE.signal, TYPE.pointSignal, TYPE.textPointSignal]);
-  const event = context.event(declaration, scope, [TYPE.points]);
-  if (!event || inputs.length === 0) fail("wrongArguments", "Write `values name of x at e`, with a points event `e`.");
-  const outputs = inputs.map(({ term, label }): Output => {
-    const computed = context.memo.of(["value", term.key, event.instances.key], () => ({
-      value: input(reduce(term.formula, event.instances, term.formula.type === "text" ? "texts" : "min")),
-      hash: storedHash(term.hash),
-    }));
-    return { channelName: label, label: "value", ...computed };
-  });
-  return assemble(context, placed, naming, { inputs, event, outputs, statistics: ["value"], properties });
-}
-
-interface Contents extends Pick<Statistics, "outputs" | "statistics"> {
-  readonly inputs: readonly Input[];
-  readonly event: Event | undefined;
-  readonly properties: Properties;
-}
-
-function assemble(
-  context: Context,
-  placed: Placed<"stats" | "values">,
-  naming: Naming,
-  contents: Contents,
-): Statistics {
-  const { kind } = placed.declaration;
-  const { inputs, event, outputs, statistics, properties } = contents;
-  const covered = event?.term ?? context.evaluator.library.call("container");
-  const parts = {
-    "signals or statistics": unique(outputs.map(({ hash }) => String(hash))).sort(),
-    event: covered.hash,
-  };
-  const labels = outputs
-    .map(({ channelName, label, hash }) => JSON.stringify([channelName, label, String(hash)]))
-    .sort();
-  return {
-    kind,
-    ...context.identify(kind, naming, parts, [event?.name ?? null, labels]),
-    page: placed.scope.page,
-    pageTitle: placed.scope.pageTitle,
-    event,
-    over: context.coverageOf(covered),
-    eventHash: context.hashOf("event", covered),
-    outputs,
-    statistics,
-    inputs: inputs.map(({ label, expression }) => ({ label, expression })),
-    valuesUnit: properties.text("values_unit") ?? null,
-  };
-}
-
-function labelled(context: Context, { declaration, scope }: Placed<"stats" | "values">, accepts: ValueType[]): Input[] {
-  const seen = new Set<string>();
-  return declaration.inputs.map((expression) => {
-    const found = context.input(expression, scope, accepts, `An input of \`${declaration.kind}\``);
-    if (seen.has(found.label)) {
-      fail(
-        "duplicateName",
-        `Two inputs are labelled \`${found.label}\`.`,
-        expression.span,
-        "Give one signal another `label`.",
-      );
-    }
-    seen.add(found.label);
-    return found;
-  });
+  return assembleRows(STATS, context, placed, naming, { inputs, event, outputs, statistics, properties });
 }
 
 function statisticNames(context: Context, written: Expression, scope: Scope): string[] {
@@ -168,8 +123,8 @@ function statistic(context: Context, name: string, subject: Term, span: Span): T
   return result;
 }
 
-/** A tag or metric that stands alone may hold text. */
-function labelOf({ formula }: Term): Formula | undefined {
+/** A measure that is just a tag or a metric may hold text, which is stored beside the number. */
+function textOfAttribute({ formula }: Term): Formula | undefined {
   if (formula.kind !== "input" || formula.track.kind !== "attribute") return undefined;
   return input(attribute({ ...formula.track.attribute, as: "label" }));
 }

@@ -1,0 +1,151 @@
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { at } from "../../base/support/collections.js";
+import { LIMITS } from "../../base/support/limits.js";
+import { plural } from "../../base/support/text.js";
+import type { Context, Naming } from "../analysis/context.js";
+import type { Properties, PropertyTable } from "../analysis/properties.js";
+import type { Placed } from "../analysis/scope.js";
+import { inputsOf, when } from "../ir/formula.js";
+import { canonicalNumbers } from "../ir/hash.js";
+import { type Axis, formulasOf, type Histogram } from "../ir/report.js";
+import { hasType, TYPE } from "../ir/value-type.js";
+import { STRETCHES } from "../library/builtin.js";
+import { during, inside, instancesOf, isPointSignal, samplesOf, union } from "../library/views.js";
+import { EVENT_WORDS } from "../syntax/keywords.js";
+import { AGGREGATION_ID_FAMILY, VALUES_UNIT_PROPERTY } from "./aggregation.js";
+import type { DefinitionKind, DefinitionOf, Heading } from "./definition-kind.js";
+import { weightOf } from "./weights.js";
+
+// Histograms of one signal and of two differ only in their axes.
+
+interface AxisNames {
+  /** What the names of its properties start with: `x_` in `x_bins`. */
+  readonly prefix: string;
+  /** How their descriptions speak of it: "the first". */
+  readonly described: string;
+}
+
+export interface HistogramKind<Kind extends Histogram["kind"]>
+  extends DefinitionKind<DefinitionOf<Kind>, Placed<"histogram">> {
+  readonly kind: Kind;
+  readonly axes: readonly AxisNames[];
+}
+
+const CLOSED_SIDES = ["left", "right"] as const;
+
+const axisProperties = ({ prefix, described }: AxisNames): PropertyTable => ({
+  [`${prefix}bins`]: { description: `The rising edges of ${described} bins: \`0..100 by 10\` or \`[0, 50, inf]\`.` },
+  [`${prefix}label`]: { description: `What ${described} axis is called. Default: its signal's label.` },
+  [`${prefix}bins_unit`]: { description: `The unit of ${described} axis. Default: its signal's unit.` },
+});
+
+export function histogramKind<Kind extends Histogram["kind"]>(
+  kind: Kind,
+  axes: readonly AxisNames[],
+  matches: (heading: Heading) => boolean,
+): HistogramKind<Kind> {
+  const described: HistogramKind<Kind> = {
+    kind,
+    axes,
+    syntax: { keyword: "histogram", matches, inputs: "unlabelled", eventWord: EVENT_WORDS.histogram },
+    properties: {
+      ...Object.fromEntries(axes.flatMap((axis) => Object.entries(axisProperties(axis)))),
+      closed: { description: "Which edge belongs to a bin: `left` (the default) or `right`.", words: CLOSED_SIDES },
+      weight: { description: "What a bin gets: `duration` (the default), `integral(w)`, `increase(w)` or `sum(w)`." },
+      ...VALUES_UNIT_PROPERTY,
+    },
+    idFamily: AGGREGATION_ID_FAMILY,
+    stepPrefix: "histogram",
+    analyse: (context, placed, naming) => analyseHistogram(described, context, placed, naming),
+    tracks: (histogram: Histogram) => inputsOf(...formulasOf(histogram)),
+    settingsOutsideHash: () => [],
+    resultUnit: ({ valuesUnit }: Histogram) => valuesUnit,
+    test: {
+      expect: (definition: Histogram) => ({
+        definition,
+        needs: definition.event ? [definition.event] : [],
+        warnings: [],
+      }),
+    },
+  };
+  return described;
+}
+
+function analyseHistogram<Kind extends Histogram["kind"]>(
+  kind: HistogramKind<Kind>,
+  context: Context,
+  placed: Placed<"histogram">,
+  naming: Naming,
+): Histogram & { readonly kind: Kind } {
+  const { declaration, scope } = placed;
+  if (declaration.inputs.length !== kind.axes.length) fail("wrongArguments", "A histogram is `of` one signal or two.");
+  const properties = context.propertiesOf(placed, kind.properties);
+  const inputs = declaration.inputs.map((input) =>
+    context.input(input, scope, [TYPE.signal, TYPE.pointSignal], "A histogram's input"),
+  );
+  const event = context.event(declaration, scope, STRETCHES);
+  // The whole container clips nothing, so that event gives the same hash as no event.
+  const clip = event?.eventType === "CONTAINER_EVENT" ? undefined : event?.term;
+  const closed = properties.word("closed", CLOSED_SIDES);
+  const countsInstants = inputs.some(({ term }) => isPointSignal(term));
+  const [weight, hashedWeight] = weightOf(context, scope, properties, countsInstants);
+
+  // A weight that is added once for each piece depends on where each sample starts and ends.
+  const needsExactBounds = weight.per === "piece";
+  const axes = inputs.map(({ term, label, unit, expression }, index): Axis => {
+    const { prefix } = at(kind.axes, index);
+    return {
+      value: needsExactBounds ? samplesOf(term) : term.formula,
+      edges: edgesOf(properties, `${prefix}bins`),
+      label: properties.text(`${prefix}label`) ?? label,
+      unit: properties.text(`${prefix}bins_unit`) ?? unit,
+      expression,
+    };
+  });
+  if (axes.reduce((bins, { edges }) => bins * (edges.length - 1), 1) > LIMITS.bins) {
+    fail("tooLarge", `A histogram may have at most ${plural(LIMITS.bins, "bin")}.`);
+  }
+  const memoPath = ["weight", weight.value.key, needsExactBounds, clip?.key, ...inputs.map(({ term }) => term.key)];
+  const value = context.memo.of(memoPath, () => {
+    const clipped = clip
+      ? when(needsExactBounds ? inside(union(instancesOf(clip))) : during(clip), weight.value)
+      : weight.value;
+    if (inputsOf(clipped, ...axes.map((axis) => axis.value)).filter(({ mayOverlap }) => mayOverlap).length > 1) {
+      fail("wrongType", "These point signals can each hold several values at one instant, so they cannot be paired.");
+    }
+    return clipped;
+  });
+
+  const parts = {
+    signals: inputs.map(({ term }) => term.hash),
+    bins: [closed, ...axes.map(({ edges }) => canonicalNumbers(edges))],
+    weight: hashedWeight,
+    event: clip?.hash ?? null,
+  };
+  const isSeconds = !countsInstants && !properties.expression("weight");
+  return {
+    ...context.identify(kind, naming, parts, event?.name ?? null),
+    page: scope.page,
+    pageTitle: scope.pageTitle,
+    event,
+    axes,
+    closed,
+    weight: { ...weight, value },
+    valuesUnit: properties.text("values_unit") ?? (isSeconds ? "s" : null),
+  };
+}
+
+function edgesOf(properties: Properties, key: string): number[] {
+  const span = properties.spanOf(key);
+  const list = properties.constant(key, TYPE.list);
+  if (!list) fail("wrongProperty", `This histogram needs \`${key}\`.`, undefined, `Add { ${key}: 0..100 by 10 }.`);
+  if (list.args.some((edge) => !hasType(edge, TYPE.number))) fail("wrongType", "Bin edges are plain numbers.", span);
+  const edges = list.args.map((edge) => Number(edge.constant));
+  if (edges.length < 2) fail("invalidBins", "Bins need at least two edges.", span);
+  const fault = edges.findIndex((edge, index) => index > 0 && edge <= at(edges, index - 1));
+  if (fault > 0) {
+    const message = `Bin edges must rise, but ${edges[fault]} follows ${edges[fault - 1]}.`;
+    fail("invalidBins", message, span, "Sort the edges, and give each once.");
+  }
+  return edges;
+}

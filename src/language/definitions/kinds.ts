@@ -1,0 +1,48 @@
+import { PARAM_PROPERTIES } from "../analysis/params.js";
+import type { PropertyTable } from "../analysis/properties.js";
+import { RECONCILE_PROPERTIES } from "../analysis/reconcile/properties.js";
+import type { Definition } from "../ir/report.js";
+import type { Declaration } from "../syntax/tree.js";
+import { inputsOfDeclaration } from "../syntax/walk.js";
+import { CALCULATED_CHANNEL } from "./calculated-channel.js";
+import { CHECK } from "./check.js";
+import type { DefinitionKind, DefinitionOf, Heading } from "./definition-kind.js";
+import { EVENT } from "./event.js";
+import { HISTOGRAM } from "./histogram.js";
+import { HISTOGRAM_2D } from "./histogram2d.js";
+import { STATS } from "./stats.js";
+import { VALUES } from "./values.js";
+
+const DEFINITION_KINDS: { readonly [Kind in Definition["kind"]]: DefinitionKind<DefinitionOf<Kind>> } = {
+  event: EVENT,
+  histogram: HISTOGRAM,
+  histogram2d: HISTOGRAM_2D,
+  stats: STATS,
+  values: VALUES,
+  channel: CALCULATED_CHANNEL,
+  check: CHECK,
+};
+
+export const kindOf = ({ kind }: Pick<Definition, "kind">): DefinitionKind => DEFINITION_KINDS[kind];
+
+/** The kind of definition that a keyword and a heading declare. Undefined for `param`, `page` and their like. */
+export function kindWrittenAs(keyword: string, heading: Heading): DefinitionKind | undefined {
+  return Object.values<DefinitionKind>(DEFINITION_KINDS).find(
+    ({ syntax }) => syntax.keyword === keyword && (syntax.matches?.(heading) ?? true),
+  );
+}
+
+const headingOf = (declaration: Declaration): Heading => ({ inputCount: inputsOfDeclaration(declaration).length });
+
+export const kindDeclaredBy = (declaration: Declaration): DefinitionKind | undefined =>
+  kindWrittenAs(declaration.kind, headingOf(declaration));
+
+/** The properties that any declaration takes, whether or not it makes a definition. */
+export function propertiesWrittenAfter(keyword: string, heading: Heading): PropertyTable {
+  if (keyword === "param") return PARAM_PROPERTIES;
+  if (keyword === "reconcile") return RECONCILE_PROPERTIES;
+  return kindWrittenAs(keyword, heading)?.properties ?? {};
+}
+
+export const propertiesOfDeclaration = (declaration: Declaration): PropertyTable =>
+  propertiesWrittenAfter(declaration.kind, headingOf(declaration));
