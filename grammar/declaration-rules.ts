@@ -11,7 +11,7 @@ import * as T from "./tokens.js";
 /** The word that stands before an aggregation's event. */
 export const EVENT_WORDS = { histogram: "during", stats: "during", values: "at" } as const;
 
-/** Recovery is by declaration: a broken one gives one error, and parsing resumes at the next. */
+/** Parses a file. A broken declaration gives one error, and parsing goes on at the next one. */
 export class MdaParser extends ExpressionRules {
   private diagnostics: Diagnostic[] = [];
   private consumed = 0;
@@ -72,8 +72,15 @@ export class MdaParser extends ExpressionRules {
       throw new SyntaxProblem(`Expected a declaration, but found ${describeToken(first)}.`, first, fix);
     });
     this.kinds ??= [
-      ...[this.importDeclaration, this.valueDeclaration, this.fnDeclaration, this.forDeclaration],
-      ...[this.containersDeclaration, this.aggregation, this.page, this.reconciliation, this.test],
+      this.importDeclaration,
+      this.valueDeclaration,
+      this.fnDeclaration,
+      this.forDeclaration,
+      this.containersDeclaration,
+      this.aggregation,
+      this.page,
+      this.reconciliation,
+      this.test,
     ].map((rule) => ({ ALT: () => this.SUBRULE(rule) }));
     const body = this.OR<DeclarationBody>(this.kinds);
     if (this.LA(0).tokenType !== T.CloseBrace) this.expectLineEnd("a line end");

@@ -18,8 +18,8 @@ export const payloadOf = (token: IToken): TokenPayload => token.payload ?? { sta
 const DECLARATION_TOKENS = new Set(T.DECLARATION_WORDS.map((word) => T.Keyword[word]));
 
 /**
- * Line ends are not tokens. A rule that could go on asks `continuesLine()` first, so a line end closes
- * exactly what is complete.
+ * Line ends are not tokens. Instead, a rule that is complete but could go on first asks `continuesLine()`. So a line
+ * end finishes an expression only if that expression is complete.
  */
 export class ExpressionRules extends EmbeddedActionsParser {
   protected source = new SourceFile("", "");
@@ -232,7 +232,7 @@ export class ExpressionRules extends EmbeddedActionsParser {
     });
   }
 
-  /** A line such as `signal x` or `page 2`: two operands never stand side by side, so it is no expression. */
+  /** Whether a line starts like `signal x` or `page 2`. No expression has two operands side by side like that. */
   protected startsDeclaration(ahead: number): boolean {
     const [keyword, next] = [this.LA(ahead), this.LA(ahead + 1)];
     if (!DECLARATION_TOKENS.has(keyword.tokenType) || !payloadOf(keyword).startsLine) return false;

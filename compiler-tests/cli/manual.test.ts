@@ -25,6 +25,33 @@ const listings = (language) =>
     [...read(page).matchAll(new RegExp(`\`\`\`${language}\\n([\\s\\S]*?)\`\`\``, "g"))].map(([, text]) => [page, text]),
   );
 
+const FUNCTIONS_INTRODUCTION = `This page lists every built-in function and operator. \`x.f(a)\` is another way to write \`f(x, a)\`. An argument with \`?\`
+may be left out, and one followed by \`…\` may be repeated. Each function works on one recording at a time, which mda calls
+a *container*. [The language](language.md) has the full rules; these are the words that you need here:
+
+| Word | Meaning | Written in the examples as |
+|---|---|---|
+| signal | A value that changes over time. It is made of *samples*, each of which holds one value from its start until its end. In a *gap* between samples it has *no data*. | \`[(start, end, value), …]\` |
+| block | Samples that follow each other without a gap. | |
+| condition | A signal that is true or false, such as \`x > 2\`. | its instances, or \`[(start, end, true), …]\` |
+| intervals | Spans of time. They may touch or overlap. | \`[(start, end), …]\` |
+| instance | One of the intervals, or one unbroken stretch of time in which a condition is true. | \`(start, end)\` |
+| points | Instants in time. | \`[instant, …]\` |
+| point signal | A number or a text at each of some instants, such as fault codes. | \`[(instant, value), …]\` |
+| event | A condition, intervals or points. | |
+
+The examples use one recording from 0s to 10s, with these signals. \`x\` has a gap from 6s to 8s, so it has two blocks.`;
+
+const GROUP_INTRODUCTIONS = {
+  Sources: "These read recorded data, or give the time that a recording covers.",
+  Operators: "These work on constants and on signals. On signals, they combine the values at each moment.",
+  "Pointwise functions": "The result at each moment depends only on the arguments at that same moment.",
+  "Functions of a signal over time": "These look at neighbouring samples, or change where samples start and end.",
+  "Functions of events": "These select, move, join and combine instances.",
+  Reducers:
+    "A reducer turns a signal into one number. In `statistics`, `measures`, `keep` and `per`, it gives a number for each\ninstance. Elsewhere, it gives one for the whole recording. Each value of a point signal has the same weight.",
+};
+
 function functionReference() {
   const row = (builtin, group) => {
     const [expression, result] = builtin.example;
@@ -36,6 +63,8 @@ function functionReference() {
     [
       `## ${group}`,
       "",
+      GROUP_INTRODUCTIONS[group],
+      "",
       "| Name | Result | Example |",
       "|---|---|---|",
       ...builtins.map((builtin) => row(builtin, group)),
@@ -44,7 +73,7 @@ function functionReference() {
   const head = [
     "# Functions",
     "<!-- Made from src/language/library by `npm run docs`. -->",
-    "[The language](language.md#values) explains signals, blocks, instances and reducers. An argument with `?` may be left\nout. The examples are over one container from 0s to 10s, with these signals:",
+    FUNCTIONS_INTRODUCTION,
     Object.entries(EXAMPLE_DATA)
       .map(([name, samples]) => `- \`${name} = ${samples}\``)
       .join("\n"),

@@ -24,7 +24,7 @@ export interface ProjectOptions {
 
 type ProjectInput = AnalysisInput & {
   readonly warnings?: readonly Diagnostic[];
-  /** Of the tables of a Lakebridge file that could not be converted. */
+  /** One for each table of a Lakebridge file that could not be converted. */
   readonly errors?: readonly Diagnostic[];
 };
 

@@ -2,10 +2,10 @@
 export type Doc =
   | string
   | readonly Doc[]
-  /** `flat` if its group fits on the line, else a line end. Without `flat`, it is always one. */
+  /** Prints `flat` if its group fits on the line, and otherwise a line end. Without `flat`, it is always a line end. */
   | { readonly kind: "line"; readonly flat?: string }
   | { readonly kind: "if broken"; readonly broken: string; readonly flat: string }
-  /** Takes no room, so that a remark never makes the code before it wrap. */
+  /** A comment counts as having no width, so that it never makes the code before it wrap. */
   | { readonly kind: "comment"; readonly text: string }
   | { readonly kind: "indent"; readonly content: Doc }
   | { readonly kind: "group"; readonly content: Doc; readonly mustBreak: boolean };
@@ -76,7 +76,7 @@ export function print(root: Doc, width: number): string {
 /** Whether `content` on one line, and what follows up to the next place to break, takes at most `room`. */
 function fits(content: Doc, following: readonly Task[], room: number): boolean {
   let left = room;
-  /** True once the answer is known. */
+  /** Returns true once it is known whether the content fits. */
   const measure = (doc: Doc, isFlat: boolean): boolean => {
     if (typeof doc === "string") {
       const [line = ""] = doc.split("\n", 1);

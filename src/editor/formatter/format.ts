@@ -33,7 +33,10 @@ export function format(original: SourceFile): string {
   return fail("notFormattable", `${original.path} cannot be formatted safely, so it stays as it is.`);
 }
 
-/** All that formatting must keep. Hashes are made from the tree alone, so equal trees have equal hashes. */
+/**
+ * Everything about a file that formatting must not change. Hashes are made from the tree alone, so equal trees have
+ * equal hashes.
+ */
 function meaningOf({ text }: SourceFile, declarations: readonly Declaration[]): string {
   const labels = allDeclarations(declarations).flatMap(labelsOf).map(sourceText);
   const comments = lexemesOf(text)

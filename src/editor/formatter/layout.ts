@@ -7,7 +7,8 @@ import type { Piece } from "./pieces.js";
 // operator, and before `.`, `and` or `or`; or where a comment already broke it.
 
 type Inside = NonNullable<Piece["inside"]>;
-type Run = readonly Piece[];
+/** Pieces that follow each other within one pair of brackets. */
+type Phrase = readonly Piece[];
 
 const COMPARISONS = ["==", "!=", "<", "<=", ">", ">=", "in"];
 
@@ -35,7 +36,7 @@ function commentsBefore({ comments }: Piece, keepsBlank: boolean): Doc {
 const endsLine = ({ comments, breaks }: Piece): boolean =>
   comments.length > 0 && (breaks > 0 || comments.some((each) => each.breaks > 0 || /[\r\n]/.test(each.text)));
 
-/** What stands before a piece: its comments, and `usual` unless they decide. */
+/** What stands before a piece: its comments, and the `usual` gap unless the comments call for another. */
 function gap(piece: Piece, usual: Doc, blanks: "all" | "after comments" | "none" = "none"): Doc {
   const { comments, breaks } = piece;
   if (endsLine(piece)) return [commentsBefore(piece, blanks === "all"), distance(breaks, blanks !== "none")];
@@ -43,50 +44,50 @@ function gap(piece: Piece, usual: Doc, blanks: "all" | "after comments" | "none"
   return blanks === "all" && breaks > 1 ? distance(breaks, true) : usual;
 }
 
-function split(run: Run, startsPart: (piece: Piece, before: Piece) => boolean): Run[] {
+function split(phrase: Phrase, startsPart: (piece: Piece, before: Piece) => boolean): Phrase[] {
   const parts: Piece[][] = [];
-  for (const [index, piece] of run.entries()) {
-    if (index === 0 || startsPart(piece, at(run, index - 1))) parts.push([]);
+  for (const [index, piece] of phrase.entries()) {
+    if (index === 0 || startsPart(piece, at(phrase, index - 1))) parts.push([]);
     at(parts, -1).push(piece);
   }
   return parts;
 }
 
-function statements(pieces: Run, opening: Doc): Doc {
+function statements(pieces: Phrase, opening: Doc): Doc {
   const parts = split(pieces, ({ starts }) => starts === "statement");
   return parts.map((part, index) => [index === 0 ? opening : gap(at(part, 0), HARD_LINE, "all"), statement(part)]);
 }
 
 const isOperandEnd = ({ role, inside }: Piece): boolean => role === "operand" || inside !== undefined;
 
-/** The properties or the body give way first, and then the rest. */
-function statement(run: Run): Doc {
-  const last = at(run, -1);
-  const isValue = run.length < 2 || last.followsComma || at(run, -2).text === "=";
-  if (last.text !== "{" || isValue) return heading(run);
-  return [heading(run.slice(0, -1)), gap(last, " "), piece(last)];
+/** If a declaration is too long, its properties or its body are broken into lines first, and then the rest. */
+function statement(phrase: Phrase): Doc {
+  const last = at(phrase, -1);
+  const isValue = phrase.length < 2 || last.followsComma || at(phrase, -2).text === "=";
+  if (last.text !== "{" || isValue) return heading(phrase);
+  return [heading(phrase.slice(0, -1)), gap(last, " "), piece(last)];
 }
 
-/** The inputs of an aggregation fill their lines. */
-function heading(run: Run): Doc {
-  const [first = [], ...inputs] = split(run, ({ followsComma }) => followsComma);
-  const further = inputs.map((input) => [
+/** Puts as many of an aggregation's inputs on each line as fit. */
+function heading(phrase: Phrase): Doc {
+  const [first = [], ...inputs] = split(phrase, ({ followsComma }) => followsComma);
+  const laterInputs = inputs.map((input) => [
     ",",
     indent(group(gap(at(input, 0), lineBefore(at(input, 0)))), expression(input)),
   ]);
-  return [expression(first), further];
+  return [expression(first), laterInputs];
 }
 
 const lineBefore = ({ looksLikeDeclaration }: Piece): Doc => (looksLikeDeclaration ? " " : LINE);
 const isOperator = (piece: Piece, before: Piece, ...texts: string[]): boolean =>
   texts.includes(piece.text) && isOperandEnd(before) && piece.role === undefined;
 
-/** Breaks at the loosest operator first. The gap before the run is the caller's. */
-function expression(run: Run): Doc {
-  const valueStart = run.findIndex(({ text }) => text === "=" || text === ":") + 1;
-  if (valueStart > 0) return [sequence(run.slice(0, valueStart)), following(run.slice(valueStart))];
+/** Breaks at the loosest operator first. The caller prints the gap before the first piece. */
+function expression(phrase: Phrase): Doc {
+  const valueStart = phrase.findIndex(({ text }) => text === "=" || text === ":") + 1;
+  if (valueStart > 0) return [sequence(phrase.slice(0, valueStart)), following(phrase.slice(valueStart))];
   for (const word of ["or", "and"]) {
-    const [first = [], ...rest] = split(run, (each, before) => isOperator(each, before, word));
+    const [first = [], ...rest] = split(phrase, (each, before) => isOperator(each, before, word));
     if (rest.length === 0) continue;
     const isBroken = rest.some((part) => at(part, 0).breaks > 0 || (part[1]?.breaks ?? 0) > 0);
     const operands = rest.map(([operator, ...operand]) => [
@@ -97,21 +98,23 @@ function expression(run: Run): Doc {
     ]);
     return group([expression(first), indent(operands)], isBroken);
   }
-  const comparison = run.findIndex((each, index) => index > 0 && isOperator(each, at(run, index - 1), ...COMPARISONS));
+  const comparison = phrase.findIndex(
+    (each, index) => index > 0 && isOperator(each, at(phrase, index - 1), ...COMPARISONS),
+  );
   if (comparison > 0) {
-    const operator = at(run, comparison);
+    const operator = at(phrase, comparison);
     return [
-      expression(run.slice(0, comparison)),
+      expression(phrase.slice(0, comparison)),
       indent(gap(operator, " ")),
       operator.text,
-      following(run.slice(comparison + 1)),
+      following(phrase.slice(comparison + 1)),
     ];
   }
   for (const texts of [
     ["+", "-"],
     ["*", "/"],
   ]) {
-    const [first = [], ...rest] = split(run, (each, before) => isOperator(each, before, ...texts));
+    const [first = [], ...rest] = split(phrase, (each, before) => isOperator(each, before, ...texts));
     if (rest.length === 0) continue;
     const operands = rest.map(([operator, ...operand]) => [
       gap(operator as Piece, " "),
@@ -120,33 +123,34 @@ function expression(run: Run): Doc {
       expression(operand),
     ]);
     // A single operator is a poor place to break: the brackets on either side are better.
-    const isLone = rest.length === 1 && run.some(({ inside }) => (inside?.pieces.length ?? 0) > 1) && texts[0] === "*";
+    const isLone =
+      rest.length === 1 && phrase.some(({ inside }) => (inside?.pieces.length ?? 0) > 1) && texts[0] === "*";
     if (!isLone) return group([expression(first), indent(operands)]);
   }
-  return chain(run);
+  return chain(phrase);
 }
 
 /** An expression that stays on the line, unless a comment moves it to the next. */
-function following(run: Run): Doc {
-  const first = at(run, 0);
-  const doc = [gap(first, " "), expression(run)];
+function following(phrase: Phrase): Doc {
+  const first = at(phrase, 0);
+  const doc = [gap(first, " "), expression(phrase)];
   return endsLine(first) ? indent(doc) : doc;
 }
 
 /** Method calls get a line each if there are several that do not fit, or if their author gave one a line. */
-function chain(run: Run): Doc {
-  const methods = new Set(run.filter((each, index) => each.text === "." && run[index + 1]?.role === "callee"));
+function chain(phrase: Phrase): Doc {
+  const methods = new Set(phrase.filter((each, index) => each.text === "." && phrase[index + 1]?.role === "callee"));
   const isBroken = [...methods].some(({ breaks }) => breaks > 0);
-  if (methods.size < 2 && !isBroken) return sequence(run);
-  const [first = [], ...calls] = split(run, (each) => methods.has(each));
+  if (methods.size < 2 && !isBroken) return sequence(phrase);
+  const [first = [], ...calls] = split(phrase, (each) => methods.has(each));
   return group([sequence(first), indent(calls.map((call) => [gap(at(call, 0), SOFT_LINE), sequence(call)]))], isBroken);
 }
 
-function sequence(run: Run): Doc {
-  return run.map((each, index) => {
+function sequence(phrase: Phrase): Doc {
+  return phrase.map((each, index) => {
     if (index === 0) return piece(each);
-    const before = at(run, index - 1);
-    const isSign = before.text === "-" && (index < 2 || !isOperandEnd(at(run, index - 2)));
+    const before = at(phrase, index - 1);
+    const isSign = before.text === "-" && (index < 2 || !isOperandEnd(at(phrase, index - 2)));
     const isTight =
       isSign || before.role === "callee" || [".", ".."].includes(before.text) || [".", "..", ":"].includes(each.text);
     const between = gap(each, isTight ? "" : " ");
@@ -174,7 +178,7 @@ function piece(open: Piece): Doc {
   const laidOut = items.map((item, index) => {
     const start = at(item, 0);
     if (index === 0) return [gap(start, edge, "after comments"), expression(item)];
-    // At the start of a line, such a key would go on with the entry before it.
+    // At the start of a line, such a key would be parsed as continuing the entry before it.
     const comma = isRecord && start.text !== "and" && start.text !== "or" ? ifBroken("", ",") : ",";
     // The rows of a table of numbers stay as they are.
     const isRow = fills && first.breaks > 0 && start.breaks > 0;
@@ -186,4 +190,5 @@ function piece(open: Piece): Doc {
   return group([open.text, indent(laidOut, takesComma ? ifBroken(",") : ""), closing(edge)], isBroken);
 }
 
-const isNumber = (item: Run): boolean => item.length <= 2 && /^-?(\d|inf)/.test(item.map(({ text }) => text).join(""));
+const isNumber = (item: Phrase): boolean =>
+  item.length <= 2 && /^-?(\d|inf)/.test(item.map(({ text }) => text).join(""));

@@ -33,7 +33,7 @@ type Role = "callee" | "operand";
 
 const CLOSERS: Record<string, string> = { "(": ")", "[": "]", "{": "}" };
 
-/** The file as the inside of a bracket whose `close` has the last comments. The file must have parsed. */
+/** Cuts a file that parses into pieces, as if it stood in brackets. `close` holds the comments at the file's end. */
 export function piecesOf({ text }: SourceFile, declarations: readonly Declaration[]): NonNullable<Piece["inside"]> {
   const { roles, starts, labels } = marksOf(declarations);
   const lexemes = lexemesOf(text);
@@ -91,7 +91,7 @@ export function piecesOf({ text }: SourceFile, declarations: readonly Declaratio
 interface Marks {
   readonly roles: Map<number, Role>;
   readonly starts: Map<number, Piece["starts"]>;
-  /** The end of each stretch of source text that is a label in gold, by its start. */
+  /** Where each input that is labelled by its source text ends, by where it starts. */
   readonly labels: Map<number, number>;
 }
 

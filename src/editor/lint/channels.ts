@@ -8,7 +8,7 @@ import { escaped } from "../../language/syntax/lexemes.js";
 import { plainText } from "../../language/syntax/tree.js";
 import type { Finding, Repair } from "./finding.js";
 
-/** A hint compares a name with all others. */
+/** Finding a hint compares a name with all others, which is slow. */
 const MOST_HINTS = 50;
 
 const quoted = (text: string): string => `"${escaped(text, '"')}"`;
@@ -85,7 +85,7 @@ export function contradictedUnits(analysis: Analysis, catalog: Catalog): Finding
   });
 }
 
-/** Only where the text is written out. */
+/** An edit that replaces a string. There is none if the string is computed, or comes from a param. */
 function replacing(span: Span, wrong: string, right: string): Repair | undefined {
   const index = textOf(span).indexOf(quoted(wrong));
   if (index < 0) return undefined;

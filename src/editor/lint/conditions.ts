@@ -11,7 +11,7 @@ import { type Finding, foundAt } from "./finding.js";
 import type { Implications } from "./implications.js";
 import * as V from "./value-sets.js";
 
-/** Only the innermost such condition is told: those around it follow. */
+/** Finds conditions that can never hold. Only the innermost is reported, since it is the cause of those around it. */
 export function impossibleConditions({ applications }: Analysis, implications: Implications): Finding[] {
   const neverHolds = (term: Term): boolean =>
     hasType(term, TYPE.condition, TYPE.boolean, TYPE.intervals) && implications.of(term) === "never";
@@ -38,7 +38,7 @@ export function emptyBins(analysis: Analysis, implications: Implications): Findi
       const isEmpty = (bin: number): boolean => V.intersection(possible, binOf(histogram, edges, bin)).length === 0;
       const empty = indexes(count).filter(isEmpty);
       if (empty.length === 0) return [];
-      // A bound that a param or a loop sets is meant to move, under bins that stay.
+      // If a param or a loop sets the bound, it is meant to vary while the bins stay the same.
       const event = declaration.event && evaluator.entryOf(declaration.event, scope);
       if (empty.length < count && event && isAdjustable(analysis, event)) return [];
       const key = `${at(kind.axes, axis).prefix}bins`;

@@ -3,17 +3,44 @@ import type { Analysis } from "../../language/analysis/analyse.js";
 import type { Term } from "../../language/ir/term.js";
 import { type Finding, foundAt } from "./finding.js";
 
+/** The results of these built-ins may have rounding errors. */
 const ROUNDING = [
-  ...["sqrt", "exp", "ln", "log10", "sin", "cos", "tan", "atan2", "lookup"],
-  ...["mean", "std", "integral", "tumbling_mean", "moving_mean", "rate", "running_integral", "cumtrapz"],
+  "sqrt",
+  "exp",
+  "ln",
+  "log10",
+  "sin",
+  "cos",
+  "tan",
+  "atan2",
+  "lookup",
+  "mean",
+  "std",
+  "integral",
+  "tumbling_mean",
+  "moving_mean",
+  "rate",
+  "running_integral",
+  "cumtrapz",
 ];
 const WHOLE = ["floor", "ceil", "round"];
-/** Their values are some of those of their first argument. */
+/** These pass on values of their first argument unchanged. */
 const SELECTING = [
-  ...["where", "resample", "previous", "delay", "hold", "sparse", "tumbling_min", "tumbling_max"],
-  ...["min", "max", "percentile", "first_value", "last_value"],
+  "where",
+  "resample",
+  "previous",
+  "delay",
+  "hold",
+  "sparse",
+  "tumbling_min",
+  "tumbling_max",
+  "min",
+  "max",
+  "percentile",
+  "first_value",
+  "last_value",
 ];
-/** Exact on whole numbers, which is what a channel is taken to hold when it is compared for equality. */
+/** These are exact on whole numbers. A channel that is compared for equality is assumed to hold whole numbers. */
 const EXACT = ["+", "-", "*", "unary -", "abs", "mod", "diff", "sum", "increase"];
 
 /** The terms whose values a term passes on unchanged, if it computes none itself. */
@@ -36,10 +63,10 @@ function originsOf(term: Term): Set<string> {
 export function floatEqualities({ applications }: Analysis): Finding[] {
   const known = new Map<string, boolean>();
   const knownOrigins = new Map<string, Set<string>>();
-  const isRounded = (term: Term): boolean => remember(known, term.key, () => judge(term));
+  const isRounded = (term: Term): boolean => remember(known, term.key, () => mayBeRounded(term));
   const isRoundedOperand = (term: Term): boolean =>
     typeof term.constant === "number" ? !Number.isInteger(term.constant * 1024) : isRounded(term);
-  const judge = (term: Term): boolean => {
+  const mayBeRounded = (term: Term): boolean => {
     const { operator, args } = term;
     if (operator === "/") {
       const [dividend, { constant: divisor }] = [at(args, 0), at(args, 1)];

@@ -3,10 +3,10 @@ import type { Term } from "../../language/ir/term.js";
 import { hasType, TYPE } from "../../language/ir/value-type.js";
 import * as V from "./value-sets.js";
 
-/** The values that terms must have at the same time, by their keys; or `never`, if there are none. */
+/** The values that terms must have at the same time, by their keys; or `never`, if no values would do. */
 export type Implied = ReadonlyMap<string, V.ValueSet> | "never";
 
-/** Their results are true only where their first argument is. */
+/** The results of these built-ins are true only where their first argument is. */
 const NARROWING = ["min_duration", "max_duration", "complete", "first", "last", "keep", "where", "sparse"];
 const NOT_NEGATIVE = ["abs", "sqrt", "exp", "std", "duration", "count"];
 /** Nothing is concluded from a longer list after `in`. */
@@ -22,7 +22,7 @@ const SATISFYING: Record<string, (value: number) => V.ValueSet> = {
   "!=": (value) => V.complement(V.oneOf([value])),
 };
 
-/** What follows from a condition being true or false. It may miss something, but what it says is so. */
+/** What follows from a condition being true or false. It may miss a consequence, but never states a false one. */
 export class Implications {
   private readonly known = [new Map<string, Implied>(), new Map<string, Implied>()];
   private readonly strings = new Map<string, number>();
@@ -33,10 +33,10 @@ export class Implications {
 
   private derive(term: Term, truth: boolean): Implied {
     const { operator, args } = term;
-    // A constant is a switch that someone turned. One instant may have several values.
+    // Nothing follows from a constant, which is set on purpose, or from points, which may have several values at once.
     if (term.constant !== undefined || term.type.shape === "points") return new Map();
     const itself: Implied = new Map([[term.key, V.oneOf([Number(truth)])]]);
-    // Inside a measure, a named value covers the container, and its unnamed twin the instance.
+    // In a measure, a named value covers the container, while the same expression written out covers the instance.
     if (term.sealed) return itself;
     if (operator === "as condition") return this.of(at(args, 0), truth);
     if (operator === "not") return this.of(at(args, 0), !truth);
@@ -66,7 +66,7 @@ export class Implications {
     const [subject, other] = isSwapped ? [b, a] : [a, b];
     const satisfying = SATISFYING[isSwapped ? (MIRRORED[operator] ?? operator) : operator];
     if (!satisfying) return undefined;
-    // Of two values from data, what is known is the sign of their difference.
+    // If both values come from data, all that is known is the sign of their difference.
     if (other.constant === undefined)
       return holding(`${subject.key} - ${other.key}`, subject.key === other.key ? V.oneOf([0]) : V.ANY, satisfying(0));
     if (hasType(other, TYPE.text) && operator in MIRRORED) return undefined;

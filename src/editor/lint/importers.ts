@@ -7,7 +7,7 @@ import type { ReadFile } from "../../language/analysis/modules.js";
 import { parse } from "../../language/syntax/parse.js";
 import { plainText } from "../../language/syntax/tree.js";
 
-/** A report may lie in a home folder, or beside its data. The nearest entries are looked at first. */
+/** Limits the search, since a report may lie in a huge folder. The nearest entries are looked at first. */
 const MOST_ENTRIES = 20_000;
 
 /** Finds the files that import a file. It remembers what it has read. */
@@ -21,7 +21,7 @@ export class Importers {
     private readonly others: () => readonly string[],
   ) {}
 
-  /** By absolute path. `folders` are searched besides the file's project. */
+  /** The absolute paths of the files that import this one. `folders` are searched besides the file's project. */
   of(file: string, folders: readonly string[] = []): string[] {
     const path = resolve(file);
     const listed = [projectOf(path), ...folders].flatMap((folder) =>
@@ -50,7 +50,7 @@ export class Importers {
   }
 }
 
-/** The Git repository, else the config's folder, else the file's own. */
+/** The folder of a file's project: its Git repository, else the config's folder, else the file's own. */
 function projectOf(path: string): string {
   for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(join(folder, ".git"))) return folder;

@@ -23,7 +23,7 @@ import { unusedDefinitions } from "./unused.js";
 export interface Inspection {
   readonly analysis: Analysis;
   readonly catalog: Catalog | undefined;
-  /** Those of the compiler and of the lints, in order of position. */
+  /** The diagnostics of the analysis and of the lints, in order of position. */
   readonly diagnostics: readonly Diagnostic[];
   readonly repairs: ReadonlyMap<Diagnostic, Repair>;
 }
@@ -41,7 +41,7 @@ export function inspect(input: AnalysisInput, importers: Importers): Inspection 
   const { catalog, problem } = catalogFor(input.settings);
   const implications = new Implications();
   const ofThisFile = [
-    // A declaration with an error may be the one that uses another.
+    // With errors, nothing is reported as unused: its only use may be in a declaration that has one.
     ...(hasErrors(own) ? [] : unusedDefinitions(analysis, () => importers.of(root.source.path).length > 0)),
     ...impossibleConditions(analysis, implications),
     ...floatEqualities(analysis),
@@ -58,7 +58,7 @@ export function inspect(input: AnalysisInput, importers: Importers): Inspection 
         ...contradictedUnits(analysis, catalog),
       ]
     : [];
-  // What a loop repeats is told once.
+  // A finding that a loop repeats is reported once.
   const distinct = uniqueBy(
     [...ofThisFile, ...ofChannels],
     ({ kind, span }) => `${kind} ${span.start} ${span.end} ${span.source.path}`,

@@ -2,12 +2,18 @@ import { remember } from "../../base/support/collections.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import type { Term } from "../../language/ir/term.js";
 import { hasType, TYPE } from "../../language/ir/value-type.js";
-import { isTimed } from "../../language/library/views.js";
+import { coversTime } from "../../language/library/views.js";
 import { type Finding, foundAt } from "./finding.js";
 
 /** After these, the report decides where samples start and end, and not the logger. */
 const RESAMPLING = [
-  ...["resample", "tumbling_mean", "tumbling_min", "tumbling_max", "moving_mean", "rate", "running_integral"],
+  "resample",
+  "tumbling_mean",
+  "tumbling_min",
+  "tumbling_max",
+  "moving_mean",
+  "rate",
+  "running_integral",
   "sparse",
 ];
 
@@ -16,13 +22,13 @@ const ADVICE = new Map([
   ["sum", "Use `integral(x)`, which weighs by time, or resample x first."],
 ]);
 
-/** `diff`, `previous` and `count` see samples too, but whoever uses them asks about samples. */
+/** `diff`, `previous` and `count` depend on the sampling too, but they get no warning, since that is their purpose. */
 export function samplingDependence({ applications }: Analysis): Finding[] {
   const known = new Map<string, boolean>();
   const isResampled = (term: Term): boolean =>
     remember(known, term.key, () => {
       if (RESAMPLING.includes(term.operator)) return true;
-      const signals = (term.operator === "where" ? term.args.slice(0, 1) : term.args).filter(isTimed);
+      const signals = (term.operator === "where" ? term.args.slice(0, 1) : term.args).filter(coversTime);
       return signals.length > 0 && signals.every(isResampled);
     });
   return applications.flatMap((application) => {

@@ -4,7 +4,9 @@ import { namesIn } from "../../language/analysis/occurrences.js";
 import type { Declaration } from "../../language/syntax/tree.js";
 import type { Finding } from "./finding.js";
 
-/** A file that stores nothing, or that another imports, declares things for others. Both checks come last: they cost. */
+/**
+ * A file that stores nothing, or that another file imports, is a library and gets no warning. Slow checks come last.
+ */
 export function unusedDefinitions(analysis: Analysis, isImported: () => boolean): Finding[] {
   const { root, report, context } = analysis;
   if (report.definitions.length + report.reconciliations.length === 0) return [];
@@ -16,7 +18,7 @@ export function unusedDefinitions(analysis: Analysis, isImported: () => boolean)
   for (const entries of context.evaluator.resolved.values())
     for (const { declaration } of entries) unused.delete(declaration);
   if (unused.size === 0) return [];
-  // What a function that is never called names was never evaluated, and neither was a loop over an empty list.
+  // The evaluator has not seen the uses in a function that is never called, or in a loop over an empty list.
   for (const { role, target } of namesIn(analysis).occurrences) {
     if (role !== "declaration" && unused.get(target.declaration) === target.name.span)
       unused.delete(target.declaration);
@@ -34,7 +36,7 @@ export function unusedDefinitions(analysis: Analysis, isImported: () => boolean)
   });
 }
 
-/** Its description goes with it, since that would pass to the next declaration. */
+/** A declaration's whole lines, with its description, which would otherwise pass to the next declaration. */
 function withItsLines(span: Span): Span {
   const { source } = span;
   const [first, last] = [source.locate(span.start), source.locate(span.end)];

@@ -1,7 +1,7 @@
 /** Doubles from `low` to `high`, both included. */
 export type Stretch = readonly [low: number, high: number];
 
-/** Stretches in rising order that do not overlap. An open bound is the next double, so all bounds are closed. */
+/** Ranges in rising order that do not overlap. An open bound is the next double, so all bounds are closed. */
 export type ValueSet = readonly Stretch[];
 
 const MOST = Number.MAX_VALUE;

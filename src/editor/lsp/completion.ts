@@ -205,7 +205,7 @@ function valuesIn({ analysis }: View, module: Module, isWanted: (entry: ValueEnt
   });
 }
 
-/** Those of the loops around the cursor, and the parameters of the function that it is in. */
+/** The variables of the loops around the cursor, and the parameters of the function that it is in. */
 function variables({ frames }: Cursor): CompletionItem[] {
   const loops = frames.flatMap(
     ({ kind, head: [keyword, variable] }) => (kind === "block" && keyword?.text === "for" && variable) || [],

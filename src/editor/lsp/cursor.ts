@@ -8,11 +8,13 @@ import type { View } from "./view.js";
 /** A bracket that is open at the cursor, or the file itself. */
 export interface Frame {
   readonly kind: "block" | "test" | "properties" | "record" | "call" | "group" | "list";
-  /** What stands before the bracket, in the item around it. Of inner brackets, only the closing one is there. */
+  /**
+   * What stands before the bracket, in the item around it. Of a bracketed part in it, only the closing bracket is kept.
+   */
   readonly head: readonly Lexeme[];
   /** The declarations, entries or arguments so far; the cursor is in the last. */
   readonly items: Lexeme[][];
-  /** In a block: those of the latest function. */
+  /** In a block, the parameters of the function that was declared last. */
   parameters?: readonly Lexeme[];
 }
 

@@ -30,7 +30,7 @@ function listing(code: string): string {
   return `${fence}mda\n${code}\n${fence}`;
 }
 
-/** It shows no param's value, since one may be sensitive or made from one that is. */
+/** A hover never shows a param's value, since one may be sensitive or made from one that is. */
 export function hover(view: View, offset: number): Hover | null {
   const answer = (span: Span, paragraphs: readonly string[]): Hover => ({
     range: rangeOf(span),
@@ -85,7 +85,7 @@ function describeName(view: View, { target: { name, declaration }, text }: Occur
     entry && analysis.sensitive.has(entry) && "Sensitive",
     isFamily && `A loop makes ${plural(count, "definition")} of it; this is about the first`,
     step && `Definition hash: \`${step.hash}\``,
-    step && fusion(analysis, step),
+    step && describePlanUnits(analysis, step),
   ];
   const list = facts.flatMap((fact) => (fact ? `- ${fact}` : [])).join("\n");
   return [listing(`${declaration.kind} ${shownName}`), description, list];
@@ -107,7 +107,8 @@ function unitOfResults({ testableByName, sensitive }: Analysis, { name }: Step):
   return definition && sensitive.size === 0 ? kindOf(definition).resultUnit(definition) : null;
 }
 
-function fusion(analysis: Analysis, step: Step): string | undefined {
+/** Says which plan units compute a step. */
+function describePlanUnits(analysis: Analysis, step: Step): string | undefined {
   if (step.stepId.startsWith("reconcile:")) return undefined;
   const definitions = definitionsFor(analysis, step);
   if (definitions.length === 0) return "Not computed, since nothing that is stored uses it";

@@ -21,7 +21,10 @@ export function occurrencesOf(view: View, { name }: Target): Occurrence[] {
     .sort((a, b) => a.span.start - b.span.start);
 }
 
-/** The files that can name a target: its own, and those that import that. Imports are not passed on. */
+/**
+ * The files that can name a target: the one that declares it, and those that import that one. Imports are not passed
+ * on.
+ */
 export function viewsAround(workspace: Workspace, view: View, { name }: Target): Promise<View[]> {
   const home = resolve(name.span.source.path);
   const others = unique([home, ...workspace.importersOf(home)]).filter((path) => path !== view.source.path);

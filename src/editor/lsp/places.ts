@@ -22,5 +22,5 @@ export function spanOf(source: SourceFile, { line, column, end_line, end_column 
 export const touches = ({ start, end }: Pick<Span, "start" | "end">, offset: number): boolean =>
   start <= offset && offset <= end;
 
-/** The same in every analysis that reads the file. */
+/** Identifies a place, with the same text in every analysis that reads the file. */
 export const keyOf = ({ source, start }: Span): string => `${start} ${source.path}`;

@@ -17,7 +17,7 @@ export class Publisher {
     private readonly versionOf: (uri: string) => number | undefined,
   ) {}
 
-  /** In this order, and before those that were waiting. */
+  /** Queues these files in this order, ahead of those that were already waiting. */
   schedule(paths: readonly string[]): void {
     this.waiting = new Set([...paths, ...this.waiting]);
     clearTimeout(this.timer);

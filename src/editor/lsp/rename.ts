@@ -62,7 +62,7 @@ export async function rename(view: View, offset: number, wanted: string, workspa
   return { changes };
 }
 
-/** What was not understood may name it too. */
+/** Refuses if a declaration with an error mentions the name, since that use could not be renamed. */
 function refuseUnread({ analysis: { root, report } }: View, name: string): void {
   const built = new Set(report.reconciliations.map(({ span }) => span));
   for (const declaration of allDeclarations(root.declarations)) {
@@ -87,7 +87,7 @@ function refuseChange(before: Analysis, after: Analysis): void {
     refuse(`That would change what ${file} means. Is the name already in use there?`);
 }
 
-/** What is computed, and on which line each name is declared. Names enter neither. */
+/** What a file computes, and the line that each name refers to. A correct renaming changes neither. */
 function meaningOf(analysis: Analysis): string {
   const { report } = analysis;
   const { occurrences, builtins } = namesIn(analysis);

@@ -8,8 +8,18 @@ import { positionAt } from "./places.js";
 import type { View } from "./view.js";
 
 const TYPES = [
-  ...["keyword", "comment", "string", "number", "operator", "property"],
-  ...["variable", "parameter", "function", "event", "struct", "namespace"],
+  "keyword",
+  "comment",
+  "string",
+  "number",
+  "operator",
+  "property",
+  "variable",
+  "parameter",
+  "function",
+  "event",
+  "struct",
+  "namespace",
 ] as const;
 const MODIFIERS = ["declaration", "readonly", "defaultLibrary", "documentation"] as const;
 
@@ -17,7 +27,7 @@ export const LEGEND = { tokenTypes: [...TYPES], tokenModifiers: [...MODIFIERS] }
 
 type Style = readonly [type: (typeof TYPES)[number], ...modifiers: (typeof MODIFIERS)[number][]];
 
-/** Comments and literals too, since some editors have nothing else to colour by. */
+/** Colours comments and literals as well as names, since some editors have nothing else to colour by. */
 export function semanticTokens(view: View): SemanticTokens {
   const { source, lexemes } = view;
   const { occurrences, builtins } = view.names();

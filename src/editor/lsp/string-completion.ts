@@ -40,7 +40,7 @@ export function stringCompletions(view: View, cursor: Cursor, typed: string): Co
   }));
 }
 
-/** The key, after `tag.key ==` or `tag.key in`. */
+/** The tag's key, if the cursor follows `tag.key ==` or `tag.key in`. */
 function comparedTag(item: readonly Lexeme[]): string | undefined {
   const [source, dot, key, operator] = item.slice(-4);
   const isComparison = source?.text === "tag" && dot?.text === "." && ["==", "!=", "in"].includes(operator?.text ?? "");

@@ -14,7 +14,7 @@ import { Importers } from "../lint/importers.js";
 import { inspect } from "../lint/inspect.js";
 import { View } from "./view.js";
 
-/** Each key leaves a few results behind that nothing needs again, so now and then a library starts afresh. */
+/** Each keystroke leaves a few results that are never needed again. A library that holds this many is replaced. */
 const MOST_REMEMBERED = 200_000;
 
 interface Cached {
@@ -23,7 +23,7 @@ interface Cached {
   readonly reads: Set<string>;
 }
 
-/** The files as the editor has them, over those on disk. Files go by absolute path. */
+/** The project's files, by absolute path. An open file has the editor's text, and any other the text on disk. */
 export class Workspace {
   folders: readonly string[] = [];
   private readonly open = new Map<string, { uri: string; text: string }>();
@@ -62,7 +62,7 @@ export class Workspace {
     return stale;
   }
 
-  /** For when something on disk may have changed. */
+  /** Call this when something on disk may have changed. */
   forgetDisk(): void {
     this.views.clear();
     for (const path of this.trees.keys()) if (!this.open.has(path)) this.trees.delete(path);
@@ -73,7 +73,7 @@ export class Workspace {
     return this.importers.of(path, this.folders);
   }
 
-  /** Of the text as it is when this is called, whatever is typed before the answer. */
+  /** The view of the text as it is when this is called, even if more is typed before the answer. */
   view(path: string): Promise<View> {
     const reads = new Set<string>();
     const cached = (): Cached => ({ view: this.build(new SourceFile(path, this.read(path)), reads), reads });
@@ -116,7 +116,7 @@ export class Workspace {
     return parsed;
   }
 
-  /** A broken config is told, and the file is still checked. */
+  /** A broken config is reported, and the file is still checked. */
   private async settingsOf(path: string): Promise<[Settings, readonly Diagnostic[]]> {
     try {
       return [await settingsFor(path, this.options), []];

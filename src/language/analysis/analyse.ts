@@ -16,7 +16,7 @@ import { EVENTS } from "../library/builtin.js";
 import { Library } from "../library/library.js";
 import type { ParsedFile } from "../syntax/parse.js";
 import type { Template } from "../syntax/tree.js";
-import { expectType, isFixed } from "./arguments.js";
+import { expectType, isConstantValue } from "./arguments.js";
 import { Context, type Naming } from "./context.js";
 import { type Application, Evaluator, type Override } from "./evaluator.js";
 import { buildFilter, configFilters } from "./filters.js";
@@ -33,15 +33,15 @@ export interface AnalysisInput {
   readonly source: SourceFile;
   readonly read: ReadFile;
   readonly settings: Settings;
-  /** From the command line. Unlike the config's, which several reports may share, each must exist. */
+  /** From the command line. The report must declare each of them, unlike the config's, which reports may share. */
   readonly params: Readonly<Record<string, unknown>>;
-  /** That of an earlier analysis with the same time unit, which saves most of the work. */
+  /** The library of an earlier analysis with the same time unit. Reusing it saves most of the work. */
   readonly library?: Library;
-  /** A faster way to the same tree. */
+  /** Replaces the parser by one that gives the same tree faster, as an editor can after a small edit. */
   readonly parse?: (source: SourceFile) => ParsedFile;
 }
 
-/** Turns a file into its report. With errors among the diagnostics, the report lacks what they concern. */
+/** Turns a file into its report. A declaration with an error is left out of the report. */
 export class Analysis {
   readonly report: Report;
   readonly context: Context;
@@ -78,7 +78,7 @@ export class Analysis {
   ) {
     const { settings } = input;
     const library = input.library ?? new Library(settings.source.ticksPerSecond);
-    this.evaluator = new Evaluator(library, this.problems, (entry, declared) => this.finishValue(entry, declared));
+    this.evaluator = new Evaluator(library, this.problems, (entry, declared) => this.checkAndOverride(entry, declared));
     this.context = new Context(this.evaluator, meaningOf(settings.source), {
       event: (entry) => this.event(entry),
       signalProperties: (entry) => this.signalProperties(entry),
@@ -117,7 +117,7 @@ export class Analysis {
       signals: [...this.signals.values()],
       definitions,
       reconciliations: this.reconciliations,
-      // An editor seldom needs them.
+      // Found on demand, since an editor seldom needs them.
       get channels(): ChannelUse[] {
         channels ??= findChannels();
         return channels;
@@ -130,15 +130,15 @@ export class Analysis {
     };
   }
 
-  private finishValue(entry: ValueEntry, declared: Term): Term {
+  private checkAndOverride(entry: ValueEntry, declared: Term): Term {
     const { declaration, scope } = entry;
     const { span } = declaration.value;
     if (declaration.kind === "event") return expectType(declared, { accepts: EVENTS }, "An event", span);
     if (declaration.kind === "signal") {
-      if (!isFixed(declared)) return this.replaceSignal(entry, declared);
+      if (!isConstantValue(declared)) return this.replaceSignal(entry, declared);
       fail("wrongType", "A signal comes from data, but this is a constant.", span, "Declare it with `param`.");
     }
-    if (!isFixed(declared)) fail("wrongType", "A param is a constant.", span, "Declare it with `signal`.");
+    if (!isConstantValue(declared)) fail("wrongType", "A param is a constant.", span, "Declare it with `signal`.");
     const name = qualifiedName(entry);
     const overrides = { ...this.input.settings.params, ...this.input.params };
     const term = Object.hasOwn(overrides, name)
@@ -154,7 +154,7 @@ export class Analysis {
     return term;
   }
 
-  /** Every value is checked. Of an imported file's, only those used become steps. */
+  /** Checks every value of a file. Those of an imported file become steps only if they are used. */
   private declareValues(module: Module): void {
     for (const entry of module.values.values()) {
       if (entry.scope.module !== module) continue;
@@ -230,7 +230,9 @@ export class Analysis {
     if (kind.test && !this.testableByName.has(built.name)) this.testableByName.set(built.name, built);
   }
 
-  /** Makes steps of the declarations that something names. An imported event is one only if this file names it. */
+  /**
+   * Makes steps of these declarations, and gives their ids. An imported event becomes one only if this file names it.
+   */
   private stepsFor(entries: Iterable<ValueEntry>, namedHere: boolean): string[] {
     const stepIds = [...entries].flatMap((entry) => {
       const { kind } = entry.declaration;
@@ -257,7 +259,7 @@ export class Analysis {
     for (const stepId of this.stepsFor(uses, false)) this.usedByFilters.add(stepId);
   }
 
-  /** A signal that selects containers has a part in every result. */
+  /** A signal that selects containers affects every result, so every definition uses it. */
   private passOnFilterUses(): void {
     for (const definition of this.definitions) {
       Object.assign(definition, { uses: unique([...definition.uses, ...this.usedByFilters]) });

@@ -60,6 +60,7 @@ export function bindArguments<Value>(signature: Signature, args: readonly Given<
   return bound.sort(([a], [b]) => parameters.indexOf(a) - parameters.indexOf(b));
 }
 
+/** Advice for a value of the wrong type. */
 function fixFor(term: Term, accepts: readonly ValueType[]): string | undefined {
   const wants = (type: ValueType): boolean => includesType(accepts, type);
   const isStretch = hasType(term, ...STRETCHES);
@@ -76,12 +77,13 @@ function fixFor(term: Term, accepts: readonly ValueType[]): string | undefined {
   return undefined;
 }
 
-/** A long list may be used many times. */
+/** Remembered, since a long list may be used many times. */
 const fixedCollections = new WeakMap<Term, boolean>();
 
-export function isFixed(term: Term): boolean {
+/** Whether a term is a constant, or a collection that holds only constants. */
+export function isConstantValue(term: Term): boolean {
   if (!isCollection(term.type)) return term.constant !== undefined;
-  return remember(fixedCollections, term, () => [...term.args, ...term.options.values()].every(isFixed));
+  return remember(fixedCollections, term, () => [...term.args, ...term.options.values()].every(isConstantValue));
 }
 
 /** A tag or metric may stand for a number, and a per-container true or false for a condition. */
@@ -91,7 +93,7 @@ function converted(given: Term, accepts: readonly ValueType[]): Term {
   return includesType(accepts, TYPE.number) ? readAs(given, "number") : given;
 }
 
-/** `given` as one of the accepted types. `subject` names the place: "The argument `x` of `diff`". */
+/** Converts `given` to an accepted type, or fails. `subject` starts the message: "The argument `x` of `diff`". */
 export function expectType(
   given: Term,
   wanted: Pick<Parameter, "accepts" | "constant">,
@@ -111,7 +113,7 @@ export function expectType(
       fixFor(term, accepts),
     );
   }
-  if (wanted.constant && !isFixed(term)) fail("wrongType", `${subject} must be a constant.`, span);
+  if (wanted.constant && !isConstantValue(term)) fail("wrongType", `${subject} must be a constant.`, span);
   return term;
 }
 

@@ -19,15 +19,15 @@ export class Budget {
     }
   }
 
-  /** Says so once; from then on every declaration is abandoned at once. */
+  /** Reports that a limit is passed. It does so only once, and abandons every later declaration without a message. */
   giveUp(message: string): never {
     if (this.hasGivenUp) throw new AlreadyReported();
     this.hasGivenUp = true;
     return fail("tooLarge", message);
   }
 
-  /** Runs `action` with a count of its own. */
-  apart<T>(action: () => T): T {
+  /** Runs `action` with a budget of its own, so that its work does not count against the file. */
+  separately<T>(action: () => T): T {
     const { spent } = this;
     this.spent = 0;
     try {

@@ -73,13 +73,14 @@ export class Context {
     return this.properties(scope, declaration.properties, Object.keys(table));
   }
 
-  typed(expression: Expression, scope: Scope, accepts: readonly ValueType[], subject: string): Term {
+  /** Evaluates an expression that must have one of these types. `subject` starts the message if it has not. */
+  evaluateAs(expression: Expression, scope: Scope, accepts: readonly ValueType[], subject: string): Term {
     return expectType(this.evaluator.evaluate(expression, scope), { accepts }, subject, expression.span);
   }
 
-  /** An input of an aggregation: labelled by its signal's `label`, else by its name or source text. */
+  /** Reads an input of an aggregation. It is labelled by its signal's `label`, else by its name or source text. */
   input(expression: Expression, scope: Scope, accepts: readonly ValueType[], subject: string): Input {
-    const term = this.typed(expression, scope, accepts, subject);
+    const term = this.evaluateAs(expression, scope, accepts, subject);
     const entry = this.evaluator.entryOf(expression, scope);
     const properties = entry?.declaration.kind === "signal" ? this.declared.signalProperties(entry) : undefined;
     const name = entry && expression.kind === "name" ? entry.name : sourceText(expression);
@@ -112,13 +113,13 @@ export class Context {
       const fix = similar ?? `Declare \`event e = ${sourceText(event)}\`, and write \`${word} e\`.`;
       fail("wrongType", `After \`${word}\` stands the name of an event.`, event.span, fix);
     }
-    this.typed(event, scope, accepts, `The event after \`${word}\``);
+    this.evaluateAs(event, scope, accepts, `The event after \`${word}\``);
     return this.declared.event(entry);
   }
 
   /**
-   * Gives a definition its ids and hashes. `parts` must hold all that can change a stored number, and their order enters
-   * the hash. `layout` holds the names that its stored rows carry.
+   * Gives a definition its ids and hashes. `parts` must hold all that can change a stored number, and their order
+   * enters the hash. `layout` holds the names that its stored rows carry.
    */
   identify<Kind extends Definition["kind"]>(
     { kind, stepPrefix }: { readonly kind: Kind; readonly stepPrefix: string },

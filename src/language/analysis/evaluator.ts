@@ -13,7 +13,7 @@ import { type Entry, type Expression, type ExpressionOf, plainText, type Templat
 import { bindArguments, checkArgument, expectType, type Given } from "./arguments.js";
 import { Budget } from "./budget.js";
 import { functionHint, valueHint } from "./hints.js";
-import { AlreadyReported, locating, type Problems } from "./problems.js";
+import { AlreadyReported, type Problems, withPosition } from "./problems.js";
 import { expandRange } from "./ranges.js";
 import { type FunctionEntry, type Module, type Scope, type ValueEntry, withBindings } from "./scope.js";
 
@@ -34,7 +34,7 @@ export interface Application {
   readonly args: readonly Term[];
   readonly result: Term;
   readonly span: Span;
-  /** If it stands in a function's body: the call of that function, or of its caller, outside any function. */
+  /** If it stands in a function's body, the outermost call that led to it. */
   readonly call: { readonly name: string; readonly span: Span } | undefined;
 }
 
@@ -43,16 +43,16 @@ export class Evaluator {
   /** Where each selector, by its track's key, is first written. */
   readonly selectorSpans = new Map<string, Span>();
   readonly attributeSpans = new Map<string, Span>();
-  /** For the lints. Those in loops and functions are here once for each time that they were expanded. */
+  /** Every use of a built-in, for the lints. One in a loop or a function is here once for each expansion. */
   readonly applications: Application[] = [];
-  /** Each name that was read as a reference, and the declarations that it stood for: none, for a variable. */
+  /** Each name that was read as a reference, and the declarations that it stood for. A variable stands for none. */
   readonly resolved = new Map<Template, Set<ValueEntry | FunctionEntry>>();
   readonly budget = new Budget();
   private readonly hints = new Map<string, string | undefined>();
   private outermostCall: Application["call"];
   private isPeeking = false;
   private readonly values = new Map<ValueEntry, Evaluated | undefined>();
-  private readonly underway: (ValueEntry | FunctionEntry)[] = [];
+  private readonly beingEvaluated: (ValueEntry | FunctionEntry)[] = [];
   private readonly dataLists = new Map<Expression, Term>();
   private uses = new Set<ValueEntry>();
 
@@ -63,7 +63,7 @@ export class Evaluator {
   ) {}
 
   evaluate(expression: Expression, scope: Scope): Term {
-    return locating(expression.span, () => {
+    return withPosition(expression.span, () => {
       const term = this.dispatch(expression, scope);
       this.budget.spend(expression.kind === "range" ? term.args.length : 1);
       this.budget.checkDepth(term);
@@ -71,12 +71,12 @@ export class Evaluator {
     });
   }
 
-  /** For tools that look at a finished analysis: what `action` gives, or nothing if it fails. It leaves no trace. */
+  /** Lets an editor or a lint evaluate something without changing the analysis. Gives undefined if `action` fails. */
   peek<T>(action: () => T): T | undefined {
     const wasPeeking = this.isPeeking;
     this.isPeeking = true;
     try {
-      return this.budget.apart(() => this.tracking(action)[0]);
+      return this.budget.separately(() => this.tracking(action)[0]);
     } catch (error) {
       if (error instanceof MdaError || error instanceof AlreadyReported || error instanceof RangeError)
         return undefined;
@@ -91,7 +91,7 @@ export class Evaluator {
     if (!this.isPeeking) this.applications.push({ name, args, result, span, call: this.outermostCall });
   }
 
-  /** A hint compares a name with all others, so a file full of wrong names gets only so many different ones. */
+  /** Finding a hint compares a name with all others, which is slow. So a file gets at most `MOST_HINTS` of them. */
   hint(subject: readonly string[], find: () => string | undefined): string | undefined {
     const key = JSON.stringify(subject);
     return this.hints.size < MOST_HINTS ? remember(this.hints, key, find) : this.hints.get(key);
@@ -138,7 +138,8 @@ export class Evaluator {
       const term = this.override(entry, declared);
       return { term: seal(term), uses: term === declared ? uses : new Set() };
     };
-    const attempt = (): Evaluated | undefined => this.within(entry, () => this.problems.attempt(nameSpan, compute));
+    const attempt = (): Evaluated | undefined =>
+      this.detectingCycles(entry, () => this.problems.attempt(nameSpan, compute));
     const evaluated = remember(this.values, entry, attempt);
     if (!evaluated) throw new AlreadyReported();
     return evaluated;
@@ -198,7 +199,7 @@ export class Evaluator {
     }
   }
 
-  /** A list of literals is data: it is read once, and its items do not count as expansion, since the file holds them. */
+  /** A list of literals is read only once. Its items are written out in the file, so they do not count as expansion. */
   private list(expression: Expression & { readonly items: readonly Expression[] }, scope: Scope): Term {
     const { items } = expression;
     const known = this.dataLists.get(expression);
@@ -263,7 +264,7 @@ export class Evaluator {
     );
   }
 
-  /** The name that an expression consists of, if no value has it. */
+  /** If the expression is a name that no value or variable has, such as `tag`, gives that name. */
   private freeName(expression: Expression, { bindings, module }: Scope): string | undefined {
     const name = expression.kind === "name" ? plainText(expression.name) : undefined;
     return name === undefined || bindings.has(name) || module.values.has(name) ? undefined : name;
@@ -289,7 +290,7 @@ export class Evaluator {
     const builtin = imported ? undefined : BUILTINS.get(name);
     if (builtin) return this.builtin(builtin, given, span, scope);
     const module = imported ?? scope.module;
-    return locating(written.span, () =>
+    return withPosition(written.span, () =>
       this.unknown({ ...scope, module }, "function", name, () => functionHint(name, { ...scope, module })),
     );
   }
@@ -329,7 +330,7 @@ export class Evaluator {
     );
     try {
       const body = (): Term =>
-        this.within(entry, () => this.evaluate(declaration.value, withBindings(scope, bindings)));
+        this.detectingCycles(entry, () => this.evaluate(declaration.value, withBindings(scope, bindings)));
       return this.calledBy(this.outermostCall ?? { name, span }, body);
     } catch (error) {
       if (!(error instanceof MdaError)) throw error;
@@ -351,18 +352,19 @@ export class Evaluator {
     }
   }
 
-  private within<T>(entry: ValueEntry | FunctionEntry, action: () => T): T {
-    const start = this.underway.indexOf(entry);
+  /** Runs `action` as part of evaluating `entry`, and fails if `entry` depends on itself. */
+  private detectingCycles<T>(entry: ValueEntry | FunctionEntry, action: () => T): T {
+    const start = this.beingEvaluated.indexOf(entry);
     if (start >= 0) {
-      const path = [...this.underway.slice(start), entry].map(({ name }) => name).join(" → ");
+      const path = [...this.beingEvaluated.slice(start), entry].map(({ name }) => name).join(" → ");
       const fix = "Define one of them without the other. For the sample before, use `previous(x)`.";
       fail("cycle", `\`${entry.name}\` depends on itself: ${path}.`, undefined, fix);
     }
-    this.underway.push(entry);
+    this.beingEvaluated.push(entry);
     try {
       return action();
     } finally {
-      this.underway.pop();
+      this.beingEvaluated.pop();
     }
   }
 }

@@ -7,14 +7,14 @@ import { parseIsoTime } from "../../base/support/time.js";
 import { apply, constant, type Formula, input, inputsOf } from "../ir/formula.js";
 import { type Attribute, attribute } from "../ir/track.js";
 import { isSameType, TYPE } from "../ir/value-type.js";
-import { MOST_SEPARATE_CHOICES, searchable } from "../library/lists.js";
+import { MOST_SEPARATE_CHOICES, searchList } from "../library/lists.js";
 import type { Context } from "./context.js";
 import type { Placed } from "./scope.js";
 
 export function buildFilter(context: Context, { declaration, scope }: Placed<"containers">): Formula {
   const { type, formula } = context.evaluator.evaluate(declaration.value, scope);
   if (isSameType(type, TYPE.boolean) && inputsOf(formula).every(({ kind }) => kind === "attribute"))
-    return exact(formula);
+    return refuseRoundedNumbers(formula);
   const fix = 'Compare tags and metrics, as in `tag.project == "X" and metric.start_dt >= @2025-01-01`.';
   return fail(
     "wrongType",
@@ -27,7 +27,7 @@ export function buildFilter(context: Context, { declaration, scope }: Placed<"co
 type Comparator = "==" | "!=" | ">" | ">=" | "<" | "<=";
 type Value = string | number | boolean;
 
-/** The config's filters, which are in disjunctive normal form. */
+/** The config's filters. Each is a list of alternatives, and an alternative is a list of tests that must all hold. */
 export function configFilters({ tag_filters, metric_filters }: Settings["filters"]): Formula[] {
   const tags = (tag_filters ?? []).map((all) =>
     all.map((filter) => compare("tag", filter.tag_name, filter.comparator, filter.value, filter.cast_type ?? "string")),
@@ -60,7 +60,7 @@ function withListsJoined(alternatives: readonly Formula[][]): Formula[][] {
         apply(
           "in_list",
           stored,
-          searchable(
+          searchList(
             stored,
             equalities.map(({ value }) => value),
           ),
@@ -88,11 +88,11 @@ function compare(
   const stored = input(attribute({ source, name, as }));
   const wanted = constant(as === "text" ? String(value) : Number(as === "time" ? parseIsoTime(String(value)) : value));
   if (comparator === "<" || comparator === "<=") return apply(comparator === "<" ? ">" : ">=", wanted, stored);
-  return exact(apply(comparator, stored, wanted));
+  return refuseRoundedNumbers(apply(comparator, stored, wanted));
 }
 
-/** Numbers are doubles, so a long id would also equal its neighbours. */
-function exact(filter: Formula): Formula {
+/** Numbers are doubles, so a very long id would also equal its neighbours. This refuses a filter on one. */
+function refuseRoundedNumbers(filter: Formula): Formula {
   const seen = new Set<string>();
   const visit = (formula: Formula): void => {
     if (formula.kind !== "apply" || seen.has(formula.key)) return;

@@ -52,7 +52,7 @@ export class ModuleLoader {
     }
     this.loading.pop();
 
-    // What a declaration with a bad token would be told besides is only a consequence of that token.
+    // A declaration with a bad token gets no further errors, since they would only follow from that token.
     const faultyLines = new Set(diagnostics.map(({ position }) => position?.line));
     const body = declarations.filter(({ kind }) => kind !== "import");
     this.place(body, { module, bindings: new Map(), page: 1 }, faultyLines);
@@ -88,13 +88,13 @@ export class ModuleLoader {
 
   /** Plain names come first, since loops and computed names may use a `param` declared further down. */
   private place(declarations: readonly Declaration[], scope: Scope, faultyLines: ReadonlySet<unknown>): void {
-    const sound = declarations.map((declaration) => withoutFaults(declaration, faultyLines));
+    const checked = declarations.map((declaration) => withoutFaults(declaration, faultyLines));
     const isPlain = (declaration: Declaration): boolean =>
       "name" in declaration && declaration.name !== undefined && plainText(declaration.name) !== undefined;
-    for (const declaration of sound.filter(isPlain)) {
+    for (const declaration of checked.filter(isPlain)) {
       this.problems.attempt(declaration.span, () => this.register(declaration, scope));
     }
-    for (const declaration of sound) {
+    for (const declaration of checked) {
       this.problems.attempt(declaration.span, () => {
         if (declaration.kind === "import") fail("syntax", "An import stands at the top level of a file.");
         if (declaration.kind === "for" || declaration.kind === "page") {
@@ -126,7 +126,7 @@ export class ModuleLoader {
     const namedBy = (index: number): readonly ValueEntry[] => {
       const item = items.kind === "list" && namedByAll.size > 0 ? items.items[index] : undefined;
       const named = item && evaluator.peek(() => evaluator.tracking(() => evaluator.evaluate(item, scope))[1]);
-      // A use of an imported event would store it.
+      // Imported events are left out, since using one would cause it to be stored.
       return [...(named ?? namedByAll)].filter(
         (entry) => entry.declaration.kind !== "event" || entry.scope.module === scope.module,
       );

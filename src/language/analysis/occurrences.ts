@@ -14,7 +14,9 @@ import { allDeclarations, childrenOf, descend, expressionsOf, holesOf, inputsOfD
 import type { Analysis } from "./analyse.js";
 import type { FunctionEntry, Module, ValueEntry } from "./scope.js";
 
-/** What a name stands for. A loop's variable, a parameter and an import's alias belong to the declaration they are in. */
+/**
+ * What a name stands for. A loop's variable, a parameter and an import's alias belong to the declaration they are in.
+ */
 export interface Target {
   readonly name: Template;
   readonly declaration: Declaration;
@@ -25,7 +27,7 @@ export interface Occurrence {
   readonly target: Target;
   /** A `label` is the key under which a test expects an input's results. In `sql`, the name follows a colon. */
   readonly role: "declaration" | "use" | "label" | "sql";
-  /** Undefined if it is computed. */
+  /** The name as text. Undefined if it is computed with `${…}`. */
   readonly text: string | undefined;
   /** The declaration that it stands in. */
   readonly owner: Declaration;
@@ -110,7 +112,7 @@ class NameFinder implements Names {
     for (const each of declaration.body) this.declaration(each, inner);
   }
 
-  /** Gives the expressions inside it. */
+  /** Notes the names in one expression, and gives the expressions inside it, which are visited next. */
   private expression(expression: Expression): Expression[] {
     if (this.owner.kind === "reconcile") this.sqlParams(expression);
     switch (expression.kind) {
@@ -145,7 +147,7 @@ class NameFinder implements Names {
       this.builtins.push({ span: name.span, name: text });
   }
 
-  /** Whether the name is that of a declaration. */
+  /** Notes a use of a declaration by this name, and tells whether there is one. */
   private reference(name: Template, find: (name: string) => ValueEntry | FunctionEntry | undefined): boolean {
     const text = plainText(name);
     if (text === undefined) {
@@ -173,7 +175,7 @@ class NameFinder implements Names {
     const imported = this.namespace(receiver);
     const { functions } = imported ?? this.module;
     const text = plainText(name) ?? "";
-    // In a reconciliation, `table(…)` and `sum(…)` are no calls.
+    // In a reconciliation, `table(…)` and `sum(…)` only look like calls.
     const isCall = this.owner.kind !== "reconcile" || this.resolved.has(name);
     const isDeclared = isCall && this.reference(name, (plain) => functions.get(plain));
     const builtin = isCall && !isDeclared && !imported ? BUILTINS.get(text) : undefined;

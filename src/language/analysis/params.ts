@@ -6,7 +6,7 @@ import { collection, constantTerm, stringTerm, type Term } from "../ir/term.js";
 import { describeType, hasType } from "../ir/value-type.js";
 import { isTooDeepExpression, parseExpression } from "../syntax/parse.js";
 import type { Expression } from "../syntax/tree.js";
-import { isFixed } from "./arguments.js";
+import { isConstantValue } from "./arguments.js";
 import { flagProperty, type PropertyTable } from "./properties.js";
 
 export const PARAM_PROPERTIES: PropertyTable = {
@@ -14,8 +14,8 @@ export const PARAM_PROPERTIES: PropertyTable = {
 };
 
 /**
- * An override, read as the type of the declared value: for a string the text itself, otherwise
- * a literal such as `5s` or `0..10 by 2`.
+ * Reads a value that the command line or the config gives for a param, as the type of its default. For a string that is
+ * the text itself. For any other type it is a literal, such as `5s` or `0..10 by 2`.
  */
 export function overrideParam(
   name: string,
@@ -46,7 +46,7 @@ export function overrideParam(
     }
   };
   const term = read(given, declared);
-  if (term && hasType(term, declared.type) && isFixed(term)) return term;
+  if (term && hasType(term, declared.type) && isConstantValue(term)) return term;
   // The value is left out of the message: it may be sensitive.
   return fail(
     "invalidParam",

@@ -3,11 +3,11 @@ import type { Span } from "../../base/diagnostics/source.js";
 import { uniqueBy } from "../../base/support/collections.js";
 import { compareText } from "../../base/support/text.js";
 
-/** Abandons a declaration that rests on one whose error has been reported. */
+/** Thrown to abandon a declaration that uses another one, whose error has already been reported. */
 export class AlreadyReported extends Error {}
 
 /** Gives the errors of `action` a position, if they have none yet. */
-export function locating<T>(span: Span, action: () => T): T {
+export function withPosition<T>(span: Span, action: () => T): T {
   try {
     return action();
   } catch (error) {
@@ -27,7 +27,7 @@ export class Problems {
 
   attempt<T>(span: Span, action: () => T): T | undefined {
     try {
-      return locating(span, action);
+      return withPosition(span, action);
     } catch (error) {
       if (error instanceof MdaError) this.add(...error.diagnostics);
       else if (error instanceof RangeError) this.add(diagnostic("tooLarge", "This nests too deeply.", span));
@@ -36,7 +36,7 @@ export class Problems {
     }
   }
 
-  /** In order of position; a mistake inside a loop is told once. */
+  /** The diagnostics in order of position. A mistake inside a loop is reported once. */
   all(): Diagnostic[] {
     const line = ({ position }: Diagnostic): number => position?.line ?? 0;
     return uniqueBy(this.found, ({ code, position, message }) => JSON.stringify([code, position ?? message])).sort(

@@ -67,7 +67,7 @@ export class Properties {
     return this.constant(key, TYPE.boolean)?.constant === true;
   }
 
-  /** One of some words, bare or in quotes; the first is the default. */
+  /** Reads a property that is one of `words`, bare or in quotes. The first word is the default. */
   word<const Word extends string>(key: string, words: readonly [Word, ...Word[]]): Word {
     const value = this.expression(key);
     if (!value) return words[0];

@@ -11,7 +11,7 @@ export interface Module {
   readonly namespaces: Map<string, Module>;
   /** Names whose declaration has an error already reported. */
   readonly broken: Set<string>;
-  /** An import failed, so any unknown name may be its. */
+  /** An import failed. An unknown name may come from that file, so it is not reported. */
   incomplete: boolean;
   /** What its steps' names start with: `a.` for `import … as a`. */
   readonly prefix: string;
@@ -27,7 +27,7 @@ export interface Scope {
   readonly pageTitle?: string;
 }
 
-/** A declaration at one place of the expanded program. */
+/** A declaration with the scope that it stands in. One in a loop is placed once for each pass. */
 export interface Placed<Kind extends Declaration["kind"] = Declaration["kind"]> {
   readonly declaration: DeclarationOf<Kind>;
   readonly scope: Scope;

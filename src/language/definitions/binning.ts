@@ -10,7 +10,7 @@ import { canonicalNumbers } from "../ir/hash.js";
 import { type Axis, formulasOf, type Histogram } from "../ir/report.js";
 import { hasType, TYPE } from "../ir/value-type.js";
 import { STRETCHES } from "../library/builtin.js";
-import { during, inside, instancesOf, isPointSignal, samplesOf, union } from "../library/views.js";
+import { inside, instancesOf, isPointSignal, samplesOf, trueDuring, union } from "../library/views.js";
 import { EVENT_WORDS } from "../syntax/keywords.js";
 import { AGGREGATION_ID_FAMILY, VALUES_UNIT_PROPERTY } from "./aggregation.js";
 import type { DefinitionKind, DefinitionOf, Heading } from "./definition-kind.js";
@@ -108,7 +108,7 @@ function analyseHistogram<Kind extends Histogram["kind"]>(
   const memoPath = ["weight", weight.value.key, needsExactBounds, clip?.key, ...inputs.map(({ term }) => term.key)];
   const value = context.memo.of(memoPath, () => {
     const clipped = clip
-      ? when(needsExactBounds ? inside(union(instancesOf(clip))) : during(clip), weight.value)
+      ? when(needsExactBounds ? inside(union(instancesOf(clip))) : trueDuring(clip), weight.value)
       : weight.value;
     if (inputsOf(clipped, ...axes.map((axis) => axis.value)).filter(({ mayOverlap }) => mayOverlap).length > 1) {
       fail("wrongType", "These point signals can each hold several values at one instant, so they cannot be paired.");

@@ -11,7 +11,9 @@ import { BUILTINS } from "../library/library.js";
 import { samplesOf } from "../library/views.js";
 import type { DefinitionKind } from "./definition-kind.js";
 
-/** `signal name = value { persist: true }`. Every signal takes these properties, but only `persist` makes a definition. */
+/**
+ * `signal name = value { persist: true }`. Every signal takes these properties, but only `persist` makes a definition.
+ */
 export const CALCULATED_CHANNEL: DefinitionKind<CalculatedChannel, ValueEntry> = {
   kind: "channel",
   syntax: { keyword: "signal", inputs: "none", eventWord: undefined },

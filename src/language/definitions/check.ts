@@ -23,7 +23,7 @@ export const CHECK: DefinitionKind<Check, Placed<"check">> = {
   idFamily: 4n,
   stepPrefix: "check",
   analyse(context, placed, naming) {
-    const term = context.typed(placed.declaration.value, placed.scope, [...STRETCHES, TYPE.boolean], "A check");
+    const term = context.evaluateAs(placed.declaration.value, placed.scope, [...STRETCHES, TYPE.boolean], "A check");
     const properties = context.propertiesOf(placed, CHECK.properties);
     const threshold = Number(properties.constant("threshold", TYPE.percentage)?.constant ?? 100);
     if (threshold < 0 || threshold > 100) {

@@ -11,8 +11,8 @@ import type { Declaration } from "../syntax/tree.js";
 export type DefinitionOf<Kind extends Definition["kind"]> = Definition & { readonly kind: Kind };
 
 /**
- * All that the language and the editor need to know about one kind of definition. `Source` is the declaration that it is
- * made from. How its results are stored and drawn is the compiler's business.
+ * All that the language and the editor need to know about one kind of definition. `Source` is the declaration that it
+ * is made from. How its results are stored and drawn is the compiler's business.
  */
 export interface DefinitionKind<Defined extends Definition = Definition, Source extends Placed = Placed> {
   /** This text enters every definition hash of the kind, so it must never change. */
@@ -20,8 +20,8 @@ export interface DefinitionKind<Defined extends Definition = Definition, Source 
   readonly syntax: DefinitionSyntax<Source["declaration"]["kind"]>;
   readonly properties: PropertyTable;
   /**
-   * Two definitions of one family must not have the same id, since they share an id column in gold. The number is stored
-   * in the state table, so it must never change.
+   * Two definitions of one family must not have the same id, since they share an id column in gold. The number is
+   * stored in the state table, so it must never change.
    */
   readonly idFamily: bigint;
   /** What stands before the name in a step id, such as `event` in `event:high_rpm`. Step ids are stored too. */

@@ -4,7 +4,7 @@ import { at, present, unique } from "../../base/support/collections.js";
 import { didYouMean } from "../../base/support/text.js";
 import { expectType } from "../analysis/arguments.js";
 import type { Context, Naming } from "../analysis/context.js";
-import { locating } from "../analysis/problems.js";
+import { withPosition } from "../analysis/problems.js";
 import type { Properties } from "../analysis/properties.js";
 import type { Placed, Scope } from "../analysis/scope.js";
 import { type Formula, input } from "../ir/formula.js";
@@ -71,7 +71,7 @@ function analyseStats(context: Context, placed: Placed<"stats">, naming: Naming)
         output(
           label,
           name,
-          locating(span, () => statistic(context, name, term, span)),
+          withPosition(span, () => statistic(context, name, term, span)),
         ),
       );
     }),
@@ -106,7 +106,7 @@ function statisticNames(context: Context, written: Expression, scope: Scope): st
       : textOf(context.evaluator.evaluate(item, scope), item.span);
   };
   if (written.kind === "list") return unique(written.items.map((item) => known(itemName(item), item.span)));
-  const { args } = context.typed(written, scope, [TYPE.list], "`statistics`");
+  const { args } = context.evaluateAs(written, scope, [TYPE.list], "`statistics`");
   return unique(args.map((term) => known(textOf(term, written.span), written.span)));
 }
 

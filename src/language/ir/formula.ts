@@ -8,7 +8,7 @@ export type Scalar = "number" | "boolean" | "text" | "ticks";
 /** A value computed from one row, or NULL for no data. Equal formulas have equal keys. */
 export type Formula = { readonly key: string; readonly type: Scalar } & (
   | { readonly kind: "constant"; readonly value: number | boolean | string | bigint }
-  /** Constants that are data: however many there are, they are one node. */
+  /** A list of constants. It is one node, however long it is. */
   | { readonly kind: "list"; readonly items: readonly number[] | readonly string[] }
   /** A track's value at this time. */
   | { readonly kind: "input"; readonly track: Track }
@@ -20,7 +20,7 @@ export type Formula = { readonly key: string; readonly type: Scalar } & (
 
 export type Field = "start" | "end" | "value" | "span_start" | "span_end";
 
-/** The result type of each operator; a number stands for "as that argument". */
+/** The result type of each operator. A number means the type of the argument at that index. */
 const RESULT_TYPES = {
   add: "number",
   subtract: "number",
@@ -43,10 +43,11 @@ const RESULT_TYPES = {
   mod: "number",
   sql: "number",
   to_number: "number",
-  /** Of a value, a list of rising numbers, and a list of the results at those numbers. */
+  /** Its arguments are a value, a list of rising numbers, and a list of the results at those numbers. */
   lookup: "number",
   least: 0,
   greatest: 0,
+  /** A time plus, or minus, a number of ticks. */
   later: "ticks",
   earlier: "ticks",
   ">": "boolean",
@@ -54,21 +55,21 @@ const RESULT_TYPES = {
   "==": "boolean",
   "!=": "boolean",
   in: "boolean",
-  /** `in`, of a value and a list. Numbers in the list rise. */
+  /** Like `in`, but the choices are one list. Numbers in that list must rise. */
   in_list: "boolean",
   not: "boolean",
-  /** Its second argument where its first is true. */
+  /** Gives its second argument where its first is true, and no data elsewhere. */
   when: 1,
-  /** Marks a condition whose samples are its whole stretches. */
+  /** Changes no value. It marks a condition in which each stretch of true or of false counts as one sample. */
   stretches: 0,
   // From here on, a result may exist where an argument has none.
   and: "boolean",
   or: "boolean",
   if: 1,
   coalesce: 0,
-  /** `if` inside a built-in: its arguments are not signals of the user's, so their bounds do not matter. */
+  /** Like `if`, for use inside a built-in. Its arguments are not the user's signals, so their bounds do not matter. */
   choose: 1,
-  // Only in a `reshape`: a look at the container's other rows, in order of time.
+  // These stand only in a `reshape`. They read the container's other rows, in order of time.
   previous: 0,
   next: 0,
   running_sum: 0,

@@ -12,7 +12,16 @@ export const REPORT_TYPES = ["all", "schema", "row", "data", "aggregates"] as co
 export type ReportType = (typeof REPORT_TYPES)[number];
 
 export const AGGREGATES = [
-  ...["min", "max", "count", "sum", "avg", "mean", "mode", "stddev", "variance", "median"],
+  "min",
+  "max",
+  "count",
+  "sum",
+  "avg",
+  "mean",
+  "mode",
+  "stddev",
+  "variance",
+  "median",
 ] as const;
 export type AggregateName = (typeof AGGREGATES)[number];
 
@@ -95,7 +104,7 @@ export interface Reconciliation extends Step {
   readonly tolerances: readonly { readonly column: ColumnName; readonly bounds: Bounds }[];
   /** The types of a CSV file's columns, as SQL spells them. */
   readonly types: readonly { readonly column: ColumnName; readonly type: string }[];
-  /** How many pairs may be at fault. One of them must hold, unless there are no faults. */
+  /** How many pairs of rows may differ. If any differ, their number must lie within one of these bounds. */
   readonly mismatches: readonly Bounds[];
   readonly trim: boolean;
   /** The zone of timestamps that have none. */

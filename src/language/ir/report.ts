@@ -4,7 +4,7 @@ import type { Reconciliation } from "./reconciliation.js";
 import type { Term } from "./term.js";
 import { closureOf, type Track, type TrackOf } from "./track.js";
 
-/** What the user named and the run report follows: `event:high_rpm`. */
+/** Something that the user named, and that the run report lists under an id such as `event:high_rpm`. */
 export interface Step {
   readonly stepId: string;
   readonly name: string;
@@ -23,7 +23,7 @@ interface Stored extends Step {
   /** The gold tables' `event_id`, `visual_id` or `channel_id`. */
   readonly id: number;
   readonly description: string | null;
-  /** Covers the names and labels that appear in fact rows. */
+  /** A hash of the names and labels that appear in its stored rows. */
   readonly layoutHash: bigint;
   /** A short hash of each part that `hash` covers, to say later which one changed. */
   readonly parts: Readonly<Record<string, string>>;
@@ -36,7 +36,7 @@ export interface Event extends Stored {
   readonly kind: "event";
   readonly eventType: EventType;
   readonly term: Term;
-  /** For a container event, all time: it clips nothing. */
+  /** For a `container` event this is all time, so that nothing is cut off. */
   readonly instances: Track;
   readonly expression: string;
   readonly attributes: ReadonlyMap<string, string>;
@@ -59,7 +59,7 @@ export interface Axis {
 
 export interface Weight {
   readonly type: "histogram_duration" | "histogram_custom_weights" | "histogram_distance";
-  /** What each piece adds, or each tick of it; no data outside the event. */
+  /** What is added to a bin for each piece, or for each tick of it. It has no data outside the event. */
   readonly value: Formula;
   readonly per: "tick" | "piece";
   /** A bin's total is multiplied by `times`, then divided by `over`. */
@@ -67,8 +67,9 @@ export interface Weight {
   readonly over: number;
   readonly label: string | null;
   readonly expression: string | null;
-  /** For people: the weight as written, and whether a duration counts the instants of a point signal. */
+  /** The weight as the user wrote it, to be shown. */
   readonly written: string | null;
+  /** Whether an input is a point signal. The default weight then counts instants, and not seconds. */
   readonly countsInstants: boolean;
 }
 
@@ -79,14 +80,14 @@ export interface Histogram extends Aggregation {
   readonly weight: Weight;
 }
 
-/** One fact row per instance. */
+/** One statistic, measure or value. It is stored once for each instance. */
 export interface Output {
   readonly channelName: string;
   readonly label: string;
   readonly value: Formula;
-  /** Of a measure that is a tag or a metric: its text, which is stored beside the number. */
+  /** If the measure is a tag or a metric, this is its text, which is stored beside the number. */
   readonly text?: Formula;
-  /** Identifies the number whatever its labels, so that a relabelled row can be copied. */
+  /** A hash of what is computed, without the labels. When only a label changes, the stored row is copied. */
   readonly hash: bigint;
 }
 
@@ -103,7 +104,7 @@ export interface Statistics extends Aggregation {
 export interface CalculatedChannel extends Stored {
   readonly kind: "channel";
   readonly samples: Track;
-  /** Per container: duration, min, max and mean. */
+  /** Its duration, minimum, maximum and mean in each container. */
   readonly metrics: readonly Formula[];
   readonly expression: string;
   readonly identity: ReadonlyMap<string, string>;
@@ -112,7 +113,7 @@ export interface CalculatedChannel extends Stored {
 
 export interface Check extends Stored {
   readonly kind: "check";
-  /** Per container: the ticks for which it is true, and false. */
+  /** The ticks for which it is true in each container, and those for which it is false. */
   readonly metrics: readonly Formula[];
   /** In percent. */
   readonly threshold: number;
@@ -138,11 +139,11 @@ export interface Report {
   readonly channels: readonly ChannelUse[];
   /** Where each tag and metric is first used, by `tag.key` or `metric.column`. */
   readonly attributeSpans: ReadonlyMap<string, Span>;
-  /** All must hold for a container to be selected. They read only attributes. */
+  /** A container is selected if all of these are true. They read only tags and metrics. */
   readonly filters: readonly Formula[];
-  /** The values in force, as text; sensitive ones are redacted. */
+  /** The value that each param has in this run, as text. Sensitive ones are redacted. */
   readonly params: Readonly<Record<string, string>>;
-  /** As declared, whatever overrides them. */
+  /** The value that each param is declared with, even if it is overridden. */
   readonly paramDefaults: ReadonlyMap<string, Term>;
   /** The values of sensitive params, and their defaults, as text. No run report may hold one. */
   readonly secrets: readonly string[];
@@ -193,7 +194,7 @@ export function definitionKey({ kind, id }: Pick<Definition, "kind" | "id">): bi
   return FAMILIES[kind] * 10_000_000_000n + BigInt(id);
 }
 
-/** Signals first. A persisted signal is listed as its definition. */
+/** The signals, and then the definitions. A persisted signal appears once, as its definition. */
 export function stepsOf({ signals, definitions }: Report): (Signal | Definition)[] {
   return [...new Map([...signals, ...definitions].map((step) => [step.stepId, step])).values()];
 }

@@ -11,11 +11,11 @@ import {
   valueType,
 } from "./value-type.js";
 
-/** What a term comes to, in primitives. */
+/** How a term is computed, in tracks and formulas. */
 export interface Expansion {
   readonly type: ValueType;
   readonly formula: Formula;
-  /** The instances or instants, where they need not be derived from `formula`. */
+  /** An event's instances or instants, if they are known directly. Otherwise they are derived from `formula`. */
   readonly instances?: Track;
 }
 
@@ -29,17 +29,17 @@ export interface Term extends Expansion {
   /** Optional arguments by name, or a record's entries. */
   readonly options: ReadonlyMap<string, Term>;
   readonly constant?: Constant;
-  /** Over the canonical form, before expansion: definition hashes are built from it. */
+  /** A hash of the operator and its arguments, and not of the expansion. Definition hashes are built from it. */
   readonly hash: string;
-  /** Like `hash`, but tells a sealed term from its content. Terms with equal keys are one node. */
+  /** Like `hash`, but a sealed term has another key than the same term unsealed. Terms with equal keys are one node. */
   readonly key: string;
-  /** A named per-container value: its reducers cover the container even inside a measure. */
+  /** Marks a per-container value that a declaration names. Its reducers cover the container, even inside a measure. */
   readonly sealed?: boolean;
 }
 
 export const NO_OPTIONS: ReadonlyMap<string, Term> = new Map();
 
-/** For terms that exist only while compiling. */
+/** The formula of a term that never reaches SQL, such as a record. */
 export const NO_FORMULA = constant(0);
 
 export function constantTerm(element: ConstantElement, given: Constant): Term {
@@ -57,6 +57,7 @@ export const constantLike = (model: Term, value: Constant): Term =>
 export const numberTerm = (value: number): Term => constantTerm("number", value);
 export const stringTerm = (value: string): Term => constantTerm("text", value);
 
+/** The hash and the key of an operator applied to arguments. If it is `unordered`, their order does not count. */
 export function identify(
   operator: string,
   args: readonly Term[],
@@ -75,7 +76,8 @@ export function collection(shape: CollectionShape, items: readonly Term[], entri
   return { ...identify(HASHED_TYPE_NAMES[shape], items, entries), type: valueType(shape), formula: NO_FORMULA };
 }
 
+/** Marks the value of a declaration as `sealed`, if it is a per-container number or true or false. */
 export function seal(term: Term): Term {
-  const isOpen = hasType(term, TYPE.number, TYPE.boolean) && term.constant === undefined;
-  return isOpen ? { ...term, sealed: true, key: digest("sealed", term.key) } : term;
+  const isPerContainer = hasType(term, TYPE.number, TYPE.boolean) && term.constant === undefined;
+  return isPerContainer ? { ...term, sealed: true, key: digest("sealed", term.key) } : term;
 }

@@ -24,7 +24,7 @@ export type Statistic =
   | "last"
   /** The value at the instance's very start. */
   | "opening"
-  /** Σ value × ticks. */
+  /** The sum of each value times the ticks that it lasts. */
   | "area"
   | "ticks"
   | "sum"
@@ -32,7 +32,7 @@ export type Statistic =
   /** The distinct strings, joined. */
   | "texts";
 
-/** These cannot be put together from summaries of parts; they need the time at each value. */
+/** These statistics need the time spent at each value. They cannot be merged from the results of parts. */
 export const needsDistribution = (statistic: Statistic): boolean => statistic === "percentile" || statistic === "std";
 
 export interface Reshaping {
@@ -44,16 +44,19 @@ export interface Reshaping {
 type Primitive =
   | { readonly kind: "channel"; readonly selector: Selector }
   | { readonly kind: "attribute"; readonly attribute: Attribute }
+  /** One row for each container, from its start to its end. */
   | { readonly kind: "span" }
+  /** One row for each container that covers all time. */
   | { readonly kind: "always" }
-  /** The pieces of `of`, with touching or overlapping equal ones joined. */
+  /** The stretches of `of`: pieces with equal values are joined where they touch or overlap. */
   | { readonly kind: "runs"; readonly of: Formula }
-  /** The pieces of `of`, each rewritten with a look at its neighbours; dropped without value or length. */
+  /** Each piece of `of` gets a new start, end and value. One that is left without a value or a length is dropped. */
   | { readonly kind: "reshape"; readonly of: Formula; readonly into: Reshaping }
-  /** The pieces of `of`, cut from their starts into cells. */
+  /** Each piece of `of`, cut from its start into windows of `step` ticks. */
   | { readonly kind: "grid"; readonly of: Formula; readonly step: bigint }
+  /** The instances of a `sequence` of these parts. */
   | { readonly kind: "chain"; readonly parts: readonly Track[]; readonly maxOverlap: bigint | undefined }
-  /** A row for each row of `over` in which `of` has data. `share` is a percentile's, in percent. */
+  /** A row for each row of `over` in which `of` has data. Only a percentile has a `share`, in percent. */
   | {
       readonly kind: "reduce";
       readonly of: Formula;
@@ -61,13 +64,16 @@ type Primitive =
       readonly statistic: Statistic;
       readonly share?: number;
     }
-  /** A formula of reductions over the same track and of per-container values, for each row of `over`. */
+  /** A row for each row of `over`. `of` reads only reductions over that same track, and per-container values. */
   | { readonly kind: "measure"; readonly of: Formula; readonly over: Track };
 
 /**
- * The primitives that built-ins expand to, and all that is lowered to SQL. A track is rows of
- * `(container, start, end, value)`, whatever it stands for: a condition holds 1 or 0, an instance 1,
- * an instant is a row one tick long, and a per-container value is a row that spans all time.
+ * Built-ins expand to tracks, and only tracks are turned into SQL. A track is rows of `(container, start, end, value)`,
+ * whatever it stands for: a condition holds 1 or 0, an instance holds 1, an instant is a row one tick long, and a
+ * per-container value is a row that spans all time.
+ *
+ * Most tracks are made from the *pieces* of a formula: its values over time, cut wherever a row of one of its inputs
+ * starts or ends.
  */
 export type Track = Primitive & {
   readonly key: string;
@@ -78,7 +84,7 @@ export type Track = Primitive & {
 
 export type TrackOf<Kind extends Track["kind"]> = Track & { readonly kind: Kind };
 
-/** The bounds of "all time". Their distance fits in 64 bits. */
+/** "All time" runs from minus this to plus this. That distance still fits in 64 bits. */
 export const END_OF_TIME = 4_500_000_000_000_000_000n;
 
 function track(primitive: Primitive, identity: Canonical, mayOverlap = false, holdsText = false): Track {
@@ -117,7 +123,7 @@ export function reshape(formula: Formula, changes: Partial<Reshaping>, mayOverla
   return track({ kind: "reshape", of, into }, [of.key, start.key, end.key, into.value.key], mayOverlap);
 }
 
-/** A formula's pieces as a track of their own. */
+/** Makes a track of a formula's pieces. */
 export function stored(formula: Formula): Track {
   return formula.kind === "input" ? formula.track : reshape(formula, {});
 }
@@ -165,7 +171,7 @@ export function closureOf(roots: readonly Track[]): Track[] {
 /** How the run log and source versions name a selector. It is stored, so it must not change. */
 export const selectorKey = ({ key }: Track): string => key.slice(0, 16);
 
-/** As the user would write it. */
+/** A selector as the user would write it. */
 export function describeSelector({ kind, tags }: Selector): string {
   const isBare = tags.length === 1 && (kind === "alias" || tags[0]?.[0] === "channel_name");
   const args = tags.map(([key, value]) => `${isBare ? "" : `${key}: `}${JSON.stringify(value)}`);

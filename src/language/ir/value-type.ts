@@ -91,8 +91,8 @@ export function describeType(type: ValueType): string {
 }
 
 /**
- * The text that stands for a type in the hash of a constant, of a collection, and of a tag or metric that is read as that
- * type. Definition hashes are built from these hashes and are stored, so no text here may ever change.
+ * The text that stands for a type in the hash of a constant, of a collection, and of a tag or metric that is read as
+ * that type. Definition hashes are built from these hashes and are stored, so no text here may ever change.
  */
 export const HASHED_TYPE_NAMES: Readonly<Record<ConstantElement | CollectionShape, string>> = {
   number: "number",

@@ -5,13 +5,13 @@ import { TYPE, type ValueType } from "../ir/value-type.js";
 export interface Parameter {
   readonly name: string;
   readonly accepts: readonly ValueType[];
-  /** Must be known when compiling. */
+  /** The argument must be known when compiling. */
   readonly constant?: boolean;
-  /** Kept under its name, so that adding one later changes no hash. */
+  /** The argument may be left out. It is hashed under its name, so adding such a parameter changes no hash. */
   readonly optional?: boolean;
-  /** Takes all remaining positional arguments, at least one. */
+  /** It takes all remaining arguments that have no name, and needs at least one. */
   readonly repeated?: boolean;
-  /** Bare words that stand for themselves: `unit: ms`. */
+  /** The bare words that the argument may be, such as `ms` in `unit: ms`. */
   readonly words?: readonly string[];
 }
 
@@ -20,31 +20,33 @@ export interface Call {
   readonly args: readonly Term[];
   readonly options: ReadonlyMap<string, Term>;
   readonly ticksPerSecond: number;
-  /** What a reducer covers: the instances of a measure, or else all time. */
+  /** The time that a reducer covers: each instance if it stands in a measure, and otherwise all time. */
   readonly over: Track;
   arg(index: number): Term;
-  /** A duration that is not negative, unless `sign` says otherwise, in ticks. */
+  /** Converts a duration to ticks. It refuses a negative one, unless `sign` is "any"; "positive" refuses 0 too. */
   ticks(duration: Term, sign?: "positive" | "any"): bigint;
   /** Applies another built-in. */
   call(name: string, ...args: Term[]): Term;
-  /** `measure` with its outermost reducers covering each instance of `event`. */
+  /** Makes the outermost reducers of `measure` cover each instance of `event`. */
   perInstance(measure: Term, event: Term): Term;
 }
 
-/** The one description of a function or operator, read by the checker and the manual. */
+/** A function or operator. The analysis, the editor and docs/functions.md are all made from this. */
 export interface Builtin {
   readonly name: string;
+  /** What it gives, in whole sentences for someone who is new to mda. */
   readonly summary: string;
-  /** An expression over `EXAMPLE_DATA`, and its result as a `test` block would expect it. */
+  /** An expression over `EXAMPLE_DATA`, and its result as a `test` block would expect it. A test runs it. */
   readonly example: readonly [expression: string, result: string];
   readonly parameters: readonly Parameter[];
-  /** Takes any named strings, as a selector does. */
+  /** It also takes named strings with any names, as `channel` takes tags. */
   readonly takesTags?: boolean;
   /** The order of arguments does not enter the hash. */
   readonly unordered?: boolean;
   readonly isReducer?: boolean;
-  /** A simpler or canonical term for this call, such as a folded constant. Comes before hashing. */
+  /** Replaces the call by a simpler term, such as its constant result. That term is hashed in place of the call. */
   rewrite?(call: Call): Term | undefined;
+  /** Says how the result is computed from tracks and formulas. This enters no hash, so it may be improved later. */
   expand(call: Call): Expansion;
 }
 
@@ -56,11 +58,17 @@ export const EXAMPLE_DATA = {
 };
 
 export const NUMERIC: readonly ValueType[] = [TYPE.number, TYPE.signal, TYPE.pointSignal];
+/** The types whose instances have a length. */
 export const STRETCHES: readonly ValueType[] = [TYPE.condition, TYPE.intervals];
+/** The types that an event may have. */
 export const EVENTS: readonly ValueType[] = [...STRETCHES, TYPE.points];
 
 export const parameter = (name: string, ...accepts: ValueType[]): Parameter => ({ name, accepts });
 export const optional = (required: Parameter): Parameter => ({ ...required, optional: true });
 export const repeated = (single: Parameter): Parameter => ({ ...single, repeated: true });
-export const fixed = (name: string, ...accepts: ValueType[]): Parameter => ({ name, accepts, constant: true });
-export const duration = (name: string): Parameter => fixed(name, TYPE.duration);
+export const constantParameter = (name: string, ...accepts: ValueType[]): Parameter => ({
+  name,
+  accepts,
+  constant: true,
+});
+export const duration = (name: string): Parameter => constantParameter(name, TYPE.duration);

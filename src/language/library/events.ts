@@ -11,11 +11,12 @@ const stretches = parameter("c", ...STRETCHES);
 const anyEvent = parameter("e", ...EVENTS);
 const NEXT_START = apply("next", START);
 
-const filtered = (track: Track, keep: Formula): Track => reshape(input(track), { value: when(keep, 1) });
+const rowsWhere = (track: Track, keep: Formula): Track => reshape(input(track), { value: when(keep, 1) });
 
-const keeping = (event: Term, keep: Formula): Expansion => V.reshaped(event, filtered(V.instancesOf(event), keep));
+const keepInstances = (event: Term, keep: Formula): Expansion =>
+  V.withInstances(event, rowsWhere(V.instancesOf(event), keep));
 
-function bridged(event: Term, limit: bigint): Track {
+function bridgeGaps(event: Term, limit: bigint): Track {
   const end = orElse(when(apply(">", limit, apply("earlier", NEXT_START, END)), NEXT_START), END);
   return V.union(reshape(input(V.union(V.instancesOf(event))), { end }));
 }
@@ -34,17 +35,17 @@ function moveBounds({ arg, options, ticks }: Call, outwards: 1n | -1n): Expansio
     field("span_end"),
   );
   const moved = V.union(reshape(input(V.instancesOf(event)), { start, end }, true));
-  return event.type.shape === "points" ? V.intervals(moved) : V.reshaped(event, moved);
+  return event.type.shape === "points" ? V.intervals(moved) : V.withInstances(event, moved);
 }
 
 const amounts = ["by", "before", "after"].map((name) => optional(duration(name)));
 
 function debounce({ arg, ticks }: Call): Expansion {
   const limit = ticks(arg(1));
-  const long = V.union(filtered(V.instancesOf(arg(0)), apply(">=", LENGTH, limit)));
-  // Within a cluster 1 marks long members; the 0 before its first one is dropped.
-  const marked = runs(when(V.inside(bridged(arg(0), limit)), orElse(input(long), 0)));
-  return V.reshaped(arg(0), V.union(filtered(marked, apply("or", apply("==", VALUE, 1), V.TOUCHES_PREVIOUS))));
+  const long = V.union(rowsWhere(V.instancesOf(arg(0)), apply(">=", LENGTH, limit)));
+  // Within a group, long members hold 1 and the rest holds 0. Only the 0 before its first long member is dropped.
+  const marked = runs(when(V.inside(bridgeGaps(arg(0), limit)), orElse(input(long), 0)));
+  return V.withInstances(arg(0), V.union(rowsWhere(marked, apply("or", apply("==", VALUE, 1), V.TOUCHES_PREVIOUS))));
 }
 
 function latch({ arg }: Call): Expansion {
@@ -57,17 +58,17 @@ function latch({ arg }: Call): Expansion {
 
 function fromUntil({ arg }: Call): Expansion {
   const [opens, closes] = [arg(0).formula, arg(1).formula];
-  // 1 opens, -1 closes, 0 does both.
+  // A mark of 1 opens an interval, -1 closes one, and 0 does both.
   const marks = apply("coalesce", when(apply("and", opens, closes), 0), when(opens, 1), when(closes, -1));
   const isPair = apply("and", apply(">=", VALUE, 0), apply(">=", 0, apply("next", VALUE)));
   return V.intervals(reshape(marks, { end: NEXT_START, value: when(isPair, 1) }));
 }
 
-function bound(side: "start" | "end", result: string): Builtin {
+function boundPoints(side: "start" | "end", result: string): Builtin {
   const instant = field(side);
   return {
     name: `${side}_points`,
-    summary: `The ${side} of each instance.`,
+    summary: `The instant at which each instance ${side}s.`,
     example: [`${side}_points(x > 2)`, result],
     parameters: [stretches],
     expand: ({ arg }) => {
@@ -77,7 +78,7 @@ function bound(side: "start" | "end", result: string): Builtin {
   };
 }
 
-/** Binds the measure's reducers to the event before the call is hashed. */
+/** Makes the reducers of the second argument cover each instance of the first, before the call is hashed. */
 function bindingMeasure(name: string): Builtin["rewrite"] {
   return ({ arg, perInstance, call }) => {
     const bound = perInstance(arg(1), arg(0));
@@ -88,43 +89,45 @@ function bindingMeasure(name: string): Builtin["rewrite"] {
 export const EVENT_FUNCTIONS: Builtin[] = [
   {
     name: "expand",
-    summary: "Bounds moved outwards, merged and kept inside the container's span. Points become intervals.",
+    summary:
+      "Makes each instance start earlier and end later. `by` is the amount for both ends, and `before` and `after` set one end each. Instances that then touch or overlap are joined, and none reaches outside the recording. Points become intervals.",
     example: ["expand(x > 2, before: 1s, after: 500ms)", "[(1s, 4.5s), (7s, 10s)]"],
     parameters: [anyEvent, ...amounts],
     expand: (call) => moveBounds(call, 1n),
   },
   {
     name: "shrink",
-    summary: "Bounds moved inwards; what has no length left is dropped.",
+    summary:
+      "Makes each instance start later and end earlier. `by` is the amount for both ends, and `before` and `after` set one end each. An instance with no length left is dropped.",
     example: ["shrink(x > 1, 1s)", "[(3s, 5s)]"],
     parameters: [stretches, ...amounts],
     expand: (call) => moveBounds(call, -1n),
   },
   {
     name: "min_duration",
-    summary: "The instances that last at least this long.",
+    summary: "Keeps the instances that last at least this long.",
     example: ["min_duration(x > 1, 4s)", "[(2s, 6s)]"],
     parameters: [stretches, duration("length")],
-    expand: ({ arg, ticks }) => keeping(arg(0), apply(">=", LENGTH, ticks(arg(1)))),
+    expand: ({ arg, ticks }) => keepInstances(arg(0), apply(">=", LENGTH, ticks(arg(1)))),
   },
   {
     name: "max_duration",
-    summary: "The instances that last at most this long.",
+    summary: "Keeps the instances that last at most this long.",
     example: ["max_duration(x > 1, 2s)", "[(8s, 10s)]"],
     parameters: [stretches, duration("length")],
-    expand: ({ arg, ticks }) => keeping(arg(0), apply(">=", ticks(arg(1)), LENGTH)),
+    expand: ({ arg, ticks }) => keepInstances(arg(0), apply(">=", ticks(arg(1)), LENGTH)),
   },
   {
     name: "merge_gaps",
-    summary: "Gaps shorter than this bridged.",
+    summary: "Joins instances that are less than `length` apart.",
     example: ["merge_gaps(x > 1, 3s)", "[(2s, 10s)]"],
     parameters: [stretches, duration("length")],
-    expand: ({ arg, ticks }) => V.reshaped(arg(0), bridged(arg(0), ticks(arg(1)))),
+    expand: ({ arg, ticks }) => V.withInstances(arg(0), bridgeGaps(arg(0), ticks(arg(1)))),
   },
   {
     name: "debounce",
     summary:
-      "Clusters instances whose gaps are shorter than this. A cluster runs from its first member of at least this length to its end, or vanishes if it has none.",
+      "Ignores brief flickers. Instances that are less than `length` apart form a group. Each group becomes one instance, from the start of its first member that lasts at least `length` to the end of the group. A group without such a member is dropped.",
     example: ["debounce(x > 1, 3s)", "[(2s, 10s)]"],
     parameters: [stretches, duration("length")],
     expand: debounce,
@@ -132,66 +135,69 @@ export const EVENT_FUNCTIONS: Builtin[] = [
   {
     name: "latch",
     summary:
-      "Hysteresis: true from when `set` holds until `reset` does; `reset` wins. It has data where either has, and keeps its state over gaps.",
+      "A switch with hysteresis. It turns true when `set` is true, and stays true until `reset` is. If both are true, `reset` wins. It has data where either of them has, and remembers its state across gaps.",
     example: ["latch(x >= 3, x <= 1)", "[(2s, 6s), (8s, 10s)]"],
     parameters: [parameter("set", ...STRETCHES), parameter("reset", ...STRETCHES)],
     expand: latch,
   },
   {
     name: "complete",
-    summary: "The true stretches that touch a false one at both ends, so that the recording cut nothing off.",
+    summary:
+      "Keeps the instances that have false directly before and after them. This drops those that a gap, or the start or end of the recording, may have cut short.",
     example: ["complete(x > 2)", "[(2s, 4s)]"],
     parameters: [stretches],
     expand: ({ arg }) => {
       const isEnclosed = apply("and", apply("==", VALUE, 1), V.TOUCHES_PREVIOUS, apply("==", NEXT_START, END));
-      return V.reshaped(arg(0), filtered(runs(arg(0).formula), isEnclosed));
+      return V.withInstances(arg(0), rowsWhere(runs(arg(0).formula), isEnclosed));
     },
   },
   {
     name: "first",
-    summary: "A container's first instance or instant.",
+    summary: "The first instance or instant in each recording.",
     example: ["first(x > 2)", "[(2s, 4s)]"],
     parameters: [anyEvent],
-    expand: ({ arg }) => keeping(arg(0), V.IS_FIRST),
+    expand: ({ arg }) => keepInstances(arg(0), V.IS_FIRST),
   },
   {
     name: "last",
-    summary: "A container's last instance or instant.",
+    summary: "The last instance or instant in each recording.",
     example: ["last(x > 2)", "[(8s, 10s)]"],
     parameters: [anyEvent],
-    expand: ({ arg }) => keeping(arg(0), V.IS_LAST),
+    expand: ({ arg }) => keepInstances(arg(0), V.IS_LAST),
   },
   {
     name: "keep",
-    summary: "The instances for which a comparison of reducers holds.",
+    summary:
+      "Keeps the instances for which `test` is true. The reducers in `test`, such as `max`, look at one instance at a time.",
     example: ["keep(x > 2, max(y) > 15 and duration() >= 2s)", "[(8s, 10s)]"],
     parameters: [stretches, parameter("test", TYPE.boolean)],
     rewrite: bindingMeasure("keep"),
-    expand: ({ arg }) => V.reshaped(arg(0), measure(when(arg(1).formula, 1), V.instancesOf(arg(0)))),
+    expand: ({ arg }) => V.withInstances(arg(0), measure(when(arg(1).formula, 1), V.instancesOf(arg(0)))),
   },
   {
     name: "per",
-    summary: "A point signal: the measure of each instance, at the instance's start.",
+    summary:
+      "Computes `measure` for each instance. The result is a point signal that has this number at the start of the instance.",
     example: ["per(x > 1, mean(y))", "[(2s, 12.5), (8s, 20)]"],
     parameters: [stretches, parameter("measure", TYPE.number)],
     rewrite: bindingMeasure("per"),
     expand: ({ arg }) =>
-      V.timed(TYPE.pointSignal, reshape(input(measure(arg(1).formula, V.instancesOf(arg(0)))), V.AT_START)),
+      V.valueOfTrack(TYPE.pointSignal, reshape(input(measure(arg(1).formula, V.instancesOf(arg(0)))), V.AT_START)),
   },
   {
     name: "from_until",
     summary:
-      "Intervals from a point of `a` to the next later point of `b`. Of several `a` before one `b` the last counts; unfinished ones are dropped.",
+      "Intervals from an instant of `a` to the next later instant of `b`. If several of `a` come before one of `b`, the last of them starts the interval. An `a` with no later `b` gives none.",
     example: ["from_until(rising_edges(x), changes(y))", "[(2s, 5s)]"],
     parameters: [parameter("a", TYPE.points), parameter("b", TYPE.points)],
     expand: fromUntil,
   },
-  bound("start", "[2s, 8s]"),
-  bound("end", "[4s, 10s]"),
+  boundPoints("start", "[2s, 8s]"),
+  boundPoints("end", "[4s, 10s]"),
   {
     name: "sequence",
     summary:
-      "Every chain in which each instance starts no earlier than the one before it starts and no later than that ends, and at most `max_overlap` before that end. A chain runs from the first's start to the last's end; equal ones count once.",
+      "Finds instances that follow each other without a gap, one from each argument in order. Each must start between the start and the end of the one before it, both included, and at most `max_overlap` before that end. Every such chain gives an interval from the start of its first instance to the end of its last. Equal intervals count once.",
     example: ["sequence(x > 1, y > 10)", "[(2s, 10s)]"],
     parameters: [
       parameter("first", ...STRETCHES),

@@ -27,18 +27,18 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
   Object.values(BUILTIN_GROUPS).flatMap((group) => group.map((builtin) => [builtin.name, builtin] as const)),
 );
 
-/** Where a bound reducer keeps its event. No user can name an argument so. */
+/** The option under which a reducer keeps the event whose instances it covers. No user can write this name. */
 const OVER = "(over)";
 
-/** Added to any time, this still fits in 64 bits of nanoseconds. */
+/** The longest duration. Added to any time, it still fits in 64 bits of nanoseconds. */
 const LONGEST = 10_000n * NANOS_PER_UNIT.d;
 
-/** An event's instances as aggregations see them: the container clips nothing. */
+/** The time that an aggregation covers. Without an event, or during `container`, that is all time. */
 export function coverageOf(event: Term | undefined): Track {
   return !event || event.operator === "container" ? ALWAYS : instancesOf(event);
 }
 
-function pathOf(head: unknown, args: readonly Term[], options: ReadonlyMap<string, Term>): unknown[] {
+function memoPath(head: unknown, args: readonly Term[], options: ReadonlyMap<string, Term>): unknown[] {
   const path = [head, args.length];
   for (const { key } of args) path.push(key);
   for (const [name, { key }] of options) path.push(name, key);
@@ -61,11 +61,11 @@ export class Library {
   }
 
   collection(shape: CollectionShape, items: readonly Term[], entries = NO_OPTIONS): Term {
-    return this.memo.of(pathOf(shape, items, entries), () => collection(shape, items, entries));
+    return this.memo.of(memoPath(shape, items, entries), () => collection(shape, items, entries));
   }
 
   apply(builtin: Builtin, args: readonly Term[], options: ReadonlyMap<string, Term>): Term {
-    return this.memo.of(pathOf(builtin, args, options), () => this.expand(builtin, args, options));
+    return this.memo.of(memoPath(builtin, args, options), () => this.expand(builtin, args, options));
   }
 
   private expand(builtin: Builtin, args: readonly Term[], options: ReadonlyMap<string, Term>): Term {
@@ -80,7 +80,7 @@ export class Library {
         arg: (index) => at(args, index),
         ticks: (duration, sign) => this.ticks(duration.constant as bigint, sign),
         call: (name, ...terms) => this.call(name, ...terms),
-        perInstance: (measure, instances) => this.bound(measure, instances),
+        perInstance: (measure, instances) => this.bindReducers(measure, instances),
       };
       const rewritten = builtin.rewrite?.(call);
       if (rewritten) return rewritten;
@@ -89,14 +89,16 @@ export class Library {
     });
   }
 
-  /** A measure of an aggregation, for which the container clips nothing. */
+  /**
+   * Makes the measure of an aggregation cover each instance. Without an event, or for `container`, it covers all time.
+   */
   perInstance(measure: Term, event: Term | undefined): Term {
     if (!event || event.operator === "container") return measure;
-    return this.memo.of(["per instance", measure.key, event.key], () => this.bound(measure, event));
+    return this.memo.of(["per instance", measure.key, event.key], () => this.bindReducers(measure, event));
   }
 
-  /** The measure with its outermost reducers clipped to each instance. */
-  private bound(measure: Term, event: Term): Term {
+  /** Makes the outermost reducers of the measure cover each instance of the event. */
+  private bindReducers(measure: Term, event: Term): Term {
     const cache = new Map<string, Term>();
     const bind = (term: Term): Term => {
       const builtin = BUILTINS.get(term.operator);

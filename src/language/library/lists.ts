@@ -6,9 +6,9 @@ import { apply, type Formula, list } from "../ir/formula.js";
 import type { Term } from "../ir/term.js";
 import { hasType, TYPE } from "../ir/value-type.js";
 
-// A user's list is data. It becomes one node of a formula, once, however often the report uses it.
+// A user's list may be very long. So it becomes a single node of a formula, which is built once for all its uses.
 
-/** Up to this many choices are constants of their own, which the optimiser takes as thresholds. */
+/** Up to this many choices after `in` stay separate constants, which the optimiser can use as thresholds. */
 export const MOST_SEPARATE_CHOICES = 32;
 
 const tableInputs = new WeakMap<Term, Formula>();
@@ -46,7 +46,7 @@ export function membership(x: Formula, choices: Term): Formula {
   if (choices.args.length <= MOST_SEPARATE_CHOICES)
     return apply("in", x, ...choices.args.map(({ formula }) => formula));
   const items = remember(choiceLists, choices, () =>
-    searchable(
+    searchList(
       x,
       choices.args.map(({ constant }) => constant),
     ),
@@ -54,7 +54,7 @@ export function membership(x: Formula, choices: Term): Formula {
   return apply("in_list", x, items);
 }
 
-/** The list that `in_list` takes for `x`. */
-export function searchable(x: Formula, values: readonly unknown[]): Formula {
+/** The values as the list in which `in_list` searches for `x`. Numbers are sorted for that. */
+export function searchList(x: Formula, values: readonly unknown[]): Formula {
   return list(x.type === "text" ? values.map(String) : values.map(Number).sort((a, b) => a - b));
 }

@@ -3,13 +3,13 @@ interface Branch {
   result?: unknown;
 }
 
-/** Results of pure computations, by what they are computed from. Most of an analysis is hashing, which this saves. */
+/** Remembers the results of pure computations by their inputs. This saves hashing, which is most of an analysis. */
 export class Memo {
   /** How many results it holds. */
   size = 0;
   private readonly root: Branch = {};
 
-  /** `path` starts with what is computed, and goes on with all that the result depends on. */
+  /** `path` is the key: a name for the computation, and then everything that its result depends on. */
   of<T extends object | string | bigint>(path: readonly unknown[], compute: () => T): T {
     let branch = this.root;
     for (const step of path) {

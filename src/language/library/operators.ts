@@ -5,16 +5,16 @@ import { compareText } from "../../base/support/text.js";
 import { apply, type Formula, known, type Operator, when } from "../ir/formula.js";
 import { collection, constantLike, constantTerm, numberTerm, type Term } from "../ir/term.js";
 import { describeType, type Element, hasType, TYPE, typeName, type ValueType } from "../ir/value-type.js";
-import { type Builtin, type Call, EVENTS, fixed, NUMERIC, parameter, repeated } from "./builtin.js";
+import { type Builtin, type Call, constantParameter, EVENTS, NUMERIC, parameter, repeated } from "./builtin.js";
 import { membership } from "./lists.js";
 import { readAs } from "./sources.js";
-import { during, isTimed, overSpan, points, pointwise } from "./views.js";
+import { coversTime, overSpan, points, pointwise, trueDuring } from "./views.js";
 
 const isConstant = (term: Term): boolean => term.constant !== undefined;
 const truth = (value: boolean): Term => constantTerm("boolean", value);
 
-/** Folds a call whose arguments are all constant numbers. */
-export function folding(compute: (...values: number[]) => number): (call: Call) => Term | undefined {
+/** A `rewrite` that computes the result when compiling, if all arguments are constant numbers. */
+export function foldConstants(compute: (...values: number[]) => number): (call: Call) => Term | undefined {
   return ({ args }) => {
     if (!args.every((arg) => hasType(arg, TYPE.number) && isConstant(arg))) return undefined;
     const result = compute(...args.map((arg) => Number(arg.constant)));
@@ -22,11 +22,12 @@ export function folding(compute: (...values: number[]) => number): (call: Call) 
   };
 }
 
-export function applying(operator: Operator): Builtin["expand"] {
+/** An `expand` that applies one operator of a formula to the arguments, at each moment. */
+export function applyPointwise(operator: Operator): Builtin["expand"] {
   return ({ args }) => pointwise(args, apply(operator, ...args.map(({ formula }) => formula)));
 }
 
-/** Reducers give seconds, so beside a reducer's result a duration is its number of seconds. */
+/** Reducers give times in seconds. So a duration that meets a reducer's result becomes its number of seconds. */
 function inSeconds(term: Term, other: Term): Term {
   const mayBeSeconds = !isConstant(other) && hasType(other, TYPE.number, TYPE.pointSignal);
   return term.type.element === "duration" && mayBeSeconds ? numberTerm(Number(term.constant) / 1e9) : term;
@@ -68,21 +69,27 @@ function foldDurations(name: string, a: Term, b: Term): Term | undefined {
   }
 }
 
-function arithmetic(name: string, operator: Operator, fold: (a: number, b: number) => number, result: string): Builtin {
+function arithmetic(
+  name: string,
+  operator: Operator,
+  fold: (a: number, b: number) => number,
+  summary: string,
+  result: string,
+): Builtin {
   return {
     name,
-    summary: `Pointwise ${operator}.`,
+    summary,
     example: [`y ${name} 4`, result],
     parameters: [parameter("a", ...NUMERIC, TYPE.duration), parameter("b", ...NUMERIC, TYPE.duration)],
     unordered: name === "+" || name === "*",
     rewrite: (call) => {
       const [a, b] = [call.arg(0), call.arg(1)];
-      if (a.type.element !== "duration" && b.type.element !== "duration") return folding(fold)(call);
+      if (a.type.element !== "duration" && b.type.element !== "duration") return foldConstants(fold)(call);
       const [left, right] = [inSeconds(a, b), inSeconds(b, a)];
       if (left !== a || right !== b) return call.call(name, left, right);
       return foldDurations(name, a, b) ?? mismatch(operator, a, b);
     },
-    expand: applying(operator),
+    expand: applyPointwise(operator),
   };
 }
 
@@ -102,8 +109,8 @@ const COMPARABLE: readonly ValueType[] = [
 /** Values can be compared if their elements agree, whatever their shapes. */
 const elementOf = ({ type }: Term): Element => type.element;
 
-/** `term` as the type that comparing it with `other` calls for. */
-function besides(term: Term, other: Term, isEquality: boolean): Term {
+/** Converts `term` for a comparison with `other`. For example, a tag is read as a number if `other` is one. */
+function convertForComparison(term: Term, other: Term, isEquality: boolean): Term {
   const element = elementOf(other);
   if (element === "boolean" && (term.constant === 0 || term.constant === 1)) return truth(term.constant === 1);
   if (element === "text" || element === "time") return readAs(term, element);
@@ -113,13 +120,14 @@ function besides(term: Term, other: Term, isEquality: boolean): Term {
 const canonicalChoices = new WeakMap<Term, Map<string, Term>>();
 
 /**
- * The list after `in` as it is hashed: distinct, sorted, and of the type of `x`, which is `written` as it is read.
+ * The list after `in`, in the form that is hashed: sorted, without repeats, and of the type of the tested value.
+ * `written` is that value as the user wrote it, and `x` is the same value after its conversion for the comparison.
  * A loop may test many values against one long list, so the result is kept for each type.
  */
 function choicesFor(written: Term, x: Term, list: Term): Term {
   const byType = remember(canonicalChoices, list, () => new Map());
   return remember(byType, [typeName(written.type), isConstant(written), typeName(x.type)].join(), () => {
-    const listed = list.args.map((choice) => besides(choice, written, true));
+    const listed = list.args.map((choice) => convertForComparison(choice, written, true));
     for (const choice of listed) if (elementOf(choice) !== elementOf(x)) mismatch("compare", x, choice);
     const sorted = uniqueBy(listed, ({ hash }) => hash).sort((a, b) => compareText(a.hash, b.hash));
     return collection("list", sorted);
@@ -135,17 +143,21 @@ function comparison(name: Comparator, summary: string, result: string): Builtin 
     parameters: [parameter("a", ...COMPARABLE), parameter("b", ...COMPARABLE)],
     unordered: isEquality,
     rewrite: ({ arg, call }) => {
-      const [a, b] = [besides(arg(0), arg(1), isEquality), besides(arg(1), arg(0), isEquality)];
+      const [a, b] = [
+        convertForComparison(arg(0), arg(1), isEquality),
+        convertForComparison(arg(1), arg(0), isEquality),
+      ];
       if (a !== arg(0) || b !== arg(1)) return call(name, a, b);
       if (elementOf(a) !== elementOf(b) || (elementOf(a) === "boolean" && !isEquality)) mismatch("compare", a, b);
       if (!isConstant(a) || !isConstant(b)) return undefined;
       const [left, right] = [a.constant as number, b.constant as number];
       return truth({ ">": left > right, ">=": left >= right, "==": left === right, "!=": left !== right }[name]);
     },
-    expand: applying(name),
+    expand: applyPointwise(name),
   };
 }
 
+/** `a < b` is rewritten as `b > a`, so that both have one hash. */
 function mirrored(name: string, of: Builtin, summary: string, result: string): Builtin {
   const rewrite: Builtin["rewrite"] = ({ arg, call }) => call(of.name, arg(1), arg(0));
   return { ...of, name, summary, example: [`x ${name} 2`, result], rewrite };
@@ -168,7 +180,7 @@ function connective(name: "and" | "or", summary: string, example: Builtin["examp
     },
     expand: ({ args }) => {
       if (args.some(({ type }) => type.shape === "points")) return points(when(joinPoints(name, args), 1));
-      const withData = args.filter(isTimed).map(({ formula }) => known(formula));
+      const withData = args.filter(coversTime).map(({ formula }) => known(formula));
       const anyData = withData.length > 0 ? apply("coalesce", ...withData) : undefined;
       const operand = (arg: Term): Formula => (anyData ? overSpan(arg, anyData) : arg.formula);
       return pointwise(args, apply(name, ...args.map(operand)));
@@ -181,60 +193,86 @@ function joinPoints(name: "and" | "or", args: readonly Term[]): Formula {
     const fix = "Turn the points into intervals with `expand`, or the condition into points with `start_points`.";
     fail("wrongType", "`or` unites points only with other points.", undefined, fix);
   }
-  return apply(name, ...args.map(during));
+  return apply(name, ...args.map(trueDuring));
 }
 
-const greater = comparison(">", "Greater than.", "[(2s, 4s), (8s, 10s)]");
-const atLeast = comparison(">=", "At least.", "[(2s, 6s), (8s, 10s)]");
+const greater = comparison(">", "True where the first value is greater than the second.", "[(2s, 4s), (8s, 10s)]");
+const atLeast = comparison(
+  ">=",
+  "True where the first value is greater than the second, or equal to it.",
+  "[(2s, 6s), (8s, 10s)]",
+);
 
 export const OPERATORS: Builtin[] = [
-  arithmetic("+", "add", (a, b) => a + b, "[(1s, 5s, 14), (5s, 10s, 24)]"),
-  arithmetic("-", "subtract", (a, b) => a - b, "[(1s, 5s, 6), (5s, 10s, 16)]"),
-  arithmetic("*", "multiply", (a, b) => a * b, "[(1s, 5s, 40), (5s, 10s, 80)]"),
-  arithmetic("/", "divide", (a, b) => a / b, "[(1s, 5s, 2.5), (5s, 10s, 5)]"),
+  arithmetic("+", "add", (a, b) => a + b, "The sum of two values.", "[(1s, 5s, 14), (5s, 10s, 24)]"),
+  arithmetic("-", "subtract", (a, b) => a - b, "The first value minus the second.", "[(1s, 5s, 6), (5s, 10s, 16)]"),
+  arithmetic("*", "multiply", (a, b) => a * b, "The product of two values.", "[(1s, 5s, 40), (5s, 10s, 80)]"),
+  arithmetic(
+    "/",
+    "divide",
+    (a, b) => a / b,
+    "The first value divided by the second. There is no data where the second is 0.",
+    "[(1s, 5s, 2.5), (5s, 10s, 5)]",
+  ),
   {
     name: "unary -",
-    summary: "The negative.",
+    summary: "The value with its sign reversed.",
     example: ["-y", "[(1s, 5s, -10), (5s, 10s, -20)]"],
     parameters: [parameter("x", ...NUMERIC, TYPE.duration, TYPE.percentage)],
     rewrite: ({ arg }) => (isConstant(arg(0)) ? constantLike(arg(0), -(arg(0).constant as number)) : undefined),
-    expand: applying("negate"),
+    expand: applyPointwise("negate"),
   },
   greater,
   atLeast,
-  mirrored("<", greater, "Less than.", "[(0s, 2s)]"),
-  mirrored("<=", atLeast, "At most.", "[(0s, 2s), (4s, 6s)]"),
-  comparison("==", "Equal. A condition may be compared with `true`, `false`, 1 or 0.", "[(4s, 6s)]"),
-  comparison("!=", "Not equal; like every comparison, no data where an operand has none.", "[(0s, 4s), (8s, 10s)]"),
+  mirrored("<", greater, "True where the first value is less than the second.", "[(0s, 2s)]"),
+  mirrored(
+    "<=",
+    atLeast,
+    "True where the first value is less than the second, or equal to it.",
+    "[(0s, 2s), (4s, 6s)]",
+  ),
+  comparison(
+    "==",
+    "True where the two values are equal. A condition may be compared with `true`, `false`, 1 or 0.",
+    "[(4s, 6s)]",
+  ),
+  comparison(
+    "!=",
+    "True where the two values differ. As with every comparison, there is no data where either side has none.",
+    "[(0s, 4s), (8s, 10s)]",
+  ),
   {
     name: "in",
-    summary: "Equal to one of a list of constants.",
+    summary: "True where the value equals one of the constants in a list.",
     example: ["x in [1, 5]", "[(0s, 2s), (8s, 10s)]"],
-    parameters: [parameter("x", ...COMPARABLE), fixed("choices", TYPE.list)],
+    parameters: [parameter("x", ...COMPARABLE), constantParameter("choices", TYPE.list)],
     rewrite: ({ arg, call }) => {
       const [first] = arg(1).args;
       if (!first) fail("invalidValue", "`in` needs at least one value.");
-      const x = besides(arg(0), besides(first, arg(0), true), true);
+      const x = convertForComparison(arg(0), convertForComparison(first, arg(0), true), true);
       const choices = choicesFor(arg(0), x, arg(1));
       if (isConstant(x)) return truth(choices.args.some(({ hash }) => hash === x.hash));
       return x === arg(0) && choices.hash === arg(1).hash ? undefined : call("in", x, choices);
     },
     expand: ({ arg }) => pointwise([arg(0)], membership(arg(0).formula, arg(1))),
   },
-  connective("and", "Three-valued, as in SQL. With points, the instants at which the other sides hold.", [
-    "x > 1 and y > 10",
-    "[(5s, 6s), (8s, 10s)]",
-  ]),
-  connective("or", "Three-valued, as in SQL. Of points, the instants of either.", [
-    "x > 2 or y > 10",
-    "[(2s, 4s), (5s, 10s)]",
-  ]),
+  connective(
+    "and",
+    "True where both sides are true, and false where either is false, even if the other has no data. Otherwise there is no data. If one side is points, the result is those of its instants at which the other side is true.",
+    ["x > 1 and y > 10", "[(5s, 6s), (8s, 10s)]"],
+  ),
+  connective(
+    "or",
+    "True where either side is true, even if the other has no data, and false where both are false. Otherwise there is no data. If both sides are points, the result has the instants of both.",
+    ["x > 2 or y > 10", "[(2s, 4s), (5s, 10s)]"],
+  ),
   {
     name: "not",
-    summary: "True where the condition is false; no data where it has none.",
+    summary:
+      "True where the condition is false, and false where it is true. Where it has no data, neither has the result.",
     example: ["not x > 2", "[(0s, 2s), (4s, 6s)]"],
     parameters: [parameter("c", TYPE.boolean, TYPE.condition, TYPE.intervals)],
     rewrite: ({ arg }) => (isConstant(arg(0)) ? truth(!arg(0).constant) : undefined),
-    expand: applying("not"),
+    expand: applyPointwise("not"),
   },
 ];

@@ -3,25 +3,25 @@ import { apply, known, type Operator, orElse, sqlCall, when } from "../ir/formul
 import type { Term } from "../ir/term.js";
 import { SPAN } from "../ir/track.js";
 import { hasType, TYPE } from "../ir/value-type.js";
-import { type Builtin, EVENTS, fixed, NUMERIC, type Parameter, parameter, repeated } from "./builtin.js";
+import { type Builtin, constantParameter, EVENTS, NUMERIC, type Parameter, parameter, repeated } from "./builtin.js";
 import { lookupTable } from "./lists.js";
-import { applying, folding } from "./operators.js";
-import { inside, instancesOf, isTimed, overSpan, pointwise, union } from "./views.js";
+import { applyPointwise, foldConstants } from "./operators.js";
+import { coversTime, inside, instancesOf, overSpan, pointwise, union } from "./views.js";
 
 const numeric = (name: string): Parameter => parameter(name, ...NUMERIC);
-const X = [numeric("x")];
 
-function mathematical(
-  name: Operator,
-  parameters: Parameter[],
-  compute: (...values: number[]) => number,
-  summary: string,
-  [expression, first, second]: [expression: string, untilFive: number, afterFive: number],
-): Builtin {
-  const example = [expression, `[(1s, 5s, ${first}), (5s, 10s, ${second})]`] as const;
-  const unordered = name === "least" || name === "greatest";
-  const expand = unordered ? extreme(name, compute) : applying(name);
-  return { name, summary, example, parameters, unordered, rewrite: folding(compute), expand };
+interface NumberFunction extends Pick<Builtin, "summary" | "example"> {
+  /** Also the operator of a formula that the compiler turns into SQL. */
+  readonly name: Operator;
+  /** Default: one number, `x`. */
+  readonly parameters?: readonly Parameter[];
+  /** Gives the result when compiling, if all arguments are constants. */
+  readonly compute: (...values: number[]) => number;
+}
+
+/** A function from numbers to a number that is one operator of a formula. */
+function numberFunction({ compute, parameters = [numeric("x")], ...described }: NumberFunction): Builtin {
+  return { ...described, parameters, rewrite: foldConstants(compute), expand: applyPointwise(described.name) };
 }
 
 const roundHalfAway = (x: number): number => Math.sign(x) * Math.round(Math.abs(x));
@@ -30,90 +30,166 @@ const modulo = (a: number, b: number): number => (a % b !== 0 && a % b < 0 !== b
 const branch = (name: string): Parameter =>
   parameter(name, TYPE.number, TYPE.signal, TYPE.boolean, TYPE.condition, TYPE.intervals);
 
-/** The values that `if` or `coalesce` chooses from. */
+/** Checks that the values that `if` or `coalesce` chooses from are all numbers, or all conditions. */
 function alternatives(name: string, values: readonly Term[]): readonly Term[] {
   if (new Set(values.map(({ formula }) => formula.type)).size === 1) return values;
   return fail("wrongType", `\`${name}\` chooses between numbers or between conditions, not both.`);
 }
 
-/** `least` or `greatest`. Of many constants only one can be the result, so the others stay out of the SQL. */
-function extreme(name: "least" | "greatest", pick: (...values: number[]) => number): Builtin["expand"] {
-  return ({ args }) => {
-    const constants = args.flatMap((arg) => (typeof arg.constant === "number" ? [arg.constant] : []));
-    const others = args.filter((arg) => arg.constant === undefined).map(({ formula }) => formula);
-    return pointwise(args, apply(name, ...others, ...(constants.length > 0 ? [pick(...constants)] : [])));
+/** `least` or `greatest`. Of several constants only one can be the result, so the others are left out of the SQL. */
+function extreme({ name, compute, ...described }: Omit<NumberFunction, "parameters">): Builtin {
+  return {
+    ...described,
+    name,
+    parameters: [repeated(numeric("values"))],
+    unordered: true,
+    rewrite: foldConstants(compute),
+    expand: ({ args }) => {
+      const constants = args.flatMap((arg) => (typeof arg.constant === "number" ? [arg.constant] : []));
+      const others = args.filter((arg) => arg.constant === undefined).map(({ formula }) => formula);
+      return pointwise(args, apply(name, ...others, ...(constants.length > 0 ? [compute(...constants)] : [])));
+    },
   };
 }
 
 export const POINTWISE: Builtin[] = [
-  mathematical("abs", X, Math.abs, "The magnitude.", ["abs(y - 12)", 2, 8]),
-  mathematical("sqrt", X, Math.sqrt, "The square root; no data below 0.", ["sqrt(y * 1.2 - 8)", 2, 4]),
-  mathematical("exp", X, Math.exp, "e to the power of x.", ["exp(y / 10 - 1)", 1, Math.E]),
-  mathematical("ln", X, Math.log, "The natural logarithm; no data at 0 and below.", ["ln(y / 10)", 0, Math.LN2]),
-  mathematical("log10", X, Math.log10, "The decimal logarithm.", ["log10(y * 9 - 80)", 1, 2]),
-  mathematical("sin", X, Math.sin, "The sine of radians.", ["sin(y * 0.1570796326795)", 1, 0]),
-  mathematical("cos", X, Math.cos, "The cosine of radians.", ["cos(y * 0.1570796326795)", 0, -1]),
-  mathematical("tan", X, Math.tan, "The tangent of radians.", ["tan((y - 10) * 0.07853981633974)", 0, 1]),
-  mathematical("atan2", [numeric("y"), numeric("x")], Math.atan2, "The angle of the point (x, y), in radians.", [
-    "atan2(y - 10, 10)",
-    0,
-    Math.PI / 4,
-  ]),
-  mathematical("floor", X, Math.floor, "Rounded down.", ["floor(y / 3)", 3, 6]),
-  mathematical("ceil", X, Math.ceil, "Rounded up.", ["ceil(y / 3)", 4, 7]),
-  mathematical("round", X, roundHalfAway, "Rounded, halves away from zero.", ["round((y - 15) / 2)", -3, 3]),
-  mathematical("pow", [numeric("x"), numeric("power")], Math.pow, "x to a power.", ["pow(y, 2)", 100, 400]),
-  mathematical("mod", [numeric("x"), numeric("divisor")], modulo, "The remainder, with the divisor's sign.", [
-    "mod(-y, 3)",
-    2,
-    1,
-  ]),
-  mathematical("least", [repeated(numeric("values"))], Math.min, "The smallest; needs every operand.", [
-    "least(y, 15)",
-    10,
-    15,
-  ]),
-  mathematical("greatest", [repeated(numeric("values"))], Math.max, "The largest; needs every operand.", [
-    "greatest(y, 15)",
-    15,
-    20,
-  ]),
+  numberFunction({
+    name: "abs",
+    summary: "The absolute value: x without its sign.",
+    example: ["abs(y - 12)", "[(1s, 5s, 2), (5s, 10s, 8)]"],
+    compute: Math.abs,
+  }),
+  numberFunction({
+    name: "sqrt",
+    summary: "The square root. There is no data where x is below 0.",
+    example: ["sqrt(y * 1.2 - 8)", "[(1s, 5s, 2), (5s, 10s, 4)]"],
+    compute: Math.sqrt,
+  }),
+  numberFunction({
+    name: "exp",
+    summary: "e to the power of x.",
+    example: ["exp(y / 10 - 1)", `[(1s, 5s, 1), (5s, 10s, ${Math.E})]`],
+    compute: Math.exp,
+  }),
+  numberFunction({
+    name: "ln",
+    summary: "The natural logarithm. There is no data where x is 0 or below.",
+    example: ["ln(y / 10)", `[(1s, 5s, 0), (5s, 10s, ${Math.LN2})]`],
+    compute: Math.log,
+  }),
+  numberFunction({
+    name: "log10",
+    summary: "The logarithm to base 10. There is no data where x is 0 or below.",
+    example: ["log10(y * 9 - 80)", "[(1s, 5s, 1), (5s, 10s, 2)]"],
+    compute: Math.log10,
+  }),
+  numberFunction({
+    name: "sin",
+    summary: "The sine of an angle in radians.",
+    example: ["sin(y * 0.1570796326795)", "[(1s, 5s, 1), (5s, 10s, 0)]"],
+    compute: Math.sin,
+  }),
+  numberFunction({
+    name: "cos",
+    summary: "The cosine of an angle in radians.",
+    example: ["cos(y * 0.1570796326795)", "[(1s, 5s, 0), (5s, 10s, -1)]"],
+    compute: Math.cos,
+  }),
+  numberFunction({
+    name: "tan",
+    summary: "The tangent of an angle in radians.",
+    example: ["tan((y - 10) * 0.07853981633974)", "[(1s, 5s, 0), (5s, 10s, 1)]"],
+    compute: Math.tan,
+  }),
+  numberFunction({
+    name: "atan2",
+    summary: "The angle from the x axis to the point (x, y), in radians.",
+    example: ["atan2(y - 10, 10)", `[(1s, 5s, 0), (5s, 10s, ${Math.PI / 4})]`],
+    parameters: [numeric("y"), numeric("x")],
+    compute: Math.atan2,
+  }),
+  numberFunction({
+    name: "floor",
+    summary: "x rounded down to a whole number.",
+    example: ["floor(y / 3)", "[(1s, 5s, 3), (5s, 10s, 6)]"],
+    compute: Math.floor,
+  }),
+  numberFunction({
+    name: "ceil",
+    summary: "x rounded up to a whole number.",
+    example: ["ceil(y / 3)", "[(1s, 5s, 4), (5s, 10s, 7)]"],
+    compute: Math.ceil,
+  }),
+  numberFunction({
+    name: "round",
+    summary: "x rounded to the nearest whole number. A half is rounded away from zero.",
+    example: ["round((y - 15) / 2)", "[(1s, 5s, -3), (5s, 10s, 3)]"],
+    compute: roundHalfAway,
+  }),
+  numberFunction({
+    name: "pow",
+    summary: "x raised to a power.",
+    example: ["pow(y, 2)", "[(1s, 5s, 100), (5s, 10s, 400)]"],
+    parameters: [numeric("x"), numeric("power")],
+    compute: Math.pow,
+  }),
+  numberFunction({
+    name: "mod",
+    summary: "The remainder of x divided by `divisor`. It has the sign of the divisor.",
+    example: ["mod(-y, 3)", "[(1s, 5s, 2), (5s, 10s, 1)]"],
+    parameters: [numeric("x"), numeric("divisor")],
+    compute: modulo,
+  }),
+  extreme({
+    name: "least",
+    summary: "The smallest of the values at each moment. There is no data where any of them has none.",
+    example: ["least(y, 15)", "[(1s, 5s, 10), (5s, 10s, 15)]"],
+    compute: Math.min,
+  }),
+  extreme({
+    name: "greatest",
+    summary: "The largest of the values at each moment. There is no data where any of them has none.",
+    example: ["greatest(y, 15)", "[(1s, 5s, 15), (5s, 10s, 20)]"],
+    compute: Math.max,
+  }),
   {
     name: "if",
-    summary: "`a` where the condition is true, `b` where it is false. It needs the condition and the chosen branch.",
+    summary:
+      "`a` where the condition is true, and `b` where it is false. There is no data where the condition or the chosen value has none.",
     example: ["if(x > 2, y, 0)", "[(0s, 2s, 0), (2s, 4s, 10), (4s, 6s, 0), (8s, 10s, 20)]"],
     parameters: [parameter("c", TYPE.boolean, TYPE.condition, TYPE.intervals), branch("a"), branch("b")],
     rewrite: ({ arg }) => (arg(0).constant === undefined ? undefined : arg(arg(0).constant ? 1 : 2)),
     expand: ({ args, arg }) => {
-      const needsSpan = !isTimed(arg(0)) && args.some(isTimed);
+      const needsSpan = !coversTime(arg(0)) && args.some(coversTime);
       const branches = alternatives("if", args.slice(1)).map((term) => (needsSpan ? overSpan(term) : term.formula));
       return pointwise(args, apply("if", arg(0).formula, ...branches));
     },
   },
   {
     name: "coalesce",
-    summary: "The first operand that has data. A constant fills gaps within the container's span.",
+    summary:
+      "At each moment, the first of the values that has data. A constant fills the gaps between the start and the end of the recording.",
     example: ["coalesce(y, 0)", "[(0s, 1s, 0), (1s, 5s, 10), (5s, 10s, 20)]"],
     parameters: [repeated(branch("values"))],
     rewrite: ({ arg }) => (arg(0).constant === undefined ? undefined : arg(0)),
     expand: ({ args }) => {
-      const needsSpan = args.some(isTimed);
+      const needsSpan = args.some(coversTime);
       const values = alternatives("coalesce", args).map((term) => (needsSpan ? overSpan(term) : term.formula));
       return pointwise(args, apply("coalesce", ...values));
     },
   },
   {
     name: "has_data",
-    summary: "True where x has data, and false in the rest of the container's span.",
+    summary: "True where x has data, and false in the rest of the recording.",
     example: ["has_data(x)", "[(0s, 6s, true), (6s, 8s, false), (8s, 10s, true)]"],
     parameters: [parameter("x", TYPE.signal, TYPE.condition)],
     expand: ({ args, arg }) => pointwise(args, orElse(known(arg(0).formula), apply("not", inside(SPAN)))),
   },
   {
     name: "bit",
-    summary: "True where bit n of x is set, counting from 0.",
+    summary: "True where bit `n` of x is 1. The lowest bit is number 0.",
     example: ["bit(x, 1)", "[(2s, 6s)]"],
-    parameters: [numeric("x"), fixed("n", TYPE.number)],
+    parameters: [numeric("x"), constantParameter("n", TYPE.number)],
     expand: ({ arg }) => {
       const n = Number(arg(1).constant);
       if (!Number.isInteger(n) || n < 0 || n > 52) fail("invalidValue", "A number holds the bits 0 to 52.");
@@ -123,16 +199,18 @@ export const POINTWISE: Builtin[] = [
   },
   {
     name: "lookup",
-    summary: "Linear interpolation in a table, clamped at its ends.",
+    summary:
+      "Looks x up in a table of inputs `xs` and results `ys`, and interpolates linearly between them. Outside the table, the result is that of its nearer end.",
     example: ["lookup(y, [0, 16], [0, 8])", "[(1s, 5s, 5), (5s, 10s, 8)]"],
-    parameters: [numeric("x"), fixed("xs", TYPE.list), fixed("ys", TYPE.list)],
+    parameters: [numeric("x"), constantParameter("xs", TYPE.list), constantParameter("ys", TYPE.list)],
     expand: ({ arg }) => pointwise([arg(0)], apply("lookup", arg(0).formula, ...lookupTable(arg(1), arg(2)))),
   },
   {
     name: "sql",
-    summary: "A function of the engine, such as `catalog.schema.fn`, applied pointwise. It must be deterministic.",
+    summary:
+      "Calls a SQL function of the database, such as `catalog.schema.fn`, on the values at each moment. The function must always give the same result for the same arguments.",
     example: ['sql("cbrt", y * 0.7 - 6)', "[(1s, 5s, 1), (5s, 10s, 2)]"],
-    parameters: [fixed("function", TYPE.text), repeated(numeric("arguments"))],
+    parameters: [constantParameter("function", TYPE.text), repeated(numeric("arguments"))],
     expand: ({ args: [name, ...operands] }) => {
       const text = String(name?.constant);
       if (!/^[\w-]+(\.[\w-]+){0,2}$/.test(text)) fail("invalidValue", `\`${text}\` is not the name of a SQL function.`);
@@ -143,7 +221,7 @@ export const POINTWISE: Builtin[] = [
   {
     name: "where",
     summary:
-      "x clipped to a condition or intervals; or its value at each of some points, as a point signal. A per-container condition keeps all of x or none.",
+      "Keeps x only where `c` is true, or within the intervals `c`. If `c` is points, the result is a point signal with the value of x at each of them. If `c` is one true or false for the whole recording, all of x is kept or none of it.",
     example: ["where(x, y > 10)", "[(5s, 6s, 2), (8s, 10s, 5)]"],
     parameters: [
       parameter("x", TYPE.signal, TYPE.condition, TYPE.pointSignal, TYPE.textPointSignal),

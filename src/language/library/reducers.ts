@@ -4,13 +4,13 @@ import { apply, asNumber, constant, type Formula, input, known, orElse, when } f
 import { constantTerm, type Term } from "../ir/term.js";
 import { END_OF_TIME, reduce, reshape, SPAN, type Statistic, type Track } from "../ir/track.js";
 import { hasType, TYPE } from "../ir/value-type.js";
-import { type Builtin, type Call, EVENTS, fixed, optional, type Parameter, parameter } from "./builtin.js";
+import { type Builtin, type Call, constantParameter, EVENTS, optional, type Parameter, parameter } from "./builtin.js";
 import { DIFFERENCE } from "./series.js";
-import { AT_START, during, END, instancesOf, isPointSignal, LENGTH, START, samplesOf } from "./views.js";
+import { AT_START, END, instancesOf, isPointSignal, LENGTH, START, samplesOf, trueDuring } from "./views.js";
 
 const values = parameter("x", TYPE.signal, TYPE.pointSignal);
 
-const of = (formula: Formula, over: Track, statistic: Statistic, share?: number): Formula =>
+const reduced = (formula: Formula, over: Track, statistic: Statistic, share?: number): Formula =>
   input(reduce(formula, over, statistic, share));
 
 const orZero = (formula: Formula): Formula => orElse(formula, 0);
@@ -26,41 +26,43 @@ function reducer(
   return { name, summary, example, parameters, isReducer: true, expand };
 }
 
-function plain(name: string, statistic: Statistic, summary: string, result: string): Builtin {
-  return reducer(name, summary, [`${name}(x)`, result], ({ arg, over }) => of(arg(0).formula, over, statistic));
+function statisticReducer(name: string, statistic: Statistic, summary: string, result: string): Builtin {
+  return reducer(name, summary, [`${name}(x)`, result], ({ arg, over }) => reduced(arg(0).formula, over, statistic));
 }
 
-/** Each sample's difference, at the instant of its start. */
+/** Each sample's value minus that of the sample before, at the instant at which it starts. */
 export function incrementsOf(x: Term): Formula {
   return input(reshape(samplesOf(x), { ...AT_START, value: DIFFERENCE }));
 }
 
 function sum({ arg, over }: Call): Formula {
   const samples = samplesOf(arg(0));
-  if (!over.mayOverlap || isPointSignal(arg(0))) return of(samples, over, "sum");
-  // Overlapping instances cut samples at each other's bounds: add those that start inside and the one that is open.
-  const starting = of(input(reshape(samples, AT_START)), over, "sum");
-  const open = of(input(reshape(samples, { start: apply("later", START, 1n) })), over, "opening");
+  if (!over.mayOverlap || isPointSignal(arg(0))) return reduced(samples, over, "sum");
+  // Instances that overlap cut the samples at each other's bounds, so one sample would count several times.
+  // Add the samples that start inside the instance, and the one that is under way when it starts.
+  const starting = reduced(input(reshape(samples, AT_START)), over, "sum");
+  const open = reduced(input(reshape(samples, { start: apply("later", START, 1n) })), over, "opening");
   return apply("coalesce", apply("add", starting, open), starting, open);
 }
 
 function count({ arg, over }: Call): Formula {
   const x = arg(0);
-  if (isPointSignal(x) || x.type.shape === "points") return orZero(of(when(known(x.formula), 1), over, "count"));
+  if (isPointSignal(x) || x.type.shape === "points") return orZero(reduced(when(known(x.formula), 1), over, "count"));
   const rows = hasType(x, TYPE.signal) ? samplesOf(x) : input(instancesOf(x));
   const rowsMayOverlap = !hasType(x, TYPE.signal) && instancesOf(x).mayOverlap;
-  if (!over.mayOverlap && !rowsMayOverlap) return orZero(of(rows, over, "count"));
-  // Those that start inside, plus those that had started and not yet ended when the instance began.
+  if (!over.mayOverlap && !rowsMayOverlap) return orZero(reduced(rows, over, "count"));
+  // Count the rows that start inside the instance, and those that are under way when it starts.
   const instants = (time: Formula): Formula =>
     input(reshape(rows, { start: time, end: apply("later", time, 1n), value: constant(1) }, rowsMayOverlap));
   const tally = { end: orElse(apply("next", START), END_OF_TIME), value: apply("running_sum", 1) };
-  const passed = (time: Formula): Formula => orZero(of(input(reshape(instants(time), tally, false)), over, "opening"));
-  const starting = orZero(of(instants(START), over, "count"));
+  const passed = (time: Formula): Formula =>
+    orZero(reduced(input(reshape(instants(time), tally, false)), over, "opening"));
+  const starting = orZero(reduced(instants(START), over, "count"));
   if (over.kind === "always") return starting;
   return apply("add", starting, apply("subtract", passed(apply("later", START, 1n)), passed(END)));
 }
 
-/** Ticks per unit of a `duration(…)` call, as a fraction. */
+/** The fraction by which ticks are multiplied to give the unit of a `duration(…)` call. */
 export function unitScale({ options }: Pick<Call, "options">, ticksPerSecond: number): [times: number, over: number] {
   const unit = Number(NANOS_PER_UNIT[(options.get("unit")?.constant ?? "s") as DurationUnit]);
   const tick = 1e9 / ticksPerSecond;
@@ -70,8 +72,10 @@ export function unitScale({ options }: Pick<Call, "options">, ticksPerSecond: nu
 function duration(call: Call): Formula {
   const { options, over } = call;
   const c = options.get("c");
-  const length = over.kind === "always" ? orZero(of(input(SPAN), over, "ticks")) : asNumber(LENGTH);
-  const ticks = c ? orZero(of(hasType(c, TYPE.signal) ? c.formula : when(during(c), 1), over, "ticks")) : length;
+  const length = over.kind === "always" ? orZero(reduced(input(SPAN), over, "ticks")) : asNumber(LENGTH);
+  const ticks = c
+    ? orZero(reduced(hasType(c, TYPE.signal) ? c.formula : when(trueDuring(c), 1), over, "ticks"))
+    : length;
   const [times, divisor] = unitScale(call, call.ticksPerSecond);
   return times === 1 ? apply("divide", ticks, divisor) : apply("multiply", ticks, times);
 }
@@ -81,50 +85,80 @@ function percentile({ arg, over }: Call): Formula {
   if (share < 0 || share > 100 || Number(share.toFixed(9)) !== share) {
     fail("invalidValue", "A percentile lies between 0% and 100%, with at most 9 decimals.");
   }
-  return of(arg(0).formula, over, "percentile", share);
+  return reduced(arg(0).formula, over, "percentile", share);
 }
 
 export const REDUCERS: Builtin[] = [
-  plain("min", "min", "The lowest value.", "1"),
-  plain("max", "max", "The highest value.", "5"),
-  plain("mean", "mean", "The mean, weighted by time with data.", "2.75"),
-  plain("std", "std", "The population standard deviation, weighted by time with data.", "1.479019945775"),
+  statisticReducer("min", "min", "The lowest value.", "1"),
+  statisticReducer("max", "max", "The highest value.", "5"),
+  statisticReducer(
+    "mean",
+    "mean",
+    "The mean. Each value counts for as long as it lasts, and gaps do not count.",
+    "2.75",
+  ),
+  statisticReducer(
+    "std",
+    "std",
+    "The population standard deviation. Each value counts for as long as it lasts, and gaps do not count.",
+    "1.479019945775",
+  ),
   reducer(
     "percentile",
-    "The lowest value at which the cumulated time reaches that share, compared exactly.",
+    "The lowest value that x is at or below for at least this share of its time with data. It is exact, and never interpolated.",
     ["percentile(x, 75%)", "3"],
     percentile,
-    [values, fixed("share", TYPE.percentage)],
+    [values, constantParameter("share", TYPE.percentage)],
   ),
   {
-    ...plain("median", "percentile", "`percentile(x, 50%)`.", "2"),
+    ...statisticReducer("median", "percentile", "The same as `percentile(x, 50%)`.", "2"),
     rewrite: ({ arg, call }) => call("percentile", arg(0), constantTerm("percentage", 50)),
   },
-  plain("first_value", "first", "The earliest value; of several at one instant, the lowest.", "1"),
-  plain("last_value", "last", "The latest value; of several at one instant, the highest.", "5"),
-  reducer("integral", "Σ value × seconds; of a point signal, the sum.", ["integral(x)", "22"], (call) => {
-    const area = of(call.arg(0).formula, call.over, "area");
-    return isPointSignal(call.arg(0)) ? area : apply("divide", area, call.ticksPerSecond);
-  }),
+  statisticReducer(
+    "first_value",
+    "first",
+    "The earliest value. If a point signal has several at that instant, it is the lowest of them.",
+    "1",
+  ),
+  statisticReducer(
+    "last_value",
+    "last",
+    "The latest value. If a point signal has several at that instant, it is the highest of them.",
+    "5",
+  ),
+  reducer(
+    "integral",
+    "The area under the signal: each value times the seconds that it lasts, added up. For a point signal, it is the sum of the values.",
+    ["integral(x)", "22"],
+    (call) => {
+      const area = reduced(call.arg(0).formula, call.over, "area");
+      return isPointSignal(call.arg(0)) ? area : apply("divide", area, call.ticksPerSecond);
+    },
+  ),
   reducer(
     "duration",
-    "The seconds for which a condition is true or a signal has data; without an argument, the instance's length.",
+    "How long a condition is true, or a signal has data. Without `c`, it is the length of the instance or of the recording. The result is in seconds, unless `unit` names another unit, such as `ms`.",
     ["duration(x > 1)", "6"],
     duration,
     [
       optional(parameter("c", TYPE.condition, TYPE.intervals, TYPE.signal)),
-      { ...optional(fixed("unit", TYPE.text)), words: Object.keys(NANOS_PER_UNIT) },
+      { ...optional(constantParameter("unit", TYPE.text)), words: Object.keys(NANOS_PER_UNIT) },
     ],
   ),
   reducer(
     "increase",
-    "Σ `diff`. An increment counts where the instant of the new value lies.",
+    "The net change of x: the sum of `diff(x)`. Each change belongs to the instant at which the new value starts. A change across a gap does not count.",
     ["increase(y)", "10"],
-    ({ arg, over }) => orElse(of(incrementsOf(arg(0)), over, "sum"), when(known(of(arg(0).formula, over, "ticks")), 0)),
+    ({ arg, over }) =>
+      orElse(reduced(incrementsOf(arg(0)), over, "sum"), when(known(reduced(arg(0).formula, over, "ticks")), 0)),
     [parameter("x", TYPE.signal)],
   ),
-  reducer("sum", "The sum over samples or points, unweighted.", ["sum(x)", "11"], sum),
-  reducer("count", "The number of samples, points or instances.", ["count(x > 2)", "2"], count, [
-    parameter("x", ...values.accepts, TYPE.textPointSignal, ...EVENTS),
-  ]),
+  reducer("sum", "The sum of the values of all samples or points, however long each lasts.", ["sum(x)", "11"], sum),
+  reducer(
+    "count",
+    "The number of samples of a signal, of values of a point signal, or of instances or instants of an event.",
+    ["count(x > 2)", "2"],
+    count,
+    [parameter("x", ...values.accepts, TYPE.textPointSignal, ...EVENTS)],
+  ),
 ];

@@ -4,8 +4,8 @@ import { input, known, when } from "../ir/formula.js";
 import { identify, NO_FORMULA, NO_OPTIONS, stringTerm, type Term } from "../ir/term.js";
 import { type Attribute, attribute, channel, grid, type Selector, SPAN } from "../ir/track.js";
 import { HASHED_TYPE_NAMES, hasType, TYPE, valueType } from "../ir/value-type.js";
-import { type Builtin, type Call, duration, fixed, optional, parameter } from "./builtin.js";
-import { intervals, points, timed } from "./views.js";
+import { type Builtin, type Call, constantParameter, duration, optional, parameter } from "./builtin.js";
+import { intervals, points, valueOfTrack } from "./views.js";
 
 function tagsOf({ options }: Call, ...except: string[]): Selector["tags"] {
   const tags = [...options]
@@ -15,55 +15,58 @@ function tagsOf({ options }: Call, ...except: string[]): Selector["tags"] {
   return tags.sort(([a], [b]) => compareText(a, b));
 }
 
-const channelName = optional(fixed("channel_name", TYPE.text));
+const channelName = optional(constantParameter("channel_name", TYPE.text));
 
 export const SOURCES: Builtin[] = [
   {
     name: "channel",
     summary:
-      'The channel whose tags all match: `channel("Engine RPM")`, `channel(channel_name: "Speed", bus: "CAN1")`.',
+      'A recorded channel, as a signal. Select it by its name, as in `channel("Engine RPM")`, or by tags that must all match, as in `channel(channel_name: "Speed", bus: "CAN1")`.',
     example: ['has_data(channel("not recorded"))', "[(0s, 10s, false)]"],
     parameters: [channelName],
     takesTags: true,
-    expand: (call) => timed(TYPE.signal, channel({ kind: "channel", tags: tagsOf(call) })),
+    expand: (call) => valueOfTrack(TYPE.signal, channel({ kind: "channel", tags: tagsOf(call) })),
   },
   {
     name: "alias",
-    summary: "The channel that the mapping table gives for this name, in the mapping's target unit.",
+    summary:
+      "The channel that the channel mapping table lists under this name. Its values are converted to the target unit that the table gives.",
     example: ['coalesce(alias("not mapped"), y)', "[(1s, 5s, 10), (5s, 10s, 20)]"],
-    parameters: [fixed("name", TYPE.text)],
+    parameters: [constantParameter("name", TYPE.text)],
     expand: ({ arg }) =>
-      timed(TYPE.signal, channel({ kind: "alias", tags: [["channel_alias", `${arg(0).constant}`]] })),
+      valueOfTrack(TYPE.signal, channel({ kind: "alias", tags: [["channel_alias", `${arg(0).constant}`]] })),
   },
   {
     name: "point_channel",
-    summary: "A point signal of numbers (the default) or strings, such as fault codes. It is selected like a channel.",
+    summary:
+      "A channel that has values only at single instants, such as fault codes, as a point signal. Select it as you would a `channel`. It holds numbers, or text with `type: string`.",
     example: ['code == "P0300"', "[3s]"],
-    parameters: [channelName, { ...optional(fixed("type", TYPE.text)), words: ["number", "string"] }],
+    parameters: [channelName, { ...optional(constantParameter("type", TYPE.text)), words: ["number", "string"] }],
     takesTags: true,
     expand: (call) => {
       const isText = call.options.get("type")?.constant === "string";
       const track = channel({ kind: isText ? "text points" : "number points", tags: tagsOf(call, "type") });
-      return timed(valueType("point signal", isText ? "text" : "number"), track);
+      return valueOfTrack(valueType("point signal", isText ? "text" : "number"), track);
     },
   },
   {
     name: "points",
-    summary: "All instants of a point signal.",
+    summary: "The instants at which a point signal has a value.",
     example: ["points(code)", "[3s, 9s]"],
     parameters: [parameter("p", TYPE.pointSignal, TYPE.textPointSignal)],
     expand: ({ arg }) => points(when(known(arg(0).formula), 1)),
   },
   {
     name: "container",
-    summary: "The container's span, written without brackets. Aggregating `during` it clips nothing.",
+    summary:
+      "One interval from the start of the recording to its end. Write it without brackets. An aggregation `during` this event uses all of the data.",
     example: ["container", "[(0s, 10s)]"],
     parameters: [],
     expand: () => intervals(SPAN),
   },
   {
     name: "windows",
-    summary: "The container's span, cut from its start into equal lengths; the last is cut short.",
+    summary: "Cuts the recording into intervals of this length, beginning at its start. The last one may be shorter.",
     example: ["windows(4s)", "[(0s, 4s), (4s, 8s), (8s, 10s)]"],
     parameters: [duration("length")],
     expand: ({ arg, ticks }) => intervals(grid(input(SPAN), ticks(arg(0), "positive"))),
@@ -75,6 +78,7 @@ export function attributeTerm(source: Attribute["source"], name: string): Term {
   return { ...identify(source, [stringTerm(name)], NO_OPTIONS), type: TYPE.attribute, formula: NO_FORMULA };
 }
 
+/** Reads a tag or a metric as text, a number or a time. Any other term is returned as it is. */
 export function readAs(term: Term, element: "text" | "number" | "time"): Term {
   if (!hasType(term, TYPE.attribute)) return term;
   const [source, name] = [term.operator as Attribute["source"], String(term.args[0]?.constant)];

@@ -45,11 +45,11 @@ export const isBareName = (name: string): boolean =>
 
 const ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
-/** Text as it must stand between two of `quote`. */
+/** Escapes text so that it can stand between two of `quote`. */
 export function escaped(text: string, quote: '"' | "`"): string {
   const special = new RegExp(`[\\\\\\n\\r\\t${quote}]|\\$(?=\\{)`, "g");
   return text.replace(special, (character) => ESCAPES[character] ?? `\\${character}`);
 }
 
-/** A name as it must be written. */
+/** Writes a name, in backquotes if it needs them. */
 export const spelled = (name: string): string => (isBareName(name) ? name : `\`${escaped(name, "`")}\``);

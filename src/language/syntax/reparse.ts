@@ -3,8 +3,9 @@ import { type ParsedFile, parse } from "./parse.js";
 import type { Declaration } from "./tree.js";
 
 /**
- * What `parse` gives, from an earlier version of the file. It reads only the declarations around the change and around
- * the earlier errors, with a sound one on either side, and copies the rest.
+ * Gives the same as `parse`, but faster, from the tree of an earlier version of the file. It parses only the
+ * declarations around the change and around the earlier errors, with one error-free neighbour on either side, and
+ * copies the rest.
  */
 export function reparse(
   source: SourceFile,
@@ -40,7 +41,7 @@ export function reparse(
   };
 }
 
-/** The stretch of the earlier text outside which both are the same. */
+/** The part of the earlier text that was changed. Before and after it, both texts are the same. */
 function changeIn(earlier: string, text: string): [from: number, to: number] {
   const shorter = Math.min(earlier.length, text.length);
   let [head, tail] = [0, 0];

@@ -21,7 +21,10 @@ function readExpectations(analysis: Analysis, { declaration, scope }: Placed<"te
   return clauses.map((clause, position) => expectationOf(analysis, clause, scope, position));
 }
 
-/** Adds the tests' mistakes and warnings to the analysis. A given signal keeps its type, so the file need not be read anew. */
+/**
+ * Adds the tests' mistakes and warnings to the analysis. A given signal keeps its type, so the file need not be read
+ * anew.
+ */
 export function checkTests(analysis: Analysis): void {
   if (hasErrors(analysis.diagnostics)) return;
   for (const placed of analysis.tests) {
@@ -33,7 +36,7 @@ export function checkTests(analysis: Analysis): void {
   }
 }
 
-/** Each test sees the file anew, with its given signals in place. */
+/** Reads the tests of a file. The file is analysed anew for each, with its `given` signals in place. */
 export function readCases(input: AnalysisInput): { cases: Case[]; diagnostics: Diagnostic[] } {
   const plain = new Analysis(input);
   if (hasErrors(plain.diagnostics)) return { cases: [], diagnostics: plain.diagnostics };

@@ -3,7 +3,9 @@ export type Plain = number | string | boolean | null | Plain[] | { [key: string]
 
 const TOLERANCE = 1e-9;
 
-/** Finite numbers agree within 1e-9, relative or absolute. No result is infinite or NaN, so those agree with nothing. */
+/**
+ * Finite numbers agree within 1e-9, relative or absolute. No result is infinite or NaN, so those agree with nothing.
+ */
 export function agree(a: Plain | undefined, b: Plain | undefined): boolean {
   if (typeof a === "number" && typeof b === "number") {
     const difference = Math.abs(a - b);
@@ -19,7 +21,7 @@ export function agree(a: Plain | undefined, b: Plain | undefined): boolean {
   );
 }
 
-/** As it would be written in a test. */
+/** Prints a result as it would be written in a test. */
 export function show(value: Plain): string {
   if (Array.isArray(value)) return `[${value.map(show).join(", ")}]`;
   if (typeof value === "number") return String(value).replace("Infinity", "inf");

@@ -3,7 +3,7 @@ import type { Span } from "../../base/diagnostics/source.js";
 import { at } from "../../base/support/collections.js";
 import { plainDecimal } from "../../base/support/decimal.js";
 import type { Analysis } from "../analysis/analyse.js";
-import { isFixed } from "../analysis/arguments.js";
+import { isConstantValue } from "../analysis/arguments.js";
 import { sourceText } from "../analysis/context.js";
 import type { Scope } from "../analysis/scope.js";
 import type { ExpectedResults } from "../definitions/definition-kind.js";
@@ -21,10 +21,10 @@ import { readSamples, type Sample, sampleFormOf, type Value } from "./given.js";
 
 export interface Expectation {
   readonly clause: TestClause;
-  /** What must be computed for it. */
+  /** The definitions that must be computed to get the actual result. */
   readonly definitions: readonly Definition[];
   readonly expected: Plain;
-  /** Of the parts of what is written that are compared with nothing. */
+  /** Warnings about expected values that are compared with nothing. */
   readonly warnings: readonly Diagnostic[];
   readonly subject: Subject;
 }
@@ -55,7 +55,7 @@ export function expectationOf(analysis: Analysis, clause: TestClause, scope: Sco
   const { evaluator } = analysis.context;
   const { subject, value } = clause;
   const expected = evaluator.evaluate(value, scope);
-  if (!isFixed(expected)) fail("wrongType", "What is expected must be a constant.", value.span);
+  if (!isConstantValue(expected)) fail("wrongType", "What is expected must be a constant.", value.span);
   const name = subject.kind === "name" ? evaluator.text(subject.name, scope) : undefined;
   const named = name === undefined ? undefined : analysis.testableByName.get(name);
   const test = named && kindOf(named).test;
@@ -102,7 +102,7 @@ function valueExpectation(
     return fail("wrongType", `A test cannot expect ${describeType(type)}.`, clause.subject.span);
   };
   const track = trackOf();
-  // As an event of its own, the track is scheduled like any other.
+  // The track is wrapped in an event of its own, so that the compiler computes it like any other.
   const naming = { name: `expectation ${index + 1}`, span: clause.span };
   const carrier = {
     ...eventOfTerm(context, library.call("container"), naming, {
@@ -118,7 +118,7 @@ function valueExpectation(
     const present = form.value ? ordered.filter(({ value }) => value !== null) : ordered;
     // A double cannot tell late times apart that differ by a tick.
     const time = (ticks: bigint): string => `${plainDecimal(`${ticks}e-${Math.log10(library.ticksPerSecond)}`)}s`;
-    return (isStepFunction ? asSteps(present) : present).map(({ start, end, value }) => {
+    return (isStepFunction ? joinEqualSamples(present) : present).map(({ start, end, value }) => {
       const parts = [
         ...[start, end].slice(0, form.times).map((ticks) => ({ time: time(ticks) })),
         ...(form.value ? [value] : []),
@@ -155,8 +155,8 @@ function checkSteps(samples: readonly Sample[], span: Span): void {
     fail("invalidValue", "Expected samples must not overlap.", span, "A signal has one value at a time.");
 }
 
-/** As a step function: where samples were cut does not count. */
-function asSteps(samples: readonly Sample[]): Sample[] {
+/** Joins touching samples of equal value, so that it does not matter where a signal was cut into samples. */
+function joinEqualSamples(samples: readonly Sample[]): Sample[] {
   const steps: Sample[] = [];
   for (const sample of samples.filter(({ start, end }) => end > start)) {
     const last = steps.at(-1);

@@ -7,7 +7,7 @@ import type { Placed, ValueEntry } from "../analysis/scope.js";
 import { identify, NO_OPTIONS, stringTerm, type Term } from "../ir/term.js";
 import { channel, type Selector } from "../ir/track.js";
 import { describeType, typeName, type ValueType } from "../ir/value-type.js";
-import { timed } from "../library/views.js";
+import { valueOfTrack } from "../library/views.js";
 
 export type Value = number | string | boolean | null;
 
@@ -33,7 +33,7 @@ export interface SampleForm {
 const identityOf = ({ name, scope }: ValueEntry): string => `${scope.module.source.path} ${name}`;
 export const isPoints = (type: ValueType): boolean => type.shape === "point signal";
 
-/** A list of `(start, end, value)`, `(instant, value)`, `(start, end)` or bare instants, as `form` says. */
+/** Reads a list of `(start, end, value)`, `(instant, value)`, `(start, end)` or bare instants, as `form` says. */
 export function readSamples(list: Term, form: SampleForm, ticksPerSecond: number, span: Span): Sample[] {
   const names = [...(form.times === 2 ? ["start", "end"] : ["instant"]), ...(form.value ? [typeName(form.value)] : [])];
   const refuse = (): never =>
@@ -99,6 +99,6 @@ export function replacing(givens: readonly Given[]): Override {
     const pointsKind = given.type.element === "text" ? "text points" : "number points";
     const kind: Selector["kind"] = isPoints(given.type) ? pointsKind : "channel";
     const track = channel({ kind, tags: [["given", given.identity]] });
-    return { ...identify("given", [stringTerm(given.identity)], NO_OPTIONS), ...timed(given.type, track) };
+    return { ...identify("given", [stringTerm(given.identity)], NO_OPTIONS), ...valueOfTrack(given.type, track) };
   };
 }

@@ -39,7 +39,9 @@ export class Reader {
     return this.context.properties(this.scope, this.entriesOf(expression, subject), known);
   }
 
-  /** A bare word is a column, unless it is a loop variable or a param that holds a list: `region = :region` is common. */
+  /**
+   * A bare word is a column, unless it is a loop variable or a param that holds a list: `region = :region` is common.
+   */
   column(expression: Expression): ColumnName {
     const [only, ...others] = this.columns(expression);
     return only && others.length === 0 ? only : fail("wrongType", "Here stands one column.", expression.span);

@@ -100,7 +100,7 @@ function readTimeZone(properties: Properties): string {
     if (zone === "UTC" || zone.includes("/"))
       return new Intl.DateTimeFormat("en", { timeZone: zone }).resolvedOptions().timeZone;
   } catch {
-    // Told below.
+    // The error is reported below.
   }
   const fix = 'Write a name such as "Europe/Berlin".';
   return fail("invalidValue", `There is no time zone ${zone}.`, properties.spanOf("time_zone"), fix);

@@ -9,7 +9,10 @@ import type { Reader } from "./reader.js";
 
 const COMMENT = /--[^\n]*|\/\*(?!\+)[\s\S]*?\*\//.source;
 const QUOTED_NAME = /"[^"]*"|`[^`]*`|\$\$[\s\S]*?\$\$/.source;
-/** Not a cast (`a::text`), a path (`v:field`) or a slice (`a[1:n]`, `a[:n]`), but in a list (`[:n]`, `ARRAY[:n]`). */
+/**
+ * Finds `:name`, also in a list (`[:n]`, `ARRAY[:n]`).
+ * It skips a cast (`a::text`), a path (`v:field`) and a slice (`a[1:n]`, `a[:n]`).
+ */
 const PARAM = /(?<![\p{L}\p{N}_:\])"'`](?:(?<!\b(?:array|ARRAY))\[)?):[\p{L}_][\p{L}\p{N}_]*/u.source;
 
 /**
