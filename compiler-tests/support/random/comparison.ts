@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { definitionKey } from "../../../src/language/ir/report.js";
+import { definitionKey } from "../../../src/language/definitions/kinds.js";
 import { isSameValue } from "../compare.js";
 
 const TOLERANCE = { absolute: 1e-9, relative: 1e-9 };

@@ -1,6 +1,7 @@
 import { unique, uniqueBy } from "../../base/support/collections.js";
+import { sourcesOf } from "../../language/definitions/kinds.js";
 import { inputsOf } from "../../language/ir/formula.js";
-import { type Definition, sourcesOf } from "../../language/ir/report.js";
+import type { Definition } from "../../language/ir/report.js";
 import type { Attribute } from "../../language/ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation } from "../../sql/tree.js";

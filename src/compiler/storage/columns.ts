@@ -1,5 +1,6 @@
 import { at } from "../../base/support/collections.js";
-import { type Definition, definitionKey, definitionsOf } from "../../language/ir/report.js";
+import { definitionKey } from "../../language/definitions/kinds.js";
+import { type Definition, definitionsOf } from "../../language/ir/report.js";
 import * as S from "../../sql/build.js";
 import type { Expr } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";

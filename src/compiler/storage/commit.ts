@@ -1,4 +1,5 @@
-import { type Definition, definitionKey, stepKindOf } from "../../language/ir/report.js";
+import { definitionKey, stepKindOf } from "../../language/definitions/kinds.js";
+import type { Definition } from "../../language/ir/report.js";
 import * as S from "../../sql/build.js";
 import type { Column } from "../../sql/column.js";
 import type { Expr, Query, Statement, Table } from "../../sql/tree.js";

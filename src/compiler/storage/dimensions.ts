@@ -1,6 +1,7 @@
 import { unique } from "../../base/support/collections.js";
+import { sourcesOf } from "../../language/definitions/kinds.js";
 import { idOfName, storedHash } from "../../language/ir/hash.js";
-import { type Definition, type Histogram, type Statistics, sourcesOf } from "../../language/ir/report.js";
+import type { Definition, Histogram, Statistics } from "../../language/ir/report.js";
 import { describeSelector } from "../../language/ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Column } from "../../sql/column.js";

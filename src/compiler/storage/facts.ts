@@ -1,5 +1,6 @@
 import { at, unique } from "../../base/support/collections.js";
-import { type Definition, definitionKey, definitionsOf, type Histogram } from "../../language/ir/report.js";
+import { definitionKey } from "../../language/definitions/kinds.js";
+import { type Definition, definitionsOf, type Histogram } from "../../language/ir/report.js";
 import { ALWAYS, type Track } from "../../language/ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Join, Query, Relation } from "../../sql/tree.js";

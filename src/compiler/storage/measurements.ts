@@ -1,5 +1,6 @@
 import { toDecimal, toFraction } from "../../base/support/decimal.js";
-import { type Check, definitionKey, definitionsOf } from "../../language/ir/report.js";
+import { definitionKey } from "../../language/definitions/kinds.js";
+import { type Check, definitionsOf } from "../../language/ir/report.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Join, Query } from "../../sql/tree.js";
 import { channelCells } from "../signals/compute/read.js";

@@ -1,5 +1,6 @@
 import { groupBy } from "../../base/support/collections.js";
-import { definitionKey, definitionsOf } from "../../language/ir/report.js";
+import { definitionKey } from "../../language/definitions/kinds.js";
+import { definitionsOf } from "../../language/ir/report.js";
 import * as S from "../../sql/build.js";
 import type { Query } from "../../sql/tree.js";
 import { tableOfTrack } from "../signals/compute/read.js";

@@ -1,5 +1,6 @@
 import { NANOS_PER_UNIT } from "../../base/support/time.js";
-import { type Definition, definitionKey, definitionsOf, type Histogram } from "../../language/ir/report.js";
+import { definitionKey } from "../../language/definitions/kinds.js";
+import { type Definition, definitionsOf, type Histogram } from "../../language/ir/report.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Join, Query } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";

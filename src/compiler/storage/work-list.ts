@@ -1,4 +1,4 @@
-import { definitionKey, sourcesOf } from "../../language/ir/report.js";
+import { definitionKey, sourcesOf } from "../../language/definitions/kinds.js";
 import { selectorKey } from "../../language/ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation, Values } from "../../sql/tree.js";

@@ -9,7 +9,8 @@ import { savedSnapshot } from "../../compiler/snapshot/saved-snapshot.js";
 import { assumedSnapshot } from "../../compiler/snapshot/snapshot.js";
 import { Layout } from "../../compiler/storage/layout.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
-import { type Definition, type Step, stepsOf, tracksOf } from "../../language/ir/report.js";
+import { tracksOf } from "../../language/definitions/kinds.js";
+import { type Definition, type Step, stepsOf } from "../../language/ir/report.js";
 import { closureOf } from "../../language/ir/track.js";
 import type { Dialect } from "../../sql/dialects.js";
 

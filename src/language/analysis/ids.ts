@@ -1,6 +1,7 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { remember } from "../../base/support/collections.js";
-import { type Definition, definitionKey } from "../ir/report.js";
+import { definitionKey } from "../definitions/kinds.js";
+import type { Definition } from "../ir/report.js";
 import { declare } from "./modules.js";
 import type { Problems } from "./problems.js";
 

@@ -2,6 +2,7 @@ import { PARAM_PROPERTIES } from "../analysis/params.js";
 import type { PropertyTable } from "../analysis/properties.js";
 import { RECONCILE_PROPERTIES } from "../analysis/reconcile/properties.js";
 import type { Definition } from "../ir/report.js";
+import { closureOf, type Track } from "../ir/track.js";
 import type { Declaration } from "../syntax/tree.js";
 import { inputsOfDeclaration } from "../syntax/walk.js";
 import { CALCULATED_CHANNEL } from "./calculated-channel.js";
@@ -24,6 +25,22 @@ const DEFINITION_KINDS: { readonly [Kind in Definition["kind"]]: DefinitionKind<
 };
 
 export const kindOf = ({ kind }: Pick<Definition, "kind">): DefinitionKind => DEFINITION_KINDS[kind];
+
+/** The tracks that a definition's stored rows are made from. */
+export const tracksOf = (definition: Definition): Track[] => kindOf(definition).tracks(definition);
+
+/** The channels, tags and metrics that a definition reads. */
+export function sourcesOf(definition: Definition): Track[] {
+  return closureOf(tracksOf(definition)).filter(({ kind }) => kind === "channel" || kind === "attribute");
+}
+
+/** Identifies a definition in the state table. */
+export function definitionKey(definition: Pick<Definition, "kind" | "id">): bigint {
+  return kindOf(definition).idFamily * 10_000_000_000n + BigInt(definition.id);
+}
+
+/** What a definition's step id starts with. */
+export const stepKindOf = (kind: Definition["kind"]): string => kindOf({ kind }).stepPrefix;
 
 /** The kind of definition that a keyword and a heading declare. Undefined for `param`, `page` and their like. */
 export function kindWrittenAs(keyword: string, heading: Heading): DefinitionKind | undefined {

@@ -1,8 +1,8 @@
 import type { Span } from "../../base/diagnostics/source.js";
-import { type Formula, inputsOf } from "./formula.js";
+import type { Formula } from "./formula.js";
 import type { Reconciliation } from "./reconciliation.js";
 import type { Term } from "./term.js";
-import { closureOf, type Track, type TrackOf } from "./track.js";
+import type { Track, TrackOf } from "./track.js";
 
 /** Something that the user named, and that the run report lists under an id such as `event:high_rpm`. */
 export interface Step {
@@ -160,46 +160,7 @@ export function formulasOf({ axes, weight }: Histogram): Formula[] {
   return [...axes.map(({ value }) => value), weight.value];
 }
 
-/** The tracks that a definition's facts are made from. */
-export function tracksOf(definition: Definition): Track[] {
-  switch (definition.kind) {
-    case "event":
-      return [definition.instances];
-    case "histogram":
-    case "histogram2d":
-      return inputsOf(...formulasOf(definition));
-    case "stats":
-    case "values":
-      return [
-        definition.over,
-        ...inputsOf(...definition.outputs.flatMap(({ value, text }) => (text ? [value, text] : [value]))),
-      ];
-    case "channel":
-      return [definition.samples, ...inputsOf(...definition.metrics)];
-    case "check":
-      return inputsOf(...definition.metrics);
-  }
-}
-
-/** The channels, tags and metrics that a definition reads. */
-export function sourcesOf(definition: Definition): Track[] {
-  return closureOf(tracksOf(definition)).filter(({ kind }) => kind === "channel" || kind === "attribute");
-}
-
-/** Ids are unique within a family: all aggregations share `visual_id`. The numbers are stored. */
-const FAMILIES = { event: 1n, histogram: 2n, histogram2d: 2n, stats: 2n, values: 2n, channel: 3n, check: 4n };
-
-/** Identifies a definition in the state table. */
-export function definitionKey({ kind, id }: Pick<Definition, "kind" | "id">): bigint {
-  return FAMILIES[kind] * 10_000_000_000n + BigInt(id);
-}
-
 /** The signals, and then the definitions. A persisted signal appears once, as its definition. */
 export function stepsOf({ signals, definitions }: Report): (Signal | Definition)[] {
   return [...new Map([...signals, ...definitions].map((step) => [step.stepId, step])).values()];
-}
-
-/** What a definition's step id starts with. */
-export function stepKindOf(kind: Definition["kind"]): string {
-  return kind === "histogram2d" ? "histogram" : kind === "channel" ? "signal" : kind;
 }

@@ -1,6 +1,7 @@
 import { groupBy, unique, uniqueBy } from "../../base/support/collections.js";
 import { type Entity, FACTS } from "../../compiler/storage/entities.js";
-import { type Definition, type Signal, sourcesOf, stepsOf } from "../../language/ir/report.js";
+import { sourcesOf } from "../../language/definitions/kinds.js";
+import { type Definition, type Signal, stepsOf } from "../../language/ir/report.js";
 import { closureOf, describeSelector, type Track } from "../../language/ir/track.js";
 import type { Artifact, RunReport } from "../../run-report/model.js";
 import type { Observed } from "./observed.js";

@@ -2,7 +2,8 @@ import { groupBy, unique, uniqueBy } from "../../base/support/collections.js";
 import type { Entity } from "../../compiler/storage/entities.js";
 import type { LogEntry } from "../../compiler/storage/run-log.js";
 import type { Row } from "../../engines/engine.js";
-import { type Definition, definitionKey } from "../../language/ir/report.js";
+import { definitionKey } from "../../language/definitions/kinds.js";
+import type { Definition } from "../../language/ir/report.js";
 import { selectorKey, type Track } from "../../language/ir/track.js";
 
 const total = (rows: readonly Row[]): number => rows.reduce((sum, { amount }) => sum + Number(amount), 0);

@@ -6,14 +6,8 @@ import type { PlanUnit } from "../../compiler/plan/plan.js";
 import { choicesFor } from "../../compiler/signals/optimizer/explanation.js";
 import { isSampled } from "../../compiler/signals/optimizer/formula-facts.js";
 import { factsOf } from "../../compiler/storage/entities.js";
-import {
-  type Definition,
-  definitionKey,
-  type Signal,
-  type Step,
-  sourcesOf,
-  stepsOf,
-} from "../../language/ir/report.js";
+import { definitionKey, sourcesOf } from "../../language/definitions/kinds.js";
+import { type Definition, type Signal, type Step, stepsOf } from "../../language/ir/report.js";
 import type { StepReport, StepStatus, UnitReport } from "../../run-report/model.js";
 import type { ReconciliationResult } from "../reconcile/result.js";
 import { briefly } from "../run/failures.js";

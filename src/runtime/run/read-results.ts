@@ -3,13 +3,8 @@ import type { Lowering } from "../../compiler/signals/context.js";
 import { stridesOf, totalsOverContainers } from "../../compiler/storage/totals.js";
 import type { Cell, Row } from "../../engines/engine.js";
 import type { Session } from "../../engines/session.js";
-import {
-  type Definition,
-  definitionKey,
-  definitionsOf,
-  type Histogram,
-  type Statistics,
-} from "../../language/ir/report.js";
+import { definitionKey } from "../../language/definitions/kinds.js";
+import { type Definition, definitionsOf, type Histogram, type Statistics } from "../../language/ir/report.js";
 import type { EventResult, HistogramResult, Results, Spread, StatisticsResult } from "../../run-report/results.js";
 import { shareOutside } from "../../run-report/wording.js";
 

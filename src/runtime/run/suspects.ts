@@ -1,5 +1,6 @@
 import { userCallsOf } from "../../compiler/signals/optimizer/formula-facts.js";
-import { type Definition, formulasOf, type Step, tracksOf } from "../../language/ir/report.js";
+import { tracksOf } from "../../language/definitions/kinds.js";
+import { type Definition, formulasOf, type Step } from "../../language/ir/report.js";
 import { closureOf } from "../../language/ir/track.js";
 
 const isDefinition = (step: Step): step is Definition => "layoutHash" in step;

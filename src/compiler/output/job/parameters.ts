@@ -1,6 +1,7 @@
 import { unique } from "../../../base/support/collections.js";
 import { literalPattern } from "../../../base/support/text.js";
-import { type Definition, definitionKey } from "../../../language/ir/report.js";
+import { definitionKey } from "../../../language/definitions/kinds.js";
+import type { Definition } from "../../../language/ir/report.js";
 import * as S from "../../../sql/build.js";
 import type { Expr } from "../../../sql/tree.js";
 import { findAll } from "../../../sql/walk.js";

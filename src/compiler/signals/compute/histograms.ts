@@ -1,6 +1,7 @@
 import { at } from "../../../base/support/collections.js";
+import { definitionKey } from "../../../language/definitions/kinds.js";
 import type { Formula } from "../../../language/ir/formula.js";
-import { definitionKey, formulasOf, type Histogram } from "../../../language/ir/report.js";
+import { formulasOf, type Histogram } from "../../../language/ir/report.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";

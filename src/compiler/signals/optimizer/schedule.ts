@@ -1,5 +1,6 @@
 import { groupBy, largest, present, remember } from "../../../base/support/collections.js";
-import { type Definition, definitionsOf, type Histogram, type Report, tracksOf } from "../../../language/ir/report.js";
+import { tracksOf } from "../../../language/definitions/kinds.js";
+import { type Definition, definitionsOf, type Histogram, type Report } from "../../../language/ir/report.js";
 import { closureOf, dependenciesOf, type Track } from "../../../language/ir/track.js";
 import { isSampled, userCallsOf } from "./formula-facts.js";
 import { RunsFirst } from "./runs-first.js";
