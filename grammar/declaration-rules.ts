@@ -7,7 +7,10 @@ import { ExpressionRules, payloadOf } from "./expression-rules.js";
 import type { Declaration, DeclarationBody, Entry, Expression, Template, TestClause } from "./syntax-tree.js";
 import * as T from "./tokens.js";
 
-/** Recovery is by declaration: a broken one gives one error, and parsing resumes at the next. */
+/** The word that stands before an aggregation's event. */
+export const EVENT_WORDS = { histogram: "during", stats: "during", values: "at" } as const;
+
+/** Parses a file. A broken declaration gives one error, and parsing goes on at the next one. */
 export class MdaParser extends ExpressionRules {
   private diagnostics: Diagnostic[] = [];
   private consumed = 0;
@@ -68,8 +71,15 @@ export class MdaParser extends ExpressionRules {
       throw new SyntaxProblem(`Expected a declaration, but found ${describeToken(first)}.`, first, fix);
     });
     this.kinds ??= [
-      ...[this.importDeclaration, this.valueDeclaration, this.fnDeclaration, this.forDeclaration],
-      ...[this.containersDeclaration, this.aggregation, this.page, this.reconciliation, this.test],
+      this.importDeclaration,
+      this.valueDeclaration,
+      this.fnDeclaration,
+      this.forDeclaration,
+      this.containersDeclaration,
+      this.aggregation,
+      this.page,
+      this.reconciliation,
+      this.test,
     ].map((rule) => ({ ALT: () => this.SUBRULE(rule) }));
     const body = this.OR<DeclarationBody>(this.kinds);
     if (this.LA(0).tokenType !== T.CloseBrace) this.expectLineEnd("a line end");
@@ -130,7 +140,7 @@ export class MdaParser extends ExpressionRules {
     });
     const event = this.OPTION3(() => {
       const word = this.LA(1);
-      const expected = kind === "values" ? "at" : "during";
+      const expected = EVENT_WORDS[kind];
       if (this.oneOf(["during", "at"], 2) !== expected && !this.RECORDING_PHASE) {
         throw new SyntaxProblem(`Expected \`${expected}\`, but found ${describeToken(word)}.`, word);
       }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { FACTS } from "../../src/compiler/storage/entities.js";
 import { ALL_KINDS, KINDS } from "../../src/compiler/storage/kinds/index.js";
-import { definitionKey } from "../../src/language/ir/report.js";
+import { definitionKey } from "../../src/language/definitions/kinds.js";
 
 // These are the rules for a descriptor that its type cannot express.
 

@@ -1,4 +1,4 @@
-import { definitionKey } from "../../language/ir/report.js";
+import { definitionKey } from "../../language/definitions/kinds.js";
 import * as S from "../../sql/build.js";
 import type { Join, Query } from "../../sql/tree.js";
 import { channelCells } from "../signals/compute/read.js";

@@ -1,4 +1,5 @@
-import { type Definition, definitionKey } from "../../language/ir/report.js";
+import { definitionKey } from "../../language/definitions/kinds.js";
+import type { Definition } from "../../language/ir/report.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";

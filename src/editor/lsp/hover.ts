@@ -8,8 +8,10 @@ import type { Analysis } from "../../language/analysis/analyse.js";
 import { signatureOf } from "../../language/analysis/arguments.js";
 import type { Occurrence } from "../../language/analysis/occurrences.js";
 import type { ValueEntry } from "../../language/analysis/scope.js";
+import { kindOf } from "../../language/definitions/kinds.js";
 import type { Step } from "../../language/ir/report.js";
 import type { Term } from "../../language/ir/term.js";
+import { hasType, TYPE, typeName } from "../../language/ir/value-type.js";
 import { BUILTINS } from "../../language/library/library.js";
 import { spelled } from "../../language/syntax/lexemes.js";
 import { plainText } from "../../language/syntax/tree.js";
@@ -28,7 +30,7 @@ function listing(code: string): string {
   return `${fence}mda\n${code}\n${fence}`;
 }
 
-/** It shows no param's value, since one may be sensitive or made from one that is. */
+/** A hover never shows a param's value, since one may be sensitive or made from one that is. */
 export function hover(view: View, offset: number): Hover | null {
   const answer = (span: Span, paragraphs: readonly string[]): Hover => ({
     range: rangeOf(span),
@@ -47,7 +49,7 @@ export function hover(view: View, offset: number): Hover | null {
   if (!word) return null;
   const { frame, item } = cursorAt(view, word.end);
   const properties = item.length === 0 ? propertiesOf(frame) : {};
-  const meaning = Object.hasOwn(properties, word.text) ? properties[word.text] : undefined;
+  const meaning = Object.hasOwn(properties, word.text) ? properties[word.text]?.description : undefined;
   return meaning ? answer({ source: view.source, start: word.start, end: word.end }, [meaning]) : null;
 }
 
@@ -78,12 +80,12 @@ function describeName(view: View, { target: { name, declaration }, text }: Occur
   const isFamily = count > 1 && (text === undefined || entry?.name !== text);
   const shownName = isFamily || text === undefined ? written : spelled(text);
   const facts = [
-    term && `Type: ${term.type === "boolean" ? "true or false" : term.type}`,
+    term && `Type: ${hasType(term, TYPE.boolean) ? "true or false" : typeName(term.type)}`,
     unit && `Unit: ${literal(unit)}`,
     entry && analysis.sensitive.has(entry) && "Sensitive",
     isFamily && `A loop makes ${plural(count, "definition")} of it; this is about the first`,
     step && `Definition hash: \`${step.hash}\``,
-    step && fusion(analysis, step),
+    step && describePlanUnits(analysis, step),
   ];
   const list = facts.flatMap((fact) => (fact ? `- ${fact}` : [])).join("\n");
   return [listing(`${declaration.kind} ${shownName}`), description, list];
@@ -99,11 +101,14 @@ function unitOfSignal({ inspection }: View, entry: ValueEntry, { formula }: Term
   return unique(units ?? []).join(" or ");
 }
 
-function unitOfResults({ aggregations, sensitive }: Analysis, { name }: Step): string | undefined {
-  return sensitive.size > 0 ? undefined : (aggregations.get(name)?.valuesUnit ?? undefined);
+function unitOfResults({ testableByName, sensitive }: Analysis, { name }: Step): string | null {
+  const definition = testableByName.get(name);
+  // The unit may have been made from a sensitive param.
+  return definition && sensitive.size === 0 ? kindOf(definition).resultUnit(definition) : null;
 }
 
-function fusion(analysis: Analysis, step: Step): string | undefined {
+/** Says which plan units compute a step. */
+function describePlanUnits(analysis: Analysis, step: Step): string | undefined {
   if (step.stepId.startsWith("reconcile:")) return undefined;
   const definitions = definitionsFor(analysis, step);
   if (definitions.length === 0) return "Not computed, since nothing that is stored uses it";

@@ -5,7 +5,8 @@ import { planReport } from "../../compiler/plan/plan-report.js";
 import { savedSnapshot } from "../../compiler/snapshot/saved-snapshot.js";
 import { assumedSnapshot } from "../../compiler/snapshot/snapshot.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
-import { type Definition, type Step, stepsOf, tracksOf } from "../../language/ir/report.js";
+import { tracksOf } from "../../language/definitions/kinds.js";
+import { type Definition, type Step, stepsOf } from "../../language/ir/report.js";
 import { closureOf } from "../../language/ir/track.js";
 import type { Dialect } from "../../sql/dialects.js";
 

@@ -4,7 +4,8 @@ import { placeOf, type Span } from "../../base/diagnostics/source.js";
 import { present, remember } from "../../base/support/collections.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { didYouMean, plural } from "../../base/support/text.js";
-import { type Constant, collection, seal, type Term, type ValueType } from "../ir/term.js";
+import { type Constant, collection, seal, type Term } from "../ir/term.js";
+import { type ConstantElement, TYPE } from "../ir/value-type.js";
 import type { Builtin } from "../library/builtin.js";
 import { BUILTINS, type Library } from "../library/library.js";
 import { attributeTerm } from "../library/sources.js";
@@ -12,7 +13,7 @@ import { type Entry, type Expression, type ExpressionOf, plainText, type Templat
 import { bindArguments, checkArgument, expectType, type Given } from "./arguments.js";
 import { Budget } from "./budget.js";
 import { functionHint, valueHint } from "./hints.js";
-import { AlreadyReported, locating, type Problems } from "./problems.js";
+import { AlreadyReported, type Problems, withPosition } from "./problems.js";
 import { expandRange } from "./ranges.js";
 import { type FunctionEntry, type Module, type Scope, type ValueEntry, withBindings } from "./scope.js";
 
@@ -33,7 +34,7 @@ export interface Application {
   readonly args: readonly Term[];
   readonly result: Term;
   readonly span: Span;
-  /** If it stands in a function's body: the call of that function, or of its caller, outside any function. */
+  /** If it stands in a function's body, the outermost call that led to it. */
   readonly call: { readonly name: string; readonly span: Span } | undefined;
 }
 
@@ -42,16 +43,16 @@ export class Evaluator {
   /** Where each selector, by its track's key, is first written. */
   readonly selectorSpans = new Map<string, Span>();
   readonly attributeSpans = new Map<string, Span>();
-  /** For the lints. Those in loops and functions are here once for each time that they were expanded. */
+  /** Every use of a built-in, for the lints. One in a loop or a function is here once for each expansion. */
   readonly applications: Application[] = [];
-  /** Each name that was read as a reference, and the declarations that it stood for: none, for a variable. */
+  /** Each name that was read as a reference, and the declarations that it stood for. A variable stands for none. */
   readonly resolved = new Map<Template, Set<ValueEntry | FunctionEntry>>();
   readonly budget = new Budget();
   private readonly hints = new Map<string, string | undefined>();
   private outermostCall: Application["call"];
   private isPeeking = false;
   private readonly values = new Map<ValueEntry, Evaluated | undefined>();
-  private readonly underway: (ValueEntry | FunctionEntry)[] = [];
+  private readonly beingEvaluated: (ValueEntry | FunctionEntry)[] = [];
   private readonly dataLists = new Map<Expression, Term>();
   private uses = new Set<ValueEntry>();
 
@@ -62,7 +63,7 @@ export class Evaluator {
   ) {}
 
   evaluate(expression: Expression, scope: Scope): Term {
-    return locating(expression.span, () => {
+    return withPosition(expression.span, () => {
       const term = this.dispatch(expression, scope);
       this.budget.spend(expression.kind === "range" ? term.args.length : 1);
       this.budget.checkDepth(term);
@@ -70,12 +71,12 @@ export class Evaluator {
     });
   }
 
-  /** For tools that look at a finished analysis: what `action` gives, or nothing if it fails. It leaves no trace. */
+  /** Lets an editor or a lint evaluate something without changing the analysis. Gives undefined if `action` fails. */
   peek<T>(action: () => T): T | undefined {
     const wasPeeking = this.isPeeking;
     this.isPeeking = true;
     try {
-      return this.budget.apart(() => this.tracking(action)[0]);
+      return this.budget.separately(() => this.tracking(action)[0]);
     } catch (error) {
       if (error instanceof MdaError || error instanceof AlreadyReported || error instanceof RangeError)
         return undefined;
@@ -90,7 +91,7 @@ export class Evaluator {
     if (!this.isPeeking) this.applications.push({ name, args, result, span, call: this.outermostCall });
   }
 
-  /** A hint compares a name with all others, so a file full of wrong names gets only so many different ones. */
+  /** Finding a hint compares a name with all others, which is slow. So a file gets at most `MOST_HINTS` of them. */
   hint(subject: readonly string[], find: () => string | undefined): string | undefined {
     const key = JSON.stringify(subject);
     return this.hints.size < MOST_HINTS ? remember(this.hints, key, find) : this.hints.get(key);
@@ -99,7 +100,7 @@ export class Evaluator {
   text({ parts }: Template, scope: Scope): string {
     if (parts.length === 1 && typeof parts[0] === "string") return parts[0];
     const fill = (hole: Expression): string => {
-      const wanted = { accepts: ["string", "number", "boolean"], constant: true } as const;
+      const wanted = { accepts: [TYPE.text, TYPE.number, TYPE.boolean], constant: true } as const;
       return String(expectType(this.evaluate(hole, scope), wanted, "What stands in `${…}`", hole.span).constant);
     };
     return parts.map((part) => (typeof part === "string" ? part : fill(part))).join("");
@@ -137,7 +138,8 @@ export class Evaluator {
       const term = this.override(entry, declared);
       return { term: seal(term), uses: term === declared ? uses : new Set() };
     };
-    const attempt = (): Evaluated | undefined => this.within(entry, () => this.problems.attempt(nameSpan, compute));
+    const attempt = (): Evaluated | undefined =>
+      this.detectingCycles(entry, () => this.problems.attempt(nameSpan, compute));
     const evaluated = remember(this.values, entry, attempt);
     if (!evaluated) throw new AlreadyReported();
     return evaluated;
@@ -161,7 +163,7 @@ export class Evaluator {
       case "literal":
         return library.constant(expression.literal.type, expression.literal.value);
       case "string":
-        return library.constant("string", this.text(expression.text, scope));
+        return library.constant("text", this.text(expression.text, scope));
       case "name":
       case "member":
         return this.reference(expression, scope);
@@ -197,7 +199,7 @@ export class Evaluator {
     }
   }
 
-  /** A list of literals is data: it is read once, and its items do not count as expansion, since the file holds them. */
+  /** A list of literals is read only once. Its items are written out in the file, so they do not count as expansion. */
   private list(expression: Expression & { readonly items: readonly Expression[] }, scope: Scope): Term {
     const { items } = expression;
     const known = this.dataLists.get(expression);
@@ -255,14 +257,14 @@ export class Evaluator {
       return attributeTerm(source, name);
     }
     const { type, options } = this.evaluate(target, scope);
-    if (type !== "record")
+    if (type.shape !== "record")
       fail("wrongType", `This has no member \`${name}\`.`, span, `Call a function as \`.${name}()\`.`);
     return (
       options.get(name) ?? fail("unknownName", `The record has no \`${name}\`.`, span, didYouMean(name, options.keys()))
     );
   }
 
-  /** The name that an expression consists of, if no value has it. */
+  /** If the expression is a name that no value or variable has, such as `tag`, gives that name. */
   private freeName(expression: Expression, { bindings, module }: Scope): string | undefined {
     const name = expression.kind === "name" ? plainText(expression.name) : undefined;
     return name === undefined || bindings.has(name) || module.values.has(name) ? undefined : name;
@@ -288,7 +290,7 @@ export class Evaluator {
     const builtin = imported ? undefined : BUILTINS.get(name);
     if (builtin) return this.builtin(builtin, given, span, scope);
     const module = imported ?? scope.module;
-    return locating(written.span, () =>
+    return withPosition(written.span, () =>
       this.unknown({ ...scope, module }, "function", name, () => functionHint(name, { ...scope, module })),
     );
   }
@@ -306,7 +308,7 @@ export class Evaluator {
       const term = checkArgument(
         builtin,
         parameter,
-        word ? this.library.constant("string", word) : this.evaluate(value, scope),
+        word ? this.library.constant("text", word) : this.evaluate(value, scope),
         value.span,
       );
       if (parameter.optional) options.set(parameter.name, term);
@@ -328,7 +330,7 @@ export class Evaluator {
     );
     try {
       const body = (): Term =>
-        this.within(entry, () => this.evaluate(declaration.value, withBindings(scope, bindings)));
+        this.detectingCycles(entry, () => this.evaluate(declaration.value, withBindings(scope, bindings)));
       return this.calledBy(this.outermostCall ?? { name, span }, body);
     } catch (error) {
       if (!(error instanceof MdaError)) throw error;
@@ -350,28 +352,29 @@ export class Evaluator {
     }
   }
 
-  private within<T>(entry: ValueEntry | FunctionEntry, action: () => T): T {
-    const start = this.underway.indexOf(entry);
+  /** Runs `action` as part of evaluating `entry`, and fails if `entry` depends on itself. */
+  private detectingCycles<T>(entry: ValueEntry | FunctionEntry, action: () => T): T {
+    const start = this.beingEvaluated.indexOf(entry);
     if (start >= 0) {
-      const path = [...this.underway.slice(start), entry].map(({ name }) => name).join(" → ");
+      const path = [...this.beingEvaluated.slice(start), entry].map(({ name }) => name).join(" → ");
       const fix = "Define one of them without the other. For the sample before, use `previous(x)`.";
       fail("cycle", `\`${entry.name}\` depends on itself: ${path}.`, undefined, fix);
     }
-    this.underway.push(entry);
+    this.beingEvaluated.push(entry);
     try {
       return action();
     } finally {
-      this.underway.pop();
+      this.beingEvaluated.pop();
     }
   }
 }
 
 /** The value of a literal, a negative number, or a string without holes. */
-function literalOf(expression: Expression): { type: ValueType; value: Constant } | undefined {
+function literalOf(expression: Expression): { type: ConstantElement; value: Constant } | undefined {
   if (expression.kind === "literal") return expression.literal;
   if (expression.kind === "string") {
     const value = plainText(expression.text);
-    return value === undefined ? undefined : { type: "string", value };
+    return value === undefined ? undefined : { type: "text", value };
   }
   if (expression.kind !== "unary" || expression.operator !== "-") return undefined;
   const { operand } = expression;

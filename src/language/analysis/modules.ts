@@ -4,12 +4,21 @@ import { placeOf, SourceFile } from "../../base/diagnostics/source.js";
 import { indexes } from "../../base/support/collections.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { messageOf, plural } from "../../base/support/text.js";
+import { TYPE } from "../ir/value-type.js";
 import { type ParsedFile, parse } from "../syntax/parse.js";
 import { type Declaration, type DeclarationOf, plainText } from "../syntax/tree.js";
 import { expectType } from "./arguments.js";
 import type { Evaluator } from "./evaluator.js";
 import type { Problems } from "./problems.js";
-import { type Entry, type Module, type Placed, type Scope, type ValueEntry, withBindings } from "./scope.js";
+import {
+  declaresValue,
+  type Entry,
+  type Module,
+  type Placed,
+  type Scope,
+  type ValueEntry,
+  withBindings,
+} from "./scope.js";
 
 /** Reads an imported file, or throws. An editor passes its unsaved text through here. */
 export type ReadFile = (path: string) => string;
@@ -43,7 +52,7 @@ export class ModuleLoader {
     }
     this.loading.pop();
 
-    // What a declaration with a bad token would be told besides is only a consequence of that token.
+    // A declaration with a bad token gets no further errors, since they would only follow from that token.
     const faultyLines = new Set(diagnostics.map(({ position }) => position?.line));
     const body = declarations.filter(({ kind }) => kind !== "import");
     this.place(body, { module, bindings: new Map(), page: 1 }, faultyLines);
@@ -79,13 +88,13 @@ export class ModuleLoader {
 
   /** Plain names come first, since loops and computed names may use a `param` declared further down. */
   private place(declarations: readonly Declaration[], scope: Scope, faultyLines: ReadonlySet<unknown>): void {
-    const sound = declarations.map((declaration) => withoutFaults(declaration, faultyLines));
+    const checked = declarations.map((declaration) => withoutFaults(declaration, faultyLines));
     const isPlain = (declaration: Declaration): boolean =>
       "name" in declaration && declaration.name !== undefined && plainText(declaration.name) !== undefined;
-    for (const declaration of sound.filter(isPlain)) {
+    for (const declaration of checked.filter(isPlain)) {
       this.problems.attempt(declaration.span, () => this.register(declaration, scope));
     }
-    for (const declaration of sound) {
+    for (const declaration of checked) {
       this.problems.attempt(declaration.span, () => {
         if (declaration.kind === "import") fail("syntax", "An import stands at the top level of a file.");
         if (declaration.kind === "for" || declaration.kind === "page") {
@@ -113,11 +122,11 @@ export class ModuleLoader {
     const { variable, items } = declaration;
     const { evaluator } = this;
     const [given, namedByAll] = evaluator.tracking(() => evaluator.evaluate(items, scope));
-    const list = expectType(given, { accepts: ["list"] }, "What `for` counts through", items.span);
+    const list = expectType(given, { accepts: [TYPE.list] }, "What `for` counts through", items.span);
     const namedBy = (index: number): readonly ValueEntry[] => {
       const item = items.kind === "list" && namedByAll.size > 0 ? items.items[index] : undefined;
       const named = item && evaluator.peek(() => evaluator.tracking(() => evaluator.evaluate(item, scope))[1]);
-      // A use of an imported event would store it.
+      // Imported events are left out, since using one would cause it to be stored.
       return [...(named ?? namedByAll)].filter(
         (entry) => entry.declaration.kind !== "event" || entry.scope.module === scope.module,
       );
@@ -135,9 +144,7 @@ export class ModuleLoader {
     if (declaration.kind === "broken") module.broken.add(entry.name);
     else if (entry.name === "") fail("invalidValue", "A name cannot be empty.", entry.nameSpan);
     else if (declaration.kind === "fn") declare(module.functions, { declaration, ...entry });
-    else if (["param", "signal", "event"].includes(declaration.kind)) {
-      declare(module.values, { declaration: declaration as DeclarationOf<"param" | "signal" | "event">, ...entry });
-    }
+    else if (declaresValue(declaration)) declare(module.values, { declaration, ...entry });
   }
 }
 

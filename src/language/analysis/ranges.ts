@@ -3,20 +3,25 @@ import { indexes } from "../../base/support/collections.js";
 import { decimalPlaces, scaledToWhole, toDecimal } from "../../base/support/decimal.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { plural } from "../../base/support/text.js";
-import { constantTerm, describeType, type Term } from "../ir/term.js";
+import { constantLike, type Term } from "../ir/term.js";
+import { describeType, hasType, TYPE } from "../ir/value-type.js";
 
 /** Steps in exact decimals, so that each item is the double nearest to its decimal. */
 export function expandRange(from: Term, to: Term, step: Term | undefined): Term[] {
   const { type } = from;
   for (const part of [from, to, step ?? from]) {
-    if (part.type !== type || !["number", "duration", "percentage"].includes(type) || part.constant === undefined) {
+    if (
+      !hasType(part, type) ||
+      !hasType(from, TYPE.number, TYPE.duration, TYPE.percentage) ||
+      part.constant === undefined
+    ) {
       fail("wrongType", `A range is made of constants of one type, but here is ${describeType(part.type)}.`);
     }
     if (!Number.isFinite(Number(part.constant))) {
       fail("invalidValue", "A range must be finite.", undefined, "List the edges: [0, 50, 100, inf].");
     }
   }
-  if (!step && type !== "number") fail("invalidValue", "This range needs a step.", undefined, "Add `by …`.");
+  if (!step && type.element !== "number") fail("invalidValue", "This range needs a step.", undefined, "Add `by …`.");
   const decimals = [from.constant, to.constant, step?.constant ?? 1].map((value) => toDecimal(String(value)));
   const places = Math.max(...decimals.map(decimalPlaces));
   const [first = 0n, last = 0n, stride = 0n] = decimals.map((decimal) => scaledToWhole(decimal, places));
@@ -33,6 +38,6 @@ export function expandRange(from: Term, to: Term, step: Term | undefined): Term[
   if (count > LIMITS.rangeSteps + 1) fail("tooLarge", `A range may take at most ${plural(LIMITS.rangeSteps, "step")}.`);
   return indexes(Number(count)).map((index) => {
     const digits = first + BigInt(index) * stride;
-    return constantTerm(type, type === "duration" ? digits : Number(`${digits}e-${places}`));
+    return constantLike(from, type.element === "duration" ? digits : Number(`${digits}e-${places}`));
   });
 }

@@ -4,7 +4,8 @@ import { type Entity, isInternal } from "../../compiler/storage/entity.js";
 import { KINDS } from "../../compiler/storage/kinds/index.js";
 import type { LogEntry } from "../../compiler/storage/run-log.js";
 import type { Row } from "../../engines/engine.js";
-import { type Definition, definitionKey } from "../../language/ir/report.js";
+import { definitionKey } from "../../language/definitions/kinds.js";
+import type { Definition } from "../../language/ir/report.js";
 import { selectorKey, type Track } from "../../language/ir/track.js";
 import type { StepReport } from "../../run-report/model.js";
 

@@ -4,7 +4,7 @@ import { type Diagnostic, diagnostic, hasErrors, MdaError } from "../../base/dia
 import { type Position, textOf } from "../../base/diagnostics/source.js";
 import { planReport } from "../../compiler/plan/plan-report.js";
 import { Session } from "../../engines/session.js";
-import { sourcesOf } from "../../language/ir/report.js";
+import { sourcesOf } from "../../language/definitions/kinds.js";
 import { analysisInput, type ProjectOptions } from "../../language/project.js";
 import { type Case, readCases } from "../../language/test-blocks/cases.js";
 import { agree, show } from "../../language/test-blocks/compare.js";
