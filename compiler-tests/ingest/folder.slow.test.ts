@@ -2,7 +2,7 @@ import { appendFileSync, cpSync, readdirSync, renameSync, rmSync, writeFileSync 
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { ingest } from "../../src/ingest/ingest.js";
-import { Store } from "../../src/ingest/store.js";
+import { Store } from "../../src/ingest/store/store.js";
 import { mda } from "../support/cli.js";
 import { folderWith, ROOT } from "../support/environment.js";
 import { Workspace } from "../support/reports.js";

@@ -8,16 +8,16 @@ import { hashOf } from "../base/support/file-bytes.js";
 import { messageOf } from "../base/support/text.js";
 import { VERSION } from "../base/version.js";
 import { DIALECTS } from "../sql/dialects.js";
+import { givenStart } from "./csv/start.js";
 import { DATE_ORDERS } from "./delimited/dates.js";
-import { copyToParquet, withScratch } from "./delimited/scratch.js";
-import { duplicate, lostSamples, mixedUnits, replacement } from "./doubts.js";
-import { Identities } from "./identity.js";
 import { findLogs, type LogFile } from "./log-files.js";
-import type { Recording } from "./manifest.js";
 import { type IngestOptions, READING_OPTIONS, type ReadingOptions, TIME_FORMATS } from "./options.js";
-import { type ReadLog, readLog } from "./read-log.js";
-import { givenStart } from "./start.js";
-import { Store } from "./store.js";
+import { copyToParquet, withScratch } from "./scratch.js";
+import { Identities } from "./store/identity.js";
+import type { Recording } from "./store/manifest.js";
+import { type ReadLog, readLog } from "./store/read-log.js";
+import { duplicate, lostSamples, mixedUnits, replacement } from "./store/recording-warnings.js";
+import { Store } from "./store/store.js";
 import { tagger } from "./tags.js";
 
 /** What became of one file. */

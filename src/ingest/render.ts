@@ -1,5 +1,5 @@
 import { plural } from "../base/support/text.js";
-import { listed } from "./channels.js";
+import { listed } from "./csv/channels.js";
 import { formatMoment, MICROS } from "./delimited/dates.js";
 import type { IngestedFile, IngestResult } from "./ingest.js";
 

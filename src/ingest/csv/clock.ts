@@ -1,6 +1,5 @@
-import { type Diagnostic, diagnostic, fail } from "../base/diagnostics/diagnostic.js";
-import { at, present } from "../base/support/collections.js";
-import { checkSeconds } from "./clock-check.js";
+import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
+import { at, present } from "../../base/support/collections.js";
 import {
   DATE_ORDERS,
   type DateOrder,
@@ -10,12 +9,13 @@ import {
   ordersOf,
   parseStamp,
   type Stamp,
-} from "./delimited/dates.js";
-import type { DelimitedFile } from "./delimited/file.js";
+} from "../delimited/dates.js";
+import type { DelimitedFile } from "../delimited/file.js";
+import type { ReadingOptions } from "../options.js";
+import { checkSeconds } from "./clock-check.js";
 import type { Header } from "./header.js";
 import type { NumberColumn } from "./number-column.js";
 import { type Scale, scaleOf } from "./numeric-time.js";
-import type { ReadingOptions } from "./options.js";
 import { chooseOrder, failForOrder, givenStart, type Start, startAround, startInName } from "./start.js";
 import type { Candidate, TimeColumns } from "./time-column.js";
 

@@ -1,9 +1,9 @@
-import { type Diagnostic, diagnostic, fail } from "../base/diagnostics/diagnostic.js";
-import { at } from "../base/support/collections.js";
-import { MICROS } from "./delimited/dates.js";
+import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
+import { at } from "../../base/support/collections.js";
+import { MICROS } from "../delimited/dates.js";
+import type { TimeFormat } from "../options.js";
 import { timeUnitOf } from "./names.js";
 import { NumberColumn } from "./number-column.js";
-import type { TimeFormat } from "./options.js";
 import type { Candidate } from "./time-column.js";
 
 /** What a time column of bare numbers counts. */

@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
-import { fail } from "../base/diagnostics/diagnostic.js";
-import { type DateOrder, isAmbiguous, ordersOf, parseStamp, type Stamp } from "./delimited/dates.js";
-import type { TextRecord } from "./delimited/records.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { type DateOrder, isAmbiguous, ordersOf, parseStamp, type Stamp } from "../delimited/dates.js";
+import type { TextRecord } from "../delimited/records.js";
 
 /** When a log starts, as something other than its time column says. */
 export interface Start {

@@ -1,9 +1,9 @@
-import { fail } from "../base/diagnostics/diagnostic.js";
-import { groupBy, indexes } from "../base/support/collections.js";
-import { parseStamp } from "./delimited/dates.js";
-import type { DelimitedFile } from "./delimited/file.js";
-import { isMissing, isNumber } from "./delimited/numbers.js";
-import { filledCount, isBlank, isFilled, reachOf, type TextRecord } from "./delimited/records.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { groupBy, indexes } from "../../base/support/collections.js";
+import { parseStamp } from "../delimited/dates.js";
+import type { DelimitedFile } from "../delimited/file.js";
+import { isMissing, isNumber } from "../delimited/numbers.js";
+import { filledCount, isBlank, isFilled, reachOf, type TextRecord } from "../delimited/records.js";
 import { isTimeName } from "./names.js";
 import { cleaned, type Label, labelOf, looksLikeUnit, unitIn } from "./units.js";
 

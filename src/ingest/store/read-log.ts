@@ -1,13 +1,13 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { type Diagnostic, fail } from "../base/diagnostics/diagnostic.js";
-import { plural } from "../base/support/text.js";
-import { listed, type Marks } from "./channels.js";
-import { MICROS } from "./delimited/dates.js";
-import { DELIMITERS } from "./delimited/file.js";
-import { type Log, openLog } from "./log.js";
+import { type Diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
+import { plural } from "../../base/support/text.js";
+import { listed, type Marks } from "../csv/channels.js";
+import { type Log, openLog } from "../csv/log.js";
+import { type ReadingSink, RowReader } from "../csv/rows.js";
+import { MICROS } from "../delimited/dates.js";
+import { DELIMITERS } from "../delimited/file.js";
+import type { ReadingOptions } from "../options.js";
 import { NumberTable } from "./number-table.js";
-import type { ReadingOptions } from "./options.js";
-import { type ReadingSink, RowReader } from "./rows.js";
 import { OutOfOrder, Samples } from "./samples.js";
 import { Sorter } from "./sorter.js";
 

@@ -1,4 +1,4 @@
-import type { TimeFormat } from "./options.js";
+import type { TimeFormat } from "../options.js";
 
 // What loggers call the columns that are not channels.
 

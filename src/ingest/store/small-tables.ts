@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { copyToParquet } from "./delimited/scratch.js";
+import { copyToParquet } from "../scratch.js";
 import type { Recording } from "./manifest.js";
 
 type Cell = string | number | null;

@@ -1,11 +1,11 @@
-import { type Diagnostic, diagnostic, fail } from "../base/diagnostics/diagnostic.js";
-import { at } from "../base/support/collections.js";
-import { plural } from "../base/support/text.js";
+import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
+import { at } from "../../base/support/collections.js";
+import { plural } from "../../base/support/text.js";
+import { isMissing } from "../delimited/numbers.js";
+import { isBlank, isFilled, reachOf, type TextRecord } from "../delimited/records.js";
 import { type Channel, Channels, type Marks } from "./channels.js";
 import type { TimeReader } from "./clock.js";
 import { type Columns, columnsOf } from "./columns.js";
-import { isMissing } from "./delimited/numbers.js";
-import { isBlank, isFilled, reachOf, type TextRecord } from "./delimited/records.js";
 import { isFigure, isUnitRow, labelsOf } from "./header.js";
 import type { Log } from "./log.js";
 import type { Label } from "./units.js";

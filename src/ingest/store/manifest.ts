@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { fail } from "../base/diagnostics/diagnostic.js";
-import { readJson } from "../base/support/nesting.js";
-import { messageOf } from "../base/support/text.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { readJson } from "../../base/support/nesting.js";
+import { messageOf } from "../../base/support/text.js";
 
 export const MANIFEST_NAME = "mda.ingest.json";
 /** A stored format. A change to it, or to the tables, needs a new version and a way to read the old. */

@@ -1,5 +1,5 @@
-import { fail } from "../base/diagnostics/diagnostic.js";
-import { MICROS, parseStamp } from "./delimited/dates.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { MICROS, parseStamp } from "../delimited/dates.js";
 import type { Header } from "./header.js";
 import { timeUnitOf } from "./names.js";
 import { microsPer } from "./numeric-time.js";

@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { MdaError } from "../../base/diagnostics/diagnostic.js";
-import { failToWrite, lackOfRoom, writing } from "../../base/support/files.js";
-import { messageOf } from "../../base/support/text.js";
-import { DIALECTS } from "../../sql/dialects.js";
+import { MdaError } from "../base/diagnostics/diagnostic.js";
+import { failToWrite, lackOfRoom, writing } from "../base/support/files.js";
+import { messageOf } from "../base/support/text.js";
+import { DIALECTS } from "../sql/dialects.js";
 
 /** A database of bounded memory, for writing Parquet. What does not fit goes below `folder` until `action` ends. */
 export async function withScratch<T>(

@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CATALOGUE } from "../base/diagnostics/catalogue.js";
-import { fail, MdaError } from "../base/diagnostics/diagnostic.js";
-import { makeOwnFolder, ownFolder, writing } from "../base/support/files.js";
-import { compareText } from "../base/support/text.js";
-import { DuckDbEngine } from "../engines/duckdb.js";
-import { commit, finishCommit, stagingFolder } from "./commit.js";
-import { withScratch } from "./delimited/scratch.js";
+import { CATALOGUE } from "../../base/diagnostics/catalogue.js";
+import { fail, MdaError } from "../../base/diagnostics/diagnostic.js";
+import { makeOwnFolder, ownFolder, writing } from "../../base/support/files.js";
+import { compareText } from "../../base/support/text.js";
+import { DuckDbEngine } from "../../engines/duckdb.js";
+import { commit, finishCommit, stagingFolder } from "../commit.js";
+import { withScratch } from "../scratch.js";
 import { MANIFEST_NAME, manifestText, type Recording, readManifest } from "./manifest.js";
 import { SMALL_TABLES, writeSmallTables } from "./small-tables.js";
 

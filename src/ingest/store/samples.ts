@@ -1,9 +1,9 @@
-import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
-import { plural } from "../base/support/text.js";
-import { type Channel, listed } from "./channels.js";
-import { formatMoment, MICROS } from "./delimited/dates.js";
+import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
+import { plural } from "../../base/support/text.js";
+import { type Channel, listed } from "../csv/channels.js";
+import type { ReadingSink } from "../csv/rows.js";
+import { formatMoment, MICROS } from "../delimited/dates.js";
 import type { NumberTable } from "./number-table.js";
-import type { ReadingSink } from "./rows.js";
 
 /** A silence is long from this length on, if it is also this many times the channel's usual interval. */
 const LONG_SILENCE = { micros: 10 * MICROS.second, intervals: 10 };

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { remember } from "../base/support/collections.js";
-import { realPathOf } from "../base/support/folders.js";
-import { type LogFile, withSlashes } from "./log-files.js";
+import { remember } from "../../base/support/collections.js";
+import { realPathOf } from "../../base/support/folders.js";
+import { type LogFile, withSlashes } from "../log-files.js";
+import { withoutEnding } from "../tags.js";
 import type { Recording } from "./manifest.js";
 import type { Store } from "./store.js";
-import { withoutEnding } from "./tags.js";
 
 /** Decides which recording a file is. It errs towards a new one, as replacing the wrong one would lose it. */
 export class Identities {

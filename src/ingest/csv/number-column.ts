@@ -1,4 +1,4 @@
-import { type DecimalMark, formOf, isMissing, type NumberForm, plainNumber } from "./delimited/numbers.js";
+import { type DecimalMark, formOf, isMissing, type NumberForm, plainNumber } from "../delimited/numbers.js";
 
 export interface Example {
   readonly line: number;

@@ -1,7 +1,7 @@
+import { DelimitedFile } from "../delimited/file.js";
+import type { ReadingOptions } from "../options.js";
 import { type Clock, clockOf } from "./clock.js";
-import { DelimitedFile } from "./delimited/file.js";
 import { type Header, headerOf } from "./header.js";
-import type { ReadingOptions } from "./options.js";
 import { type TimeColumns, timeColumnsOf } from "./time-column.js";
 
 /** A log whose start has been understood. */

@@ -1,8 +1,8 @@
-import { fail } from "../base/diagnostics/diagnostic.js";
-import { didYouMean } from "../base/support/text.js";
-import { parseStamp } from "./delimited/dates.js";
-import { isNumber } from "./delimited/numbers.js";
-import { isFilled } from "./delimited/records.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { didYouMean } from "../../base/support/text.js";
+import { parseStamp } from "../delimited/dates.js";
+import { isNumber } from "../delimited/numbers.js";
+import { isFilled } from "../delimited/records.js";
 import { type Header, isCalled } from "./header.js";
 import { isDateName, isTimeName, timeUnitOf } from "./names.js";
 import type { Label } from "./units.js";

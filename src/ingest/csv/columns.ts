@@ -1,8 +1,8 @@
-import { fail } from "../base/diagnostics/diagnostic.js";
-import { at } from "../base/support/collections.js";
-import { didYouMean } from "../base/support/text.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { at } from "../../base/support/collections.js";
+import { didYouMean } from "../../base/support/text.js";
+import { isFilled } from "../delimited/records.js";
 import type { Channel, Channels } from "./channels.js";
-import { isFilled } from "./delimited/records.js";
 import { type Header, isCalled } from "./header.js";
 import type { Log } from "./log.js";
 import { isChannelName, isDeviceName, isUnitName, isValueName, timeUnitOf } from "./names.js";

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
-import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
-import { groupBy } from "../base/support/collections.js";
-import { hashOf } from "../base/support/file-bytes.js";
-import { listed } from "./channels.js";
+import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
+import { groupBy } from "../../base/support/collections.js";
+import { hashOf } from "../../base/support/file-bytes.js";
+import { listed } from "../csv/channels.js";
+import type { LogFile } from "../log-files.js";
 import type { Identities } from "./identity.js";
-import type { LogFile } from "./log-files.js";
 import type { Recording } from "./manifest.js";
 
 // Warnings that only a comparison of recordings can give.

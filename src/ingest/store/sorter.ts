@@ -1,9 +1,9 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { type Diagnostic, diagnostic, fail } from "../base/diagnostics/diagnostic.js";
-import type { Channel } from "./channels.js";
-import { MICROS } from "./delimited/dates.js";
+import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
+import type { Channel } from "../csv/channels.js";
+import type { ReadingSink } from "../csv/rows.js";
+import { MICROS } from "../delimited/dates.js";
 import { NumberTable } from "./number-table.js";
-import type { ReadingSink } from "./rows.js";
 
 /** A clock that is being corrected steps back by less. A longer step is a new recording, or summer time's end. */
 const LONGEST_CORRECTION = 10 * MICROS.second;

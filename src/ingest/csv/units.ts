@@ -1,4 +1,4 @@
-import { withoutMojibake } from "./delimited/encoding.js";
+import { withoutMojibake } from "../delimited/encoding.js";
 
 export interface Label {
   readonly name: string;

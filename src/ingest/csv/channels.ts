@@ -1,7 +1,7 @@
-import { type Diagnostic, diagnostic, fail } from "../base/diagnostics/diagnostic.js";
-import { remember } from "../base/support/collections.js";
-import { plural } from "../base/support/text.js";
-import { type DecimalMark, markOf } from "./delimited/numbers.js";
+import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
+import { remember } from "../../base/support/collections.js";
+import { plural } from "../../base/support/text.js";
+import { type DecimalMark, markOf } from "../delimited/numbers.js";
 import { NumberColumn } from "./number-column.js";
 import type { Label } from "./units.js";
 
