@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
-import { readLog } from "../../src/ingest/store/read-log.js";
+import { readLog } from "../../src/ingest/read-log.js";
 import { folderWith } from "../support/environment.js";
 
 const instance = await DuckDBInstance.create();

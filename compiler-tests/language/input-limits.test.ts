@@ -76,12 +76,12 @@ describe("a huge line", () => {
     expect(diagnostics[0].message).toMatch(/a\.csv:4: this row has more than 100,000 cells/);
   });
 
-  it("is refused once it passes 64 MiB", () => {
+  it("is refused once it passes 64 MiB", async () => {
     const parser = new RecordParser("a.csv", ",", { line: 1, offset: 0 });
-    parser.parsePiece(Buffer.from("id,v\n1,"));
-    parser.parsePiece(Buffer.alloc(64 * MEBIBYTE - 2, "x"));
+    await parser.parsePiece(Buffer.from("id,v\n1,"));
+    await parser.parsePiece(Buffer.alloc(64 * MEBIBYTE - 2, "x"));
     parser.check();
-    parser.parsePiece(Buffer.from("x"));
+    await parser.parsePiece(Buffer.from("x"));
     expect(() => parser.check()).toThrow("a.csv:2: this row is longer than 64 MiB");
   });
 });

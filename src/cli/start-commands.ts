@@ -3,7 +3,6 @@ import { type Command, Option } from "commander";
 import { printable } from "../base/diagnostics/render.js";
 import { DATE_ORDERS } from "../ingest/delimited/dates.js";
 import { type IngestOptions, TIME_FORMATS } from "../ingest/options.js";
-import { renderIngest, shellWord } from "../ingest/render.js";
 import { addCommand } from "./command.js";
 import { collectPair, formatOption, parseSeconds } from "./options.js";
 import { exitStatusOf, printDiagnostics, printJson, printLines, showProgress } from "./terminal.js";
@@ -44,6 +43,7 @@ export function addStartCommands(program: Command): void {
     .option("--prune", "remove recordings whose files no longer exist")
     .addOption(formatOption("text", "json"))
     .optionsGroup("Where a log is ambiguous:")
+    .option("--encoding <name>", "of files without a byte order mark, such as windows-1250 or shift_jis")
     .option("--time <column>", "the time column")
     .addOption(
       new Option("--time-format <format>", "of times that are bare numbers, or have two parts").choices(TIME_FORMATS),
@@ -59,6 +59,7 @@ export function addStartCommands(program: Command): void {
 
 async function initCommand(folder = "."): Promise<number> {
   const { init } = await import("./init/init.js");
+  const { shellWord } = await import("../ingest/render.js");
   await init(folder);
   printLines([
     `Wrote report.mda, mda.config.json, sample logs and their silver tables to ${folder}. Next:`,
@@ -73,6 +74,7 @@ const INTERRUPTED = 130;
 
 async function ingestCommand(paths: string[], { tag, maxGap, format, ...flags }: IngestFlags): Promise<number> {
   const { ingest } = await import("../ingest/ingest.js");
+  const { renderIngest } = await import("../ingest/render.js");
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
   let shown = "";

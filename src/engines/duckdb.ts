@@ -12,6 +12,27 @@ const openFiles = new Set<string>();
 
 const MISSING = /No files found that match|(Table|Schema) with name .* does not exist/i;
 
+/** DuckDB must never download an extension by itself. */
+const createInstance = (settings: Record<string, string>): Promise<DuckDBInstance> =>
+  DuckDBInstance.create(":memory:", { autoinstall_known_extensions: "false", ...settings });
+
+/** A database in memory, for converting files. One connection can stream a result while the other writes. */
+export interface ScratchDatabase {
+  readonly connections: readonly [DuckDBConnection, DuckDBConnection];
+  close(): void;
+}
+
+export async function openScratchDatabase(spillFolder: string, memoryLimit: string): Promise<ScratchDatabase> {
+  // It has one thread, since each would hold a Parquet row group of its own in memory.
+  const instance = await createInstance({ memory_limit: memoryLimit, temp_directory: spillFolder, threads: "1" });
+  const connections = [await instance.connect(), await instance.connect()] as const;
+  const close = (): void => {
+    for (const connection of connections) connection.closeSync();
+    instance.closeSync();
+  };
+  return { connections, close };
+}
+
 export class DuckDbEngine implements Engine {
   readonly dialect = DIALECTS.duckdb;
   readonly lastQueryId = null;
@@ -24,17 +45,14 @@ export class DuckDbEngine implements Engine {
     private readonly connection: DuckDBConnection,
   ) {}
 
-  /** Without a path, in memory. */
+  /** Without a path, the database is in memory. */
   static async open(path: string | undefined, readOnly = false, memoryLimit?: string): Promise<DuckDbEngine> {
     const busy = (): never =>
       fail("leaseHeld", `Another run or program has ${path} open.`, undefined, "Wait for it, or close it.");
     if (path && openFiles.has(path)) busy();
     if (path) openFiles.add(path);
     const isNew = path !== undefined && !existsSync(path);
-    const instance = await DuckDBInstance.create(":memory:", {
-      autoinstall_known_extensions: "false",
-      ...(memoryLimit && { memory_limit: memoryLimit }),
-    });
+    const instance = await createInstance(memoryLimit ? { memory_limit: memoryLimit } : {});
     const engine = new DuckDbEngine(path ?? ":memory:", instance, await instance.connect());
     try {
       await engine.connection.run("SET TimeZone = 'UTC'");
@@ -55,7 +73,7 @@ export class DuckDbEngine implements Engine {
     }
   }
 
-  /** Under a name of its own: a file named like one of its schemas would make table names ambiguous. */
+  /** Attaches the file under a fixed name. A file named like one of its schemas would make table names ambiguous. */
   private async attach(path: string, readOnly: boolean): Promise<void> {
     const text = (value: string): string => `'${value.replaceAll("'", "''")}'`;
     const folder = mkdirSync(dirname(path), { recursive: true });

@@ -8,14 +8,13 @@ import { hashOf } from "../base/support/file-bytes.js";
 import { messageOf } from "../base/support/text.js";
 import { VERSION } from "../base/version.js";
 import { DIALECTS } from "../sql/dialects.js";
-import { givenStart } from "./csv/start.js";
 import { DATE_ORDERS } from "./delimited/dates.js";
 import { findLogs, type LogFile } from "./log-files.js";
-import { type IngestOptions, READING_OPTIONS, type ReadingOptions, TIME_FORMATS } from "./options.js";
+import { type IngestOptions, parseStart, READING_OPTIONS, type ReadingOptions, TIME_FORMATS } from "./options.js";
+import { type ReadLog, readLog } from "./read-log.js";
 import { copyToParquet, withScratch } from "./scratch.js";
 import { Identities } from "./store/identity.js";
 import type { Recording } from "./store/manifest.js";
-import { type ReadLog, readLog } from "./store/read-log.js";
 import { duplicate, lostSamples, mixedUnits, replacement } from "./store/recording-warnings.js";
 import { Store } from "./store/store.js";
 import { tagger } from "./tags.js";
@@ -41,7 +40,7 @@ export interface IngestedFile {
 export interface IngestResult {
   readonly schema: "mda.ingest_result/1";
   readonly files: readonly IngestedFile[];
-  /** Files in the folders that do not end in .csv or .tsv. */
+  /** Files in the folders whose names do not end like a log's. */
   readonly passed_over: readonly string[];
   /** The ids of the recordings that were removed. */
   readonly removed: readonly string[];
@@ -119,8 +118,9 @@ async function deletedRecordings(
   return store.recordings.filter((each) => identities.isDeleted(each, paths) && !skipped.has(each.content_hash));
 }
 
-function checkOptions({ start, maxGapSeconds, timeFormat, dateOrder, decimal }: IngestOptions): void {
-  if (start !== undefined) givenStart(start);
+function checkOptions({ start, maxGapSeconds, timeFormat, dateOrder, decimal, encoding }: IngestOptions): void {
+  if (encoding !== undefined) checkEncoding(encoding);
+  if (start !== undefined) parseStart(start);
   if (maxGapSeconds !== undefined && !(maxGapSeconds >= 1e-6))
     fail("usage", "--max-gap must be a microsecond or more.");
   const choices: [string | undefined, readonly string[]][] = [
@@ -131,6 +131,15 @@ function checkOptions({ start, maxGapSeconds, timeFormat, dateOrder, decimal }: 
   for (const [value, allowed] of choices)
     if (value !== undefined && !allowed.includes(value))
       fail("usage", `\`${value}\` is none of ${allowed.join(", ")}.`);
+}
+
+function checkEncoding(name: string): void {
+  try {
+    new TextDecoder(name);
+  } catch {
+    const fix = "Write such as utf-8, utf-16le, windows-1252, windows-1250 or shift_jis.";
+    fail("usage", `--encoding: \`${name}\` is not an encoding that mda knows.`, undefined, fix);
+  }
 }
 
 interface Context {
@@ -196,9 +205,8 @@ function writeSamples(
   target: string,
   { store, options, onProgress }: Context,
 ): Promise<ReadLog> {
-  const { size } = statSync(path);
   const write = async (database: DuckDBConnection, second: DuckDBConnection): Promise<ReadLog> => {
-    const read = await readLog(path, options, [database, second], (bytes) => onProgress(Math.min(1, bytes / size)));
+    const read = await readLog(path, options, [database, second], onProgress);
     const columns = "channel_id, CAST(tstart AS BIGINT) AS tstart, CAST(tend AS BIGINT) AS tend, value";
     await copyToParquet(
       database,
@@ -210,9 +218,14 @@ function writeSamples(
   return withScratch(store.workFolder, write, "256MB");
 }
 
-/** The name may hold the date, and another version may read the same text better. */
+/** Covers the file's path, which may hold its date, and mda's version, which may read the same text better. */
 function readingHash(source: string, options: ReadingOptions): string {
-  const parts = Object.keys(READING_OPTIONS).map((name) => options[name as keyof ReadingOptions] || null);
+  // An option that the first release lacked counts only if it is given, so that the hashes it stored still match.
+  const parts = Object.entries(READING_OPTIONS).flatMap(([name, counts]): unknown[] => {
+    const value = options[name as keyof ReadingOptions] || null;
+    if (counts === "always") return [value];
+    return value === null ? [] : [{ [name]: value }];
+  });
   return createHash("sha256")
     .update(JSON.stringify([VERSION, source, parts]))
     .digest("hex")

@@ -2,6 +2,7 @@ import { basename, relative, sep } from "node:path";
 import { fail } from "../base/diagnostics/diagnostic.js";
 import { uniqueBy } from "../base/support/collections.js";
 import { filesBelow, isFolder, realPathOf } from "../base/support/folders.js";
+import { LOG_ENDINGS } from "./formats.js";
 
 export interface LogFile {
   /** As the user would write it. */
@@ -13,7 +14,7 @@ export interface LogFile {
 }
 
 const SKIPPED = /^(\.|~\$|__MACOSX$|node_modules$|mda-out$)/;
-const LOG_NAME = /\.(csv|tsv)$/i;
+const isLogName = (path: string): boolean => LOG_ENDINGS.some((ending) => path.toLowerCase().endsWith(ending));
 
 export const withSlashes = (path: string): string => path.split(sep).join("/");
 
@@ -25,15 +26,18 @@ export function findLogs(paths: readonly string[], out: string): { logs: LogFile
   const logs = paths.flatMap((given) => {
     if (!isFolder(given)) return [{ path: given, name: basename(given) }];
     const all = filesBelow(given, SKIPPED, visited);
-    others.push(...all.filter((path) => !LOG_NAME.test(path)));
-    return all
-      .filter((path) => LOG_NAME.test(path))
-      .map((path) => ({ path, name: withSlashes(relative(given, path)) }));
+    others.push(...all.filter((path) => !isLogName(path)));
+    return all.filter((path) => isLogName(path)).map((path) => ({ path, name: withSlashes(relative(given, path)) }));
   });
   if (logs.length === 0) {
     const fix =
       others.length > 0 ? `Files with other endings are read if you name them, such as ${others[0]}.` : undefined;
-    fail("usage", `There is no .csv or .tsv file in ${paths.join(", ")}, so nothing is changed.`, undefined, fix);
+    fail(
+      "usage",
+      `There is no ${LOG_ENDINGS.join(" or ")} file in ${paths.join(", ")}, so nothing is changed.`,
+      undefined,
+      fix,
+    );
   }
   // macOS stores accents apart from their letters.
   const found = logs.map(({ path, name }) => ({ path, name: name.normalize("NFC"), realPath: realPathOf(path) }));

@@ -1,10 +1,13 @@
-import type { DateOrder } from "./delimited/dates.js";
+import { fail } from "../base/diagnostics/diagnostic.js";
+import { type DateOrder, parseStamp, type Stamp } from "./delimited/dates.js";
 
 export const TIME_FORMATS = ["s", "ms", "us", "ns", "min", "h", "excel", "hh:mm", "mm:ss", "hhmmss"] as const;
 export type TimeFormat = (typeof TIME_FORMATS)[number];
 
 /** How logs are read, where they do not say so themselves. */
 export interface ReadingOptions {
+  /** The encoding of text files that have no byte order mark, such as `windows-1250` or `shift_jis`. */
+  readonly encoding?: string;
   /** The name of the time column. */
   readonly time?: string;
   /** What a time means that is a bare number, or has only two parts. */
@@ -26,19 +29,23 @@ export interface ReadingOptions {
   readonly skipBadRows?: boolean;
 }
 
-/** As a record, so that the compiler notices a missing one: a change of any must have the logs read again. */
-export const READING_OPTIONS: Readonly<Record<keyof ReadingOptions, true>> = {
-  time: true,
-  timeFormat: true,
-  dateOrder: true,
-  start: true,
-  decimal: true,
-  channelColumn: true,
-  valueColumn: true,
-  maxGapSeconds: true,
-  sort: true,
-  skipBadRows: true,
-};
+/**
+ * The options that decide how a log is read, so that a change of one has the log read again. `satisfies` notices a
+ * missing one. Their order is part of the stored hash: add new ones at the end, as "if given".
+ */
+export const READING_OPTIONS = {
+  time: "always",
+  timeFormat: "always",
+  dateOrder: "always",
+  start: "always",
+  decimal: "always",
+  channelColumn: "always",
+  valueColumn: "always",
+  maxGapSeconds: "always",
+  sort: "always",
+  skipBadRows: "always",
+  encoding: "if given",
+} as const satisfies Record<keyof ReadingOptions, "always" | "if given">;
 
 export interface IngestOptions extends ReadingOptions {
   /** The folder of silver tables. It is made, or added to. */
@@ -52,4 +59,11 @@ export interface IngestOptions extends ReadingOptions {
   /** Stops at the file being read. Those before it are kept. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: { file: string; number: number; total: number; fraction: number }) => void;
+}
+
+/** Reads the value of `--start`. */
+export function parseStart(text: string): Stamp {
+  const stamp = /^\d{4}-\d\d-\d\d/.test(text) ? parseStamp(text) : undefined;
+  if (stamp?.day) return stamp;
+  return fail("usage", `--start: \`${text}\` is not a date.`, undefined, 'Write 2024-03-05, or "2024-03-05 14:30:00".');
 }

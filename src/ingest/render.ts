@@ -1,7 +1,8 @@
 import { plural } from "../base/support/text.js";
-import { listed } from "./csv/channels.js";
-import { formatMoment, MICROS } from "./delimited/dates.js";
+import { LOG_ENDINGS } from "./formats.js";
 import type { IngestedFile, IngestResult } from "./ingest.js";
+import { listed } from "./listed.js";
+import { formatMoment, MICROS } from "./microseconds.js";
 
 const CHANNELS_SHOWN = 12;
 
@@ -20,7 +21,7 @@ export function renderIngest({ files, passed_over, removed, containers }: Ingest
     ...files.flatMap(linesOf),
     ...failed.map(({ path }) => `Skipped ${path}; what was ingested before is as it was.`),
     ...(passed_over.length > 0
-      ? [`Passed over, as not .csv or .tsv (name a file to read it): ${listed(passed_over, 3)}`]
+      ? [`Passed over, as not ${LOG_ENDINGS.join(" or ")} (name a file to read it): ${listed(passed_over, 3)}`]
       : []),
     ...(removed.length > 0 ? [`Removed ${listed(removed)}`] : []),
     `${plural(files.length, "file")}${counts.length > 0 ? `: ${counts.join(", ")}` : ""}. ${out} holds ${plural(containers, "recording")}.`,

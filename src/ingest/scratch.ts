@@ -6,32 +6,23 @@ import { failToWrite, lackOfRoom, writing } from "../base/support/files.js";
 import { messageOf } from "../base/support/text.js";
 import { DIALECTS } from "../sql/dialects.js";
 
-/** A database of bounded memory, for writing Parquet. What does not fit goes below `folder` until `action` ends. */
+/** Runs `action` with a database for writing Parquet. What does not fit in its memory goes below `folder` meanwhile. */
 export async function withScratch<T>(
   folder: string,
   action: (database: DuckDBConnection, second: DuckDBConnection) => Promise<T>,
   memoryLimit = "2GB",
 ): Promise<T> {
-  const { DuckDBInstance } = await import("@duckdb/node-api");
-  const spill = writing(folder, () => mkdtempSync(join(folder, ".spill-")));
-  const instance = await DuckDBInstance.create(":memory:", {
-    autoinstall_known_extensions: "false",
-    memory_limit: memoryLimit,
-    temp_directory: spill,
-    // Each thread would hold a row group of its own.
-    threads: "1",
-  });
-  const [database, second] = [await instance.connect(), await instance.connect()];
+  const { openScratchDatabase } = await import("../engines/duckdb.js");
+  const spillFolder = writing(folder, () => mkdtempSync(join(folder, ".spill-")));
+  const scratch = await openScratchDatabase(spillFolder, memoryLimit);
   try {
-    return await action(database, second);
+    return await action(...scratch.connections);
   } catch (error) {
     if (error instanceof MdaError || !(lackOfRoom(error) || messageOf(error).includes("IO Error"))) throw error;
     return failToWrite(folder, error);
   } finally {
-    second.closeSync();
-    database.closeSync();
-    instance.closeSync();
-    rmSync(spill, { recursive: true, force: true });
+    scratch.close();
+    rmSync(spillFolder, { recursive: true, force: true });
   }
 }
 

@@ -11,20 +11,20 @@ import {
 } from "node:fs";
 import { MdaError } from "../../base/diagnostics/diagnostic.js";
 import { writing } from "../../base/support/files.js";
-import { readText } from "../../base/support/read-text.js";
+import { encodedLike, readText } from "../../base/support/read-text.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import { analysisInput, type ProjectOptions } from "../../language/project.js";
 import { analyseWithTests } from "../lint/inspect.js";
 import { format } from "./format.js";
 
-/** The file's text in the one style. Throws its own errors, if it has any; those of its imports are theirs. */
+/** The file's text, formatted. Throws if the file has errors. Errors in the files that it imports do not count. */
 export function formatted({ diagnostics, root: { source } }: Analysis): string {
   const errors = diagnostics.filter(({ severity, position }) => severity === "error" && position?.file === source.path);
   if (errors.length > 0) throw new MdaError(errors);
   return format(source);
 }
 
-/** Tells whether the file was not yet in the style. */
+/** Returns true if the file was not formatted yet. */
 export async function formatFile(file: string, options: ProjectOptions, write: boolean): Promise<boolean> {
   const input = await analysisInput(file, options);
   const text = formatted(analyseWithTests(input));
@@ -33,7 +33,7 @@ export async function formatFile(file: string, options: ProjectOptions, write: b
   return true;
 }
 
-/** In one step, and with the file's encoding and permissions. */
+/** Replaces the file atomically, and keeps its encoding and permissions. */
 function replace(path: string, before: string, text: string): void {
   accessSync(path, constants.W_OK);
   const partial = `${path}.${process.pid}.partial`;
@@ -45,11 +45,4 @@ function replace(path: string, before: string, text: string): void {
   } finally {
     rmSync(partial, { force: true });
   }
-}
-
-function encodedLike(original: Buffer, text: string): Buffer {
-  const start = original.toString("hex", 0, 3);
-  if (start.startsWith("fffe")) return Buffer.from(`\ufeff${text}`, "utf16le");
-  if (start.startsWith("feff")) return Buffer.from(`\ufeff${text}`, "utf16le").swap16();
-  return Buffer.from(start === "efbbbf" ? `\ufeff${text}` : text);
 }

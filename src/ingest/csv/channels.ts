@@ -2,6 +2,7 @@ import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagno
 import { remember } from "../../base/support/collections.js";
 import { plural } from "../../base/support/text.js";
 import { type DecimalMark, markOf } from "../delimited/numbers.js";
+import { listed } from "../listed.js";
 import { NumberColumn } from "./number-column.js";
 import type { Label } from "./units.js";
 
@@ -14,7 +15,7 @@ export interface Channel extends Label {
 }
 
 /** Decimal marks by channel id; 0 is the time. */
-export type Marks = ReadonlyMap<number, DecimalMark>;
+export type DecimalMarks = ReadonlyMap<number, DecimalMark>;
 
 /** The channels that one pass over a log has met. */
 export class Channels {
@@ -25,7 +26,7 @@ export class Channels {
 
   constructor(
     private readonly path: string,
-    private readonly marks: Marks,
+    private readonly marks: DecimalMarks,
   ) {
     this.times = new NumberColumn(marks.get(0));
   }
@@ -43,8 +44,8 @@ export class Channels {
     });
   }
 
-  /** Marks with which the log must be read again, if its end shows that doubtful numbers were read wrongly. */
-  correctedMarks(delimiter: string, stated: DecimalMark | undefined): Marks | undefined {
+  /** DecimalMarks with which the log must be read again, if its end shows that doubtful numbers were read wrongly. */
+  correctedMarks(delimiter: string, stated: DecimalMark | undefined): DecimalMarks | undefined {
     const columns = [this.times, ...this.all.map(({ numbers }) => numbers)];
     const inFile = new Set(columns.flatMap(({ forms }) => [...forms]));
     const marks = new Map<number, DecimalMark>();
@@ -101,8 +102,4 @@ export class Channels {
         ),
     ].filter((each) => each !== false);
   }
-}
-
-export function listed(items: readonly string[], most = 5): string {
-  return items.length > most ? `${items.slice(0, most).join(", ")} and ${items.length - most} more` : items.join(", ");
 }

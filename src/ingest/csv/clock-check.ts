@@ -1,22 +1,28 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
-import { MICROS, parseStamp } from "../delimited/dates.js";
+import { parseStamp } from "../delimited/dates.js";
+import { MICROS } from "../microseconds.js";
 import type { Header } from "./header.js";
 import { timeUnitOf } from "./names.js";
 import { microsPer } from "./numeric-time.js";
-import type { Candidate } from "./time-column.js";
+import type { TimeCandidate } from "./time-column.js";
 
 /** Far more than a clock drifts, and far less than the step between two units. */
 const MOST_RATIO = 10;
 
 /** Undefined if the cell is no time, or the column has no known unit. */
-function microsIn({ kind, name, unit }: Candidate, cell: string, assumed?: number): number | undefined {
+function microsIn({ kind, name, unit }: TimeCandidate, cell: string, assumed?: number): number | undefined {
   if (kind !== "number") return parseStamp(cell)?.clock;
   const micros = Number.parseFloat(cell.replace(",", ".")) * (assumed ?? microsPer(timeUnitOf(name, unit)));
   return Number.isFinite(micros) ? micros : undefined;
 }
 
 /** Refuses to take bare numbers for seconds if another clock of the log shows that far less time passes. */
-export function checkSeconds(place: string, { rows }: Header, time: Candidate, others: readonly Candidate[]): void {
+export function checkSeconds(
+  place: string,
+  { rows }: Header,
+  time: TimeCandidate,
+  others: readonly TimeCandidate[],
+): void {
   for (const other of others) {
     const pairs = rows.flatMap(({ cells }) => {
       const own = microsIn(time, cells[time.index]?.trim() ?? "", MICROS.second);

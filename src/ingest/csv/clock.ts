@@ -4,20 +4,20 @@ import {
   DATE_ORDERS,
   type DateOrder,
   isAmbiguous,
-  MICROS,
   momentOf,
   ordersOf,
   parseStamp,
   type Stamp,
 } from "../delimited/dates.js";
 import type { DelimitedFile } from "../delimited/file.js";
+import { MICROS } from "../microseconds.js";
 import type { ReadingOptions } from "../options.js";
 import { checkSeconds } from "./clock-check.js";
 import type { Header } from "./header.js";
 import type { NumberColumn } from "./number-column.js";
 import { type Scale, scaleOf } from "./numeric-time.js";
 import { chooseOrder, failForOrder, givenStart, type Start, startAround, startInName } from "./start.js";
-import type { Candidate, TimeColumns } from "./time-column.js";
+import type { TimeCandidate, TimeColumns } from "./time-column.js";
 
 /** Microseconds since the epoch, or undefined if the text is no time. It must be given the rows in order. */
 export type TimeReader = (text: string, date: string | undefined, line: number) => number | undefined;
@@ -85,7 +85,7 @@ export async function clockOf(
   return dated(first, await orderOf(file, header, date ?? time, options), date);
 }
 
-function dated(first: Stamp, order: DateOrder, date: Candidate | undefined): Clock {
+function dated(first: Stamp, order: DateOrder, date: TimeCandidate | undefined): Clock {
   const day = first.day ?? parseStamp(date?.cells[0] ?? "")?.day;
   const notes = [
     date ? `times of day, with the dates of \`${date.name}\`` : "dates and times",
@@ -178,7 +178,7 @@ function originOf(path: string, start: Start | undefined, { dateOrder }: Reading
 async function orderOf(
   file: DelimitedFile,
   header: Header,
-  column: Candidate,
+  column: TimeCandidate,
   options: ReadingOptions,
 ): Promise<DateOrder> {
   const text = at(column.cells, 0);

@@ -4,7 +4,7 @@ import { didYouMean } from "../../base/support/text.js";
 import { isFilled } from "../delimited/records.js";
 import type { Channel, Channels } from "./channels.js";
 import { type Header, isCalled } from "./header.js";
-import type { Log } from "./log.js";
+import type { CsvLog } from "./log.js";
 import { isChannelName, isDeviceName, isUnitName, isValueName, timeUnitOf } from "./names.js";
 import { type Label, labelOf, unitIn } from "./units.js";
 
@@ -27,7 +27,7 @@ export interface Columns {
   readonly isLong: boolean;
 }
 
-export function columnsOf(place: string, labels: readonly Label[], log: Log, channels: Channels): Columns {
+export function columnsOf(place: string, labels: readonly Label[], log: CsvLog, channels: Channels): Columns {
   const { time, date } = log.timeColumns;
   const called = (name: string): number[] => labels.flatMap((label, index) => (label.name === name ? [index] : []));
   const groups = called(time.name).map((index): Group => ({ time: index, values: [] }));
@@ -52,7 +52,7 @@ export function columnsOf(place: string, labels: readonly Label[], log: Log, cha
 }
 
 /** One clock reads all of a log's time columns. */
-function refuseOtherUnit(place: string, { name, unit }: Label, { timeColumns: { time }, options }: Log): void {
+function refuseOtherUnit(place: string, { name, unit }: Label, { timeColumns: { time }, options }: CsvLog): void {
   const [own, first] = [timeUnitOf(name, unit), timeUnitOf(time.name, time.unit) ?? options.timeFormat ?? "s"];
   if (time.kind !== "number" || own === undefined || own === first) return;
   const message = `${place}: the columns \`${name}\` are in ${first} and in ${own}.`;
@@ -66,7 +66,7 @@ interface LongColumns {
 }
 
 /** In a long layout each row is one reading of the channel that it names. */
-function longColumnsOf(place: string, labels: readonly Label[], { header, options }: Log): LongColumns | undefined {
+function longColumnsOf(place: string, labels: readonly Label[], { header, options }: CsvLog): LongColumns | undefined {
   const names = labels.map(({ name }) => name);
   const find = (stated: string | undefined, isUsual: (name: string) => boolean): number => {
     const index = names.findIndex((name) => (stated === undefined ? isUsual(name) : isCalled(name, stated)));

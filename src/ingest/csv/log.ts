@@ -5,7 +5,7 @@ import { type Header, headerOf } from "./header.js";
 import { type TimeColumns, timeColumnsOf } from "./time-column.js";
 
 /** A log whose start has been understood. */
-export interface Log {
+export interface CsvLog {
   readonly file: DelimitedFile;
   readonly header: Header;
   readonly timeColumns: TimeColumns;
@@ -13,8 +13,8 @@ export interface Log {
   readonly options: ReadingOptions;
 }
 
-export async function openLog(path: string, options: ReadingOptions): Promise<Log> {
-  const file = await DelimitedFile.open(path);
+export async function openCsvLog(path: string, options: ReadingOptions): Promise<CsvLog> {
+  const file = await DelimitedFile.open(path, { encoding: options.encoding });
   const header = headerOf(file, options.time);
   const timeColumns = timeColumnsOf(path, header, options.time);
   return { file, header, timeColumns, options, clock: await clockOf(file, header, timeColumns, options) };

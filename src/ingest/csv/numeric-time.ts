@@ -1,10 +1,10 @@
 import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
 import { at } from "../../base/support/collections.js";
-import { MICROS } from "../delimited/dates.js";
+import { MICROS } from "../microseconds.js";
 import type { TimeFormat } from "../options.js";
 import { timeUnitOf } from "./names.js";
 import { NumberColumn } from "./number-column.js";
-import type { Candidate } from "./time-column.js";
+import type { TimeCandidate } from "./time-column.js";
 
 /** What a time column of bare numbers counts. */
 export interface Scale {
@@ -38,7 +38,7 @@ const EXCEL_EPOCH = -25_569 * MICROS.day;
 /** 1989 to 2103. No logger has been running for as long as the first. */
 const isUnixTime = (micros: number): boolean => micros >= 6e14 && micros <= 4.2e15;
 
-export function scaleOf(place: string, column: Candidate, stated: TimeFormat | undefined): Scale {
+export function scaleOf(place: string, column: TimeCandidate, stated: TimeFormat | undefined): Scale {
   const numbers = new NumberColumn(undefined);
   const values = column.cells.map((cell) => numbers.read(cell, 0) ?? Number.NaN);
   const first = at(values, 0);
@@ -62,7 +62,11 @@ export function scaleOf(place: string, column: Candidate, stated: TimeFormat | u
 }
 
 /** Numbers without a unit are seconds, unless they look more like something else. */
-function doubtsAboutSeconds(place: string, { name, unit, cells }: Candidate, values: readonly number[]): Diagnostic[] {
+function doubtsAboutSeconds(
+  place: string,
+  { name, unit, cells }: TimeCandidate,
+  values: readonly number[],
+): Diagnostic[] {
   // VCDS continues the column's name in the row of units.
   if (unit !== null && !/^(stamp|marke|time|zeit|utc)$/i.test(unit)) {
     const message = `${place}: \`${unit}\`, the unit of the column \`${name}\`, is not a known unit of time.`;

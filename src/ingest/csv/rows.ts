@@ -3,17 +3,13 @@ import { at } from "../../base/support/collections.js";
 import { plural } from "../../base/support/text.js";
 import { isMissing } from "../delimited/numbers.js";
 import { isBlank, isFilled, reachOf, type TextRecord } from "../delimited/records.js";
-import { type Channel, Channels, type Marks } from "./channels.js";
+import { Channels, type DecimalMarks } from "./channels.js";
+import type { ChunkBuffer } from "./chunk-buffer.js";
 import type { TimeReader } from "./clock.js";
 import { type Columns, columnsOf } from "./columns.js";
 import { isFigure, isUnitRow, labelsOf } from "./header.js";
-import type { Log } from "./log.js";
+import type { CsvLog } from "./log.js";
 import type { Label } from "./units.js";
-
-export interface ReadingSink {
-  /** A value of NaN starts a gap. */
-  add(channel: Channel, time: number, value: number, line: number): void;
-}
 
 const SPLIT = "Split the file at this line.";
 
@@ -39,9 +35,9 @@ export class RowReader {
   private readonly skipped = { count: 0, first: "" };
 
   constructor(
-    private readonly log: Log,
-    marks: Marks,
-    private readonly sink: ReadingSink,
+    private readonly log: CsvLog,
+    marks: DecimalMarks,
+    private readonly chunks: ChunkBuffer,
   ) {
     const { file, header, clock } = log;
     this.channels = new Channels(file.path, marks);
@@ -58,6 +54,7 @@ export class RowReader {
       for (const record of records) this.take(record);
     }
     if (this.cutRow) onCut(this.cutRow.line);
+    this.chunks.flush();
   }
 
   warnings(): Diagnostic[] {
@@ -95,7 +92,7 @@ export class RowReader {
       for (const { index, channelIn } of values) {
         const channel = channelIn(cells);
         const value = channel?.numbers.read(cells[index] ?? "", line);
-        if (channel && value !== undefined) this.sink.add(channel, time, value, line);
+        if (channel && value !== undefined) this.chunks.add(channel, time, value, line);
         else if (!channel && isFilled(cells[index])) this.reject(line, "its value is of no named channel");
       }
     }

@@ -2,6 +2,7 @@ import { basename, dirname, resolve } from "node:path";
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { type DateOrder, isAmbiguous, ordersOf, parseStamp, type Stamp } from "../delimited/dates.js";
 import type { TextRecord } from "../delimited/records.js";
+import { parseStart } from "../options.js";
 
 /** When a log starts, as something other than its time column says. */
 export interface Start {
@@ -20,11 +21,7 @@ const IN_NAME = new RegExp(
 const IN_TITLE = new RegExp(String.raw`(?<![\d.])(${NUMERIC_DATE}|${NAMED_DATE}|\d\d?/\d\d?/\d\d)(?![\d.]\d)`, "gu");
 const CLOCK_IN_TITLE = /(?<![\d:])\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M\b|Z|[+-]\d\d:\d\d)?/i;
 
-export function givenStart(text: string): Start {
-  const stamp = /^\d{4}-\d\d-\d\d/.test(text) ? parseStamp(text) : undefined;
-  if (stamp?.day) return { stamp, text, source: "--start" };
-  return fail("usage", `--start: \`${text}\` is not a date.`, undefined, 'Write 2024-03-05, or "2024-03-05 14:30:00".');
-}
+export const givenStart = (text: string): Start => ({ stamp: parseStart(text), text, source: "--start" });
 
 export function startInName(path: string): Start | undefined {
   return dateInName(basename(path), "the file's name");

@@ -7,7 +7,7 @@ import { type Header, isCalled } from "./header.js";
 import { isDateName, isTimeName, timeUnitOf } from "./names.js";
 import type { Label } from "./units.js";
 
-export interface Candidate extends Label {
+export interface TimeCandidate extends Label {
   readonly index: number;
   readonly kind: "number" | "date" | "clock" | "moment";
   /** Its first cells that are of this kind. */
@@ -15,11 +15,11 @@ export interface Candidate extends Label {
 }
 
 export interface TimeColumns {
-  readonly time: Candidate;
+  readonly time: TimeCandidate;
   /** A column with the dates of `time`, or with coarser times than its relative ones. */
-  readonly date: Candidate | undefined;
+  readonly date: TimeCandidate | undefined;
   /** The other columns that are called like a time. */
-  readonly others: readonly Candidate[];
+  readonly others: readonly TimeCandidate[];
 }
 
 const ROWS_COMPARED = 300;
@@ -54,12 +54,12 @@ export function timeColumnsOf(path: string, header: Header, stated: string | und
   return { time, date: needsDate ? (date ?? beside) : undefined, others };
 }
 
-function candidateOf({ rows }: Header, label: Label, index: number): Candidate | undefined {
+function candidateOf({ rows }: Header, label: Label, index: number): TimeCandidate | undefined {
   const filled = rows
     .slice(0, ROWS_COMPARED)
     .map(({ cells }) => cells[index]?.trim() ?? "")
     .filter((cell) => /\d/.test(cell));
-  const kindOf = (cell: string): Candidate["kind"] | undefined => {
+  const kindOf = (cell: string): TimeCandidate["kind"] | undefined => {
     // 20240305 is a date only under that name.
     const isStamp = !isNumber(cell) || isDateName(label.name) || /^(19|20)\d{12}(\.|$)/.test(cell);
     const stamp = isStamp ? parseStamp(cell) : undefined;
@@ -73,7 +73,7 @@ function candidateOf({ rows }: Header, label: Label, index: number): Candidate |
   return kind && cells.length >= filled.length / 2 ? { ...label, index, kind, cells } : undefined;
 }
 
-function merit({ kind, cells }: Candidate): number {
+function merit({ kind, cells }: TimeCandidate): number {
   // A number that rises and falls is a measurement, whatever it is called.
   const values = kind === "number" ? cells.map((cell) => Number(cell.replace(",", "."))) : [];
   const falls = values.filter((value, index) => value < (values[index - 1] ?? value)).length;

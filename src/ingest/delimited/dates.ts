@@ -1,9 +1,8 @@
 import { indexes } from "../../base/support/collections.js";
+import { MICROS } from "../microseconds.js";
 
 export const DATE_ORDERS = ["dmy", "mdy", "ymd"] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
-
-export const MICROS = { second: 1e6, minute: 60e6, hour: 3600e6, day: 86_400e6 } as const;
 
 /** Midnight in microseconds since the epoch, for each order in which the text is a date. */
 export type Day = Readonly<Partial<Record<DateOrder, number>>>;
@@ -121,11 +120,4 @@ function months(): Map<string, number> {
 export function momentOf({ day, clock = 0, offset = 0 }: Stamp, order: DateOrder): number | undefined {
   const start = day?.[order];
   return start === undefined ? undefined : start + clock - offset;
-}
-
-export function formatMoment(micros: number): string {
-  return new Date(Math.floor(micros / 1000))
-    .toISOString()
-    .replace("T", " ")
-    .replace(/(\.000)?Z$/, "");
 }

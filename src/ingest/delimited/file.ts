@@ -1,22 +1,29 @@
-import { type Encoding, encodingOf, utf8Of } from "./encoding.js";
-import { isBlank, MEBIBYTE, type Place, RecordParser, type TextRecord } from "./records.js";
+import { type Encoding, encodingOf, textOf } from "../../base/support/read-text.js";
+import { firstBytesOf, otherFormatOf, refuseFormat } from "../signatures.js";
+import { isBlank, MEBIBYTE, RecordParser, type TextPosition, type TextRecord } from "./records.js";
 
-/** In a tie the earlier wins: commas also stand in numbers and names. */
+/** If several delimiters fit a file equally well, the earlier one wins, since commas also occur in numbers and names. */
 export const DELIMITERS = { tab: "\t", semicolon: ";", comma: ",", bar: "|" } as const;
 
-/** Enough for a few rows of thousands of columns, or for a long preamble. */
+/** How much of a file's start is examined. It is enough for a few rows of thousands of columns, or for a long preamble. */
 const SAMPLE = { bytes: 4 * MEBIBYTE, lines: 1500 };
 
-/** The longest stretch of records with one number of cells above 1. Blank records do not interrupt it. */
+/** Consecutive records that have the same number of cells, two or more. Blank records do not interrupt a block. */
 export interface Block {
   readonly width: number;
   readonly length: number;
 }
 
+/** What the user has said of a file. What is left out is found from the file. */
+interface FileOptions {
+  readonly delimiter?: string;
+  readonly encoding?: string;
+}
+
 interface RecordOptions {
   readonly keepsRaw?: boolean;
   readonly onRead?: (bytes: number) => void;
-  /** With this, a last line that ends within quotes is no error. */
+  /** If this is given, a last line that ends within quotes is reported to it, and is no error. */
   readonly onCut?: (line: number) => void;
 }
 
@@ -28,59 +35,77 @@ export class DelimitedFile {
     readonly delimiter: string,
     /** The first records. */
     readonly sample: readonly TextRecord[],
+    /** The longest block in the sample. */
     readonly block: Block,
     /** Throws if the sample ends early because its lines are long. Call it before saying that the file lacks a part. */
     readonly refuseLongStart: (part: string) => void,
   ) {}
 
-  static async open(path: string, delimiter?: string): Promise<DelimitedFile> {
-    const encoding = await encodingOf(path);
+  static async open(path: string, { delimiter, encoding: statedEncoding }: FileOptions = {}): Promise<DelimitedFile> {
+    const otherFormat = otherFormatOf(await firstBytesOf(path));
+    if (otherFormat) refuseFormat(path, otherFormat);
+    const encoding = await encodingOf(path, statedEncoding);
     const { bytes, isWhole } = await startOf(path, encoding);
+    if (isBinary(bytes)) refuseFormat(path);
     const [hint = "", hinted] = /^"?sep=(.)"?[,;\t]*(?:\r\n|\n|\r)/i.exec(bytes.toString("utf8", 0, 200)) ?? [];
     const first = { line: hint ? 2 : 1, offset: Buffer.byteLength(hint) };
     const given = delimiter ?? hinted;
     const present = Object.values(DELIMITERS).filter((each) => each === "," || bytes.includes(each));
-    const readings = (given ? [given] : present).map((each) => {
+    const readWith = async (each: string): Promise<{ parser: RecordParser; file: DelimitedFile }> => {
       const parser = new RecordParser(path, each, first, true);
-      const sample = [...parser.parsePiece(bytes.subarray(first.offset)), ...(isWhole ? parser.parsePiece() : [])];
+      const sample = await parser.parsePiece(bytes.subarray(first.offset));
+      if (isWhole) sample.push(...(await parser.parsePiece()));
       const refuseLongStart = (part: string): void => {
         const limit = `${part} must end within the first ${SAMPLE.bytes / MEBIBYTE} MiB of a file`;
         if (!isWhole && bytes.length > SAMPLE.bytes) parser.refuseLength(`this line is too long: ${limit}`);
       };
       return { parser, file: new DelimitedFile(path, encoding, each, sample, longestBlock(sample), refuseLongStart) };
-    });
-    const best = readings.reduce((a, b) => (b.file.block.length > a.file.block.length ? b : a));
+    };
+    const attempts = await Promise.all((given ? [given] : present).map(readWith));
+    const best = attempts.reduce((a, b) => (b.file.block.length > a.file.block.length ? b : a));
     if (best.file.sample.length < 2) best.parser.check();
     if (best.file.sample.every(isBlank)) best.file.refuseLongStart("the header");
     return best.file;
   }
 
   /** The records from `first` on, a few hundred at a time. */
-  async *records(first: Place, { keepsRaw = false, onRead, onCut }: RecordOptions): AsyncGenerator<TextRecord[]> {
+  async *records(
+    first: TextPosition,
+    { keepsRaw = false, onRead, onCut }: RecordOptions,
+  ): AsyncGenerator<TextRecord[]> {
     const parser = new RecordParser(this.path, this.delimiter, first, keepsRaw);
     let toSkip = first.offset;
-    for await (const bytes of utf8Of(this.path, this.encoding, onRead)) {
-      if (toSkip < bytes.length) yield parser.parsePiece(bytes.subarray(Math.max(0, toSkip)));
+    for await (const text of textOf(this.path, this.encoding, onRead)) {
+      const bytes = Buffer.from(text);
+      if (toSkip < bytes.length) yield await parser.parsePiece(bytes.subarray(Math.max(0, toSkip)));
       parser.check();
       toSkip -= bytes.length;
     }
-    yield parser.parsePiece();
+    yield await parser.parsePiece();
     if (onCut && parser.cutLine !== undefined) onCut(parser.cutLine);
     else parser.check();
   }
 }
 
+/** The start of the text as UTF-8, and whether that is all of it. */
 async function startOf(path: string, encoding: Encoding): Promise<{ bytes: Buffer; isWhole: boolean }> {
   const parts: Buffer[] = [];
   let [size, lines] = [0, 0];
-  for await (const bytes of utf8Of(path, encoding)) {
+  for await (const text of textOf(path, encoding)) {
+    const bytes = Buffer.from(text);
     if (bytes.length > 0 && (size > SAMPLE.bytes || lines > SAMPLE.lines))
       return { bytes: Buffer.concat(parts), isWhole: false };
     parts.push(bytes);
     size += bytes.length;
-    lines += bytes.toString("latin1").split(/\r\n|\n|\r/).length - 1;
+    lines += text.split(/\r\n|\n|\r/).length - 1;
   }
   return { bytes: Buffer.concat(parts), isWhole: true };
+}
+
+/** Text has next to no control characters. Zeros at its end do not count, since a logger that loses power leaves them. */
+function isBinary(start: Buffer): boolean {
+  const head = start.subarray(0, Math.min(1024, start.findLastIndex((byte) => byte !== 0) + 1));
+  return head.filter((byte) => byte < 9 || (byte > 13 && byte < 26)).length > head.length / 50;
 }
 
 function longestBlock(records: readonly TextRecord[]): Block {

@@ -3,26 +3,30 @@ import { parse } from "csv-parse/sync";
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { plural } from "../../base/support/text.js";
 
-export interface Place {
+export interface TextPosition {
   /** Counted from 1. */
   readonly line: number;
   /** In bytes of UTF-8. */
   readonly offset: number;
 }
 
-export interface TextRecord extends Place {
+/** One row of the file, split into cells. It spans several lines if a quoted cell holds a line break. */
+export interface TextRecord extends TextPosition {
   readonly cells: readonly string[];
-  /** As written, if that was asked for. */
+  /** The record as it is written, if the parser was asked to keep that. */
   readonly raw: string | undefined;
 }
 
 const LINE_BREAK = /\r\n|\n|\r/g;
-/** In MiB of UTF-8, with the line breaks that its quotes hold. docs/ingest.md states it. */
+/** In MiB of UTF-8. docs/ingest.md states both limits. */
 const LONGEST_RECORD = 64;
 const MOST_CELLS = 100_000;
 export const MEBIBYTE = 2 ** 20;
 
+const TOO_MANY_CELLS = `this row has more than ${plural(MOST_CELLS, "cell")}, the most that mda reads`;
 const QUOTE_FIX = 'Within quotes, write " as "".';
+
+type Parsed = string[] | { record: string[]; raw: string };
 
 const optionsFor = (delimiter: string): Options => ({
   delimiter,
@@ -31,49 +35,60 @@ const optionsFor = (delimiter: string): Options => ({
   relax_quotes: true,
 });
 
-/** Gives the records of each piece of text at once: a promise for each record would take most of the time. */
-export class RecordParser extends Parser {
-  /** The parser's own, which holds the cells of the record that it has not finished. */
-  declare readonly state: { readonly record: readonly string[]; readonly quoting: boolean };
+/** Parses text that comes in pieces. It returns a piece's records together, as a promise for each would be slow. */
+export class RecordParser {
+  private readonly parser: Parser;
   private records: TextRecord[] = [];
-  private next: Place;
+  /** Where the record that is being read starts. */
+  private next: TextPosition;
+  /** The parser's count of lines at the end of the last record. */
   private linesCounted = 0;
   private bytesGiven = 0;
-  /** Which limit the record that is being read has passed. */
-  private excess: string | undefined;
+  /** Says which limit the record that is being read has exceeded. */
+  private exceededLimit: string | undefined;
   private failure: Error | undefined;
 
   constructor(
     private readonly path: string,
     delimiter: string,
-    private readonly first: Place,
+    private readonly first: TextPosition,
     keepsRaw = false,
   ) {
-    super({ ...optionsFor(delimiter), raw: keepsRaw });
     this.next = first;
+    this.parser = new Parser({
+      ...optionsFor(delimiter),
+      raw: keepsRaw,
+      // Without this, a line of nothing but delimiters would fill the memory with cells before it could be refused.
+      ignore_last_delimiters: MOST_CELLS + 1,
+      on_record: (parsed: Parsed) => {
+        this.take(parsed);
+        return null;
+      },
+    });
+    this.parser.on("error", () => "the callbacks of write and end get the same error");
   }
 
-  /** Without `bytes`, the text has ended. After a fault it gives the records before it, and `check` throws. */
-  parsePiece(bytes?: Buffer): TextRecord[] {
-    const done = (error?: Error | null): void => {
-      this.failure ??= error ?? undefined;
-    };
-    if (this.excess) return [];
-    if (bytes) this._transform(bytes, "utf8", done);
-    else this._flush(done);
+  /** Without `bytes`, the text has ended. After a fault it returns the records before it, and `check` throws. */
+  async parsePiece(bytes?: Buffer): Promise<TextRecord[]> {
+    if (this.exceededLimit || this.failure) return [];
+    const error = await new Promise<Error | null | undefined>((done) =>
+      bytes ? this.parser.write(bytes, done) : this.parser.end(done),
+    );
+    this.failure ??= error ?? undefined;
     this.bytesGiven += bytes?.length ?? 0;
-    this.noteExcess(this.state.record.length, this.bytesGiven);
+    this.checkLength(this.bytesGiven);
     return this.records.splice(0);
   }
 
-  /** The last line, if the text ends within a quote that opens there. */
+  /** The number of the last line, if a quote opens in that line and the text ends before it closes. */
   get cutLine(): number | undefined {
     const isOpen = this.failure instanceof CsvError && this.failure.code === "CSV_QUOTE_NOT_CLOSED";
-    return isOpen && this.info.lines <= this.linesCounted + 1 ? this.next.line : undefined;
+    return isOpen && !this.spansLines ? this.next.line : undefined;
   }
 
+  /** Throws if the text so far has a fault. */
   check(): void {
-    if (this.excess) this.refuseLength(this.excess);
+    if (this.exceededLimit) this.refuseLength(this.exceededLimit);
     if (!this.failure) return;
     const isQuote = !(this.failure instanceof CsvError) || this.failure.code.includes("QUOTE");
     const cause = isQuote ? "a quote opens here and is not closed" : "this is not delimited text";
@@ -83,42 +98,48 @@ export class RecordParser extends Parser {
   /** Refuses the record that is being read. If it has taken in further lines, a quote is the likely cause. */
   refuseLength(cause: string): never {
     const place = `${this.path}:${this.next.line}`;
-    if (this.state.quoting && this.info.lines > this.linesCounted + 1)
+    if (this.spansLines)
       fail("malformedRow", `${place}: a quote opens here and is not closed, so ${cause}.`, undefined, QUOTE_FIX);
     const fix = "Check that this is a CSV file, and that each of its rows ends with a line break.";
     return fail("malformedRow", `${place}: ${cause}.`, undefined, fix);
   }
 
-  /** The parser's own limit does not count delimiters, so a line of nothing else would fill the memory. */
-  private noteExcess(cells: number, bytesRead: number): void {
-    if (this.failure) return;
-    if (cells > MOST_CELLS)
-      this.excess ??= `this row has more than ${plural(MOST_CELLS, "cell")}, the most that mda reads`;
-    if (this.first.offset + bytesRead - this.next.offset > LONGEST_RECORD * MEBIBYTE)
-      this.excess ??= `this row is longer than ${LONGEST_RECORD} MiB, the most that mda reads`;
+  /** Whether the record that is being read has a line break within quotes. */
+  private get spansLines(): boolean {
+    return this.parser.info.lines > this.linesCounted + 1;
   }
 
-  override push(parsed: string[] | { record: string[]; raw: string } | null): boolean {
-    if (!parsed || this.failure) return true;
+  /** The parser's own `max_record_size` does not count delimiters. */
+  private checkLength(bytesRead: number): void {
+    if (!this.failure && this.first.offset + bytesRead - this.next.offset > LONGEST_RECORD * MEBIBYTE)
+      this.exceededLimit ??= `this row is longer than ${LONGEST_RECORD} MiB, the most that mda reads`;
+  }
+
+  private take(parsed: Parsed): void {
+    if (this.failure) return;
+    const { info } = this.parser;
     const [cells, raw] = Array.isArray(parsed) ? [parsed, undefined] : [parsed.record, parsed.raw];
-    this.noteExcess(cells.length, this.info.bytes);
-    if (this.excess) return true;
+    if (cells.length > MOST_CELLS) this.exceededLimit ??= TOO_MANY_CELLS;
+    this.checkLength(info.bytes);
+    if (this.exceededLimit) {
+      this.linesCounted = info.lines;
+      return;
+    }
     const { line, offset } = this.next;
     let breaks = 0;
     // The parser's own count takes a quoted CRLF for two lines.
-    if (this.info.lines > this.linesCounted + 1) {
+    if (this.spansLines) {
       for (const cell of cells) {
         const inCell = cell.match(LINE_BREAK)?.length ?? 0;
         breaks += inCell;
         // A stray quote has swallowed the rows up to the next one.
         if (inCell > 0 && cell.startsWith('"') && !raw?.includes('"""')) this.failure = new Error("stray quote");
       }
-      if (this.failure) return true;
+      if (this.failure) return;
     }
-    this.linesCounted = this.info.lines;
+    this.linesCounted = info.lines;
     this.records.push({ cells, raw, line, offset });
-    this.next = { line: line + breaks + 1, offset: this.first.offset + this.info.bytes };
-    return true;
+    this.next = { line: line + breaks + 1, offset: this.first.offset + info.bytes };
   }
 }
 

@@ -10,6 +10,7 @@ import { VERSION } from "../../base/version.js";
 import { DIALECTS } from "../../sql/dialects.js";
 import { copyToParquet, withScratch } from "../scratch.js";
 import { ColumnSurvey, type ColumnType } from "./column-type.js";
+import { refuseMixedEncodings } from "./mixed-encodings.js";
 import { isFilled } from "./records.js";
 import { roleOf } from "./silver-columns.js";
 import { rowsOf } from "./table.js";
@@ -66,6 +67,7 @@ async function writeCopy(
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const { header, file } = source;
+  await refuseMixedEncodings(source);
   const columns = header.cells.flatMap((cell, index) =>
     isFilled(cell) ? [{ index, name: cell.trim(), survey: new ColumnSurvey(roleOf(table, cell.trim(), renamed)) }] : [],
   );

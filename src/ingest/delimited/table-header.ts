@@ -19,12 +19,12 @@ export const NO_DELIMITER = "\0";
 
 /** Finds a table's header below any title rows. In doubt it is the first row, so that no data passes for a title. */
 export async function openTable(path: string, { delimiter, headerLine }: Stated = {}): Promise<Table> {
-  const file = await DelimitedFile.open(path, delimiter);
+  const file = await DelimitedFile.open(path, { delimiter });
   if (headerLine !== undefined) {
     const header = file.sample.find(({ line }) => line === headerLine);
     if (!header || isBlank(header)) return fail("malformedRow", `${path}:${headerLine}: no header starts here.`);
     const isSplit = header.cells.length > 1 || delimiter !== undefined;
-    return { file: isSplit ? file : await DelimitedFile.open(path, NO_DELIMITER), header };
+    return { file: isSplit ? file : await DelimitedFile.open(path, { delimiter: NO_DELIMITER }), header };
   }
   const rows = file.sample.filter((record) => !isBlank(record));
   const [first] = rows;
@@ -34,7 +34,10 @@ export async function openTable(path: string, { delimiter, headerLine }: Stated 
   // One column, in which only a number may have a comma outside quotes.
   const hasOnlyNumbers = rows.slice(1).every(({ cells }) => isNumber(cells.join(file.delimiter)));
   const isRagged = file.delimiter !== "," && file.block.length > rows.length / 2;
-  return { file: isRagged ? file : await DelimitedFile.open(path, hasOnlyNumbers ? ";" : ","), header: first };
+  return {
+    file: isRagged ? file : await DelimitedFile.open(path, { delimiter: hasOnlyNumbers ? ";" : "," }),
+    header: first,
+  };
 }
 
 export function titlesOf({ file, header }: Table): TextRecord[] {

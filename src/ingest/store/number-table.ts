@@ -1,7 +1,7 @@
 import { DOUBLE, type DuckDBAppender, type DuckDBConnection, DuckDBDataChunk, INTEGER } from "@duckdb/node-api";
 
 const CHUNK_ROWS = 2048;
-/** About a row group's worth for each of a few channels, so that a run can skip the groups of the others. */
+/** So many rows are grouped by channel, so that a report can skip the Parquet row groups of channels that it does not use. */
 const BUFFERED_ROWS = 2 ** 20;
 const WIDTH = 4;
 
@@ -10,15 +10,21 @@ export class NumberTable {
   private readonly rows = new Float64Array(WIDTH * BUFFERED_ROWS);
   private count = 0;
 
-  private constructor(private readonly appender: DuckDBAppender) {}
+  private constructor(
+    private appender: DuckDBAppender,
+    private readonly createEmpty: () => Promise<DuckDBAppender>,
+  ) {}
 
   static async create(
     database: DuckDBConnection,
     name: string,
     columns: readonly [string, string, string],
   ): Promise<NumberTable> {
-    await database.run(`CREATE OR REPLACE TABLE ${name} (channel_id INTEGER, ${columns.join(" DOUBLE, ")} DOUBLE)`);
-    return new NumberTable(await database.createAppender(name));
+    const createEmpty = async (): Promise<DuckDBAppender> => {
+      await database.run(`CREATE OR REPLACE TABLE ${name} (channel_id INTEGER, ${columns.join(" DOUBLE, ")} DOUBLE)`);
+      return database.createAppender(name);
+    };
+    return new NumberTable(await createEmpty(), createEmpty);
   }
 
   add(channel: number, first: number, second: number, third: number): void {
@@ -31,6 +37,12 @@ export class NumberTable {
     if (this.count === BUFFERED_ROWS) this.flush();
   }
 
+  async clear(): Promise<void> {
+    this.count = 0;
+    this.appender.closeSync();
+    this.appender = await this.createEmpty();
+  }
+
   close(): void {
     this.flush();
     this.appender.closeSync();
@@ -38,9 +50,9 @@ export class NumberTable {
 
   private flush(): void {
     const { rows, count } = this;
-    // A row's channel and number in one key, since typed arrays sort quickly only without a comparison.
+    // One key holds a row's channel and its index, since typed arrays sort quickly only without a comparison function.
     const keys = new Float64Array(count).map((_, row) => (rows[WIDTH * row] as number) * BUFFERED_ROWS + row).sort();
-    // One chunk serves all: the garbage collector does not see how large they are.
+    // The chunk is reused, since the garbage collector does not see how much memory a chunk holds.
     const chunk = DuckDBDataChunk.create([INTEGER, DOUBLE, DOUBLE, DOUBLE]);
     for (let start = 0; start < count; start += CHUNK_ROWS) {
       const size = Math.min(CHUNK_ROWS, count - start);

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { groupBy } from "../../base/support/collections.js";
 import { hashOf } from "../../base/support/file-bytes.js";
-import { listed } from "../csv/channels.js";
+import { listed } from "../listed.js";
 import type { LogFile } from "../log-files.js";
 import type { Identities } from "./identity.js";
 import type { Recording } from "./manifest.js";

@@ -1,33 +1,37 @@
+import type { DuckDBConnection } from "@duckdb/node-api";
 import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
+import { remember } from "../../base/support/collections.js";
 import { plural } from "../../base/support/text.js";
-import { type Channel, listed } from "../csv/channels.js";
-import type { ReadingSink } from "../csv/rows.js";
-import { formatMoment, MICROS } from "../delimited/dates.js";
-import type { NumberTable } from "./number-table.js";
+import { listed } from "../listed.js";
+import type { LogChannel, ReadingChunk, ReadingSink } from "../log-format.js";
+import { formatMoment, MICROS } from "../microseconds.js";
+import { NumberTable } from "./number-table.js";
 
-/** A silence is long from this length on, if it is also this many times the channel's usual interval. */
+/** A silence is the time between two readings. It is long if it lasts this long, and this many usual intervals. */
 const LONG_SILENCE = { micros: 10 * MICROS.second, intervals: 10 };
 
-/** Ends a pass that took the readings to be in order. */
+/** Thrown when a channel's time steps back. The log is then read again, into a `Sorter`. */
 export class OutOfOrder extends Error {}
 
 /** One channel's latest reading, and the sample that it may still extend. */
-class Track {
+class ChannelSamples {
+  time = Number.NEGATIVE_INFINITY;
+  value = Number.NaN;
   samples = 0;
   gaps = 0;
+  /** The longest silence so far. */
   readonly silence = { start: 0, length: 0 };
-  /** How many intervals there were of each power of two, in milliseconds. */
+  /** A histogram of the intervals between readings, by powers of two of milliseconds. It gives their rough median. */
   private readonly intervals = new Float64Array(33);
   private readonly open = { start: 0, end: Number.NaN, value: Number.NaN };
 
   constructor(
-    readonly channel: Channel,
-    public time: number,
-    public value: number,
+    readonly channel: LogChannel,
     private readonly table: NumberTable,
     private readonly maxGap: number,
   ) {}
 
+  /** Lets the latest reading hold until `next`. */
   holdUntil(next: number): void {
     const { time, value, open } = this;
     const length = next - time;
@@ -49,7 +53,7 @@ class Track {
     this.samples++;
   }
 
-  /** Whether its longest silence was long, and was bridged. */
+  /** Whether a value was held through the whole of a long silence. */
   get hasLongSilence(): boolean {
     const { length } = this.silence;
     let toPass = this.intervals.reduce((sum, count) => sum + count) / 2;
@@ -62,49 +66,76 @@ class Track {
   }
 }
 
-/** Turns readings into samples: a reading holds until the channel's next, and equal neighbours join. */
+/**
+ * Turns readings into samples, which it writes to the table `samples`. A reading holds until the channel's next one,
+ * and consecutive readings of one value make one sample.
+ */
 export class Samples implements ReadingSink {
-  private readonly tracks: Track[] = [];
-  private readonly replaced = { count: 0, line: 0, name: "" };
+  private readonly channels = new Map<number, ChannelSamples>();
+  /** The readings that a later one of the same time has replaced: their number, and the earliest of them. */
+  private replaced: { count: number; time: number; place: string; name: string } | undefined;
 
-  constructor(
+  private constructor(
     private readonly table: NumberTable,
     private readonly maxGap: number,
   ) {}
 
-  add(channel: Channel, time: number, value: number, line: number): void {
-    const track = this.tracks[channel.id];
-    if (!track) {
-      this.tracks[channel.id] = new Track(channel, time, value, this.table, this.maxGap);
-      return;
-    }
-    if (time < track.time) throw new OutOfOrder();
-    if (time > track.time) track.holdUntil(time);
-    else if (value !== track.value && !Number.isNaN(track.value) && this.replaced.count++ === 0)
-      Object.assign(this.replaced, { line, name: channel.name });
-    track.time = time;
-    track.value = value;
+  /** A reading holds for at most `maxGap` microseconds. */
+  static async create(database: DuckDBConnection, maxGap: number): Promise<Samples> {
+    return new Samples(await NumberTable.create(database, "samples", ["tstart", "tend", "value"]), maxGap);
   }
 
-  /** The last readings hold until `stop`. */
+  add(chunk: ReadingChunk): void {
+    const { channel, times, values } = chunk;
+    const state = remember(this.channels, channel.id, () => new ChannelSamples(channel, this.table, this.maxGap));
+    for (let index = 0; index < times.length; index++) {
+      const time = times[index] as number;
+      const value = values[index] as number;
+      if (time < state.time) throw new OutOfOrder();
+      if (time > state.time) state.holdUntil(time);
+      else if (value !== state.value && !Number.isNaN(state.value)) this.noteReplaced(chunk, index, time);
+      state.time = time;
+      state.value = value;
+    }
+  }
+
+  private noteReplaced(chunk: ReadingChunk, index: number, time: number): void {
+    const count = (this.replaced?.count ?? 0) + 1;
+    if (this.replaced && this.replaced.time <= time) this.replaced.count = count;
+    else this.replaced = { count, time, place: chunk.placeOf(index), name: chunk.channel.name };
+  }
+
+  clear(): Promise<void> {
+    this.channels.clear();
+    this.replaced = undefined;
+    return this.table.clear();
+  }
+
+  /** Lets the last readings hold until `stop`, and completes the table. */
   finish(stop: number): void {
-    for (const track of Object.values(this.tracks)) {
-      track.holdUntil(stop);
-      track.closeSample();
+    for (const state of this.inOrderOfIds) {
+      state.holdUntil(stop);
+      state.closeSample();
     }
+    this.table.close();
   }
 
-  countOf({ id }: Channel): number {
-    return this.tracks[id]?.samples ?? 0;
+  countOf(channelId: number): number {
+    return this.channels.get(channelId)?.samples ?? 0;
   }
 
+  private get inOrderOfIds(): ChannelSamples[] {
+    return [...this.channels.values()].sort((a, b) => a.channel.id - b.channel.id);
+  }
+
+  /** How many gaps `maxGap` has caused. */
   get gaps(): number {
-    return Object.values(this.tracks).reduce((sum, { gaps }) => sum + gaps, 0);
+    return this.inOrderOfIds.reduce((sum, { gaps }) => sum + gaps, 0);
   }
 
-  warnings(path: string): Diagnostic[] {
+  warnings(path: string, adviceIfTimesRepeat: string | undefined): Diagnostic[] {
     const found: Diagnostic[] = [];
-    const silent = Object.values(this.tracks)
+    const silent = this.inOrderOfIds
       .filter(({ hasLongSilence }) => hasLongSilence)
       .sort((a, b) => b.silence.length - a.silence.length);
     const [worst] = silent;
@@ -117,12 +148,10 @@ export class Samples implements ReadingSink {
       const fix = "To count a silence as a gap, say how long a reading may hold, such as --max-gap 5s.";
       found.push(diagnostic("longSilence", message, undefined, fix));
     }
-    const { count, line, name } = this.replaced;
-    if (count > 0) {
-      const message = `${path}:${line}: \`${name}\` has two values at one time. The later row counts, which drops ${plural(count, "reading")} in all.`;
-      const fix =
-        "If the log has a finer time column, name it with --time. If a column names each row's channel, use --channel-column.";
-      found.push(diagnostic("reorderedReadings", message, undefined, fix));
+    if (this.replaced) {
+      const { count, place, name } = this.replaced;
+      const message = `${place}: \`${name}\` has two values at one time. The later row counts, which drops ${plural(count, "reading")} in all.`;
+      found.push(diagnostic("reorderedReadings", message, undefined, adviceIfTimesRepeat));
     }
     return found;
   }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { fail } from "../../base/diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
 import type { Span } from "../../base/diagnostics/source.js";
 import type { ShapeColumn, SideShape } from "../../compiler/reconcile/shape.js";
 import { comparedName, valueName } from "../../compiler/reconcile/side.js";
@@ -81,6 +81,14 @@ export class CsvFile {
     const { table, origin, span, signal } = this;
     if (origin.delimiter !== undefined || this.isHeaderStated || !isOneColumn(table, expected)) return this;
     return new CsvFile(await asOneColumn(table), origin, span, signal);
+  }
+
+  /** If the encoding is assumed wrongly, cells that are equal differ from the other side's. */
+  get warnings(): Diagnostic[] {
+    const { path, encoding } = this.table.file;
+    if (!encoding.isAssumed) return [];
+    const message = `${path} is not UTF-8, so it is read as ${encoding.name}. If it has another encoding, its letters outside ASCII are misread.`;
+    return [diagnostic("assumedEncoding", message, this.span, "Save or export it as CSV in UTF-8.")];
   }
 
   get isHeaderStated(): boolean {

@@ -56,7 +56,7 @@ export class Probe {
     for (const side of SIDES) if (!this.csvOrigin(side)) found[side] = await this.columnsOf(side);
     const files = await this.openCsvFiles(found);
     for (const side of SIDES) if (files[side]) found[side] = { columns: files[side].columns, values: {} };
-    this.warnings.push(...checkUncomparedLines(step, files));
+    this.warnings.push(...checkUncomparedLines(step, files), ...Object.values(files).flatMap((file) => file.warnings));
     const shapes = found as Record<SideName, SideShape>;
 
     // A CSV file comes last, since it takes the types that the other side turns out to have.

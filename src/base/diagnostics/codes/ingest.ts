@@ -19,4 +19,5 @@ export const INGEST_CODES = {
   assumedTime: warning("MDA715"),
   confusableChannels: warning("MDA716"),
   doubtfulRecording: warning("MDA717"),
+  assumedEncoding: warning("MDA718"),
 };

@@ -1,0 +1,14 @@
+import { CSV_FORMAT } from "./csv/format.js";
+import type { LogFormat } from "./log-format.js";
+import { firstBytesOf, otherFormatOf, refuseFormat } from "./signatures.js";
+
+/** The first format that recognises a file reads it. CSV has no signature of its own, so it stays last. */
+const LOG_FORMATS: readonly LogFormat[] = [CSV_FORMAT];
+
+export const LOG_ENDINGS: readonly string[] = LOG_FORMATS.flatMap(({ endings }) => endings);
+
+/** A file's format is told by its first bytes, not by its name. */
+export async function formatOf(path: string): Promise<LogFormat> {
+  const firstBytes = await firstBytesOf(path);
+  return LOG_FORMATS.find((format) => format.recognises(firstBytes)) ?? refuseFormat(path, otherFormatOf(firstBytes));
+}

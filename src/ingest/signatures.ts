@@ -1,0 +1,31 @@
+import { fail } from "../base/diagnostics/diagnostic.js";
+import { bytesOf } from "../base/support/file-bytes.js";
+
+/** Files that people mistake for CSV, by their first bytes in hexadecimal. */
+const NOT_TEXT: readonly (readonly [signature: RegExp, description: string])[] = [
+  [/^504b0304/, "a ZIP archive or an Excel workbook"],
+  [/^d0cf11e0/, "an Excel workbook"],
+  [/^1f8b/, "compressed with gzip"],
+  [/^(4d444620202020|556e46696e4d46)/, "an MDF file"],
+  [/^50415231/, "a Parquet file"],
+  [/^(fffe0000|0000feff)/, "UTF-32"],
+];
+
+/** The first kilobyte of a file, which tells its format. */
+export async function firstBytesOf(path: string): Promise<Buffer> {
+  for await (const bytes of bytesOf(path, 1023)) return bytes;
+  return Buffer.alloc(0);
+}
+
+/** Says what the file is, if its first bytes are those of a well-known format other than delimited text. */
+export const otherFormatOf = (firstBytes: Buffer): string | undefined =>
+  NOT_TEXT.find(([signature]) => signature.test(firstBytes.toString("hex", 0, 8)))?.[1];
+
+export function refuseFormat(path: string, description = "binary"): never {
+  return fail(
+    "notText",
+    `${path} is ${description}, not delimited text.`,
+    undefined,
+    "Save or export it as CSV in UTF-8.",
+  );
+}
