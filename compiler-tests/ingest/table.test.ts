@@ -90,7 +90,9 @@ describe("a delimited table", () => {
     ['a,b\n1,"x\n2,"y"\n3,z\n', /MDA702.*:2: a quote opens/],
     ["", /MDA702.*is empty/],
     [Buffer.from("PK\x03\x04abc"), /MDA701.*Excel workbook/],
-    [Buffer.concat([Buffer.from("a\né\n"), Buffer.from([0xe9, 10])]), /MDA701.*mixes/],
+    [Buffer.concat([Buffer.from("\ufeffa\né\n"), Buffer.from([0xe9, 10])]), /MDA701.*mixes/],
+    [Buffer.concat([Buffer.from(`a\n${"é\n".repeat(11)}`), Buffer.from([0xe9, 10])]), /MDA701.*mixes/],
+    [Buffer.from("\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01", "latin1"), /MDA701.*binary/],
   ])("refuses %j", async (content, message) => {
     await expect(read(content)).rejects.toThrow(message);
   });

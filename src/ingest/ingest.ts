@@ -15,7 +15,7 @@ import { type ReadLog, readLog } from "./read-log.js";
 import { copyToParquet, withScratch } from "./scratch.js";
 import { Identities } from "./store/identity.js";
 import type { Recording } from "./store/manifest.js";
-import { duplicate, lostSamples, mixedUnits, replacement } from "./store/recording-warnings.js";
+import { lostSamples, mixedUnits, warnIfCopy, warnIfReplaced } from "./store/recording-warnings.js";
 import { Store } from "./store/store.js";
 import { tagger } from "./tags.js";
 
@@ -32,7 +32,7 @@ export interface IngestedFile {
     readonly tags: Readonly<Record<string, string>>;
     readonly channels: readonly { readonly name: string; readonly unit: string | null; readonly samples: number }[];
   } | null;
-  /** How it was understood, for people. Empty if it was not read. */
+  /** Sentences that say how the file was understood. It is empty if the file was not read. */
   readonly notes: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -46,11 +46,11 @@ export interface IngestResult {
   readonly removed: readonly string[];
   /** How many recordings the folder now holds. */
   readonly containers: number;
-  /** Those that concern no single file. */
+  /** The diagnostics that concern no single file. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** How much work a kill may cost. Each commit writes the small tables anew. */
+/** A kill loses at most this much work. Committing more often would be slow, as it rewrites the small tables. */
 const COMMIT_INTERVAL_MS = 30_000;
 
 /** Adds logs, or the logs in folders, to a folder of silver tables. A file that fails leaves the others unaffected. */
@@ -105,7 +105,7 @@ export async function ingest(paths: readonly string[], options: IngestOptions): 
   }
 }
 
-/** Not those whose file has a new name, under which it was skipped. */
+/** The recordings that `--prune` removes. One is spared if its file was only renamed, and failed under its new name. */
 async function deletedRecordings(
   store: Store,
   identities: Identities,
@@ -151,7 +151,7 @@ interface Context {
 
 async function ingestFile(log: LogFile, tags: Recording["tags"], context: Context): Promise<IngestedFile> {
   const { store, identities, options } = context;
-  // Hashed before it is read: if it grows meanwhile, the next ingest reads it again.
+  // The file is hashed before it is read. If it grows meanwhile, the next ingest reads it again.
   const size = statSync(log.path, { throwIfNoEntry: false })?.size;
   const content_hash = await hashOf(log.path, "sha256", size);
   const source = identities.sourceOf(log);
@@ -176,7 +176,7 @@ async function ingestFile(log: LogFile, tags: Recording["tags"], context: Contex
   const isSame =
     earlier?.samples_hash === samples_hash &&
     JSON.stringify([earlier.start, earlier.stop, earlier.channels]) === JSON.stringify([start, stop, channels]);
-  // It must differ from the earlier one even if the computer's clock was set back.
+  // The time of the change must advance even if the computer's clock was set back.
   const modified = isSame ? earlier.modified : Math.max(Date.now() * 1000, (earlier?.modified ?? 0) + 1000);
   const recording = {
     id,
@@ -191,12 +191,12 @@ async function ingestFile(log: LogFile, tags: Recording["tags"], context: Contex
     tags,
     channels: [...channels],
   };
-  const doubts = await (earlier
-    ? replacement(log, earlier, recording)
-    : duplicate(log, recording, store.recordings, identities));
+  const comparisons = await (earlier
+    ? warnIfReplaced(log, earlier, recording)
+    : warnIfCopy(log, recording, store.recordings, identities));
   store.put(recording, samples);
   const status = !earlier ? "new" : isSame && !isRetagged ? "unchanged" : "updated";
-  return outcome(log, status, recording, notes, [...warnings, ...doubts]);
+  return outcome(log, status, recording, notes, [...warnings, ...comparisons]);
 }
 
 function writeSamples(

@@ -5,11 +5,11 @@ import { filesBelow, isFolder, realPathOf } from "../base/support/folders.js";
 import { LOG_ENDINGS } from "./formats.js";
 
 export interface LogFile {
-  /** As the user would write it. */
+  /** The path as the user would write it, for messages. */
   readonly path: string;
-  /** Without links, so that a file is known however it is reached. */
+  /** The path with its links resolved, so that a file is known however it is reached. */
   readonly realPath: string;
-  /** Below the folder that was given, with forward slashes. */
+  /** The path below the folder that was given, with forward slashes. */
   readonly name: string;
 }
 
@@ -18,7 +18,7 @@ const isLogName = (path: string): boolean => LOG_ENDINGS.some((ending) => path.t
 
 export const withSlashes = (path: string): string => path.split(sep).join("/");
 
-/** The files themselves, and the logs in and below the folders; and what else those hold. */
+/** Finds the files that are named, and the logs in and below the folders. `others` are the folders' other files. */
 export function findLogs(paths: readonly string[], out: string): { logs: LogFile[]; others: string[] } {
   // Logs may lie in the output folder itself, if that is given. Otherwise it is not searched.
   const visited = new Set(paths.some((given) => realPathOf(given) === realPathOf(out)) ? [] : [realPathOf(out)]);

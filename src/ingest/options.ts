@@ -10,13 +10,13 @@ export interface ReadingOptions {
   readonly encoding?: string;
   /** The name of the time column. */
   readonly time?: string;
-  /** What a time means that is a bare number, or has only two parts. */
+  /** How to read a time that is a bare number, or has only two parts such as 12:30. */
   readonly timeFormat?: TimeFormat;
-  /** For dates such as 03/04/2024. */
+  /** The order of the parts in dates such as 03/04/2024. */
   readonly dateOrder?: DateOrder;
   /** The date, or date and time, at which logs without dates start: `2024-03-05 14:30`. */
   readonly start?: string;
-  /** For numbers such as 1,234. */
+  /** The decimal mark in numbers such as 1,234. */
   readonly decimal?: "point" | "comma";
   /** In a long layout, the columns that name the channel and hold its value. */
   readonly channelColumn?: string;

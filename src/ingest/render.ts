@@ -6,7 +6,7 @@ import { formatMoment, MICROS } from "./microseconds.js";
 
 const CHANNELS_SHOWN = 12;
 
-/** A path as it would be typed. */
+/** Quotes a path for a shell, if it needs that. */
 export const shellWord = (text: string): string =>
   /^[\p{L}\d_./:@+-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 

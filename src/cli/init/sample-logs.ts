@@ -1,4 +1,4 @@
-/** A stretch of a drive: its seconds, and the speed in km/h that the driver aims at. */
+/** A leg of a drive: its seconds, and the speed in km/h that the driver aims at. */
 type Leg = readonly [number, number];
 
 const DRIVES: Readonly<Record<string, readonly Leg[]>> = {

@@ -9,12 +9,12 @@ import type { Label } from "./units.js";
 export interface Channel extends Label {
   /** From 1, in order of appearance. */
   readonly id: number;
-  /** As the log has it, where `name` had to differ. */
+  /** The name in the log. `name` differs from it if two channels share it. */
   readonly ownName: string;
   readonly numbers: NumberColumn;
 }
 
-/** Decimal marks by channel id; 0 is the time. */
+/** The decimal marks that are settled, by channel id. The id 0 stands for the time column. */
 export type DecimalMarks = ReadonlyMap<number, DecimalMark>;
 
 /** The channels that one pass over a log has met. */
@@ -31,7 +31,7 @@ export class Channels {
     this.times = new NumberColumn(marks.get(0));
   }
 
-  /** `occurrence` tells equal columns of one header apart. A name selects one channel, so later ones get another. */
+  /** Finds or adds a channel. `occurrence` tells equal columns of one header apart. A taken name gets ` #2` added. */
   get({ name, unit }: Label, occurrence = 0): Channel {
     return remember(this.byLabel, JSON.stringify([name, unit, occurrence]), () => {
       let free = name;
@@ -44,13 +44,13 @@ export class Channels {
     });
   }
 
-  /** DecimalMarks with which the log must be read again, if its end shows that doubtful numbers were read wrongly. */
+  /** DecimalIf the whole log shows that numbers such as 1,500 were misread, returns the marks with which to read it again. */
   correctedMarks(delimiter: string, stated: DecimalMark | undefined): DecimalMarks | undefined {
     const columns = [this.times, ...this.all.map(({ numbers }) => numbers)];
     const inFile = new Set(columns.flatMap(({ forms }) => [...forms]));
     const marks = new Map<number, DecimalMark>();
-    for (const [id, { doubts, forms }] of columns.entries()) {
-      const [example] = doubts.values();
+    for (const [id, { ambiguousExamples, forms }] of columns.entries()) {
+      const [example] = ambiguousExamples.values();
       if (!example) continue;
       const mark = markOf(forms, inFile, delimiter) ?? stated;
       if (!mark) {
@@ -63,7 +63,7 @@ export class Channels {
           "Say which is the decimal mark with --decimal point or --decimal comma.",
         );
       }
-      if (doubts.has(mark === "." ? "," : ".")) marks.set(id, mark);
+      if (ambiguousExamples.has(mark === "." ? "," : ".")) marks.set(id, mark);
     }
     return [...marks].some(([id, mark]) => this.marks.get(id) !== mark) ? marks : undefined;
   }

@@ -6,7 +6,7 @@ import { timeUnitOf } from "./names.js";
 import { microsPer } from "./numeric-time.js";
 import type { TimeCandidate } from "./time-column.js";
 
-/** Far more than a clock drifts, and far less than the step between two units. */
+/** Two clocks whose speeds differ by more than this factor cannot have the same unit. */
 const MOST_RATIO = 10;
 
 /** Undefined if the cell is no time, or the column has no known unit. */

@@ -26,10 +26,11 @@ export type TimeReader = (text: string, date: string | undefined, line: number) 
 export interface Clock {
   readonly description: string;
   readonly warnings: readonly Diagnostic[];
-  /** For one pass over the file. */
+  /** Makes a reader for one pass over the file. */
   reader(numbers: NumberColumn): TimeReader;
 }
 
+/** The day, and perhaps the time of day, at which a log without full dates starts. */
 interface Origin {
   /** Midnight, as the log's clock shows it. */
   readonly day: number;
@@ -58,7 +59,7 @@ export async function clockOf(
   };
   if (time.kind === "number") {
     const scale = scaleOf(place, time, options.timeFormat);
-    if (scale.format === "hhmmss") return timeOfDay(await origin(), MICROS.day, packedClock);
+    if (scale.format === "hhmmss") return timeOfDay(await origin(), MICROS.day, clockWithoutColons);
     if (scale.epoch !== undefined) return sinceEpoch(scale, scale.epoch);
     if (scale.isAssumed) checkSeconds(place, header, time, others);
     // A GPS gives its first time only after a while.
@@ -76,7 +77,7 @@ export async function clockOf(
   if (time.kind === "clock" && !date) {
     const clockIn = (text: string): number | undefined => {
       const stamp = parseStamp(text);
-      // A spreadsheet may have cut only some rows.
+      // A spreadsheet may have cut the hour off some rows only. Those are no times like the first.
       const isAlike = stamp && !stamp.day && (stamp.asMinutes === undefined) === (first.asMinutes === undefined);
       return isAlike && stamp.clock !== undefined ? stamp.clock - (stamp.offset ?? 0) : undefined;
     };
@@ -99,7 +100,7 @@ function dated(first: Stamp, order: DateOrder, date: TimeCandidate | undefined):
   return { description: notes.join(", "), warnings: [], reader: () => read };
 }
 
-/** A clock that starts again each `period`. */
+/** Reads a clock that wraps round to zero after each `period`, such as a day. */
 function timeOfDay(origin: Origin, period: number, clockIn: (text: string) => number | undefined): Clock {
   const baseFor = (first: number): number => {
     const { day, clock } = origin;
@@ -111,28 +112,28 @@ function timeOfDay(origin: Origin, period: number, clockIn: (text: string) => nu
     return day + (isNear ? nearest : Math.floor(clock / period) * period);
   };
   const reader = (): TimeReader => {
-    let [base, previous, turns] = [Number.NaN, Number.NaN, 0];
+    let [base, previous, wraps] = [Number.NaN, Number.NaN, 0];
     return (text) => {
       const clock = clockIn(text);
       if (clock === undefined) return undefined;
       if (Number.isNaN(base)) base = baseFor(clock);
-      if (clock < previous - period / 2) turns++;
-      else if (clock > previous + period / 2 && turns > 0) turns--;
+      if (clock < previous - period / 2) wraps++;
+      else if (clock > previous + period / 2 && wraps > 0) wraps--;
       previous = clock;
-      return base + turns * period + clock;
+      return base + wraps * period + clock;
     };
   };
   const kind = period === MICROS.day ? "times of day" : "minutes and seconds";
   return { description: `${kind}, ${origin.description}`, warnings: origin.warnings, reader };
 }
 
-function packedClock(text: string): number | undefined {
+function clockWithoutColons(text: string): number | undefined {
   const [whole = "", decimals = "0"] = text.split(/[.,]/);
   const clock = whole.padStart(6, "0").replace(/^(\d\d)(\d\d)(\d\d)$/, "$1:$2:$3");
   return /^\d+$/.test(whole) ? parseStamp(`${clock}.${decimals}`)?.clock : undefined;
 }
 
-/** `atOrigin` is the count in the row that the origin is of, if that need not be the first. */
+/** Reads times that count from the start. `atOrigin` is the count in the row that gave the origin, if one did. */
 function relative({ day, clock, description, warnings }: Origin, scale: Scale, atOrigin?: string): Clock {
   // Some phone apps count from midnight.
   const zeroFor = (first: number): number =>

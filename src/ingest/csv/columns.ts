@@ -3,7 +3,7 @@ import { at } from "../../base/support/collections.js";
 import { didYouMean } from "../../base/support/text.js";
 import { isFilled } from "../delimited/records.js";
 import type { Channel, Channels } from "./channels.js";
-import { type Header, isCalled } from "./header.js";
+import { type Header, hasName } from "./header.js";
 import type { CsvLog } from "./log.js";
 import { isChannelName, isDeviceName, isUnitName, isValueName, timeUnitOf } from "./names.js";
 import { type Label, labelOf, unitIn } from "./units.js";
@@ -51,7 +51,7 @@ export function columnsOf(place: string, labels: readonly Label[], log: CsvLog, 
   return { groups, date: dateIndex, isLong: long !== undefined };
 }
 
-/** One clock reads all of a log's time columns. */
+/** All of a log's time columns are read in one unit, so another unit is refused. */
 function refuseOtherUnit(place: string, { name, unit }: Label, { timeColumns: { time }, options }: CsvLog): void {
   const [own, first] = [timeUnitOf(name, unit), timeUnitOf(time.name, time.unit) ?? options.timeFormat ?? "s"];
   if (time.kind !== "number" || own === undefined || own === first) return;
@@ -69,7 +69,7 @@ interface LongColumns {
 function longColumnsOf(place: string, labels: readonly Label[], { header, options }: CsvLog): LongColumns | undefined {
   const names = labels.map(({ name }) => name);
   const find = (stated: string | undefined, isUsual: (name: string) => boolean): number => {
-    const index = names.findIndex((name) => (stated === undefined ? isUsual(name) : isCalled(name, stated)));
+    const index = names.findIndex((name) => (stated === undefined ? isUsual(name) : hasName(name, stated)));
     if (index >= 0 || stated === undefined) return index;
     return fail("notALog", `${place}: there is no column \`${stated}\`.`, undefined, didYouMean(stated, names));
   };
@@ -88,7 +88,7 @@ function longColumnsOf(place: string, labels: readonly Label[], { header, option
   );
 }
 
-/** The readings of two devices, or of two quantities, would blend into one channel. */
+/** Refuses a second column that tells channels apart, such as `device`. Its readings would blend into one channel. */
 function refuseSecondKey(place: string, { labels, rows }: Header, key: string): void {
   const distinct = (...indexes: number[]): number =>
     new Set(rows.map(({ cells }) => JSON.stringify(indexes.map((index) => cells[index]?.trim())))).size;

@@ -3,7 +3,7 @@ import { groupBy, indexes } from "../../base/support/collections.js";
 import { parseStamp } from "../delimited/dates.js";
 import type { DelimitedFile } from "../delimited/file.js";
 import { isMissing, isNumber } from "../delimited/numbers.js";
-import { filledCount, isBlank, isFilled, reachOf, type TextRecord } from "../delimited/records.js";
+import { filledCount, filledWidth, isBlank, isFilled, type TextRecord } from "../delimited/records.js";
 import { isTimeName } from "./names.js";
 import { cleaned, type Label, labelOf, looksLikeUnit, unitIn } from "./units.js";
 
@@ -21,14 +21,14 @@ export interface Header {
 
 const MOST_HEADER_ROWS = 8;
 
-export const isFigure = (cell: string): boolean =>
+export const isNumberOrTime = (cell: string): boolean =>
   /\d/.test(cell) && (isNumber(cell) || parseStamp(cell.trim()) !== undefined);
 
 export function headerOf({ path, sample, refuseLongStart }: DelimitedFile, timeName: string | undefined): Header {
   const records = sample.filter((record) => !isBlank(record));
   if (records.length === 0) fail("notALog", `${path} is empty.`);
   const namesTime = ({ cells }: TextRecord): boolean =>
-    cells.some((cell) => (timeName === undefined ? isTimeName(labelOf(cell).name) : isCalled(cell, timeName)));
+    cells.some((cell) => (timeName === undefined ? isTimeName(labelOf(cell).name) : hasName(cell, timeName)));
   const start = startOfReadings(records);
   const firstRow = records[start];
   if (!firstRow) {
@@ -36,9 +36,9 @@ export function headerOf({ path, sample, refuseLongStart }: DelimitedFile, timeN
     const fix = "A log needs a header, and rows of a time and values between commas, semicolons or tabs.";
     return fail("notALog", `${path} has no rows of readings.`, undefined, fix);
   }
-  const isWide = (record: TextRecord): boolean => reachOf(record) >= Math.max(2, reachOf(firstRow) / 2);
+  const isWide = (record: TextRecord): boolean => filledWidth(record) >= Math.max(2, filledWidth(firstRow) / 2);
   const above = records.slice(Math.max(0, start - MOST_HEADER_ROWS), start).filter(isWide);
-  const wordy = above.filter((record) => isWordy(record) || (namesTime(record) && isNumbered(record)));
+  const wordy = above.filter((record) => isMostlyWords(record) || (namesTime(record) && isNumbered(record)));
   const named = wordy.filter(namesTime);
   const names = named.findLast((record) => !isUnitRow(record)) ?? named[0] ?? topOfLastGroup(wordy);
   if (!names) {
@@ -48,7 +48,7 @@ export function headerOf({ path, sample, refuseLongStart }: DelimitedFile, timeN
 
   const position = records.indexOf(names);
   const below = records.slice(position + 1, start);
-  const units = below.find(isUnitRow) ?? below.slice(0, 1).find((record) => isWordy(record) && isShort(record));
+  const units = below.find(isUnitRow) ?? below.slice(0, 1).find((record) => isMostlyWords(record) && isShort(record));
   // Some loggers break names over two rows, and leave the upper one empty over the time.
   const upper = records
     .slice(Math.max(0, position - 1), position)
@@ -70,35 +70,35 @@ export const labelsOf = (names: readonly string[], units: TextRecord | undefined
   );
 
 /** Users may give a column's name with or without its unit, in any case. */
-export const isCalled = (cell: string, name: string): boolean =>
+export const hasName = (cell: string, name: string): boolean =>
   [cleaned(cell), labelOf(cell).name].some((each) => each.toLowerCase() === labelOf(name).name.toLowerCase());
 
-/** Rows of readings have their first figure in one column, and follow each other. Rows of a preamble do not. */
+/** Finds the first row of readings. Unlike title rows, these follow each other with their first value in one column. */
 function startOfReadings(records: readonly TextRecord[]): number {
-  const firstFigure = ({ cells }: TextRecord): number => (cells.length > 1 ? cells.findIndex(isFigure) : -1);
-  const columns = records.map(firstFigure);
+  const firstValueColumn = ({ cells }: TextRecord): number => (cells.length > 1 ? cells.findIndex(isNumberOrTime) : -1);
+  const columns = records.map(firstValueColumn);
   const lastOnes = columns.filter((column) => column >= 0).slice(-50);
-  // In a short file the preamble may outnumber them, so one in the first column counts for more.
+  // In a short file the title rows may outnumber the readings, so a value in the first column counts for more.
   const [usual] = [...groupBy(lastOnes, (column) => column)].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
   const column = lastOnes.slice(-3).includes(0) ? 0 : usual;
   const isReading = (index: number): boolean => {
     const [record, first = -1] = [records[index], columns[index]];
     if (!record || column === undefined || first < 0 || first > column) return false;
-    return column === 0 || record.cells.filter(isFigure).length > 1;
+    return column === 0 || record.cells.filter(isNumberOrTime).length > 1;
   };
   const starts = indexes(records.length).filter(isReading);
   const isTitle = (index: number): boolean => {
     const next = records[index + 1];
-    const hasHeaderAbove = records.slice(0, index).some((record) => isWordy(record) && isTimeRow(record));
+    const hasHeaderAbove = records.slice(0, index).some((record) => isMostlyWords(record) && isTimeRow(record));
     return next !== undefined && (hasHeaderAbove ? isChannelNumbers(records, index) : !isReading(index + 1));
   };
   let start = starts.find((index) => !isTitle(index) && !isInEvents(records, index)) ?? -1;
-  // The first rows may lack a figure that the others have, such as the time of a GPS without a fix.
+  // The first rows may lack a value that the others have, such as the time of a GPS without a fix.
   const isAlike = (index: number): boolean => {
     const [record, next] = [records[index], records[index + 1]];
     if (!record || record.cells.length !== next?.cells.length || isChannelNumbers(records, index)) return false;
-    const isValue = (cell: string): boolean => isMissing(cell.trim()) || isFigure(cell);
-    return record.cells.every(isValue) && record.cells.some(isFigure) && !isUnitRow(record);
+    const isValue = (cell: string): boolean => isMissing(cell.trim()) || isNumberOrTime(cell);
+    return record.cells.every(isValue) && record.cells.some(isNumberOrTime) && !isUnitRow(record);
   };
   while (start > 0 && isAlike(start - 1)) start--;
   return start;
@@ -106,7 +106,7 @@ function startOfReadings(records: readonly TextRecord[]): number {
 
 /** Dewesoft lists its events, with their times, in a paragraph above the header. */
 function isInEvents(records: readonly TextRecord[], index: number): boolean {
-  const title = records.findIndex((record) => reachOf(record) === 1 && record.cells[0] === "Events");
+  const title = records.findIndex((record) => filledWidth(record) === 1 && record.cells[0] === "Events");
   const isUnbroken = (records[index]?.line ?? 0) - (records[title]?.line ?? 0) === index - title;
   return title >= 0 && index > title && isUnbroken && records[title + 1]?.cells[0] === "Event Type";
 }
@@ -120,14 +120,15 @@ function isChannelNumbers(records: readonly TextRecord[], index: number): boolea
   return record.cells.length > 2 && record.cells.every((cell, position) => cell === String(position + 1));
 }
 
-const isWordy = (record: TextRecord): boolean =>
-  record.cells.filter(isFigure).length < filledCount(record) / 2 &&
-  !record.cells.some((cell) => cell.includes(":") && isFigure(cell));
+const isMostlyWords = (record: TextRecord): boolean =>
+  record.cells.filter(isNumberOrTime).length < filledCount(record) / 2 &&
+  !record.cells.some((cell) => cell.includes(":") && isNumberOrTime(cell));
 
-/** `time,1,2,3`, but not `Time,12:00:00`. */
+/** Whether the columns are named by numbers, as in `time,1,2,3`, but not in `Time,12:00:00`. */
 const isNumbered = ({ cells }: TextRecord): boolean => cells.slice(1).every((cell) => /^\s*\d*\s*$/.test(cell));
 
-const isShort = ({ cells }: TextRecord): boolean => cells.every((cell) => cell.trim().length <= 12 && !isFigure(cell));
+const isShort = ({ cells }: TextRecord): boolean =>
+  cells.every((cell) => cell.trim().length <= 12 && !isNumberOrTime(cell));
 
 export function isUnitRow(record: TextRecord): boolean {
   const isUnit = (cell: string): boolean => looksLikeUnit(cell) || /^\[.*\]$|^\(.*\)$/.test(cell);
@@ -142,5 +143,5 @@ function topOfLastGroup(records: readonly TextRecord[]): TextRecord | undefined 
 
 function continuesIn(upper: TextRecord, names: TextRecord): boolean {
   const time = names.cells.findIndex((cell) => isTimeName(labelOf(cell).name));
-  return time > 0 && !isFilled(upper.cells[0]) && !isFilled(upper.cells[time]) && isWordy(upper);
+  return time > 0 && !isFilled(upper.cells[0]) && !isFilled(upper.cells[time]) && isMostlyWords(upper);
 }

@@ -21,7 +21,7 @@ const TIME_UNITS: readonly (readonly [RegExp, TimeFormat])[] = [
 
 const formatNamed = (word: string): TimeFormat | undefined => TIME_UNITS.find(([pattern]) => pattern.test(word))?.[1];
 
-/** From the column's unit, or from the end of a name such as `time_ms`. */
+/** The unit of a time column, from its stated unit or from the end of a name such as `time_ms`. */
 export const timeUnitOf = (name: string, unit: string | null): TimeFormat | undefined =>
   formatNamed(unit?.toLowerCase() ?? "") ?? formatNamed(wordsOf(name).split(" ").at(-1) ?? "");
 

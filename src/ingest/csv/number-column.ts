@@ -10,27 +10,27 @@ const TRUTHS = new Map([
   ...["false", "off", "no", "falsch", "aus", "nein"].map((word) => [word, 0] as const),
 ]);
 
-/** Reads the cells of one column or channel, and keeps what shows whether it has read them rightly. */
+/** Reads the cells of one column or channel, and notes their forms, which later settle its decimal mark. */
 export class NumberColumn {
   readonly forms = new Set<NumberForm>();
-  /** The first number of each doubtful form. */
-  readonly doubts = new Map<DecimalMark, Example>();
+  /** For each mark, the first number such as 1.500 or 1,500, in which it could also set off thousands. */
+  readonly ambiguousExamples = new Map<DecimalMark, Example>();
   firstText: Example | undefined;
   texts = 0;
   numbers = 0;
-  private isPointed = false;
-  private hasWholes = false;
+  private usesDecimalPoint = false;
+  private hasWholeNumbers = false;
 
-  /** Without a `mark`, that of a doubtful number is taken to be a decimal one. */
+  /** Without a `mark`, both 1.500 and 1,500 are read as 1.5. */
   constructor(readonly mark: DecimalMark | undefined) {}
 
-  /** Undefined: no new reading. NaN: a reading that is no number. */
+  /** Returns undefined if the cell holds no new reading, and NaN if it holds text. */
   read(cell: string, line: number): number | undefined {
     const text = cell.trim();
     if (text === "") return undefined;
     // Nearly all cells end here, once the column has shown their form.
     const value = Number(text);
-    if (Number.isFinite(value) && (text.includes(".") ? this.isPointed : this.hasWholes)) {
+    if (Number.isFinite(value) && (text.includes(".") ? this.usesDecimalPoint : this.hasWholeNumbers)) {
       this.numbers++;
       return value;
     }
@@ -46,10 +46,10 @@ export class NumberColumn {
   private readNumber(text: string, form: NumberForm, line: number): number {
     const written = form.endsWith(",") ? "," : ".";
     const isDoubtful = form.startsWith("doubtful");
-    if (isDoubtful && !this.doubts.has(written)) this.doubts.set(written, { line, text });
+    if (isDoubtful && !this.ambiguousExamples.has(written)) this.ambiguousExamples.set(written, { line, text });
     this.forms.add(form);
-    this.hasWholes ||= form === "whole";
-    this.isPointed = this.forms.has(".") && !this.forms.has(",") && this.mark !== ",";
+    this.hasWholeNumbers ||= form === "whole";
+    this.usesDecimalPoint = this.forms.has(".") && !this.forms.has(",") && this.mark !== ",";
     this.numbers++;
     const value = Number(plainNumber(text, isDoubtful ? (this.mark ?? written) : written));
     return Number.isFinite(value) ? value : Number.NaN;

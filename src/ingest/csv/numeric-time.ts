@@ -10,9 +10,9 @@ import type { TimeCandidate } from "./time-column.js";
 export interface Scale {
   readonly format: TimeFormat;
   readonly name: string;
-  /** Where it counts from, unless that is the recording's start. */
+  /** The moment that it counts from. Undefined if that is the recording's start. */
   readonly epoch: number | undefined;
-  /** Nothing says that it counts seconds. */
+  /** True if no unit is known, so that seconds are assumed. */
   readonly isAssumed: boolean;
   readonly warnings: readonly Diagnostic[];
   micros(count: number | undefined): number | undefined;
@@ -35,7 +35,7 @@ export const microsPer = (format: TimeFormat | undefined): number =>
   format !== undefined && format !== "hhmmss" && format in UNITS ? UNITS[format as Unit][1] : Number.NaN;
 
 const EXCEL_EPOCH = -25_569 * MICROS.day;
-/** 1989 to 2103. No logger has been running for as long as the first. */
+/** A count that gives a date from 1989 to 2103 is time since 1970, as no recording lasts 19 years. */
 const isUnixTime = (micros: number): boolean => micros >= 6e14 && micros <= 4.2e15;
 
 export function scaleOf(place: string, column: TimeCandidate, stated: TimeFormat | undefined): Scale {
@@ -46,7 +46,7 @@ export function scaleOf(place: string, column: TimeCandidate, stated: TimeFormat
   const unixUnit = (["s", "ms", "us", "ns"] as const).find((unit) => isUnixTime(first * UNITS[unit][1]));
   // A column that states its unit is believed, so that one flag can serve a folder of several loggers' files.
   const known = [own, stated, unixUnit].find((format): format is Unit => format !== undefined && format in UNITS);
-  const warnings = known ? [] : doubtsAboutSeconds(place, column, values);
+  const warnings = known ? [] : checkAssumedSeconds(place, column, values);
   const format = known ?? "s";
   const [name, size] = UNITS[format];
   if (format !== "hhmmss" && Math.abs(first * size) > 4.2e15) {
@@ -62,7 +62,7 @@ export function scaleOf(place: string, column: TimeCandidate, stated: TimeFormat
 }
 
 /** Numbers without a unit are seconds, unless they look more like something else. */
-function doubtsAboutSeconds(
+function checkAssumedSeconds(
   place: string,
   { name, unit, cells }: TimeCandidate,
   values: readonly number[],

@@ -2,18 +2,18 @@ import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagno
 import { at } from "../../base/support/collections.js";
 import { plural } from "../../base/support/text.js";
 import { isMissing } from "../delimited/numbers.js";
-import { isBlank, isFilled, reachOf, type TextRecord } from "../delimited/records.js";
+import { filledWidth, isBlank, isFilled, type TextRecord } from "../delimited/records.js";
 import { Channels, type DecimalMarks } from "./channels.js";
 import type { ChunkBuffer } from "./chunk-buffer.js";
 import type { TimeReader } from "./clock.js";
 import { type Columns, columnsOf } from "./columns.js";
-import { isFigure, isUnitRow, labelsOf } from "./header.js";
+import { isNumberOrTime, isUnitRow, labelsOf } from "./header.js";
 import type { CsvLog } from "./log.js";
 import type { Label } from "./units.js";
 
 const SPLIT = "Split the file at this line.";
 
-/** Zeros from a loss of power, or the end mark of DOS. */
+/** A line of control characters: zeros left by a loss of power, or the end-of-file mark of DOS. */
 const isPadding = ({ cells }: TextRecord): boolean => cells.length === 1 && /^\p{Cc}+$/u.test(cells[0] ?? "");
 
 /** One pass over a log's rows, which turns them into readings. */
@@ -30,7 +30,7 @@ export class RowReader {
   private width: number | undefined;
   /** A repeated header, while its row of units may still follow. */
   private newHeader: { names: TextRecord; units?: TextRecord } | undefined;
-  /** Forgiven if it is the last: a logger may lose power in the middle of a line. */
+  /** A row with too few cells. It is no error if it is the last, since a logger may lose power in the middle of a line. */
   private cutRow: { line: number; problem: string } | undefined;
   private readonly skipped = { count: 0, first: "" };
 
@@ -45,7 +45,7 @@ export class RowReader {
     this.labels = header.labels;
     this.columns = columnsOf(`${file.path}:${header.names.line}`, header.labels, log, this.channels);
     for (const { line, cells } of header.others)
-      if (cells.some(isFigure)) this.skip(line, "it stands above the readings");
+      if (cells.some(isNumberOrTime)) this.skip(line, "it stands above the readings");
   }
 
   async read(onRead: (bytes: number) => void): Promise<void> {
@@ -103,13 +103,14 @@ export class RowReader {
     if (record.cells[length - 1]?.endsWith("\0")) return false;
     if (length >= this.labels.length)
       return (
-        reachOf(record) <= this.labels.length && (length === this.labels.length || length === (this.width ?? length))
+        filledWidth(record) <= this.labels.length &&
+        (length === this.labels.length || length === (this.width ?? length))
       );
     // LabVIEW names a last column for comments, and most rows lack it.
     return this.labels.slice(length).every(({ name }) => /^(comments?|notes?|)$/i.test(name));
   }
 
-  /** A row that is not one of readings. `timeIndex` is the column whose time could not be read, if that is why. */
+  /** Handles a row that holds no readings. `timeIndex` is the column whose time could not be read, if that is why. */
   private takeOther(record: TextRecord, timeIndex: number | undefined): void {
     const { cells, line } = record;
     if (this.isHeader(record)) {
@@ -132,7 +133,7 @@ export class RowReader {
   private isHeader({ cells }: TextRecord): boolean {
     const known = labelsOf(cells, undefined).filter(({ name }) => this.spellingOf(name) !== undefined);
     const namesTime = known.some(({ name }) => this.spellingOf(name) === this.log.timeColumns.time.name);
-    return (namesTime || known.length > cells.length / 3) && cells.length > 1 && !cells.some(isFigure);
+    return (namesTime || known.length > cells.length / 3) && cells.length > 1 && !cells.some(isNumberOrTime);
   }
 
   /** How the first header spells this name, if it has it. */
@@ -146,7 +147,11 @@ export class RowReader {
     const first = this.log.header;
     const repeats = (other: TextRecord | undefined): boolean => other?.cells.join() === record.cells.join();
     if (first.others.some(repeats)) return true;
-    if (!header.units && first.units && (repeats(first.units) || (isUnitRow(record) && !record.cells.some(isFigure)))) {
+    if (
+      !header.units &&
+      first.units &&
+      (repeats(first.units) || (isUnitRow(record) && !record.cells.some(isNumberOrTime)))
+    ) {
       header.units = record;
       return true;
     }

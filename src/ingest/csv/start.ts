@@ -8,7 +8,7 @@ import { parseStart } from "../options.js";
 export interface Start {
   readonly stamp: Stamp;
   readonly text: string;
-  /** For people: "the file's name". */
+  /** Where it was found, for messages, such as "the file's name". */
   readonly source: string;
 }
 
@@ -27,7 +27,7 @@ export function startInName(path: string): Start | undefined {
   return dateInName(basename(path), "the file's name");
 }
 
-/** The file's name comes first, unless a title adds the time to its date. */
+/** Looks in the file's name, its title rows and its folder's name, in this order. A title may add the time of day. */
 export function startAround(path: string, titles: readonly TextRecord[]): Start | undefined {
   const [name, title] = [startInName(path), startInTitles(titles)];
   const day = name?.stamp.day;
@@ -66,7 +66,7 @@ function startInTitles(titles: readonly TextRecord[]): Start | undefined {
   return undefined;
 }
 
-/** Of the orders in which all dates are valid, the one that is meant. */
+/** Chooses among the orders in which all dates are valid. Undefined if nothing settles it. */
 export function chooseOrder(
   orders: readonly DateOrder[],
   { isDotted }: Stamp,

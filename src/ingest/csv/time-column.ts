@@ -3,10 +3,11 @@ import { didYouMean } from "../../base/support/text.js";
 import { parseStamp } from "../delimited/dates.js";
 import { isNumber } from "../delimited/numbers.js";
 import { isFilled } from "../delimited/records.js";
-import { type Header, isCalled } from "./header.js";
+import { type Header, hasName } from "./header.js";
 import { isDateName, isTimeName, timeUnitOf } from "./names.js";
 import type { Label } from "./units.js";
 
+/** A column that could be the time. A `clock` is a time of day, and a `moment` is a date with a time. */
 export interface TimeCandidate extends Label {
   readonly index: number;
   readonly kind: "number" | "date" | "clock" | "moment";
@@ -24,7 +25,7 @@ export interface TimeColumns {
 
 const ROWS_COMPARED = 300;
 
-/** Of several clocks, the finest: a phone logs the GPS's time in seconds and its own in milliseconds. */
+/** Chooses the time column. Of several it takes the finest: a phone logs the GPS's time in seconds and its own in milliseconds. */
 export function timeColumnsOf(path: string, header: Header, stated: string | undefined): TimeColumns {
   const candidates = header.labels.flatMap((label, index) => candidateOf(header, label, index) ?? []);
   const timed = candidates.filter(({ kind }) => kind !== "date");
@@ -39,8 +40,8 @@ export function timeColumnsOf(path: string, header: Header, stated: string | und
           timed.filter(({ index, name, unit }) => index === 0 && timeUnitOf(name, unit)),
           candidates.filter(({ kind }) => kind === "date"),
         ]
-      : [candidates.filter(({ name }) => isCalled(name, stated)).slice(0, 1)];
-  const [time] = groups.find((group) => group.length > 0)?.sort((a, b) => merit(b) - merit(a)) ?? [];
+      : [candidates.filter(({ name }) => hasName(name, stated)).slice(0, 1)];
+  const [time] = groups.find((group) => group.length > 0)?.sort((a, b) => fitnessAsTime(b) - fitnessAsTime(a)) ?? [];
   if (!time) return failForTime(path, header, stated);
   const dates = candidates.filter(({ kind }) => kind === "date");
   const date =
@@ -73,7 +74,7 @@ function candidateOf({ rows }: Header, label: Label, index: number): TimeCandida
   return kind && cells.length >= filled.length / 2 ? { ...label, index, kind, cells } : undefined;
 }
 
-function merit({ kind, cells }: TimeCandidate): number {
+function fitnessAsTime({ kind, cells }: TimeCandidate): number {
   // A number that rises and falls is a measurement, whatever it is called.
   const values = kind === "number" ? cells.map((cell) => Number(cell.replace(",", "."))) : [];
   const falls = values.filter((value, index) => value < (values[index - 1] ?? value)).length;
@@ -84,7 +85,7 @@ function merit({ kind, cells }: TimeCandidate): number {
 
 function failForTime(path: string, { names, labels, rows }: Header, stated: string | undefined): never {
   const all = labels.map(({ name }) => name).filter(isFilled);
-  const index = labels.findIndex(({ name }) => (stated === undefined ? isTimeName(name) : isCalled(name, stated)));
+  const index = labels.findIndex(({ name }) => (stated === undefined ? isTimeName(name) : hasName(name, stated)));
   const [row] = rows;
   if (index >= 0 && row) {
     const message = `${path}:${row.line}: \`${row.cells[index] ?? ""}\` in the column \`${labels[index]?.name}\` is not a time.`;

@@ -12,7 +12,7 @@ const WORDS =
   "lbs?|lbf|(?:ft|lb)[-. ]?(?:ft|lb)s?|n[.·* ]m|volts?|amps?|v|lux|lambda|afr|counts?|bool|unix time|hh:?mm:?ss.*|-|:1";
 const [SCALED_UNIT, WORD_UNIT] = [new RegExp(`^${SCALED}$`), new RegExp(`^(?:${WORDS})$`, "i")];
 
-/** It only has to tell `(km/h)` from `(Bank 1)`, and a row of units from a row of names. */
+/** A rough test. It only has to tell `(km/h)` from `(Bank 1)`, and a row of units from a row of names. */
 export function looksLikeUnit(text: string): boolean {
   if (SCALED_UNIT.test(text) || WORD_UNIT.test(text)) return true;
   return /^\S*[%°º℃²³µμΩ‰]\S{0,5}$|^\*[A-Z]+$/.test(text) || /^[\p{L}\d]{0,7}\/[\p{L}\d^/ ]{1,9}$/u.test(text);
@@ -39,7 +39,7 @@ export const cleaned = (cell: string): string =>
     .replace(/^"(.*)"$/, "$1")
     .normalize("NFC");
 
-/** A cell of a row or column of units. */
+/** The unit in a cell of a row or column of units, without its brackets. */
 export function unitIn(cell: string | undefined): string | null {
   const unit = cleaned(cell ?? "").replace(/^\[(.*)\]$|^\((.*)\)$/, "$1$2");
   return unit === "" || unit === "-" ? null : unit;

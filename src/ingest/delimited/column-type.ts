@@ -75,7 +75,7 @@ export class ColumnSurvey {
     if (form === "." || form === ",") can.integer &&= !text.includes(form);
   }
 
-  /** Undefined: it stays text. `inFile` are the forms of the numbers in all columns. */
+  /** Returns undefined if the column stays text. `inFile` has the forms of the numbers in all of the file's columns. */
   typeIn(inFile: ReadonlySet<NumberForm>, delimiter: string): ColumnType | undefined {
     const { role, can, forms, orders } = this;
     if (role === "text" || (this.isEmpty && role === "other")) return undefined;

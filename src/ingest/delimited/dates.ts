@@ -14,7 +14,7 @@ export interface Stamp {
   readonly isDotted: boolean;
   /** Microseconds since midnight. */
   readonly clock: number | undefined;
-  /** The clock has two parts, and could be minutes and seconds: then it means this. */
+  /** If the time has only two parts, such as 12:30, its microseconds when it is read as minutes and seconds. */
   readonly asMinutes: number | undefined;
   /** Microseconds ahead of UTC. */
   readonly offset: number | undefined;
@@ -54,7 +54,7 @@ function offsetOf(zone: string): number {
   return (sign === "-" ? -1 : 1) * (Number(hours) * MICROS.hour + Number(minutes) * MICROS.minute);
 }
 
-// Neighbouring rows have the same date.
+// The latest date is remembered, since neighbouring rows mostly share it.
 let latest: { text: string; day: Day | undefined } = { text: "", day: undefined };
 
 function dayOf(text: string): Day | undefined {
@@ -91,7 +91,7 @@ export const isAmbiguous = (day: Day, orders: readonly DateOrder[] = ordersOf(da
 function midnight(year: string, month: string | number, day: string): number | undefined {
   const full = year.length === 2 ? Number(year) + (Number(year) < 70 ? 2000 : 1900) : Number(year);
   const date = new Date(Date.UTC(full, Number(month) - 1, Number(day)));
-  // Later microseconds would not be exact in a double.
+  // The microseconds of much later years would not be exact in a double.
   const isValid = full >= 1900 && full <= 2200 && date.getUTCMonth() === Number(month) - 1 && day.length <= 2;
   return isValid ? date.getTime() * 1000 : undefined;
 }

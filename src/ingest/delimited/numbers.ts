@@ -22,10 +22,10 @@ export function formOf(text: string): NumberForm | undefined {
 
 export const isNumber = (cell: string): boolean => formOf(cell.trim()) !== undefined;
 
-/** As a number, such a code would lose them. */
+/** Finds codes such as 007. They are kept as text, so that their zeros stay. */
 export const hasLeadingZeros = (text: string): boolean => /^[-+]?0\d/.test(text);
 
-/** A number that has a form, as JavaScript and SQL read it. */
+/** Rewrites a number that `formOf` accepts in the spelling that JavaScript and SQL read. */
 export function plainNumber(text: string, mark: DecimalMark): string {
   const bare = text.replace(mark === "." ? /[, '’\u00a0\u202f]/g : /[. '’\u00a0\u202f]/g, "");
   return bare.replace(",", ".").replace("−", "-");

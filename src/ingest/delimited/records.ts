@@ -60,11 +60,10 @@ export class RecordParser {
       raw: keepsRaw,
       // Without this, a line of nothing but delimiters would fill the memory with cells before it could be refused.
       ignore_last_delimiters: MOST_CELLS + 1,
-      on_record: (parsed: Parsed) => {
-        this.take(parsed);
-        return null;
-      },
     });
+    // A flowing stream emits each record as it is parsed, while `info` still describes it. `on_record` copies `info`
+    // for every record, which made a log of two columns a third slower.
+    this.parser.on("data", (parsed: Parsed) => this.take(parsed));
     this.parser.on("error", () => "the callbacks of write and end get the same error");
   }
 
@@ -156,4 +155,4 @@ export const isFilled = (cell: string | undefined): boolean => cell !== undefine
 export const filledCount = ({ cells }: TextRecord): number => cells.filter(isFilled).length;
 export const isBlank = ({ cells }: TextRecord): boolean => !cells.some(isFilled);
 /** How many cells there are up to the last filled one. */
-export const reachOf = ({ cells }: TextRecord): number => cells.findLastIndex(isFilled) + 1;
+export const filledWidth = ({ cells }: TextRecord): number => cells.findLastIndex(isFilled) + 1;

@@ -1,20 +1,20 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { DelimitedFile } from "./file.js";
 import { isNumber } from "./numbers.js";
-import { filledCount, isBlank, isFilled, reachOf, type TextRecord } from "./records.js";
+import { filledCount, filledWidth, isBlank, isFilled, type TextRecord } from "./records.js";
 
 export interface Table {
   readonly file: DelimitedFile;
   readonly header: TextRecord;
 }
 
-/** What the user has said of a file, in place of what it looks like. */
+/** What the user has said of a file. It overrules what the file looks like. */
 export interface Stated {
   readonly delimiter?: string;
   readonly headerLine?: number;
 }
 
-/** Stands between the cells of a file that has only one column. */
+/** The delimiter for a file of one column: a character that no text holds. */
 export const NO_DELIMITER = "\0";
 
 /** Finds a table's header below any title rows. In doubt it is the first row, so that no data passes for a title. */
@@ -31,7 +31,7 @@ export async function openTable(path: string, { delimiter, headerLine }: Stated 
   if (!first) return fail("malformedRow", `${path} is empty: it has no header.`);
   const header = headerBelowTitles(file, rows);
   if (header || first.cells.length > 1 || delimiter !== undefined) return { file, header: header ?? first };
-  // One column, in which only a number may have a comma outside quotes.
+  // The file has one column. A comma outside quotes is then allowed only as a decimal mark.
   const hasOnlyNumbers = rows.slice(1).every(({ cells }) => isNumber(cells.join(file.delimiter)));
   const isRagged = file.delimiter !== "," && file.block.length > rows.length / 2;
   return {
@@ -45,10 +45,12 @@ export function titlesOf({ file, header }: Table): TextRecord[] {
 }
 
 function headerBelowTitles({ block, sample }: DelimitedFile, rows: readonly TextRecord[]): TextRecord | undefined {
-  const reach = Math.max(...rows.filter(({ cells }) => cells.length === block.width).map(reachOf));
+  const reach = Math.max(...rows.filter(({ cells }) => cells.length === block.width).map(filledWidth));
   const followsBlank = (record: TextRecord): boolean => isBlank(sample[sample.indexOf(record) - 1] ?? record);
   const spansTable = (record: TextRecord): boolean =>
-    reachOf(record) >= reach && filledCount(record) >= reach / 2 && Math.abs(record.cells.length - block.width) <= 1;
+    filledWidth(record) >= reach &&
+    filledCount(record) >= reach / 2 &&
+    Math.abs(record.cells.length - block.width) <= 1;
   const afterProse = rows.findIndex((record) => !isProse(record));
   const isSetOff = rows.slice(afterProse, afterProse + 1).some((record) => followsBlank(record) && !hasValues(record));
   const index = rows.findIndex(
@@ -71,11 +73,12 @@ function headerBelowTitles({ block, sample }: DelimitedFile, rows: readonly Text
 
 const hasValues = ({ cells }: TextRecord): boolean => cells.some((cell) => /^\s*[-+]?\d/.test(cell));
 const isComment = ({ cells }: TextRecord): boolean => cells[0]?.startsWith("#") ?? false;
-/** Merged cells over groups of columns. */
-const isHeading = (record: TextRecord): boolean => isFilled(record.cells[0]) && filledCount(record) < reachOf(record);
-const isPlainTitle = (record: TextRecord): boolean => reachOf(record) === 1 || isComment(record);
+/** A row of headings over groups of columns, as a spreadsheet saves merged cells. */
+const isHeading = (record: TextRecord): boolean =>
+  isFilled(record.cells[0]) && filledCount(record) < filledWidth(record);
+const isPlainTitle = (record: TextRecord): boolean => filledWidth(record) === 1 || isComment(record);
 
-/** A header that lacks its last name is a list of words; a title has a number, a colon, or a space after its comma. */
+/** Tells a title from a header that lacks its last name. A title has a number, a colon, or a space after its comma. */
 const isProse = (record: TextRecord): boolean =>
   isPlainTitle(record) ||
   isHeading(record) ||

@@ -1,12 +1,12 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { indexes } from "../../base/support/collections.js";
 import { plural } from "../../base/support/text.js";
-import { cellsOrNull, reachOf } from "./records.js";
+import { cellsOrNull, filledWidth } from "./records.js";
 import type { Table } from "./table-header.js";
 
 export interface TableRow {
   readonly line: number;
-  /** As written, and as many as the header has. An empty cell without quotes is null. */
+  /** The cells as they are written, as many as the header has. An empty cell without quotes is null. */
   readonly cells: readonly (string | null)[];
 }
 
@@ -21,7 +21,7 @@ export async function* rowsOf({ file, header }: Table): AsyncGenerator<TableRow[
     for (const record of records) {
       const { line, cells, raw = "" } = record;
       if (line === header.line || (named > 1 && cells.length === 1 && raw.trim() === "")) continue;
-      const fits = cells.length >= reachOf(header) && (cells.length <= named || reachOf(record) <= named);
+      const fits = cells.length >= filledWidth(header) && (cells.length <= named || filledWidth(record) <= named);
       width ??= fits ? cells.length : named;
       if (!fits || (cells.length !== width && cells.length !== named)) {
         const counts = `this row has ${plural(cells.length, "cell")}, but the header in line ${header.line} has ${named}`;

@@ -7,7 +7,7 @@ import { withoutEnding } from "../tags.js";
 import type { Recording } from "./manifest.js";
 import type { Store } from "./store.js";
 
-/** Decides which recording a file is. It errs towards a new one, as replacing the wrong one would lose it. */
+/** Decides which recording a file is. In doubt it is a new one, since replacing the wrong recording would lose it. */
 export class Identities {
   private readonly folder: string;
   private readonly given: Set<string>;
@@ -33,7 +33,7 @@ export class Identities {
     return remember(this.gone, recording.source, () => !existsSync(this.pathOf(recording)));
   }
 
-  /** Outside the `given` paths, a missing folder may mean an absent disk, or that the silver has been moved. */
+  /** Whether its file was surely deleted. Outside the `given` paths, a missing folder may only be an unmounted disk. */
   isDeleted(recording: Recording, given: readonly string[]): boolean {
     const path = this.pathOf(recording);
     const isGiven = given.some((each) => `${path}${sep}`.startsWith(join(realPathOf(each), sep)));
@@ -52,7 +52,7 @@ export class Identities {
     return alike.find(isCopy) ?? alike.find((each) => this.isGone(each));
   }
 
-  /** The file's name, with as many of its folders as it takes to be new. */
+  /** The file's name, with as many of its folders as it takes to make an unused id. */
   newId({ name, realPath }: LogFile): string {
     const taken = new Set(this.store.recordings.map(({ id }) => id));
     const parts = withSlashes(realPath).normalize("NFC").split("/");

@@ -14,9 +14,9 @@ const recordingSchema = z.object({
   /** Relative to the silver folder, with forward slashes. */
   source: z.string(),
   content_hash: z.string(),
-  /** In bytes. With it, a log that has only grown can be told from another. */
+  /** The file's size in bytes. With it, a log that has only grown can be told from a different log. */
   size: z.int().optional(),
-  /** Of all besides its content that decides how the log is read. */
+  /** A hash of everything besides the content that decides how the log is read: its path, the options and the version. */
   reading_hash: z.string(),
   samples_hash: z.string(),
   /** When its samples last changed. Times are microseconds since the epoch. */

@@ -9,11 +9,11 @@ import type { Recording } from "./manifest.js";
 
 // Warnings that only a comparison of recordings can give.
 
-/** Whether the file starts with all that the recording was read from. */
+/** Whether the file starts with the bytes that the recording was read from, as a log does that has only grown. */
 const continues = async (path: string, { size, content_hash }: Recording): Promise<boolean> =>
   size !== undefined && (await hashOf(path, "sha256", size)) === content_hash;
 
-export async function duplicate(
+export async function warnIfCopy(
   log: LogFile,
   recording: Recording,
   others: readonly Recording[],
@@ -25,7 +25,7 @@ export async function duplicate(
     // A log that is rotated hands its name on to the next recording.
     const isCopy =
       other.content_hash === recording.content_hash && (isGone || (await continues(identities.pathOf(other), other)));
-    // Logs without a date all start alike, and would each be read for nothing.
+    // Logs without a date all start at 0, so comparing their content would mean reading every one of them.
     const hasGrown = isGone && other.start > 0 && (await continues(log.path, other));
     if (!isNamesake && !isCopy && !hasGrown) continue;
     const message = `${log.path} looks like a copy of the recording \`${other.id}\`. Reports count both.`;
@@ -37,8 +37,12 @@ export async function duplicate(
   return [];
 }
 
-/** Some loggers use their file names again. A corrected value changes no time, and a log that grows keeps its start. */
-export async function replacement({ path }: LogFile, earlier: Recording, recording: Recording): Promise<Diagnostic[]> {
+/** Some loggers reuse their file names. A log that was only corrected, or has only grown, gets no warning. */
+export async function warnIfReplaced(
+  { path }: LogFile,
+  earlier: Recording,
+  recording: Recording,
+): Promise<Diagnostic[]> {
   const hasSameTimes = earlier.start === recording.start && earlier.stop === recording.stop;
   if (earlier.content_hash === recording.content_hash || hasSameTimes || (await continues(path, earlier))) return [];
   const message = `${path} now covers another time than when it was last ingested, and replaces that recording.`;
@@ -53,7 +57,7 @@ export const lostSamples = ({ id }: Recording): Diagnostic =>
     "Ingest its log again.",
   );
 
-/** A report would add kilometres to miles. */
+/** Warns of channels of one name with different units, since a report would add kilometres to miles. */
 export function mixedUnits(recordings: readonly Recording[]): Diagnostic[] {
   const withUnits = recordings.flatMap(({ id, channels }) =>
     channels.flatMap(({ name, unit }) => (unit ? [{ id, name, unit }] : [])),

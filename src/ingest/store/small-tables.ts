@@ -3,20 +3,26 @@ import type { DuckDBConnection } from "@duckdb/node-api";
 import { copyToParquet } from "../scratch.js";
 import type { Recording } from "./manifest.js";
 
-type Cell = string | number | null;
+type Value = string | number | null;
 
 interface SmallTable {
   readonly columns: Readonly<Record<string, "VARCHAR" | "INTEGER" | "BIGINT" | "TIMESTAMPTZ">>;
-  /** Without the container's id, which comes first. */
-  rowsOf(recording: Recording): Cell[][];
+  /** The rows leave out `container_id`, which is the first column of every table. */
+  rowsOf(recording: Recording): Value[][];
 }
 
 /** The tables beside the samples. They are made anew from the manifest at each commit. */
 export const SMALL_TABLES: Readonly<Record<string, SmallTable>> = {
   container_metrics: {
     columns: {
-      ...{ file_name: "VARCHAR", file_path: "VARCHAR", vehicle_key: "VARCHAR", start_ts: "BIGINT", stop_ts: "BIGINT" },
-      ...{ start_dt: "TIMESTAMPTZ", stop_dt: "TIMESTAMPTZ", timestamp: "TIMESTAMPTZ" },
+      file_name: "VARCHAR",
+      file_path: "VARCHAR",
+      vehicle_key: "VARCHAR",
+      start_ts: "BIGINT",
+      stop_ts: "BIGINT",
+      start_dt: "TIMESTAMPTZ",
+      stop_dt: "TIMESTAMPTZ",
+      timestamp: "TIMESTAMPTZ",
     },
     rowsOf: ({ source, tags, start, stop, modified }) => [
       [basename(source), source, new Map(tags).get("vehicle_key") ?? null, start, stop, start, stop, modified],
@@ -38,7 +44,7 @@ export const SMALL_TABLES: Readonly<Record<string, SmallTable>> = {
     columns: { channel_id: "INTEGER", key: "VARCHAR", value: "VARCHAR" },
     rowsOf: ({ channels, tags }) =>
       channels.flatMap(({ id, name, unit }) =>
-        [...new Map<string, Cell>([...tags, ["channel_name", name], ["unit", unit]])]
+        [...new Map<string, Value>([...tags, ["channel_name", name], ["unit", unit]])]
           .filter(([, value]) => value !== null)
           .map((tag) => [id, ...tag]),
       ),
@@ -56,9 +62,9 @@ export async function writeSmallTables(
     const appender = await database.createAppender(name);
     for (const recording of recordings) {
       for (const row of rowsOf(recording)) {
-        for (const cell of [recording.id, ...row]) {
-          if (cell === null) appender.appendNull();
-          else appender.appendVarchar(String(cell));
+        for (const value of [recording.id, ...row]) {
+          if (value === null) appender.appendNull();
+          else appender.appendVarchar(String(value));
         }
         appender.endRow();
       }

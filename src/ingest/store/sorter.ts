@@ -22,6 +22,7 @@ interface ChannelClock {
 
 interface StepBack {
   readonly length: number;
+  readonly to: number;
   readonly place: string;
   /** The clock went back to where it had started. */
   readonly isRestart: boolean;
@@ -65,10 +66,10 @@ export class Sorter implements ReadingSink {
 
   private noteStepBack(clock: ChannelClock, time: number, chunk: ReadingChunk, index: number): void {
     const length = clock.latest - time;
-    const hadRestart = this.worstStep?.isRestart ?? false;
+    const { length: longest = 0, to = time, isRestart: hadRestart = false } = this.worstStep ?? {};
     const isRestart = hadRestart || (time <= clock.first && clock.stepsForward > 1);
-    if (length > (this.worstStep?.length ?? 0) || isRestart !== hadRestart)
-      this.worstStep = { length, place: chunk.placeOf(index), isRestart };
+    if (length > longest || (length === longest && time < to) || isRestart !== hadRestart)
+      this.worstStep = { length, to: time, place: chunk.placeOf(index), isRestart };
   }
 
   clear(): Promise<void> {

@@ -11,12 +11,12 @@ import { withScratch } from "../scratch.js";
 import { MANIFEST_NAME, manifestText, type Recording, readManifest } from "./manifest.js";
 import { SMALL_TABLES, writeSmallTables } from "./small-tables.js";
 
-/** An id may hold any character, and ids may differ only in case. */
+/** The file is named by a hash, since an id may hold any character, and two ids may differ only in case. */
 const samplesName = (id: string): string => `${createHash("sha256").update(id).digest("hex").slice(0, 24)}.parquet`;
 
 /** A folder of ingested silver, held by one process. Nothing in it changes until `commit`. */
 export class Store {
-  /** Whatever is here is lost with the process. */
+  /** For temporary files. It is emptied when the store is opened and closed. */
   readonly workFolder: string;
   private readonly byId: Map<string, Recording>;
   private hasChanges = false;
@@ -56,7 +56,7 @@ export class Store {
     );
   }
 
-  /** Takes over the file of `samples`, if they are new. */
+  /** Adds or replaces a recording. `samples` is the path of its new Parquet file, which is moved into the store. */
   put(recording: Recording, samples?: string): void {
     if (samples) {
       const staged = join(stagingFolder(this.folder), "channels");
@@ -114,7 +114,7 @@ function refuseOtherTables(folder: string): void {
   }
 }
 
-/** An empty database, for its file lock, which the system frees when the process dies. */
+/** The lock is an empty DuckDB database, because the system frees its file lock when the process dies. */
 async function takeLock(folder: string): Promise<DuckDbEngine> {
   const path = join(ownFolder(folder), "lock");
   const open = (): Promise<DuckDbEngine> => DuckDbEngine.open(path);

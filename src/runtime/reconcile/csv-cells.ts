@@ -51,14 +51,14 @@ export function timeIn(written: string): TimeCell | undefined {
 
 export const truthIn = (text: string): string | undefined => TRUTHS.get(text.toLowerCase());
 
-/** As SQL reads it. Undefined if it is no number, or has the other decimal mark. */
+/** The number in the spelling that SQL reads. Undefined if it is no number, or has the other decimal mark. */
 export function numberIn(text: string, mark: DecimalMark): string | undefined {
   const form = formOf(text);
   if (form === undefined) return NOT_FINITE.test(text) ? text : undefined;
   return (form === "." || form === ",") && form !== mark ? undefined : plainNumber(text, mark);
 }
 
-/** The trimmed cell, unless it stands for no value. Only a column that is not text is read so. */
+/** The trimmed cell, unless it stands for no value. Text columns do not use this: they keep `N/A`. */
 export function valueIn(cell: string | null | undefined): string | undefined {
   const text = cell?.trim();
   return text === undefined || isMissing(text) ? undefined : text;

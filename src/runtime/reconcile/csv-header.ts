@@ -2,7 +2,7 @@ import { isMissing, isNumber } from "../../ingest/delimited/numbers.js";
 import type { Table } from "../../ingest/delimited/table-header.js";
 import { timeIn } from "./csv-cells.js";
 
-/** Words that stand among numbers more often than they name them. */
+/** Words that are more often a missing number than the name of a column. */
 const PLACEHOLDER = /^[-+(<[]?(?:nan|nat|na|inf|infinity|null|none|tb[acd]|unknown|missing|pending|undefined)[)>\]]?$/i;
 
 export const isValue = (cell: string): boolean => isNumber(cell) || timeIn(cell.trim()) !== undefined;

@@ -1,4 +1,4 @@
-import { isBlank, isFilled, reachOf, type TextRecord } from "../../ingest/delimited/records.js";
+import { filledWidth, isBlank, isFilled, type TextRecord } from "../../ingest/delimited/records.js";
 import { NO_DELIMITER, openTable, type Table, titlesOf } from "../../ingest/delimited/table-header.js";
 import { sameName } from "../../language/ir/reconciliation.js";
 import { hasWordAboveValues, isValue } from "./csv-header.js";
@@ -36,8 +36,8 @@ export function isOneColumn(table: Table, { names, otherFile }: Expected): boole
   if (header.line === first.line) {
     if (first.cells.length > 1) return names.some(sameName({ name: firstLine.trim() }));
     const rows = file.sample.filter((record) => record.line > first.line && !isBlank(record));
-    // Some programs end each row with a delimiter. Against text, it could as well be the end of the cell.
-    if (rows.every((row) => row.cells.length === 2 && reachOf(row) === 1))
+    // Some programs end each row with a delimiter. If the other side holds text, it may be part of the cell.
+    if (rows.every((row) => row.cells.length === 2 && filledWidth(row) === 1))
       return !names.filter(sameName({ name: firstLine.trim() })).some(({ isText }) => isText === false);
     // A comma outside quotes is an error in any CSV file, but another delimiter is only a guess.
     return file.delimiter !== ",";

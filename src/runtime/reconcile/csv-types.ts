@@ -18,7 +18,7 @@ import { numberIn, timeIn, truthIn } from "./csv-cells.js";
 import { exactSpelling, floatKeepsDigits } from "./csv-floats.js";
 
 export interface Stored {
-  /** As `parseEngineType` reads it. */
+  /** The type's name, in a spelling that `parseEngineType` reads. */
   readonly type: string;
   /** DuckDB's SQL for the value, from the column of text that holds what `read` gave. */
   readonly cast: (column: string) => string;
@@ -37,7 +37,7 @@ export interface Stored {
 /** Reads the cells of one column, and then says how to store them so that none is rounded. */
 export interface CellReader {
   readonly expects: string;
-  /** The reader is for one spelling, which starts so. A column whose first value does not is text. */
+  /** What the values must start with. If the column's first value does not, the column is text. */
   readonly prefix?: string;
   /** Takes a trimmed cell that has a value. Undefined if it is not of the type. */
   read(text: string): string | undefined;
@@ -97,7 +97,7 @@ const BYTES: CellReader = {
   stored: () => ({ type: "BLOB", cast: (column) => `unhex(${column})` }),
 };
 
-/** It passes an array on as JSON, whose texts the reader of the elements has made. */
+/** Reads each element of an array with the reader of its type, and passes the array on as JSON. */
 function arrayReader(wanted: TypeOf<"array">, options: ReaderOptions): CellReader | undefined {
   let [element, depth] = [wanted.element, 1];
   while (element.kind === "array") [element, depth] = [element.element, depth + 1];

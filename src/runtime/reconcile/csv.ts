@@ -20,9 +20,9 @@ import { type CellReader, cellReader, type Stored } from "./csv-types.js";
 /** What a column of a CSV file is to be read as. */
 export interface Wanted {
   readonly type: DataType;
-  /** As `types` spells it. Without this, the type is the other side's. */
+  /** The type as the reconciliation's `types` spells it. Without this, the type comes from the other side. */
   readonly declared?: string;
-  /** The schema report has nothing to hold its cells against. */
+  /** The column has no type that the schema report could compare. */
   readonly isUntyped?: boolean;
   /** A transform gets the cells, and what it gives is compared. */
   readonly isTransformed?: boolean;
@@ -30,7 +30,7 @@ export interface Wanted {
   readonly staysText?: boolean;
   /** A cell that is not of the type makes the column text, instead of being an error. */
   readonly isOptional: boolean;
-  /** So does a leading zero, which a number would lose. */
+  /** A cell with a leading zero, such as 007, makes the column text, so that its zeros stay. */
   readonly mayBeCode?: boolean;
   /** Only a rule makes it a number, so the comparison of rows still tells `007` from `7`, and `N/A` from NULL. */
   readonly comparesAsWritten?: boolean;
@@ -45,7 +45,7 @@ export interface CsvOptions {
 /** A column of the Parquet copy. */
 interface CopiedColumn {
   readonly name: string;
-  /** Of the file's column that it is made from. */
+  /** The position of the file's column that it is made from. */
   readonly index: number;
   readonly read: (cell: string | null) => string | null | undefined;
   /** DuckDB's SQL for it. */
@@ -60,7 +60,7 @@ interface ScannedColumn {
   readonly isKeptAsWritten: boolean;
 }
 
-/** A CSV side. Every engine reads it from a typed Parquet copy, so that there is one reading of its cells. */
+/** A CSV side. Every engine reads it from a typed Parquet copy, so that all engines see the same values. */
 export class CsvFile {
   private constructor(
     readonly table: Table,
@@ -153,7 +153,7 @@ export class CsvFile {
     });
   }
 
-  /** Reads every cell, so that the readers know what they have to hold. */
+  /** Reads every cell, to find the types that hold each column without rounding. */
   private async scan(wanted: readonly (Wanted | undefined)[], options: CsvOptions): Promise<ScannedColumn[]> {
     const { columns, table } = this;
     const marks = await this.decimalMarks(wanted);
