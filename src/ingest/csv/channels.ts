@@ -44,7 +44,7 @@ export class Channels {
     });
   }
 
-  /** DecimalIf the whole log shows that numbers such as 1,500 were misread, returns the marks with which to read it again. */
+  /** If the whole log shows that numbers such as 1,500 were misread, returns the marks with which to read it again. */
   correctedMarks(delimiter: string, stated: DecimalMark | undefined): DecimalMarks | undefined {
     const columns = [this.times, ...this.all.map(({ numbers }) => numbers)];
     const inFile = new Set(columns.flatMap(({ forms }) => [...forms]));

@@ -25,7 +25,7 @@ export interface TimeColumns {
 
 const ROWS_COMPARED = 300;
 
-/** Chooses the time column. Of several it takes the finest: a phone logs the GPS's time in seconds and its own in milliseconds. */
+/** Chooses the finest time column, since a phone logs the GPS's time in seconds and its own in milliseconds. */
 export function timeColumnsOf(path: string, header: Header, stated: string | undefined): TimeColumns {
   const candidates = header.labels.flatMap((label, index) => candidateOf(header, label, index) ?? []);
   const timed = candidates.filter(({ kind }) => kind !== "date");

@@ -1,7 +1,7 @@
 import { DOUBLE, type DuckDBAppender, type DuckDBConnection, DuckDBDataChunk, INTEGER } from "@duckdb/node-api";
 
 const CHUNK_ROWS = 2048;
-/** So many rows are grouped by channel, so that a report can skip the Parquet row groups of channels that it does not use. */
+/** Rows are grouped by channel in batches of this size, so that a report can skip the row groups of other channels. */
 const BUFFERED_ROWS = 2 ** 20;
 const WIDTH = 4;
 
