@@ -3,11 +3,13 @@ import { DOUBLE, type DuckDBAppender, type DuckDBConnection, DuckDBDataChunk, IN
 const CHUNK_ROWS = 2048;
 /** Rows are grouped by channel in batches of this size, so that a report can skip the row groups of other channels. */
 const BUFFERED_ROWS = 2 ** 20;
+const FIRST_BUFFERED_ROWS = 2 ** 15;
 const WIDTH = 4;
 
 /** A scratch table of a channel id and three numbers. Rows are appended channel by channel, a batch at a time. */
 export class NumberTable {
-  private readonly rows = new Float64Array(WIDTH * BUFFERED_ROWS);
+  /** It starts small, since 32 MB for each of many small logs would keep the garbage collector busy. */
+  private rows = new Float64Array(WIDTH * FIRST_BUFFERED_ROWS);
   private count = 0;
 
   private constructor(
@@ -28,8 +30,9 @@ export class NumberTable {
   }
 
   add(channel: number, first: number, second: number, third: number): void {
-    const { rows } = this;
     const start = WIDTH * this.count++;
+    if (start === this.rows.length) this.grow();
+    const { rows } = this;
     rows[start] = channel;
     rows[start + 1] = first;
     rows[start + 2] = second;
@@ -46,6 +49,12 @@ export class NumberTable {
   close(): void {
     this.flush();
     this.appender.closeSync();
+  }
+
+  private grow(): void {
+    const rows = new Float64Array(WIDTH * BUFFERED_ROWS);
+    rows.set(this.rows);
+    this.rows = rows;
   }
 
   private flush(): void {
