@@ -9,15 +9,14 @@ import { messageOf } from "../base/support/text.js";
 import { VERSION } from "../base/version.js";
 import { DIALECTS } from "../sql/dialects.js";
 import { DATE_ORDERS } from "./delimited/dates.js";
-import { copyToParquet, withScratch } from "./delimited/scratch.js";
-import { duplicate, lostSamples, mixedUnits, replacement } from "./doubts.js";
-import { Identities } from "./identity.js";
 import { findLogs, type LogFile } from "./log-files.js";
-import type { Recording } from "./manifest.js";
-import { type IngestOptions, READING_OPTIONS, type ReadingOptions, TIME_FORMATS } from "./options.js";
+import { type IngestOptions, parseStart, READING_OPTIONS, type ReadingOptions, TIME_FORMATS } from "./options.js";
 import { type ReadLog, readLog } from "./read-log.js";
-import { givenStart } from "./start.js";
-import { Store } from "./store.js";
+import { copyToParquet, withScratch } from "./scratch.js";
+import { Identities } from "./store/identity.js";
+import type { Recording } from "./store/manifest.js";
+import { lostSamples, mixedUnits, warnIfCopy, warnIfReplaced } from "./store/recording-warnings.js";
+import { Store } from "./store/store.js";
 import { tagger } from "./tags.js";
 
 /** What became of one file. */
@@ -33,7 +32,7 @@ export interface IngestedFile {
     readonly tags: Readonly<Record<string, string>>;
     readonly channels: readonly { readonly name: string; readonly unit: string | null; readonly samples: number }[];
   } | null;
-  /** How it was understood, for people. Empty if it was not read. */
+  /** Sentences that say how the file was understood. It is empty if the file was not read. */
   readonly notes: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -41,17 +40,17 @@ export interface IngestedFile {
 export interface IngestResult {
   readonly schema: "mda.ingest_result/1";
   readonly files: readonly IngestedFile[];
-  /** Files in the folders that do not end in .csv or .tsv. */
+  /** Files in the folders whose names do not end like a log's. */
   readonly passed_over: readonly string[];
   /** The ids of the recordings that were removed. */
   readonly removed: readonly string[];
   /** How many recordings the folder now holds. */
   readonly containers: number;
-  /** Those that concern no single file. */
+  /** The diagnostics that concern no single file. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** How much work a kill may cost. Each commit writes the small tables anew. */
+/** A kill loses at most this much work. Committing more often would be slow, as it rewrites the small tables. */
 const COMMIT_INTERVAL_MS = 30_000;
 
 /** Adds logs, or the logs in folders, to a folder of silver tables. A file that fails leaves the others unaffected. */
@@ -106,7 +105,7 @@ export async function ingest(paths: readonly string[], options: IngestOptions): 
   }
 }
 
-/** Not those whose file has a new name, under which it was skipped. */
+/** The recordings that `--prune` removes. One is spared if its file was only renamed, and failed under its new name. */
 async function deletedRecordings(
   store: Store,
   identities: Identities,
@@ -119,8 +118,9 @@ async function deletedRecordings(
   return store.recordings.filter((each) => identities.isDeleted(each, paths) && !skipped.has(each.content_hash));
 }
 
-function checkOptions({ start, maxGapSeconds, timeFormat, dateOrder, decimal }: IngestOptions): void {
-  if (start !== undefined) givenStart(start);
+function checkOptions({ start, maxGapSeconds, timeFormat, dateOrder, decimal, encoding }: IngestOptions): void {
+  if (encoding !== undefined) checkEncoding(encoding);
+  if (start !== undefined) parseStart(start);
   if (maxGapSeconds !== undefined && !(maxGapSeconds >= 1e-6))
     fail("usage", "--max-gap must be a microsecond or more.");
   const choices: [string | undefined, readonly string[]][] = [
@@ -133,6 +133,15 @@ function checkOptions({ start, maxGapSeconds, timeFormat, dateOrder, decimal }: 
       fail("usage", `\`${value}\` is none of ${allowed.join(", ")}.`);
 }
 
+function checkEncoding(name: string): void {
+  try {
+    new TextDecoder(name);
+  } catch {
+    const fix = "Write such as utf-8, utf-16le, windows-1252, windows-1250 or shift_jis.";
+    fail("usage", `--encoding: \`${name}\` is not an encoding that mda knows.`, undefined, fix);
+  }
+}
+
 interface Context {
   readonly store: Store;
   readonly identities: Identities;
@@ -142,7 +151,7 @@ interface Context {
 
 async function ingestFile(log: LogFile, tags: Recording["tags"], context: Context): Promise<IngestedFile> {
   const { store, identities, options } = context;
-  // Hashed before it is read: if it grows meanwhile, the next ingest reads it again.
+  // The file is hashed before it is read. If it grows meanwhile, the next ingest reads it again.
   const size = statSync(log.path, { throwIfNoEntry: false })?.size;
   const content_hash = await hashOf(log.path, "sha256", size);
   const source = identities.sourceOf(log);
@@ -167,7 +176,7 @@ async function ingestFile(log: LogFile, tags: Recording["tags"], context: Contex
   const isSame =
     earlier?.samples_hash === samples_hash &&
     JSON.stringify([earlier.start, earlier.stop, earlier.channels]) === JSON.stringify([start, stop, channels]);
-  // It must differ from the earlier one even if the computer's clock was set back.
+  // The time of the change must advance even if the computer's clock was set back.
   const modified = isSame ? earlier.modified : Math.max(Date.now() * 1000, (earlier?.modified ?? 0) + 1000);
   const recording = {
     id,
@@ -182,12 +191,12 @@ async function ingestFile(log: LogFile, tags: Recording["tags"], context: Contex
     tags,
     channels: [...channels],
   };
-  const doubts = await (earlier
-    ? replacement(log, earlier, recording)
-    : duplicate(log, recording, store.recordings, identities));
+  const comparisons = await (earlier
+    ? warnIfReplaced(log, earlier, recording)
+    : warnIfCopy(log, recording, store.recordings, identities));
   store.put(recording, samples);
   const status = !earlier ? "new" : isSame && !isRetagged ? "unchanged" : "updated";
-  return outcome(log, status, recording, notes, [...warnings, ...doubts]);
+  return outcome(log, status, recording, notes, [...warnings, ...comparisons]);
 }
 
 function writeSamples(
@@ -196,9 +205,8 @@ function writeSamples(
   target: string,
   { store, options, onProgress }: Context,
 ): Promise<ReadLog> {
-  const { size } = statSync(path);
   const write = async (database: DuckDBConnection, second: DuckDBConnection): Promise<ReadLog> => {
-    const read = await readLog(path, options, [database, second], (bytes) => onProgress(Math.min(1, bytes / size)));
+    const read = await readLog(path, options, [database, second], onProgress);
     const columns = "channel_id, CAST(tstart AS BIGINT) AS tstart, CAST(tend AS BIGINT) AS tend, value";
     await copyToParquet(
       database,
@@ -210,9 +218,14 @@ function writeSamples(
   return withScratch(store.workFolder, write, "256MB");
 }
 
-/** The name may hold the date, and another version may read the same text better. */
+/** Covers the file's path, which may hold its date, and mda's version, which may read the same text better. */
 function readingHash(source: string, options: ReadingOptions): string {
-  const parts = Object.keys(READING_OPTIONS).map((name) => options[name as keyof ReadingOptions] || null);
+  // An option that the first release lacked counts only if it is given, so that the hashes it stored still match.
+  const parts = Object.entries(READING_OPTIONS).flatMap(([name, counts]): unknown[] => {
+    const value = options[name as keyof ReadingOptions] || null;
+    if (counts === "always") return [value];
+    return value === null ? [] : [{ [name]: value }];
+  });
   return createHash("sha256")
     .update(JSON.stringify([VERSION, source, parts]))
     .digest("hex")

@@ -1,127 +1,57 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { type Diagnostic, fail } from "../base/diagnostics/diagnostic.js";
 import { plural } from "../base/support/text.js";
-import { listed, type Marks } from "./channels.js";
-import { MICROS } from "./delimited/dates.js";
-import { DELIMITERS } from "./delimited/file.js";
-import { type Log, openLog } from "./log.js";
-import { NumberTable } from "./number-table.js";
+import { formatOf } from "./formats.js";
+import { listed } from "./listed.js";
+import type { LogChannel, LogSummary } from "./log-format.js";
+import { MICROS } from "./microseconds.js";
 import type { ReadingOptions } from "./options.js";
-import { type ReadingSink, RowReader } from "./rows.js";
-import { OutOfOrder, Samples } from "./samples.js";
-import { Sorter } from "./sorter.js";
+import { OutOfOrder, Samples } from "./store/samples.js";
+import { Sorter } from "./store/sorter.js";
 
-export interface StoredChannel {
-  readonly id: number;
-  readonly name: string;
-  readonly unit: string | null;
-  readonly samples: number;
+export interface ReadLog extends Omit<LogSummary, "advice"> {
+  /** The channels that have samples, and how many each has. */
+  readonly channels: readonly (LogChannel & { readonly samples: number })[];
 }
 
-export interface ReadLog {
-  /** In microseconds since the epoch. */
-  readonly start: number;
-  readonly stop: number;
-  readonly channels: readonly StoredChannel[];
-  /** How the file was understood, in sentences. */
-  readonly notes: readonly string[];
-  readonly warnings: readonly Diagnostic[];
-}
-
-/** Reads a log into the table `samples` of `database`. It reads it again where its first guesses prove wrong. */
+/** Reads a log of any format, and leaves its samples in the table `samples` of `database`. */
 export async function readLog(
   path: string,
   options: ReadingOptions,
   [database, second]: readonly [DuckDBConnection, DuckDBConnection],
-  onRead: (bytes: number) => void,
+  onProgress: (fraction: number) => void,
 ): Promise<ReadLog> {
-  const log = await openLog(path, options);
-  const stated = options.decimal && ({ point: ".", comma: "," } as const)[options.decimal];
+  const format = await formatOf(path);
+  const reader = await format.open(path, options);
   const maxGap = Math.round((options.maxGapSeconds ?? Number.POSITIVE_INFINITY) * MICROS.second);
-
-  const attempt = async (marks: Marks, sorts: boolean): Promise<ReadLog> => {
-    const table = await NumberTable.create(database, "samples", ["tstart", "tend", "value"]);
-    const samples = new Samples(table, maxGap);
-    const sorter = sorts ? await Sorter.create(database) : undefined;
-    const reader = await readRows(log, marks, sorter ?? samples, onRead).finally(() => sorter?.close());
-    const corrected = reader?.channels.correctedMarks(log.file.delimiter, stated);
-    if (!reader || corrected) {
-      table.close();
-      return corrected ? attempt(corrected, false) : attempt(marks, true);
-    }
-    const order = sorter ? [sorter.verdict(path, log.timeColumns.time.name, options.sort ?? false)] : [];
-    await sorter?.replay(second, reader.channels.all, samples);
-    samples.finish(reader.stop);
-    table.close();
-    return summaryOf(log, reader, samples, order);
-  };
-  return attempt(new Map(), false);
-}
-
-/** Undefined if the rows are out of order. */
-async function readRows(
-  log: Log,
-  marks: Marks,
-  sink: ReadingSink,
-  onRead: (bytes: number) => void,
-): Promise<RowReader | undefined> {
-  const reader = new RowReader(log, marks, sink);
+  const samples = await Samples.create(database, maxGap);
   try {
-    await reader.read(onRead);
-    return reader;
+    return finish(path, await reader.read(samples, onProgress), samples);
   } catch (error) {
-    if (error instanceof OutOfOrder) return undefined;
-    throw error;
+    if (!(error instanceof OutOfOrder)) throw error;
   }
+
+  // Most logs are in order of time, so only the others pay for a sort.
+  await samples.clear();
+  const sorter = await Sorter.create(database, path);
+  const summary = await reader.read(sorter, onProgress).finally(() => sorter.close());
+  const orderWarnings = sorter.checkOrder(options.sort ?? false, summary.advice?.ifClockStepsBack);
+  await sorter.replay(second, samples);
+  return finish(path, summary, samples, orderWarnings);
 }
 
-function summaryOf(
-  { file, header, clock, timeColumns }: Log,
-  reader: RowReader,
-  samples: Samples,
-  order: Diagnostic[],
-): ReadLog {
-  const { start, stop, channels, rows, headers } = reader;
-  const counted = channels.all.map((channel) => ({ channel, count: samples.countOf(channel) }));
-  const kept = counted.filter(({ count }) => count > 0);
-  if (!(stop > start)) fail("notALog", `${file.path} covers no time: it needs two rows with different times.`);
-  if (kept.length === 0) {
-    const [why] = channels.warnings();
-    fail("notALog", `${file.path} has no channel with a number before its last row.`, undefined, why?.message);
-  }
-  const empty = counted
-    .filter(
-      ({ count, channel: { name, numbers } }) =>
-        count === 0 && (numbers.numbers > 0 || (numbers.texts === 0 && !/^Column \d+$/.test(name))),
-    )
-    .map(({ channel }) => channel.name);
-  const [delimiter = file.delimiter] = Object.entries(DELIMITERS).find(([, each]) => each === file.delimiter) ?? [];
-  const format = [
-    `${plural(rows, "row")} in a ${reader.columns.isLong ? "long" : "wide"} layout`,
-    file.encoding,
-    `${delimiter}-separated`,
-    channels.hasDecimalCommas && "decimal commas",
-    header.titles.length > 0 && `header in line ${header.names.line}`,
-    header.units && `units in line ${header.units.line}`,
-    headers > 1 && `${headers} headers`,
-  ];
-  const notes = [
-    format.filter(Boolean).join(", "),
-    `Time: \`${timeColumns.time.name}\`, ${clock.description}`,
-    ...(samples.gaps > 0 ? [`--max-gap left ${plural(samples.gaps, "gap")} in its channels`] : []),
-    ...(empty.length > 0 ? [`Left out, with no reading before the last row: ${listed(empty)}`] : []),
-  ];
-  return {
-    start,
-    stop,
-    notes,
-    channels: kept.map(({ channel: { id, name, unit }, count }) => ({ id, name, unit, samples: count })),
-    warnings: [
-      ...clock.warnings,
-      ...order,
-      ...reader.warnings(),
-      ...channels.warnings(),
-      ...samples.warnings(file.path),
-    ],
-  };
+function finish(path: string, summary: LogSummary, samples: Samples, orderWarnings: Diagnostic[] = []): ReadLog {
+  const { start, stop, advice } = summary;
+  samples.finish(stop);
+  const counted = summary.channels.map(({ id, name, unit }) => ({ id, name, unit, samples: samples.countOf(id) }));
+  const channels = counted.filter((channel) => channel.samples > 0);
+  const empty = counted.filter((channel) => channel.samples === 0).map(({ name }) => name);
+  if (!(stop > start)) fail("notALog", `${path} covers no time: it needs two rows with different times.`);
+  if (channels.length === 0)
+    fail("notALog", `${path} has no channel with a number before its last row.`, undefined, advice?.ifNoSamples);
+  const notes = [...summary.notes];
+  if (samples.gaps > 0) notes.push(`--max-gap left ${plural(samples.gaps, "gap")} in its channels`);
+  if (empty.length > 0) notes.push(`Left out, with no reading before the last row: ${listed(empty)}`);
+  const warnings = [...summary.warnings, ...orderWarnings, ...samples.warnings(path, advice?.ifTimesRepeat)];
+  return { start, stop, channels, notes, warnings };
 }

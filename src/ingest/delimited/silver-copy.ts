@@ -8,9 +8,10 @@ import { hashOf } from "../../base/support/file-bytes.js";
 import { makeOwnFolder, ownFolder, writing } from "../../base/support/files.js";
 import { VERSION } from "../../base/version.js";
 import { DIALECTS } from "../../sql/dialects.js";
+import { copyToParquet, withScratch } from "../scratch.js";
 import { ColumnSurvey, type ColumnType } from "./column-type.js";
+import { refuseMixedEncodings } from "./mixed-encodings.js";
 import { isFilled } from "./records.js";
-import { copyToParquet, withScratch } from "./scratch.js";
 import { roleOf } from "./silver-columns.js";
 import { rowsOf } from "./table.js";
 import { openTable, type Table } from "./table-header.js";
@@ -72,6 +73,7 @@ async function writeCopy(
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const { header, file } = source;
+  await refuseMixedEncodings(source);
   const columns = header.cells.flatMap((cell, index) =>
     isFilled(cell) ? [{ index, name: cell.trim(), survey: new ColumnSurvey(roleOf(table, cell.trim(), renamed)) }] : [],
   );

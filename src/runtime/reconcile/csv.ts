@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { fail } from "../../base/diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
 import type { Span } from "../../base/diagnostics/source.js";
 import type { ShapeColumn, SideShape } from "../../compiler/reconcile/shape.js";
 import { comparedName, valueName } from "../../compiler/reconcile/side.js";
 import { type DecimalMark, formOf, hasLeadingZeros, markOf, type NumberForm } from "../../ingest/delimited/numbers.js";
 import type { TextRecord } from "../../ingest/delimited/records.js";
-import { copyToParquet, withScratch } from "../../ingest/delimited/scratch.js";
 import { rowsOf, type TableRow } from "../../ingest/delimited/table.js";
 import { openTable, type Table, titlesOf } from "../../ingest/delimited/table-header.js";
+import { copyToParquet, withScratch } from "../../ingest/scratch.js";
 import type { Origin } from "../../language/ir/reconciliation.js";
 import { type DataType, isExact, isTime } from "../../sql/data-type.js";
 import { parseEngineType } from "../../sql/engine-types.js";
@@ -20,9 +20,9 @@ import { type CellReader, cellReader, type Stored } from "./csv-types.js";
 /** What a column of a CSV file is to be read as. */
 export interface Wanted {
   readonly type: DataType;
-  /** As `types` spells it. Without this, the type is the other side's. */
+  /** The type as the reconciliation's `types` spells it. Without this, the type comes from the other side. */
   readonly declared?: string;
-  /** The schema report has nothing to hold its cells against. */
+  /** The column has no type that the schema report could compare. */
   readonly isUntyped?: boolean;
   /** A transform gets the cells, and what it gives is compared. */
   readonly isTransformed?: boolean;
@@ -30,7 +30,7 @@ export interface Wanted {
   readonly staysText?: boolean;
   /** A cell that is not of the type makes the column text, instead of being an error. */
   readonly isOptional: boolean;
-  /** So does a leading zero, which a number would lose. */
+  /** A cell with a leading zero, such as 007, makes the column text, so that its zeros stay. */
   readonly mayBeCode?: boolean;
   /** Only a rule makes it a number, so the comparison of rows still tells `007` from `7`, and `N/A` from NULL. */
   readonly comparesAsWritten?: boolean;
@@ -45,7 +45,7 @@ export interface CsvOptions {
 /** A column of the Parquet copy. */
 interface CopiedColumn {
   readonly name: string;
-  /** Of the file's column that it is made from. */
+  /** The position of the file's column that it is made from. */
   readonly index: number;
   readonly read: (cell: string | null) => string | null | undefined;
   /** DuckDB's SQL for it. */
@@ -60,7 +60,7 @@ interface ScannedColumn {
   readonly isKeptAsWritten: boolean;
 }
 
-/** A CSV side. Every engine reads it from a typed Parquet copy, so that there is one reading of its cells. */
+/** A CSV side. Every engine reads it from a typed Parquet copy, so that all engines see the same values. */
 export class CsvFile {
   private constructor(
     readonly table: Table,
@@ -81,6 +81,14 @@ export class CsvFile {
     const { table, origin, span, signal } = this;
     if (origin.delimiter !== undefined || this.isHeaderStated || !isOneColumn(table, expected)) return this;
     return new CsvFile(await asOneColumn(table), origin, span, signal);
+  }
+
+  /** If the encoding is assumed wrongly, cells that are equal differ from the other side's. */
+  get warnings(): Diagnostic[] {
+    const { path, encoding } = this.table.file;
+    if (!encoding.isAssumed) return [];
+    const message = `${path} is not UTF-8, so it is read as ${encoding.name}. If it has another encoding, its letters outside ASCII are misread.`;
+    return [diagnostic("assumedEncoding", message, this.span, "Save or export it as CSV in UTF-8.")];
   }
 
   get isHeaderStated(): boolean {
@@ -145,7 +153,7 @@ export class CsvFile {
     });
   }
 
-  /** Reads every cell, so that the readers know what they have to hold. */
+  /** Reads every cell, to find the types that hold each column without rounding. */
   private async scan(wanted: readonly (Wanted | undefined)[], options: CsvOptions): Promise<ScannedColumn[]> {
     const { columns, table } = this;
     const marks = await this.decimalMarks(wanted);

@@ -1,20 +1,21 @@
-import { type Diagnostic, diagnostic, fail } from "../base/diagnostics/diagnostic.js";
-import { remember } from "../base/support/collections.js";
-import { plural } from "../base/support/text.js";
-import { type DecimalMark, markOf } from "./delimited/numbers.js";
+import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
+import { remember } from "../../base/support/collections.js";
+import { plural } from "../../base/support/text.js";
+import { type DecimalMark, markOf } from "../delimited/numbers.js";
+import { listed } from "../listed.js";
 import { NumberColumn } from "./number-column.js";
 import type { Label } from "./units.js";
 
 export interface Channel extends Label {
   /** From 1, in order of appearance. */
   readonly id: number;
-  /** As the log has it, where `name` had to differ. */
+  /** The name in the log. `name` differs from it if two channels share it. */
   readonly ownName: string;
   readonly numbers: NumberColumn;
 }
 
-/** Decimal marks by channel id; 0 is the time. */
-export type Marks = ReadonlyMap<number, DecimalMark>;
+/** The decimal marks that are settled, by channel id. The id 0 stands for the time column. */
+export type DecimalMarks = ReadonlyMap<number, DecimalMark>;
 
 /** The channels that one pass over a log has met. */
 export class Channels {
@@ -25,12 +26,12 @@ export class Channels {
 
   constructor(
     private readonly path: string,
-    private readonly marks: Marks,
+    private readonly marks: DecimalMarks,
   ) {
     this.times = new NumberColumn(marks.get(0));
   }
 
-  /** `occurrence` tells equal columns of one header apart. A name selects one channel, so later ones get another. */
+  /** Finds or adds a channel. `occurrence` tells equal columns of one header apart. A taken name gets ` #2` added. */
   get({ name, unit }: Label, occurrence = 0): Channel {
     return remember(this.byLabel, JSON.stringify([name, unit, occurrence]), () => {
       let free = name;
@@ -43,13 +44,13 @@ export class Channels {
     });
   }
 
-  /** Marks with which the log must be read again, if its end shows that doubtful numbers were read wrongly. */
-  correctedMarks(delimiter: string, stated: DecimalMark | undefined): Marks | undefined {
+  /** If the whole log shows that numbers such as 1,500 were misread, returns the marks with which to read it again. */
+  correctedMarks(delimiter: string, stated: DecimalMark | undefined): DecimalMarks | undefined {
     const columns = [this.times, ...this.all.map(({ numbers }) => numbers)];
     const inFile = new Set(columns.flatMap(({ forms }) => [...forms]));
     const marks = new Map<number, DecimalMark>();
-    for (const [id, { doubts, forms }] of columns.entries()) {
-      const [example] = doubts.values();
+    for (const [id, { ambiguousExamples, forms }] of columns.entries()) {
+      const [example] = ambiguousExamples.values();
       if (!example) continue;
       const mark = markOf(forms, inFile, delimiter) ?? stated;
       if (!mark) {
@@ -62,7 +63,7 @@ export class Channels {
           "Say which is the decimal mark with --decimal point or --decimal comma.",
         );
       }
-      if (doubts.has(mark === "." ? "," : ".")) marks.set(id, mark);
+      if (ambiguousExamples.has(mark === "." ? "," : ".")) marks.set(id, mark);
     }
     return [...marks].some(([id, mark]) => this.marks.get(id) !== mark) ? marks : undefined;
   }
@@ -101,8 +102,4 @@ export class Channels {
         ),
     ].filter((each) => each !== false);
   }
-}
-
-export function listed(items: readonly string[], most = 5): string {
-  return items.length > most ? `${items.slice(0, most).join(", ")} and ${items.length - most} more` : items.join(", ");
 }

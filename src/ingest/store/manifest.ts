@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { fail } from "../base/diagnostics/diagnostic.js";
-import { readJson } from "../base/support/nesting.js";
-import { messageOf } from "../base/support/text.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { readJson } from "../../base/support/nesting.js";
+import { messageOf } from "../../base/support/text.js";
 
 export const MANIFEST_NAME = "mda.ingest.json";
 /** A stored format. A change to it, or to the tables, needs a new version and a way to read the old. */
@@ -14,9 +14,9 @@ const recordingSchema = z.object({
   /** Relative to the silver folder, with forward slashes. */
   source: z.string(),
   content_hash: z.string(),
-  /** In bytes. With it, a log that has only grown can be told from another. */
+  /** The file's size in bytes. With it, a log that has only grown can be told from a different log. */
   size: z.int().optional(),
-  /** Of all besides its content that decides how the log is read. */
+  /** A hash of everything besides the content that decides how the log is read: its path, the options and the version. */
   reading_hash: z.string(),
   samples_hash: z.string(),
   /** When its samples last changed. Times are microseconds since the epoch. */

@@ -1,4 +1,4 @@
-import { withoutMojibake } from "./delimited/encoding.js";
+import { fixLatin1ToUtf8 } from "fix-latin1-to-utf8";
 
 export interface Label {
   readonly name: string;
@@ -12,21 +12,34 @@ const WORDS =
   "lbs?|lbf|(?:ft|lb)[-. ]?(?:ft|lb)s?|n[.·* ]m|volts?|amps?|v|lux|lambda|afr|counts?|bool|unix time|hh:?mm:?ss.*|-|:1";
 const [SCALED_UNIT, WORD_UNIT] = [new RegExp(`^${SCALED}$`), new RegExp(`^(?:${WORDS})$`, "i")];
 
-/** It only has to tell `(km/h)` from `(Bank 1)`, and a row of units from a row of names. */
+/** A rough test. It only has to tell `(km/h)` from `(Bank 1)`, and a row of units from a row of names. */
 export function looksLikeUnit(text: string): boolean {
   if (SCALED_UNIT.test(text) || WORD_UNIT.test(text)) return true;
   return /^\S*[%°º℃²³µμΩ‰]\S{0,5}$|^\*[A-Z]+$/.test(text) || /^[\p{L}\d]{0,7}\/[\p{L}\d^/ ]{1,9}$/u.test(text);
 }
 
+/** Further spellings of the symbols in units and quantities, which `fixLatin1ToUtf8` does not know. */
+const SYMBOLS: Readonly<Record<string, string>> = {
+  "Î¼": "μ",
+  "Î©": "Ω",
+  "â„¦": "Ω",
+  "â„ƒ": "℃",
+  "Î»": "λ",
+  "Î”": "Δ",
+};
+const SYMBOL_SPELLING = new RegExp(Object.keys(SYMBOLS).join("|"), "g");
+
+/** A name or a unit in its one spelling. Some loggers write `Â°C` for `°C`, having encoded their header twice. */
 export const cleaned = (cell: string): string =>
-  withoutMojibake(cell)
+  fixLatin1ToUtf8(cell)
+    .replace(SYMBOL_SPELLING, (spelling) => SYMBOLS[spelling] ?? spelling)
     .replace(/\s+/g, " ")
     .replace(/[（）［］]/g, (bracket) => bracket.normalize("NFKC"))
     .trim()
     .replace(/^"(.*)"$/, "$1")
     .normalize("NFC");
 
-/** A cell of a row or column of units. */
+/** The unit in a cell of a row or column of units, without its brackets. */
 export function unitIn(cell: string | undefined): string | null {
   const unit = cleaned(cell ?? "").replace(/^\[(.*)\]$|^\((.*)\)$/, "$1$2");
   return unit === "" || unit === "-" ? null : unit;

@@ -1,13 +1,14 @@
 import { basename, dirname, resolve } from "node:path";
-import { fail } from "../base/diagnostics/diagnostic.js";
-import { type DateOrder, isAmbiguous, ordersOf, parseStamp, type Stamp } from "./delimited/dates.js";
-import type { TextRecord } from "./delimited/records.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { type DateOrder, isAmbiguous, ordersOf, parseStamp, type Stamp } from "../delimited/dates.js";
+import type { TextRecord } from "../delimited/records.js";
+import { parseStart } from "../options.js";
 
 /** When a log starts, as something other than its time column says. */
 export interface Start {
   readonly stamp: Stamp;
   readonly text: string;
-  /** For people: "the file's name". */
+  /** Where it was found, for messages, such as "the file's name". */
   readonly source: string;
 }
 
@@ -20,17 +21,13 @@ const IN_NAME = new RegExp(
 const IN_TITLE = new RegExp(String.raw`(?<![\d.])(${NUMERIC_DATE}|${NAMED_DATE}|\d\d?/\d\d?/\d\d)(?![\d.]\d)`, "gu");
 const CLOCK_IN_TITLE = /(?<![\d:])\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M\b|Z|[+-]\d\d:\d\d)?/i;
 
-export function givenStart(text: string): Start {
-  const stamp = /^\d{4}-\d\d-\d\d/.test(text) ? parseStamp(text) : undefined;
-  if (stamp?.day) return { stamp, text, source: "--start" };
-  return fail("usage", `--start: \`${text}\` is not a date.`, undefined, 'Write 2024-03-05, or "2024-03-05 14:30:00".');
-}
+export const givenStart = (text: string): Start => ({ stamp: parseStart(text), text, source: "--start" });
 
 export function startInName(path: string): Start | undefined {
   return dateInName(basename(path), "the file's name");
 }
 
-/** The file's name comes first, unless a title adds the time to its date. */
+/** Looks in the file's name, its title rows and its folder's name, in this order. A title may add the time of day. */
 export function startAround(path: string, titles: readonly TextRecord[]): Start | undefined {
   const [name, title] = [startInName(path), startInTitles(titles)];
   const day = name?.stamp.day;
@@ -69,7 +66,7 @@ function startInTitles(titles: readonly TextRecord[]): Start | undefined {
   return undefined;
 }
 
-/** Of the orders in which all dates are valid, the one that is meant. */
+/** Chooses among the orders in which all dates are valid. Undefined if nothing settles it. */
 export function chooseOrder(
   orders: readonly DateOrder[],
   { isDotted }: Stamp,
