@@ -16,13 +16,13 @@ const { expr } = S;
 export const countWhere = (test: S.In): Expr => S.call("count", S.when(test, 1));
 export const exampleWhere = (test: S.In, value: S.In = "container_id"): Expr => S.call("min", S.when(test, value));
 
-/** Units of time differ by a factor of 1000 or more. */
-export const dwarfs = (a: S.In, b: S.In): Expr =>
+/** Whether `a` is over 100 times `b`. That suggests a wrong time unit, since those differ by a factor of 1000 or more. */
+export const isFarLarger = (a: S.In, b: S.In): Expr =>
   S.gt(S.cast(a, "double"), S.multiply(S.cast(b, "double"), S.double(100)));
 
 export const UNIT_FIX = "Set query_engine.time_unit, container_time_unit and time_origin to match the data.";
 
-/** What can be known from the small tables, before anything is written. */
+/** The findings that need only the small tables. They are made before anything is written. */
 export function sourceFindings(lowering: Lowering): Query {
   const relations = new Relations();
   const containers = relations.add("selected_containers", selectedContainers(lowering));
@@ -46,11 +46,10 @@ function containerFindings(lowering: Lowering, containers: Relation): Query[] {
   const isInvalid = S.or(S.isNull("container_id"), S.gt("id_count", 1));
   const counts = {
     container_count: S.call("count", "*"),
-    ...{
-      invalid_count: countWhere(isInvalid),
-      invalid_example: S.shown(exampleWhere(isInvalid), "NULL"),
-    },
-    ...{ spanless_count: countWhere(lacksSpan), spanless_example: exampleWhere(lacksSpan) },
+    invalid_count: countWhere(isInvalid),
+    invalid_example: S.shown(exampleWhere(isInvalid), "NULL"),
+    spanless_count: countWhere(lacksSpan),
+    spanless_example: exampleWhere(lacksSpan),
     undated_count: countWhere(S.isNull("last_modified")),
     // As seconds since 1970, this is past the year 5000.
     futuristic_count: countWhere(
@@ -58,7 +57,7 @@ function containerFindings(lowering: Lowering, containers: Relation): Query[] {
     ),
     comparable_count: countWhere(isComparable),
     contradicting_count: countWhere(
-      S.and(isComparable, S.or(dwarfs(length, "clock_length"), dwarfs("clock_length", length))),
+      S.and(isComparable, S.or(isFarLarger(length, "clock_length"), isFarLarger("clock_length", length))),
     ),
   };
   const { lastModifiedColumn, containerTimeUnit } = lowering.settings.source;
@@ -163,8 +162,10 @@ function channelFindings(lowering: Lowering, channels: Relation): Query {
   const inconvertible = S.and(S.isNotNull("container_id"), S.isNull("factor"));
   const counts = {
     found_count: S.call("count", "container_id"),
-    ...{ ambiguous_count: countWhere(S.gt("matched", 1)), ambiguous_example: exampleWhere(S.gt("matched", 1)) },
-    ...{ other_unit: exampleWhere(differs, "unit"), failed_conversion: exampleWhere(inconvertible, "unit") },
+    ambiguous_count: countWhere(S.gt("matched", 1)),
+    ambiguous_example: exampleWhere(S.gt("matched", 1)),
+    other_unit: exampleWhere(differs, "unit"),
+    failed_conversion: exampleWhere(inconvertible, "unit"),
   };
   const own = ["selector_key", "selector_text", "is_optional", "declared_unit"];
   const perSelector = S.select([...own, counts], {

@@ -1,10 +1,11 @@
-import { groupBy } from "../../base/support/collections.js";
+import { groupBy, present } from "../../base/support/collections.js";
 import { definitionKey, definitionsOf } from "../../language/ir/report.js";
 import * as S from "../../sql/build.js";
 import type { Query } from "../../sql/tree.js";
-import { tableOfTrack } from "../signals/compute/read.js";
 import { mayOverflow } from "../signals/compute/statistics.js";
 import type { Lowering } from "../signals/context.js";
+import { rowsOf } from "../signals/optimizer/operators.js";
+import { resultTable } from "../signals/results.js";
 import { definitionsIn, keyOfRow } from "./columns.js";
 import { FACTS } from "./entities.js";
 import { inContainers, logFindings } from "./run-log.js";
@@ -29,7 +30,7 @@ export function overflowFindings(lowering: Lowering): Query[] {
 }
 
 function ofReductions(lowering: Lowering): Query[] {
-  const { layout, report, schedule } = lowering;
+  const { report, schedule } = lowering;
   // After a failed stage, the report holds only the definitions whose tables were made.
   const committed = new Set(report.definitions);
   const uses = schedule.tracks
@@ -37,10 +38,10 @@ function ofReductions(lowering: Lowering): Query[] {
     .flatMap((track) =>
       schedule.usersOf(track).flatMap((user) => (committed.has(user) ? [{ track, stepId: user.stepId }] : [])),
     );
-  return [...groupBy(uses, ({ track }) => tableOfTrack(lowering, track))].map(([table, own]) => {
+  return [...groupBy(uses, ({ track }) => present(schedule.providerOf(rowsOf(track))))].map(([operator, own]) => {
     const rows = own.map(({ track, stepId }) => ({ node: -schedule.numberOf(track), step_id: S.text(stepId) }));
     return S.select(["d.step_id", "r.container_id"], {
-      from: [layout.scratch(table), "r"],
+      from: [resultTable(lowering, operator), "r"],
       joins: [S.join(S.values(rows), "d", S.matching("d", "r", "node"))],
       where: S.lt("r.node", 0),
     });

@@ -6,7 +6,7 @@ import type { Lowering } from "../signals/context.js";
 import { isSampled } from "../signals/optimizer/formula-facts.js";
 import { Relations } from "../signals/rows/relations.js";
 import { channelsToRead, isOneOf, sampleRows } from "../signals/silver/samples.js";
-import { countWhere, dwarfs, exampleWhere, selectorRows, UNIT_FIX } from "./findings.js";
+import { countWhere, exampleWhere, isFarLarger, selectorRows, UNIT_FIX } from "./findings.js";
 import { type Finding, inContainers, logFindings } from "./run-log.js";
 
 const { expr } = S;
@@ -16,12 +16,12 @@ const EXTENT = S.subtract("last_end", "first_at");
 const HUGE_VALUE = 1e150;
 const SAMPLES_SORTED_FOR_OVERLAPS = 5_000_000;
 
-/** What the samples and points that this run reads say, if it reads any. */
+/** Findings about the samples and points that this run reads. Undefined if it reads none. */
 export function sampleFindings(lowering: Lowering): Query | undefined {
-  const { tracks, scans } = lowering.schedule;
+  const { tracks, channels: sampled } = lowering.schedule;
   const channels = tracks.filter(({ kind }) => kind === "channel");
   if (channels.length === 0) return undefined;
-  return S.unionAll([emptyChannels(lowering, channels), ...(scans.length > 0 ? [scanFindings(lowering)] : [])]);
+  return S.unionAll([emptyChannels(lowering, channels), ...(sampled.length > 0 ? [scanFindings(lowering)] : [])]);
 }
 
 /** Samples and points are selected alike, so asking for the wrong kind finds a channel, but no data. */
@@ -70,11 +70,10 @@ function scanFindings(lowering: Lowering): Query {
   const counts = {
     huge_count: countWhere(S.gt("huge_count", 0)),
     huge_example: exampleWhere(S.gt("huge_count", 0)),
-    ...{ overlapping_count: countWhere(overlaps), overlapping_example: exampleWhere(overlaps) },
-    ...{
-      backward_count: countWhere(S.gt("backward_count", 0)),
-      backward_example: exampleWhere(S.gt("backward_count", 0)),
-    },
+    overlapping_count: countWhere(overlaps),
+    overlapping_example: exampleWhere(overlaps),
+    backward_count: countWhere(S.gt("backward_count", 0)),
+    backward_example: exampleWhere(S.gt("backward_count", 0)),
   };
   const perSelector = S.select(["selector_key", "selector_text", counts], {
     from: [extents, "e"],
@@ -130,7 +129,10 @@ function scanFindings(lowering: Lowering): Query {
   );
 }
 
-/** Gaps can outweigh an overlap, and then only a sort shows it. So that this stays cheap, it looks at a limited number. */
+/**
+ * An overlap usually shows in that a channel's samples last longer than its extent. Gaps can hide that, and then only a
+ * sort finds the overlap. To stay cheap, this sorts a limited number of samples.
+ */
 function hiddenOverlaps(lowering: Lowering, extents: Relation): Query {
   const { schedule, settings, silver } = lowering;
   if (settings.source.isRaw) return S.noRows({ node: "int", hidden_in: silver.containerIdType });
@@ -168,9 +170,9 @@ function spanFindings(lowering: Lowering, extents: Relation): Query {
     S.ge("span_start", 0),
     S.gt("last_end", 0),
     S.or(
-      dwarfs("span_start", "last_end"),
-      dwarfs("first_at", "span_end"),
-      dwarfs(EXTENT, S.subtract("span_end", "span_start")),
+      isFarLarger("span_start", "last_end"),
+      isFarLarger("first_at", "span_end"),
+      isFarLarger(EXTENT, S.subtract("span_end", "span_start")),
     ),
   );
   const isOutside = S.or(isFarOff, S.le("last_end", "span_start"), S.ge("first_at", "span_end"));

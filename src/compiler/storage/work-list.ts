@@ -38,7 +38,7 @@ export function definitionRows({ report, mode }: Lowering): Values {
   return S.values(rows);
 }
 
-/** The definitions, with those forced that a job's run asks for. */
+/** The definitions. In a job, the parameters of the job's run decide which are forced. */
 function askedDefinitions(lowering: Lowering): Query {
   const { mode } = lowering;
   const rows = definitionRows(lowering);
@@ -83,7 +83,7 @@ function sourceVersions(
     );
     return S.select([{ node: lowering.schedule.numberOf(track) }, "container_id", { fingerprint }], {
       from: containers,
-      // Without a label, the number's fingerprint says all, and stored versions stay valid.
+      // A missing label adds nothing to the number's fingerprint. Leaving it out keeps the stored versions valid.
       where: track.attribute.as !== "label" || S.isNotNull(attributeColumn(lowering, track)),
     });
   });
@@ -137,12 +137,12 @@ export function workList(lowering: Lowering, inputs: WorkInputs): Query {
   }
 
   const sameNumbers = ["container_id", "definition_hash", "source_version"];
-  const donors = S.select([...sameNumbers, { donor_key: S.call("min", "definition_key") }], {
+  const originals = S.select([...sameNumbers, { donor_key: S.call("min", "definition_key") }], {
     from: inputs.state,
     groupBy: sameNumbers,
   });
   const history = S.select(["definition_key"], { from: inputs.state, distinct: true });
-  // A forced definition is done once this run has written it, which lets batches move on.
+  // A forced definition is done once this run has written it. Otherwise every batch would take the same containers.
   const isDone = S.and(
     S.matching("s", "v", "definition_hash", "layout_hash", "source_version"),
     S.or(S.not("v.is_forced"), S.eq("s.run_id", S.RUN_ID)),
@@ -167,7 +167,7 @@ export function workList(lowering: Lowering, inputs: WorkInputs): Query {
       from: [versions, "v"],
       joins: [
         S.leftJoin(inputs.state, "s", S.matching("s", "v", "container_id", "definition_key")),
-        S.leftJoin(donors, "o", S.matching("o", "v", ...sameNumbers)),
+        S.leftJoin(originals, "o", S.matching("o", "v", ...sameNumbers)),
         S.leftJoin(history, "h", S.matching("h", "v", "definition_key")),
       ],
       where: S.not(S.call("coalesce", isDone, false)),

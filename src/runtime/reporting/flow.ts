@@ -1,7 +1,8 @@
 import { groupBy, unique, uniqueBy } from "../../base/support/collections.js";
+import { rowsOf } from "../../compiler/signals/optimizer/operators.js";
 import { type Entity, FACTS } from "../../compiler/storage/entities.js";
 import { type Definition, type Signal, sourcesOf, stepsOf } from "../../language/ir/report.js";
-import { closureOf, describeSelector, type Track } from "../../language/ir/track.js";
+import { describeSelector, type Track } from "../../language/ir/track.js";
 import type { Artifact, RunReport } from "../../run-report/model.js";
 import type { Observed } from "./observed.js";
 
@@ -29,29 +30,40 @@ export function artifactsOf(observed: Observed): Artifact[] {
   ];
 }
 
+/** The track that other steps read when they name this step, if there is one. */
 function trackOf(step: Signal | Definition): Track | undefined {
-  if ("instances" in step) return step.instances;
-  return "term" in step && step.term.formula.kind === "input" ? step.term.formula.track : undefined;
+  if (!("kind" in step)) return step.term.formula.kind === "input" ? step.term.formula.track : undefined;
+  switch (step.kind) {
+    case "event":
+      return step.instances;
+    case "histogram":
+    case "histogram2d":
+    case "stats":
+    case "values":
+    case "channel":
+    case "check":
+      return undefined;
+  }
 }
 
 /** A result passes through a scratch table if a timeline computes it. Otherwise its formula is written out. */
 function handOvers(observed: Observed): Artifact[] {
   const { project, prepared } = observed.record;
+  const schedule = prepared?.lowering.schedule;
   const steps = new Map(stepsOf(project.report).map((step) => [step.stepId, step]));
   const signals = new Map(project.report.signals.map((signal) => [signal.stepId, signal]));
   const edges = [...steps.values()]
     .filter(({ stepId }) => observed.unitsOf(stepId).some((unit) => observed.isDone(unit)))
     .flatMap((consumer) => {
-      const needed =
-        "kind" in consumer &&
-        new Set(closureOf(prepared?.lowering.schedule.rootsOf(consumer) ?? []).map(({ key }) => key));
+      const needed = "kind" in consumer && new Set(schedule?.tracksFor(consumer).map(({ key }) => key));
       return unique(consumer.uses)
         .filter((producer) => producer !== consumer.stepId)
         .map((producer) => {
           const step = signals.get(producer) ?? steps.get(producer);
           const track = step && trackOf(step);
-          const isStaged = track && prepared?.lowering.schedule.levelOf(track) && (!needed || needed.has(track.key));
-          return { producer, consumer: consumer.stepId, materialized: Boolean(isStaged) };
+          const provider =
+            track && (!needed || needed.has(track.key)) ? schedule?.providerOf(rowsOf(track)) : undefined;
+          return { producer, consumer: consumer.stepId, materialized: provider?.kind === "timeline_level" };
         });
     });
   const consumers = groupBy(edges, ({ producer }) => producer);

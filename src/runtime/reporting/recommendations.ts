@@ -7,7 +7,7 @@ import { percent, shareOutsideBins } from "../../run-report/wording.js";
 import type { Observed } from "./observed.js";
 
 const MUCH_OUTSIDE_BINS = 0.1;
-/** Fewer are sorted in well under a second. */
+/** Fewer samples than this are sorted in well under a second. */
 const SAMPLES_WORTH_NOT_SORTING = 1_000_000;
 const MOST_OF_A_KIND = 10;
 
@@ -55,9 +55,10 @@ function narrowBins(steps: readonly StepReport[]): Recommendation[] {
     );
 }
 
-/** Only histograms have a way that needs no sort. */
+/** Only histograms get this advice, since only they can be rewritten so that they need no sort. */
 function forcedSorts({ record }: Observed, steps: readonly StepReport[]): Recommendation[] {
-  const sorted = new Set(record.prepared?.lowering.schedule.timelineHistograms.map(({ stepId }) => stepId));
+  const operators = record.prepared?.lowering.schedule.operators ?? [];
+  const sorted = new Set(operators.flatMap(({ kind, serves }) => (kind === "timeline_histograms" ? serves : [])));
   return steps
     .filter(({ step_id, records_in }) => sorted.has(step_id) && (records_in ?? 0) >= SAMPLES_WORTH_NOT_SORTING)
     .sort((a, b) => (b.records_in ?? 0) - (a.records_in ?? 0))

@@ -5,6 +5,7 @@ import { VERSION } from "../../base/version.js";
 import type { PlanUnit } from "../../compiler/plan/plan.js";
 import { choicesFor } from "../../compiler/signals/optimizer/explanation.js";
 import { isSampled } from "../../compiler/signals/optimizer/formula-facts.js";
+import { CHANNEL_SUMMARIES } from "../../compiler/signals/optimizer/operators.js";
 import { factsOf } from "../../compiler/storage/entities.js";
 import {
   type Definition,
@@ -28,7 +29,8 @@ export function unitReport(unit: PlanUnit, observed: Observed): UnitReport {
   const own = new Set(unit.stepIds);
   const definitions = record.project.report.definitions.filter(({ stepId }) => own.has(stepId));
   const compared = record.reconciled.results.find(({ step }) => unit.strategy === "comparison" && own.has(step.stepId));
-  const isScan = isCounted && unit.id === record.prepared?.lowering.schedule.scans[0]?.name && observed.isDone(unit);
+  const counting = record.prepared?.lowering.schedule.providerOf(CHANNEL_SUMMARIES);
+  const countsSamples = isCounted && unit.id === counting?.planUnit.id && observed.isDone(unit);
   // Rows are counted when they are committed, and the totals' rows not at all.
   const hasRows =
     entity &&
@@ -43,7 +45,7 @@ export function unitReport(unit: PlanUnit, observed: Observed): UnitReport {
     status: observed.statusOf(unit),
     attempts: observed.attemptsOf(unit),
     ...observed.timingOf([unit]),
-    records_in: isScan ? log.samples : rowsCompared(compared),
+    records_in: countsSamples ? log.samples : rowsCompared(compared),
     records_out: isCounted && hasRows ? definitions.reduce((sum, each) => sum + log.rowsOf(each, entity), 0) : null,
     query_id: record.outcomes.get(unit.id)?.queryId ?? null,
     error_message: observed.errorOf(unit),
@@ -53,7 +55,7 @@ export function unitReport(unit: PlanUnit, observed: Observed): UnitReport {
 export function stepReports(observed: Observed): StepReport[] {
   const { project, reconciled } = observed.record;
   const reports = stepsOf(project.report).map((step) => signalStep(step, observed));
-  // A fused unit takes all its steps down with it, but those that build on a failed definition never had a chance.
+  // All steps of a plan unit fail with it. Those that only build on a failed event are reported as skipped instead.
   const failed = new Set(reports.filter(({ status }) => status === "failed").map(({ step_id }) => step_id));
   const failedEvents = new Set(
     project.report.definitions.flatMap(({ kind, stepId }) => (kind === "event" && failed.has(stepId) ? [stepId] : [])),
@@ -84,7 +86,7 @@ function unfinished(units: readonly PlanUnit[], observed: Observed, isPlanned: b
   return isCutShort ? { status: cutShortAs, reason: null } : UPSTREAM_FAILED;
 }
 
-/** What every kind of step has, as if nothing about it was counted. */
+/** The fields that every kind of step has. The counts are left empty. */
 function commonReport(step: Step, strategy: string, verdict: Verdict, observed: Observed): StepReport {
   const { project, compiled } = observed.record;
   const units = observed.unitsOf(step.stepId);
@@ -153,7 +155,7 @@ function rowsCompared(result: ReconciliationResult | undefined): number | null {
   return source === null || target === null ? null : source + target;
 }
 
-/** They may pass on what a database said. */
+/** The messages are shortened, because they may quote a database's own error. */
 export const errorsOf = ({ errors }: ReconciliationResult): Diagnostic[] =>
   errors.map((error) => ({ ...error, message: briefly(error.message) }));
 

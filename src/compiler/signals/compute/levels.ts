@@ -6,72 +6,79 @@ import * as S from "../../../sql/build.js";
 import type { Query, Table } from "../../../sql/tree.js";
 import { coded } from "../../storage/raise.js";
 import type { Lowering } from "../context.js";
+import type { OperatorOf, Sorted } from "../optimizer/operators.js";
+import { joinStretches } from "../rows/join-stretches.js";
 import { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
 import { lowerChains } from "./chains.js";
 import { measured } from "./measures.js";
 import { NO_TEXT, TRACK_COLUMNS } from "./read.js";
 import { lowerReductions } from "./reductions.js";
-import { joinRuns } from "./runs.js";
 import { type Timeline, timelines } from "./timeline.js";
 
+type ComputedKind = Exclude<Track["kind"], "channel" | "attribute" | "span" | "always">;
 type OfPieces = TrackOf<"runs" | "reshape" | "grid">;
-type Job<T extends OfPieces> = { track: T; label: string; formulas: Formula[]; coarse: readonly Track[] };
+type Member<T extends OfPieces> = { track: T; label: string; formulas: Formula[]; stretched: readonly Track[] };
 
 /** The rows of all tracks of one level. */
-export function lowerLevel(lowering: Lowering, tracks: readonly Track[]): Query {
+export function timelineLevel(lowering: Lowering, operator: OperatorOf<"timeline_level">): Query {
   const { schedule } = lowering;
   const relations = new Relations();
-  const only = <Kind extends Track["kind"]>(kind: Kind): TrackOf<Kind>[] =>
-    tracks.filter((track): track is TrackOf<Kind> => track.kind === kind);
-  const each = <T extends OfPieces>(some: T[], lower: (family: Timeline<Job<T>>, pieces: Table) => Query): Query[] => {
-    const jobs = some.map((track) => ({
+  const only = <Kind extends Track["kind"]>(kind: Kind): Sorted<TrackOf<Kind>>[] =>
+    operator.tracks.filter((sorted): sorted is Sorted<TrackOf<Kind>> => sorted.consumer.kind === kind);
+  const tracksOf = <Kind extends Track["kind"]>(kind: Kind): TrackOf<Kind>[] =>
+    only(kind).map(({ consumer }) => consumer);
+  const fromPieces = <T extends OfPieces>(
+    some: Sorted<T>[],
+    lower: (pipeline: Timeline<Member<T>>, pieces: Table) => Query,
+  ): Query[] => {
+    const members = some.map(({ consumer: track, stretched }) => ({
       track,
       label: schedule.nameOf(track),
       formulas: [track.of],
-      coarse: schedule.runsFirst.of(track),
+      stretched,
     }));
-    return timelines(lowering, relations, jobs).map((family) => {
-      const rows = relations.add(family.name, lower(family, valuedPieces(lowering, family)));
+    return timelines(lowering, operator, relations, members).map((pipeline) => {
+      const rows = relations.add(pipeline.name, lower(pipeline, valuedPieces(lowering, pipeline)));
       return S.select([...TRACK_COLUMNS, NO_TEXT], { from: rows });
     });
   };
-  const queries = [
-    ...each(only("runs"), (family, pieces) => joinRuns(relations, family.name, pieces)),
-    ...each(only("reshape"), (family, pieces) => reshaped(lowering, family, pieces)),
-    ...each(only("grid"), cells),
-    ...lowerChains(lowering, relations, only("chain")),
-    ...lowerReductions(lowering, relations, only("reduce")),
-    ...lowerMeasures(lowering, relations, only("measure")),
-  ];
-  return relations.finish(S.unionAll(queries));
+  const queries: Record<ComputedKind, Query[]> = {
+    runs: fromPieces(only("runs"), (pipeline, pieces) => joinStretches(relations, pipeline.name, pieces)),
+    reshape: fromPieces(only("reshape"), (pipeline, pieces) => reshaped(lowering, pipeline, pieces)),
+    grid: fromPieces(only("grid"), cutIntoSteps),
+    chain: lowerChains(lowering, relations, tracksOf("chain")),
+    reduce: lowerReductions(lowering, operator, relations, only("reduce")),
+    measure: lowerMeasures(lowering, relations, tracksOf("measure")),
+  };
+  return relations.finish(S.unionAll(Object.values(queries).flat()));
 }
 
 /** The pieces on which a track's formula has data, with its `value` and the track's `node`. */
-function valuedPieces<T extends OfPieces>({ schedule }: Lowering, family: Timeline<Job<T>>): Table {
-  family.column("node", ({ track }) => schedule.numberOf(track));
-  const pieces = family.pieces();
+function valuedPieces<T extends OfPieces>({ schedule }: Lowering, pipeline: Timeline<Member<T>>): Table {
+  pipeline.column("node", ({ track }) => schedule.numberOf(track));
+  const pieces = pipeline.pieces();
   const program = new RowProgram();
-  const value = family.value("value", program, ({ track }) => track.of);
-  const rows = S.select(["*", { value }], { from: program.apply(family.relations, family.name, pieces) });
-  return family.add("values", S.selectAll(rows, S.isNotNull("value")));
+  const value = pipeline.value("value", program, ({ track }) => track.of);
+  const rows = S.select(["*", { value }], { from: program.apply(pipeline.relations, pipeline.name, pieces) });
+  return pipeline.add("values", S.selectAll(rows, S.isNotNull("value")));
 }
 
-function reshaped({ layout }: Lowering, family: Timeline<Job<TrackOf<"reshape">>>, pieces: Table): Query {
+function reshaped({ layout }: Lowering, pipeline: Timeline<Member<TrackOf<"reshape">>>, pieces: Table): Query {
   const program = new RowProgram("new_");
   const part = (name: "start" | "end" | "value"): S.In =>
     program.bind(
       name,
-      family.value(`new_${name}`, program, ({ track }) => track.into[name]),
+      pipeline.value(`new_${name}`, program, ({ track }) => track.into[name]),
     );
   const [tstart, tend, value] = [part("start"), part("end"), part("value")];
   const spanned = S.select(["p.*", "c.span_start", "c.span_end"], {
     from: [pieces, "p"],
     joins: [S.join(layout.scratch("containers"), "c", S.matching("c", "p", "container_id"))],
   });
-  const from = program.reads("span_start") || program.reads("span_end") ? family.add("in_span", spanned) : pieces;
+  const from = program.reads("span_start") || program.reads("span_end") ? pipeline.add("in_span", spanned) : pieces;
   const rows = S.select(["node", "container_id", { new_start: tstart, new_end: tend, new_value: value }], {
-    from: program.apply(family.relations, `${family.name}_neighbours`, from),
+    from: program.apply(pipeline.relations, `${pipeline.name}_neighbours`, from),
   });
   return S.select(["node", "container_id", { tstart: "new_start", tend: "new_end", value: "new_value" }], {
     from: rows,
@@ -79,8 +86,8 @@ function reshaped({ layout }: Lowering, family: Timeline<Job<TrackOf<"reshape">>
   });
 }
 
-function cells(family: Timeline<Job<TrackOf<"grid">>>, pieces: Table): Query {
-  const step = family.parameter("cell_length", ({ track }) => S.cast(track.step, "bigint"));
+function cutIntoSteps(pipeline: Timeline<Member<TrackOf<"grid">>>, pieces: Table): Query {
+  const step = pipeline.parameter("cell_length", ({ track }) => S.cast(track.step, "bigint"));
   const last = S.call("integer_divide", S.subtract(S.subtract("tend", "tstart"), 1), step);
   const tooMany = coded(
     "tooManyCells",
@@ -98,13 +105,13 @@ function cells(family: Timeline<Job<TrackOf<"grid">>>, pieces: Table): Query {
 
 function lowerMeasures(lowering: Lowering, relations: Relations, tracks: TrackOf<"measure">[]): Query[] {
   if (tracks.length === 0) return [];
-  const jobs = tracks.map((track) => ({
+  const members = tracks.map((track) => ({
     track,
     label: lowering.schedule.nameOf(track),
     value: track.of,
     over: track.over,
   }));
-  const { family, rows } = measured(lowering, relations, jobs);
-  family.column("node", ({ track }) => lowering.schedule.numberOf(track));
+  const { family: pipeline, rows } = measured(lowering, relations, members);
+  pipeline.column("node", ({ track }) => lowering.schedule.numberOf(track));
   return [S.select([...TRACK_COLUMNS, NO_TEXT], { from: rows, where: S.isNotNull("value") })];
 }

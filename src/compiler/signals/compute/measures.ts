@@ -3,12 +3,12 @@ import { isPerContainer, type Track } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
 import type { Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
-import { Family, slotColumn } from "../rows/family.js";
+import { Pipeline, slotColumn } from "../rows/pipeline.js";
 import type { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
 import { ALL_TIME, readTracks } from "./read.js";
 
-export interface MeasureJob {
+export interface MeasureMember {
   readonly label: string;
   readonly value: Formula;
   /** Text that goes with a `value` that is a number. */
@@ -16,22 +16,24 @@ export interface MeasureJob {
   readonly over: Track;
 }
 
-const formulasOf = ({ value, text }: MeasureJob): Formula[] => (text ? [value, text] : [value]);
-const tracksOf = (job: MeasureJob): readonly Track[] => inputsOf(...formulasOf(job));
+const formulasOf = ({ value, text }: MeasureMember): Formula[] => (text ? [value, text] : [value]);
+const tracksOf = (member: MeasureMember): readonly Track[] => inputsOf(...formulasOf(member));
 
 /**
- * A row for each job and instance, also where the formula has no data: `container_id`, `tstart`, `tend`, `value`,
- * `text_value` and the job's own columns. Its inputs are joined by the instance's bounds, so nothing is sorted.
+ * A row for each member and instance, also where the formula has no data: `container_id`, `tstart`, `tend`, `value`,
+ * `text_value` and the member's own columns. Its inputs are joined by the instance's bounds, so nothing is sorted.
  */
-export function measured<Job extends MeasureJob>(
+export function measured<Member extends MeasureMember>(
   lowering: Lowering,
   relations: Relations,
-  jobs: readonly Job[],
-): { family: Family<Job>; rows: Table } {
+  members: readonly Member[],
+): { family: Pipeline<Member>; rows: Table } {
   const { schedule } = lowering;
-  const family = new Family(relations, jobs, ({ label }) => label);
-  const overNode = family.column("over_node", ({ over }) => schedule.numberOf(over));
-  const feeds = jobs.flatMap((job, index) => tracksOf(job).map((track, slot) => ({ track, slot, job: index + 1 })));
+  const pipeline = new Pipeline(relations, members, ({ label }) => label);
+  const overNode = pipeline.column("over_node", ({ over }) => schedule.numberOf(over));
+  const feeds = members.flatMap((member, index) =>
+    tracksOf(member).map((track, slot) => ({ track, slot, job: index + 1 })),
+  );
   const feedRows = feeds.map(({ track, slot, job }) => ({
     job,
     slot: slot + 1,
@@ -62,26 +64,26 @@ export function measured<Job extends MeasureJob>(
     from: [
       readTracks(
         lowering,
-        jobs.map(({ over }) => over),
+        members.map(({ over }) => over),
       ),
       "i",
     ],
-    joins: [S.join(family.table, "j", S.eq(overNode, "i.node")), ...((feeds.length > 0 && lookUps()) || [])],
+    joins: [S.join(pipeline.table, "j", S.eq(overNode, "i.node")), ...((feeds.length > 0 && lookUps()) || [])],
     groupBy: instance,
   });
   const own = ["g.container_id", "g.tstart", "g.tend", ...Object.keys(Object.fromEntries(inputs)), "j.*"];
   const joined = S.select(own, {
-    from: [family.add("inputs", gathered), "g"],
-    joins: [S.join(family.table, "j", S.matching("j", "g", "job"))],
+    from: [pipeline.add("inputs", gathered), "g"],
+    joins: [S.join(pipeline.table, "j", S.matching("j", "g", "job"))],
   });
 
   const program = new RowProgram();
   const resultOf = (name: string, holdsText: boolean): S.In => {
-    const formulaOf = (job: Job): Formula | undefined =>
-      formulasOf(job).find(({ type }) => (type === "text") === holdsText);
-    return S.cast(family.formula(name, program, formulaOf, tracksOf), holdsText ? "string" : "double");
+    const formulaOf = (member: Member): Formula | undefined =>
+      formulasOf(member).find(({ type }) => (type === "text") === holdsText);
+    return S.cast(pipeline.formula(name, program, formulaOf, tracksOf), holdsText ? "string" : "double");
   };
   const values = { value: resultOf("value", false), text_value: resultOf("text", true) };
-  const from = program.apply(relations, family.name, family.add("instances", joined));
-  return { family, rows: relations.add(family.name, S.select(["*", values], { from })) };
+  const from = program.apply(relations, pipeline.name, pipeline.add("instances", joined));
+  return { family: pipeline, rows: relations.add(pipeline.name, S.select(["*", values], { from })) };
 }

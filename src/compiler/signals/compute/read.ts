@@ -4,35 +4,31 @@ import * as S from "../../../sql/build.js";
 import type { Query, Relation, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import { isSampled } from "../optimizer/formula-facts.js";
-import type { ScanWork } from "../optimizer/scans.js";
+import { CHANNEL_SUMMARIES, type Operator, rowsOf } from "../optimizer/operators.js";
+import { inputOf, resultTable, resultWith } from "../results.js";
 import { attributeColumn } from "../silver/containers.js";
 import { isOneOf, pointRows, sampleRows } from "../silver/samples.js";
 
 export const ALL_TIME = { tstart: S.cast(-END_OF_TIME, "bigint"), tend: S.cast(END_OF_TIME, "bigint") };
 export const NO_TEXT = { text_value: S.nothing("string") };
 
-/** The columns of a track's rows, from a relation that has all but `text_value`. */
+/** The columns of a track's rows, except for `text_value`, which not every relation has. */
 export const TRACK_COLUMNS = ["node", "container_id", "tstart", "tend", "value"];
 
-export const levelTable = (level: number): string => `level_${level}`;
+/** The result of the operator that `Schedule.scanOf` gives. */
+export const scanTable = (lowering: Lowering, scan: Operator, _part: "bins"): Table => resultTable(lowering, scan);
 
-export type ScanPart = "cells" | "bins" | "values";
-
-const scanTableName = ({ name }: ScanWork, part: ScanPart): string => `${name}_${part}`;
-
-export const scanTable = ({ layout }: Lowering, scan: ScanWork, part: ScanPart): Table =>
-  layout.scratch(scanTableName(scan, part));
-
-/** The first scan's cells of whole channels, from which samples are counted and inspected. */
+/** A row for each whole channel, container and value range, from which samples are counted and inspected. */
 export const channelCells = (lowering: Lowering): Query =>
-  S.selectAll(scanTable(lowering, at(lowering.schedule.scans, 0), "cells"), S.gt("node", 0));
+  S.selectAll(resultWith(lowering, CHANNEL_SUMMARIES), S.gt("node", 0));
 
-/** A channel's runs go by this much more than its number, since one sort may take both them and its samples. */
-export const RUNS_OFFSET = 1_000_000_000;
+/** This is added to the number of a channel's stretches, since one sort may take both them and the channel's samples. */
+export const STRETCHES_OFFSET = 1_000_000_000;
 
-export function readRuns(lowering: Lowering, channels: readonly Track[]): Query {
-  return S.select([{ node: S.add("r.node", RUNS_OFFSET) }, ...TRACK_COLUMNS.slice(1), NO_TEXT], {
-    from: [lowering.layout.scratch("runs"), "r"],
+/** The stretches that `reader` takes in place of the samples of these channels, as rows of a track. */
+export function readStretches(lowering: Lowering, reader: Operator, channels: readonly Track[]): Query {
+  return S.select([{ node: S.add("r.node", STRETCHES_OFFSET) }, ...TRACK_COLUMNS.slice(1), NO_TEXT], {
+    from: [inputOf(lowering, reader, "stretches"), "r"],
     where: isOneOf(lowering, "r.node", channels),
   });
 }
@@ -49,35 +45,44 @@ export function containersToCompute({ layout, mode }: Lowering): Relation {
   return S.select(["c.*"], { from: [layout.scratch("containers"), "c"], joins: [hasWork] });
 }
 
-/** The name of the scratch table that holds a computed track. */
-export function tableOfTrack({ schedule }: Lowering, track: Track): string {
-  const scan = schedule.scanOf(track);
-  return scan ? scanTableName(scan, "values") : levelTable(schedule.levelOf(track));
-}
-
 /** Rows of `(node, container_id, tstart, tend, value, text_value)`, each with a value and a length. */
 export function readTracks(lowering: Lowering, wanted: readonly Track[]): Query {
-  const { layout } = lowering;
-  const originOf = (track: Track): string => {
-    if (track.kind === "channel") return isSampled(track) ? "samples" : "points";
-    if (["span", "always", "attribute"].includes(track.kind)) return track.key;
-    return tableOfTrack(lowering, track);
-  };
-  const read = ([origin, tracks]: [string, Track[]]): Query => {
-    if (origin === "points") return pointRows(lowering, tracks);
-    if (origin === at(tracks, 0).key) return containerRows(lowering, at(tracks, 0));
-    if (origin !== "samples") return S.selectAll(layout.scratch(origin), isOneOf(lowering, "node", tracks));
-    const where = S.and(S.gt("tend", "tstart"), S.isNotNull("value"));
-    return S.select([...TRACK_COLUMNS, NO_TEXT], { from: sampleRows(lowering, tracks), where });
-  };
-  return S.unionAll(
-    [
-      ...groupBy(
-        uniqueBy(wanted, ({ key }) => key),
-        originOf,
-      ),
-    ].map(read),
-  );
+  const tracks = uniqueBy(wanted, ({ key }) => key);
+  const groups = groupBy(tracks, (track) => originOf(lowering, track).name);
+  return S.unionAll([...groups.values()].map((group) => originOf(lowering, at(group, 0)).read(group)));
+}
+
+/** Where a track's rows are. Tracks whose origins have the same name are read by one query. */
+interface Origin {
+  readonly name: string;
+  read(tracks: readonly Track[]): Query;
+}
+
+function originOf(lowering: Lowering, track: Track): Origin {
+  switch (track.kind) {
+    case "channel":
+      return isSampled(track)
+        ? { name: "samples", read: (tracks) => samplesWithData(lowering, tracks) }
+        : { name: "points", read: (tracks) => pointRows(lowering, tracks) };
+    case "span":
+    case "always":
+    case "attribute":
+      return { name: track.key, read: () => containerRows(lowering, track) };
+    case "runs":
+    case "reshape":
+    case "grid":
+    case "chain":
+    case "reduce":
+    case "measure": {
+      const result = resultWith(lowering, rowsOf(track));
+      return { name: result.name.join("."), read: (tracks) => S.selectAll(result, isOneOf(lowering, "node", tracks)) };
+    }
+  }
+}
+
+function samplesWithData(lowering: Lowering, channels: readonly Track[]): Query {
+  const where = S.and(S.gt("tend", "tstart"), S.isNotNull("value"));
+  return S.select([...TRACK_COLUMNS, NO_TEXT], { from: sampleRows(lowering, channels), where });
 }
 
 function containerRows(lowering: Lowering, track: Track): Query {

@@ -4,6 +4,7 @@ import { needsDistribution, type Track, type TrackOf } from "../../../language/i
 import * as S from "../../../sql/build.js";
 import type { Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
+import type { Operator, Sorted } from "../optimizer/operators.js";
 import type { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
 import { ALL_TIME, NO_TEXT, readTracks } from "./read.js";
@@ -14,83 +15,85 @@ import {
   PARTS,
   type Part,
   partsFor,
-  type ReductionJob,
+  type ReductionMember,
 } from "./statistics.js";
 import { SIDES, type Timeline, timelines } from "./timeline.js";
 
-export interface Job extends ReductionJob {
+export interface Member extends ReductionMember {
   readonly formulas: readonly [Formula];
   readonly within: Track | undefined;
-  readonly coarse: readonly Track[];
+  readonly stretched: readonly Track[];
 }
 
 export const WHOLE_CONTAINER = { instance_start: ALL_TIME.tstart, instance_end: ALL_TIME.tend };
 
 /** The statistics of one formula over one track share their pieces. */
-export function reductionJobs({ schedule }: Lowering, tracks: readonly TrackOf<"reduce">[]): Job[] {
-  return [
-    ...groupBy(tracks, ({ of, over, statistic }) => [of.key, over.key, needsDistribution(statistic)].join()).values(),
-  ].map((group) => {
-    const first = at(group, 0);
+export function reductionMembers({ schedule }: Lowering, reductions: readonly Sorted<TrackOf<"reduce">>[]): Member[] {
+  const groups = groupBy(reductions, ({ consumer: { of, over, statistic } }) =>
+    [of.key, over.key, needsDistribution(statistic)].join(),
+  );
+  return [...groups.values()].map((group) => {
+    const { consumer: first, stretched } = at(group, 0);
     return {
       label: schedule.nameOf(first),
-      tracks: group,
+      tracks: group.map(({ consumer }) => consumer),
       formulas: [first.of],
       within: first.over.kind === "always" ? undefined : first.over,
-      coarse: group.every((track) => schedule.runsFirst.of(track).length > 0) ? schedule.runsFirst.of(first) : [],
+      stretched: group.every((each) => each.stretched.length > 0) ? stretched : [],
     };
   });
 }
 
-const repeatsInstants = ({ formulas }: Job): boolean => inputsOf(...formulas).some(({ mayOverlap }) => mayOverlap);
+const repeatsInstants = ({ formulas }: Member): boolean => inputsOf(...formulas).some(({ mayOverlap }) => mayOverlap);
 
 export function lowerReductions(
   lowering: Lowering,
+  operator: Operator,
   relations: Relations,
-  tracks: readonly TrackOf<"reduce">[],
+  reductions: readonly Sorted<TrackOf<"reduce">>[],
 ): Query[] {
-  const kindOf = (job: Job): string =>
-    [isDistribution(job), job.within?.mayOverlap, repeatsInstants(job), job.formulas[0].type].join();
-  return timelines(lowering, relations, reductionJobs(lowering, tracks), kindOf).map((family) => {
-    const { within } = at(family.jobs, 0);
+  const kindOf = (member: Member): string =>
+    [isDistribution(member), member.within?.mayOverlap, repeatsInstants(member), member.formulas[0].type].join();
+  return timelines(lowering, operator, relations, reductionMembers(lowering, reductions), kindOf).map((pipeline) => {
+    const { within } = at(pipeline.members, 0);
     const summaries = within?.mayOverlap
-      ? overlappingSummaries(lowering, family)
+      ? overlappingSummaries(lowering, pipeline)
       : summarise(
-          family,
-          family.pieces(),
+          pipeline,
+          pipeline.pieces(),
           within ? { instance_start: "instance_start", instance_end: "instance_end" } : WHOLE_CONTAINER,
         );
-    return finishStatistics(lowering, family, summaries);
+    return finishStatistics(lowering, pipeline, summaries);
   });
 }
 
-const partsOf = (family: Timeline<Job>): Part[] => partsFor(family.jobs.flatMap(({ tracks }) => tracks));
+const partsOf = (pipeline: Timeline<Member>): Part[] => partsFor(pipeline.members.flatMap(({ tracks }) => tracks));
 
-function summarise(family: Timeline<Job>, pieces: Table, keys: Record<string, S.In>): Table {
-  const job = at(family.jobs, 0);
+function summarise(pipeline: Timeline<Member>, pieces: Table, keys: Record<string, S.In>): Table {
+  const member = at(pipeline.members, 0);
   const program = new RowProgram();
   const value = program.bind(
     "value",
-    family.value("value", program, ({ formulas }) => formulas[0]),
+    pipeline.value("value", program, ({ formulas }) => formulas[0]),
   );
-  const parts = partsOf(family);
+  const parts = partsOf(pipeline);
   // Of several values at one instant the lowest counts as first, so such instants are summarised one by one.
-  const byInstant = repeatsInstants(job) && (parts.includes("first_at") || parts.includes("last_at"));
+  const byInstant = repeatsInstants(member) && (parts.includes("first_at") || parts.includes("last_at"));
   const tieBreaks: Partial<Record<Part, Part>> = byInstant
     ? { early_value: "low_value", late_value: "high_value" }
     : {};
   const summary = Object.fromEntries(parts.map((part) => [part, PARTS[tieBreaks[part] ?? part].of(value)]));
   const groups = Object.values(keys).filter((key) => typeof key === "string");
-  return family.add(
+  return pipeline.add(
     "summaries",
     S.select(["job", "container_id", keys, summary], {
-      from: program.apply(family.relations, family.name, pieces),
+      from: program.apply(pipeline.relations, pipeline.name, pieces),
       where: S.isNotNull(value),
       groupBy: [
         "job",
         "container_id",
         ...groups,
-        ...(isDistribution(job) ? [value] : []),
+        ...(isDistribution(member) ? [value] : []),
         ...(byInstant ? ["tstart"] : []),
       ],
     }),
@@ -101,20 +104,20 @@ const OWNER = ["node", "container_id"];
 const BLOCK_SIZES = S.values(indexes(31).map((power) => ({ block_size: 2 ** power })));
 
 /**
- * Overlapping instances. Time is cut at all their bounds into numbered segments, and each piece is counted once,
+ * Summarises overlapping instances. Time is cut at all their bounds into numbered segments, and each piece is counted once,
  * in its segment. Segments merge into aligned blocks of 1, 2, 4, …, and an instance takes at most two blocks of each
  * size. Joining pieces to instances directly would be quadratic where many instances cover the same time.
  */
-function overlappingSummaries(lowering: Lowering, family: Timeline<Job>): Table {
+function overlappingSummaries(lowering: Lowering, pipeline: Timeline<Member>): Table {
   const t = S.when("is_end", "tend", "tstart");
-  const bounds = family.add(
+  const bounds = pipeline.add(
     "bounds",
     S.select(
       [...OWNER, "tstart", "tend", { t, bound_number: S.cast(S.over(S.window(OWNER, [t]), "dense_rank"), "bigint") }],
       {
         from: readTracks(
           lowering,
-          family.jobs.map(({ within }) => present(within)),
+          pipeline.members.map(({ within }) => present(within)),
         ),
         joins: [S.crossJoin(SIDES, "e")],
       },
@@ -137,8 +140,8 @@ function overlappingSummaries(lowering: Lowering, family: Timeline<Job>): Table 
       where: S.isNotNull("next_t"),
     },
   );
-  family.column("over_node", ({ within }) => lowering.schedule.numberOf(present(within)));
-  const bySegment = summarise(family, family.pieces(segments), { over_node: "over_node", segment_number: "v1" });
+  pipeline.column("over_node", ({ within }) => lowering.schedule.numberOf(present(within)));
+  const bySegment = summarise(pipeline, pipeline.pieces(segments), { over_node: "over_node", segment_number: "v1" });
 
   const ranges = S.select(
     [
@@ -154,7 +157,7 @@ function overlappingSummaries(lowering: Lowering, family: Timeline<Job>): Table 
   );
   const low = S.call("integer_divide", S.subtract(S.add("low_bound", "block_size"), 1), "block_size");
   const high = S.call("integer_divide", "high_bound", "block_size");
-  const covers = family.add(
+  const covers = pipeline.add(
     "covers",
     S.select([...OWNER, "tstart", "tend", "block_size", { block_number: S.when("is_end", S.subtract(high, 1), low) }], {
       from: ranges,
@@ -162,10 +165,10 @@ function overlappingSummaries(lowering: Lowering, family: Timeline<Job>): Table 
       where: S.and(S.lt(low, high), S.eq(S.remainder(S.when("is_end", high, low), 2), 1)),
     }),
   );
-  const parts = partsOf(family);
+  const parts = partsOf(pipeline);
   const block = S.call("integer_divide", S.cast("segment_number", "bigint"), "z.block_size");
   const keys = ["s.job", "z.node", "z.container_id", "z.block_size"];
-  const blocks = family.add(
+  const blocks = pipeline.add(
     "blocks",
     S.select([...keys, { block_number: block }, mergedParts(parts)], {
       from: [bySegment, "s"],
@@ -177,10 +180,10 @@ function overlappingSummaries(lowering: Lowering, family: Timeline<Job>): Table 
           S.matching("z", "s", "container_id"),
         ),
       ],
-      groupBy: [...keys, block, ...(isDistribution(at(family.jobs, 0)) ? ["s.low_value"] : [])],
+      groupBy: [...keys, block, ...(isDistribution(at(pipeline.members, 0)) ? ["s.low_value"] : [])],
     }),
   );
-  return family.add(
+  return pipeline.add(
     "covered",
     S.select(["b.job", "b.container_id", { instance_start: "c.tstart", instance_end: "c.tend" }, ...parts], {
       from: [blocks, "b"],

@@ -1,175 +1,170 @@
 import { at, groupBy, present, unique } from "../../../base/support/collections.js";
-import { type Formula, inputsOf } from "../../../language/ir/formula.js";
+import { inputsOf } from "../../../language/ir/formula.js";
 import type { Histogram } from "../../../language/ir/report.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
-import { amountOf } from "../optimizer/probes.js";
-import type { ScanWork, View } from "../optimizer/scans.js";
-import { cellsOf } from "../rows/cells.js";
-import { Family } from "../rows/family.js";
+import type { OperatorOf, Scanned, ScanWork, View } from "../optimizer/operators.js";
+import { amountOf, quantityIndexOf } from "../optimizer/value-ranges.js";
+import { inputOf } from "../results.js";
+import { Pipeline } from "../rows/pipeline.js";
+import { rangeKeysOf } from "../rows/range-keys.js";
 import { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
 import { sampleRows } from "../silver/samples.js";
-import { binTotals, type Evaluate, histogramJob } from "./histograms.js";
-import { Masks } from "./masks.js";
-import { scanTable } from "./read.js";
-import { reductionJobs, WHOLE_CONTAINER } from "./reductions.js";
-import { finishStatistics, fromAreaUnits, isDistribution, LENGTH, PARTS, type Part, partsFor } from "./statistics.js";
+import { binTotals, type Evaluate, histogramMember } from "./histograms.js";
+import { clippedSamples, viewNumbers } from "./masks.js";
+import { type Member as ReductionMember, reductionMembers, WHOLE_CONTAINER } from "./reductions.js";
+import { finishStatistics, isDistribution, LENGTH, PARTS, type Part, partsFor, unscaledArea } from "./statistics.js";
 
-/** Within a cell a probe has data throughout or not at all, so these are the same for every probe. */
+// One pass, without a sort, summarises the samples of each view by value range. Each consumer then evaluates its
+// formulas on one value of each range, and adds the summaries up.
+
+/** A quantity has data either throughout a value range or nowhere in it, so these parts are the same for every quantity. */
 const SHARED_PARTS: readonly Part[] = ["ticks", "pieces", "first_at", "last_at"];
-const RULER_SLACK = 4;
+/** What the inspection of samples reads. */
+const INSPECTED_PARTS: readonly Part[] = ["ticks", "pieces", "first_at", "low_value", "high_value"];
+const MARKS_PER_BREAKPOINT = 4;
 
-const partColumn = (part: Part, slot: number): string => (SHARED_PARTS.includes(part) ? part : `${part}_${slot + 1}`);
+/** A column of the summaries: one part of the quantity at this position. */
+type SummaryColumn = readonly [part: Part, quantity: number];
 
-const weightPart = ({ weight }: Histogram): Part =>
-  amountOf(weight.value).kind === "constant" ? "ticks" : weight.per === "tick" ? "area" : "value_sum";
+const nameOf = ([part, quantity]: SummaryColumn): string =>
+  SHARED_PARTS.includes(part) ? part : `${part}_${quantity + 1}`;
 
-/**
- * The grouped scan: one pass, without a sort, groups each view's samples into cells that all its consumers treat
- * alike. Each consumer then evaluates its formulas on one value per cell, and adds cells up.
- */
-export class Scan {
-  readonly masks: Masks;
-  private readonly table: Table;
-  /** The columns that tell instances apart, if the cells have them. */
-  private readonly instance: readonly string[];
-
-  constructor(
-    private readonly lowering: Lowering,
-    private readonly work: ScanWork,
-  ) {
-    this.masks = new Masks(lowering, work);
-    this.table = scanTable(lowering, work, "cells");
-    this.instance = work.views.some(({ mask }) => mask?.perInstance) ? Object.keys(WHOLE_CONTAINER) : [];
-  }
-
-  cells(): Query {
-    const { lowering, work, masks, instance } = this;
-    const relations = new Relations();
-    const family = new Family(relations, work.views, ({ probes }) => lowering.schedule.nameOf(probes.channel));
-    const channels = work.views.map(({ probes }) => probes.channel);
-    const pieces = masks.areUsed ? masks.pieces(relations, family.name) : sampleRows(lowering, channels);
-    const node = family.column("job_node", (view) => masks.numberOf(view));
-    const samples = S.select(
-      ["s.node", "s.container_id", "s.tstart", "s.tend", ...instance, { v1: "s.value" }, "j.*"],
-      {
-        from: [family.add("samples", pieces), "s"],
-        joins: [S.join(family.table, "j", S.eq(node, "s.node"))],
-      },
-    );
-
-    const program = new RowProgram();
-    const slots = cellsOf(family, program, RULER_SLACK);
-    const wanted: [Part, number][] = [
-      ...(["ticks", "pieces", "first_at", "low_value", "high_value"] as const).map((part): [Part, number] => [part, 0]),
-      ...[...work.histograms.values()].map(({ histogram }): [Part, number] => [
-        weightPart(histogram),
-        this.weightSlot(histogram),
-      ]),
-      ...[...work.reductions.values()].flatMap(({ track, view }) =>
-        partsFor([track]).map((part): [Part, number] => [part, view.probes.slotOf(track.of)]),
-      ),
-    ];
-    const parts = Object.fromEntries(
-      wanted.map(([part, slot]) => [partColumn(part, slot), PARTS[part].of(at(slots, slot).value)]),
-    );
-    const direction = program.bind("direction", S.call("coalesce", S.cast(S.call("sign", LENGTH), "int"), -1));
-    const owner = ["node", "container_id", ...instance];
-    return relations.finish(
-      S.select([...owner, { time_direction: direction }, parts, { last_end: S.call("max", "tend") }], {
-        from: program.apply(relations, family.name, family.add("rows", samples)),
-        groupBy: [...owner, direction, ...slots.flatMap(({ keys }) => keys)],
-      }),
-    );
-  }
-
-  histogramTotals(): Query {
-    const relations = new Relations();
-    const all = [...this.work.histograms.values()].map(({ histogram }) => histogram);
-    const queries = [...groupBy(all, ({ kind }) => kind).values()].map((histograms) => {
-      const family = new Family(relations, histograms.map(histogramJob), ({ label }) => label);
-      const rows = this.cellsFor(family, ({ histogram }) => this.viewOf(histogram));
-      const evaluate: Evaluate = (name, program, formulaOf) =>
-        family.formula(name, program, formulaOf, ({ formulas }) => inputsOf(...formulas));
-      const amount = choose(
-        family,
-        "amount_from",
-        ({ histogram }) => partColumn(weightPart(histogram), this.weightSlot(histogram)),
-        (name) => (name.startsWith("area") ? fromAreaUnits(name) : S.cast(name, "double")),
-      );
-      return binTotals(family, rows, evaluate, () => amount);
-    });
-    return relations.finish(S.unionAll(queries));
-  }
-
-  reductions(): Query {
-    const relations = new Relations();
-    const { reductions } = this.work;
-    const all = reductionJobs(
-      this.lowering,
-      [...reductions.values()].map(({ track }) => track),
-    );
-    const viewOf = ({ tracks }: (typeof all)[number]): View => present(reductions.get(at(tracks, 0).key)).view;
-    const queries = [...groupBy(all, isDistribution).values()].map((jobs) => {
-      const family = new Family(relations, jobs, ({ label }) => label);
-      const rows = this.cellsFor(family, viewOf);
-      const program = new RowProgram();
-      const value = family.formula(
-        "value",
-        program,
-        ({ formulas }): Formula => formulas[0],
-        ({ formulas }) => inputsOf(...formulas),
-      );
-      const parts = partsFor(jobs.flatMap(({ tracks }) => tracks)).map((part) => {
-        const columnOf = (job: (typeof jobs)[number]): string | undefined =>
-          partsFor(job.tracks).includes(part)
-            ? partColumn(part, viewOf(job).probes.slotOf(job.formulas[0]))
-            : undefined;
-        return { [part]: choose(family, `${part}_from`, columnOf, S.expr) };
-      });
-      const instance = this.instance.length > 0 ? this.instance : [WHOLE_CONTAINER];
-      const summaries = S.select(["job", "container_id", ...instance, ...parts], {
-        from: program.apply(relations, family.name, rows),
-        where: S.isNotNull(value),
-      });
-      return finishStatistics(this.lowering, family, family.add("summaries", summaries));
-    });
-    return relations.finish(S.unionAll(queries));
-  }
-
-  private viewOf({ stepId }: Histogram): View {
-    return present(this.work.histograms.get(stepId)).view;
-  }
-
-  private weightSlot(histogram: Histogram): number {
-    return weightPart(histogram) === "ticks" ? 0 : this.viewOf(histogram).probes.slotOf(histogram.weight.value);
-  }
-
-  /** Each job's cells, with a value that stands for the cell as `v1`. */
-  private cellsFor<Job>(family: Family<Job>, viewOf: (job: Job) => View): Table {
-    const node = family.column("job_node", (job) => this.masks.numberOf(viewOf(job)));
-    return family.add(
-      "cells",
-      S.select(["c.*", { v1: "c.low_value_1" }, "j.*"], {
-        from: [this.table, "c"],
-        joins: [S.join(family.table, "j", S.eq(node, "c.node"))],
-        where: S.and(S.eq("c.time_direction", 1), S.isNotNull("c.low_value_1")),
-      }),
-    );
-  }
+function weightColumn({ consumer: { weight }, view }: Scanned<Histogram>): SummaryColumn {
+  if (amountOf(weight.value).kind === "constant") return ["ticks", 0];
+  return [weight.per === "tick" ? "area" : "value_sum", quantityIndexOf(view.ranges, weight.value)];
 }
 
-/** The column that each job reads. */
-function choose<Job>(
-  family: Family<Job>,
+/** The columns that tell instances apart, if the summaries have them. */
+const instanceColumns = ({ views }: ScanWork): string[] =>
+  views.some(({ mask }) => mask?.perInstance) ? Object.keys(WHOLE_CONTAINER) : [];
+
+/** A summary for each view, container, instance and value range. */
+export function groupedScan(lowering: Lowering, operator: OperatorOf<"grouped_scan">): Query {
+  const { views, histograms, reductions } = operator.scan;
+  const instance = instanceColumns(operator.scan);
+  const relations = new Relations();
+  const pipeline = new Pipeline(relations, views, ({ ranges }) => lowering.schedule.nameOf(ranges.channel));
+  const channels = views.map(({ ranges }) => ranges.channel);
+  const pieces = views.some(({ mask }) => mask)
+    ? clippedSamples(lowering, operator, relations, pipeline.name)
+    : sampleRows(lowering, channels);
+  const node = pipeline.column("job_node", viewNumbers(lowering, operator.scan));
+  const samples = S.select(["s.node", "s.container_id", "s.tstart", "s.tend", ...instance, { v1: "s.value" }, "j.*"], {
+    from: [pipeline.add("samples", pieces), "s"],
+    joins: [S.join(pipeline.table, "j", S.eq(node, "s.node"))],
+  });
+
+  const program = new RowProgram();
+  const quantities = rangeKeysOf(pipeline, program, MARKS_PER_BREAKPOINT);
+  const wanted: SummaryColumn[] = [
+    ...INSPECTED_PARTS.map((part): SummaryColumn => [part, 0]),
+    ...histograms.map(weightColumn),
+    ...reductions.flatMap(({ consumer, view }) =>
+      partsFor([consumer]).map((part): SummaryColumn => [part, quantityIndexOf(view.ranges, consumer.of)]),
+    ),
+  ];
+  const parts = Object.fromEntries(
+    wanted.map(([part, quantity]) => [nameOf([part, quantity]), PARTS[part].of(at(quantities, quantity).value)]),
+  );
+  const direction = program.bind("direction", S.call("coalesce", S.cast(S.call("sign", LENGTH), "int"), -1));
+  const owner = ["node", "container_id", ...instance];
+  return relations.finish(
+    S.select([...owner, { time_direction: direction }, parts, { last_end: S.call("max", "tend") }], {
+      from: program.apply(relations, pipeline.name, pipeline.add("rows", samples)),
+      groupBy: [...owner, direction, ...quantities.flatMap(({ keys }) => keys)],
+    }),
+  );
+}
+
+export function scanHistograms(lowering: Lowering, operator: OperatorOf<"scan_histograms">): Query {
+  const relations = new Relations();
+  const all = operator.scan.histograms.map((scanned) => ({ ...histogramMember(scanned.consumer), scanned }));
+  const queries = [...groupBy(all, ({ histogram }) => histogram.kind).values()].map((members) => {
+    const pipeline = new Pipeline(relations, members, ({ label }) => label);
+    const rows = summariesFor(lowering, operator, pipeline, ({ scanned }) => scanned.view);
+    const evaluate: Evaluate = (name, program, formulaOf) =>
+      pipeline.formula(name, program, formulaOf, ({ formulas }) => inputsOf(...formulas));
+    const amount = chosenColumn(
+      pipeline,
+      "amount_from",
+      ({ scanned }) => nameOf(weightColumn(scanned)),
+      (name) => (name.startsWith("area") ? unscaledArea(name) : S.cast(name, "double")),
+    );
+    return binTotals(pipeline, rows, evaluate, () => amount);
+  });
+  return relations.finish(S.unionAll(queries));
+}
+
+export function scanReductions(lowering: Lowering, operator: OperatorOf<"scan_reductions">): Query {
+  const relations = new Relations();
+  const { reductions } = operator.scan;
+  const views = new Map(reductions.map(({ consumer, view }) => [consumer.key, view]));
+  const viewOf = ({ tracks }: ReductionMember): View => present(views.get(at(tracks, 0).key));
+  const all = reductionMembers(
+    lowering,
+    reductions.map(({ consumer }) => ({ consumer, stretched: [] })),
+  );
+  const instance = instanceColumns(operator.scan);
+  const queries = [...groupBy(all, isDistribution).values()].map((members) => {
+    const pipeline = new Pipeline(relations, members, ({ label }) => label);
+    const rows = summariesFor(lowering, operator, pipeline, viewOf);
+    const program = new RowProgram();
+    const value = pipeline.formula(
+      "value",
+      program,
+      ({ formulas }) => formulas[0],
+      ({ formulas }) => inputsOf(...formulas),
+    );
+    const parts = partsFor(members.flatMap(({ tracks }) => tracks)).map((part) => {
+      const columnOf = (member: ReductionMember): string | undefined =>
+        partsFor(member.tracks).includes(part)
+          ? nameOf([part, quantityIndexOf(viewOf(member).ranges, member.formulas[0])])
+          : undefined;
+      return { [part]: chosenColumn(pipeline, `${part}_from`, columnOf, S.expr) };
+    });
+    const summaries = S.select(
+      ["job", "container_id", ...(instance.length > 0 ? instance : [WHOLE_CONTAINER]), ...parts],
+      {
+        from: program.apply(relations, pipeline.name, rows),
+        where: S.isNotNull(value),
+      },
+    );
+    return finishStatistics(lowering, pipeline, pipeline.add("summaries", summaries));
+  });
+  return relations.finish(S.unionAll(queries));
+}
+
+/** The summaries of each member's view. The lowest value of a range stands for all of them, in the column `v1`. */
+function summariesFor<Member>(
+  lowering: Lowering,
+  operator: OperatorOf<"scan_histograms" | "scan_reductions">,
+  pipeline: Pipeline<Member>,
+  viewOf: (member: Member) => View,
+): Table {
+  const numberOf = viewNumbers(lowering, operator.scan);
+  const node = pipeline.column("job_node", (member) => numberOf(viewOf(member)));
+  return pipeline.add(
+    "cells",
+    S.select(["c.*", { v1: "c.low_value_1" }, "j.*"], {
+      from: [inputOf(lowering, operator, "grouped_scan"), "c"],
+      joins: [S.join(pipeline.table, "j", S.eq(node, "c.node"))],
+      where: S.and(S.eq("c.time_direction", 1), S.isNotNull("c.low_value_1")),
+    }),
+  );
+}
+
+/** One expression that reads, for each member, the column that `columnOf` names. */
+function chosenColumn<Member>(
+  pipeline: Pipeline<Member>,
   name: string,
-  columnOf: (job: Job) => string | undefined,
+  columnOf: (member: Member) => string | undefined,
   read: (column: string) => Expr,
 ): Expr {
-  const columns = unique(family.jobs.flatMap((job) => columnOf(job) ?? []));
+  const columns = unique(pipeline.members.flatMap((member) => columnOf(member) ?? []));
   if (columns.length === 1) return read(at(columns, 0));
-  const chosen = family.column(name, (job) => S.text(columnOf(job)));
+  const chosen = pipeline.column(name, (member) => S.text(columnOf(member)));
   return S.cases(columns.map((column) => [S.eq(chosen, S.text(column)), read(column)]));
 }

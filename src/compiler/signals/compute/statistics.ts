@@ -4,7 +4,7 @@ import { needsDistribution, type Statistic, type TrackOf } from "../../../langua
 import * as S from "../../../sql/build.js";
 import type { Expr, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
-import type { Family } from "../rows/family.js";
+import type { Pipeline } from "../rows/pipeline.js";
 import { finite } from "../silver/conversions.js";
 import { NO_TEXT, TRACK_COLUMNS } from "./read.js";
 
@@ -12,20 +12,20 @@ export const LENGTH = S.subtract("tend", "tstart");
 const sum = (value: S.In): Expr => S.call("sum", value);
 
 /**
- * Areas are kept in units of this, so that not even the largest double times 2^63 ticks overflows, and a mean is right
- * whatever the values. A power of two changes no digit.
+ * Areas are kept divided by this. Then not even the largest double times 2^63 ticks overflows, and a mean is right
+ * whatever the values. Dividing by a power of two loses no precision.
  */
-const AREA_UNIT = 2 ** 64;
-export const fromAreaUnits = (area: S.In): Expr => S.multiply(area, S.double(AREA_UNIT));
+const AREA_SCALE = 2 ** 64;
+export const unscaledArea = (area: S.In): Expr => S.multiply(area, S.double(AREA_SCALE));
 
-/** What is kept of some pieces, and how such summaries merge. The scan and the timeline share these. */
+/** The parts of a summary of pieces: how each is computed, and how those of several summaries merge. */
 export const PARTS = {
   ticks: { of: () => S.cast(sum(LENGTH), "bigint"), merged: S.cast(sum("ticks"), "bigint") },
   pieces: { of: () => S.call("count", "*"), merged: S.cast(sum("pieces"), "bigint") },
   first_at: { of: () => S.call("min", "tstart"), merged: S.call("min", "first_at") },
   last_at: { of: () => S.call("max", "tstart"), merged: S.call("max", "last_at") },
   area: {
-    of: (value) => sum(S.multiply(value, S.multiply(S.cast(LENGTH, "double"), S.double(1 / AREA_UNIT)))),
+    of: (value) => sum(S.multiply(value, S.multiply(S.cast(LENGTH, "double"), S.double(1 / AREA_SCALE)))),
     merged: sum("area"),
   },
   value_sum: { of: sum, merged: sum("value_sum") },
@@ -42,7 +42,7 @@ export const PARTS = {
 export type Part = keyof typeof PARTS;
 
 // Rounding must not push a mean outside the values that it is made of.
-const MEAN = S.call("least", S.call("greatest", fromAreaUnits(S.divide("area", "ticks")), "low_value"), "high_value");
+const MEAN = S.call("least", S.call("greatest", unscaledArea(S.divide("area", "ticks")), "low_value"), "high_value");
 
 const STATISTICS: Record<Statistic, { needs: Part[]; value: S.In }> = {
   min: { needs: ["low_value"], value: "low_value" },
@@ -51,7 +51,7 @@ const STATISTICS: Record<Statistic, { needs: Part[]; value: S.In }> = {
   first: { needs: ["first_at", "early_value"], value: "early_value" },
   last: { needs: ["last_at", "late_value"], value: "late_value" },
   opening: { needs: ["first_at", "early_value"], value: S.when(S.eq("first_at", "instance_start"), "early_value") },
-  area: { needs: ["area"], value: fromAreaUnits("area") },
+  area: { needs: ["area"], value: unscaledArea("area") },
   ticks: { needs: ["ticks"], value: S.cast("ticks", "double") },
   sum: { needs: ["value_sum"], value: "value_sum" },
   count: { needs: ["pieces"], value: S.cast("pieces", "double") },
@@ -61,7 +61,7 @@ const STATISTICS: Record<Statistic, { needs: Part[]; value: S.In }> = {
 };
 
 /** Reductions of one formula over one track. Either all of them need the distribution, or none. */
-export interface ReductionJob {
+export interface ReductionMember {
   readonly label: string;
   readonly tracks: readonly TrackOf<"reduce">[];
 }
@@ -70,23 +70,23 @@ export function partsFor(tracks: readonly TrackOf<"reduce">[]): Part[] {
   return unique(tracks.flatMap(({ statistic }) => STATISTICS[statistic].needs));
 }
 
-export const isDistribution = ({ tracks }: ReductionJob): boolean => needsDistribution(at(tracks, 0).statistic);
+export const isDistribution = ({ tracks }: ReductionMember): boolean => needsDistribution(at(tracks, 0).statistic);
 
 export const mergedParts = (parts: readonly Part[]): Record<string, Expr> =>
   Object.fromEntries(parts.map((part) => [part, PARTS[part].merged]));
 
 const INSTANCE = ["job", "container_id", "instance_start", "instance_end"];
 
-/** Turns summaries, any number for each job and instance, into the rows of the jobs' tracks. */
-export function finishStatistics<Job extends ReductionJob>(
+/** Turns summaries, any number for each member and instance, into the rows of the members' tracks. */
+export function finishStatistics<Member extends ReductionMember>(
   { schedule }: Lowering,
-  family: Family<Job>,
+  pipeline: Pipeline<Member>,
   summaries: Table,
 ): Query {
-  const tracks = family.jobs.flatMap((job) => job.tracks);
-  const isDistributed = isDistribution(at(family.jobs, 0));
-  const wanted = family.jobs.flatMap((job, index) =>
-    job.tracks.map((track) => {
+  const tracks = pipeline.members.flatMap((member) => member.tracks);
+  const isDistributed = isDistribution(at(pipeline.members, 0));
+  const wanted = pipeline.members.flatMap((member, index) =>
+    member.tracks.map((track) => {
       const [numerator, denominator] = toFraction(toDecimal(track.share ?? 0));
       const share = isDistributed ? { share_of: numerator, share_in: denominator * 100n } : undefined;
       return {
@@ -102,13 +102,13 @@ export function finishStatistics<Job extends ReductionJob>(
   const isNamed = (statistic: Statistic): Expr => S.eq("statistic_name", S.text(statistic));
   const finish = (rows: Query): Query =>
     S.selectAll(
-      family.relations.add(`${family.name}_statistics`, rows),
+      pipeline.relations.add(`${pipeline.name}_statistics`, rows),
       S.or(S.isNotNull("value"), S.isNotNull("text_value")),
     );
 
   if (!isDistributed) {
     const parts = partsFor(tracks);
-    const merged = family.add(
+    const merged = pipeline.add(
       "summary",
       S.select([...INSTANCE, mergedParts(parts)], { from: summaries, groupBy: INSTANCE }),
     );
@@ -125,9 +125,9 @@ export function finishStatistics<Job extends ReductionJob>(
   const windows = {
     ticks_so_far: S.cast(S.over(S.window(INSTANCE, ["low_value"], "so far"), "sum", "ticks"), "decimal"),
     all_ticks: S.cast(S.over(whole, "sum", "ticks"), "decimal"),
-    mean_value: fromAreaUnits(
+    mean_value: unscaledArea(
       S.divide(
-        S.over(whole, "sum", S.multiply("low_value", S.multiply("ticks", S.double(1 / AREA_UNIT)))),
+        S.over(whole, "sum", S.multiply("low_value", S.multiply("ticks", S.double(1 / AREA_SCALE)))),
         S.over(whole, "sum", "ticks"),
       ),
     ),
@@ -140,7 +140,7 @@ export function finishStatistics<Job extends ReductionJob>(
       S.double(1),
     ),
   };
-  const cumulated = family.add("distribution", S.select(["*", windows], { from: summaries }));
+  const cumulated = pipeline.add("distribution", S.select(["*", windows], { from: summaries }));
   const deviation = S.subtract(S.multiply("low_value", "value_scale"), S.multiply("mean_value", "value_scale"));
   const variance = S.divide(sum(S.multiply(S.multiply(deviation, deviation), "ticks")), sum("ticks"));
   const std = S.when(
@@ -161,7 +161,7 @@ export function finishStatistics<Job extends ReductionJob>(
 
 export const mayOverflow = ({ statistic }: TrackOf<"reduce">): boolean => statistic === "area" || statistic === "sum";
 
-/** A total that is too large for a double goes by the negative of its node. No step reads it, but the run warns of it. */
+/** A total that is too large for a double gets the negative of its node. So no step reads it, but the run can warn of it. */
 function withOverflowsSetAside(rows: Query): Query {
   const node = S.when(S.not(S.call("is_finite", "value")), S.subtract(0, "node"), "node");
   return S.select([{ node }, ...TRACK_COLUMNS.slice(1), "text_value"], { from: rows });

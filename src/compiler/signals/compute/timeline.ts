@@ -4,87 +4,102 @@ import { isPerContainer, type Track } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
-import { Family, slotColumn } from "../rows/family.js";
+import type { Operator } from "../optimizer/operators.js";
+import { Pipeline, slotColumn } from "../rows/pipeline.js";
 import type { Relations } from "../rows/relations.js";
 import type { RowProgram } from "../rows/row-program.js";
-import { RUNS_OFFSET, readRuns, readTracks } from "./read.js";
+import { readStretches, readTracks, STRETCHES_OFFSET } from "./read.js";
 
-export interface TimelineJob {
+export interface TimelineMember {
   readonly label: string;
-  /** The job uses only pieces on which all of these have data. */
+  /** The member uses only pieces on which all of these have data. */
   readonly formulas: readonly Formula[];
   /** Rows that do not overlap, to which each piece is attributed: `instance_start`, `instance_end`, `v1`. */
   readonly within?: Track;
-  /** The channels whose runs will do in place of their samples. */
-  readonly coarse?: readonly Track[];
+  /** The channels whose stretches it reads in place of their samples. */
+  readonly stretched?: readonly Track[];
 }
 
 /**
- * `single` needs no sort. `strict` ends a piece where any input ends; `loose` also marks the ends of rows, to see
- * missing data; `anchored` gives a piece per instant of the last input, which may repeat.
+ * How the inputs are cut into pieces.
+ * - `single`: there is one input, whose rows are the pieces. Nothing is sorted.
+ * - `strict`: every input is needed, so a piece ends where any input ends.
+ * - `loose`: an input may be missing, so the ends of rows are sorted too.
+ * - `anchored`: each instant of the last input is a piece, even if several are at one time.
  */
 type Alignment = "single" | "strict" | "loose" | "anchored";
 
+/** A cross join with this gives each row twice: once for its start, and once for its end. */
 export const SIDES = S.values([{ is_end: false }, { is_end: true }]);
 
-function slotsOf({ formulas, within }: TimelineJob): Track[] {
+function slotsOf({ formulas, within }: TimelineMember): Track[] {
   const inputs = inputsOf(...formulas).sort((a, b) => Number(a.mayOverlap) - Number(b.mayOverlap));
   return within ? [within, ...inputs] : inputs;
 }
 
-function alignmentOf(job: TimelineJob): Alignment {
-  if (slotsOf(job).length === 1) return "single";
-  const inputs = inputsOf(...job.formulas);
+function alignmentOf(member: TimelineMember): Alignment {
+  if (slotsOf(member).length === 1) return "single";
+  const inputs = inputsOf(...member.formulas);
   if (inputs.some(({ mayOverlap }) => mayOverlap)) return "anchored";
-  const required = new Set(job.formulas.flatMap((formula) => [...requiredInputs(formula)]));
+  const required = new Set(member.formulas.flatMap((formula) => [...requiredInputs(formula)]));
   return inputs.every((track) => required.has(track.key) || isPerContainer(track)) ? "strict" : "loose";
 }
 
-/** Groups jobs that can share one sort. `kindOf` keeps apart those that their consumer treats differently. */
-export function timelines<Job extends TimelineJob>(
+/** Groups members that can share one sort. `kindOf` keeps apart those that their consumer treats differently. */
+export function timelines<Member extends TimelineMember>(
   lowering: Lowering,
+  operator: Operator,
   relations: Relations,
-  jobs: readonly Job[],
-  kindOf: (job: Job) => string = () => "",
-): Timeline<Job>[] {
-  const groups = groupBy(jobs, (job) => [slotsOf(job).length, alignmentOf(job), !job.within, kindOf(job)].join());
-  return [...groups.values()].map((group) => new Timeline(lowering, relations, group));
+  members: readonly Member[],
+  kindOf: (member: Member) => string = () => "",
+): Timeline<Member>[] {
+  const groups = groupBy(members, (member) =>
+    [slotsOf(member).length, alignmentOf(member), !member.within, kindOf(member)].join(),
+  );
+  return [...groups.values()].map((group) => new Timeline(lowering, operator, relations, group));
 }
 
-/** Sorts each job's inputs onto one time axis per container, and cuts them at each other's bounds. */
-export class Timeline<Job extends TimelineJob> extends Family<Job> {
-  private readonly slots = new Map<Job, Track[]>();
+/** Sorts each member's inputs onto one time axis per container, and cuts them at each other's bounds. */
+export class Timeline<Member extends TimelineMember> extends Pipeline<Member> {
+  private readonly slots = new Map<Member, Track[]>();
 
   constructor(
     private readonly lowering: Lowering,
+    private readonly operator: Operator,
     relations: Relations,
-    jobs: readonly Job[],
+    members: readonly Member[],
   ) {
-    super(relations, jobs, ({ label }) => label);
-    for (const job of jobs) this.slots.set(job, slotsOf(job));
+    super(relations, members, ({ label }) => label);
+    for (const member of members) this.slots.set(member, slotsOf(member));
   }
 
-  value(name: string, program: RowProgram, formulaOf: (job: Job) => Formula | undefined): Expr {
-    return this.formula(name, program, formulaOf, (job) => present(this.slots.get(job)));
+  /** Each member's formula, over the columns of its pieces. */
+  value(name: string, program: RowProgram, formulaOf: (member: Member) => Formula | undefined): Expr {
+    return this.formula(name, program, formulaOf, (member) => present(this.slots.get(member)));
   }
 
   /**
-   * A row per job and piece: `container_id`, `tstart`, `tend`, a column per input, and the job's own columns.
-   * `withinRows` stands in for the rows of the jobs' `within` tracks, under their negated numbers.
+   * A row per member and piece: `container_id`, `tstart`, `tend`, a column per input, and the member's own columns.
+   * `withinRows` stands in for the rows of the members' `within` tracks, under their negated numbers.
    */
   pieces(withinRows?: Query): Table {
     const { lowering } = this;
     const numbers = new Map<string, number>();
     const feeds: Record<string, S.In>[] = [];
     const isReplaced = (slot: number): boolean => slot === 0 && withinRows !== undefined;
-    const inputsFor = (job: Job): { track: Track; slot: number; node: number; isCoarse: boolean }[] =>
-      present(this.slots.get(job)).map((track, slot) => {
-        const isCoarse = job.coarse?.some(({ key }) => key === track.key) ?? false;
+    const inputsFor = (member: Member): { track: Track; slot: number; node: number; isStretched: boolean }[] =>
+      present(this.slots.get(member)).map((track, slot) => {
+        const isStretched = member.stretched?.some(({ key }) => key === track.key) ?? false;
         const number = lowering.schedule.numberOf(track);
-        return { track, slot, isCoarse, node: isReplaced(slot) ? -number : number + (isCoarse ? RUNS_OFFSET : 0) };
+        return {
+          track,
+          slot,
+          isStretched,
+          node: isReplaced(slot) ? -number : number + (isStretched ? STRETCHES_OFFSET : 0),
+        };
       });
-    this.column("job_timeline", (job) => {
-      const own = inputsFor(job);
+    this.column("job_timeline", (member) => {
+      const own = inputsFor(member);
       return remember(numbers, own.map(({ node }) => node).join(), () => {
         const timeline = numbers.size + 1;
         for (const { track, slot, node } of own)
@@ -92,12 +107,14 @@ export class Timeline<Job extends TimelineJob> extends Family<Job> {
         return timeline;
       });
     });
-    const inputs = this.jobs.flatMap(inputsFor);
-    const sources = [readTracks, readRuns].flatMap((read) => {
-      const own = inputs.filter(({ slot, isCoarse }) => !isReplaced(slot) && isCoarse === (read === readRuns));
-      const tracks = own.map(({ track }) => track);
-      return tracks.length > 0 ? [read(lowering, tracks)] : [];
-    });
+    const inputs = this.members.flatMap(inputsFor);
+    const toRead = inputs.filter(({ slot }) => !isReplaced(slot));
+    const whole = toRead.filter(({ isStretched }) => !isStretched).map(({ track }) => track);
+    const stretched = toRead.filter(({ isStretched }) => isStretched).map(({ track }) => track);
+    const sources = [
+      ...(whole.length > 0 ? [readTracks(lowering, whole)] : []),
+      ...(stretched.length > 0 ? [readStretches(lowering, this.operator, stretched)] : []),
+    ];
     const rows = this.add("inputs", S.unionAll([...sources, ...(withinRows ? [withinRows] : [])]));
     const fed = { from: [rows, "r"] as const, joins: [S.join(S.values(feeds), "f", S.matching("f", "r", "node"))] };
     const columns = uniqueBy(
@@ -108,7 +125,7 @@ export class Timeline<Job extends TimelineJob> extends Family<Job> {
       })),
       ({ name }) => name,
     );
-    const alignment = alignmentOf(at(this.jobs, 0));
+    const alignment = alignmentOf(at(this.members, 0));
     const aligned =
       alignment === "single"
         ? S.select(
@@ -131,8 +148,9 @@ export class Timeline<Job extends TimelineJob> extends Family<Job> {
     );
   }
 
+  /** Sorts the starts of all rows, and carries the latest value and end of each input forward to each start. */
   private align(
-    alignment: Alignment,
+    alignment: Exclude<Alignment, "single">,
     fed: S.Clauses,
     columns: { slot: number; name: string; source: string }[],
   ): Query {
@@ -150,12 +168,15 @@ export class Timeline<Job extends TimelineJob> extends Family<Job> {
     const latest = (slot: number, source: string): Expr =>
       S.over({ ...order, frame: "so far" }, "last_known", S.when(S.eq("slot", slot), source));
     const slots = uniqueBy(columns, ({ slot }) => slot).map(({ slot }) => slot);
-    const hasInstance = at(this.jobs, 0).within !== undefined;
+    const hasInstance = at(this.members, 0).within !== undefined;
     const carried = this.add(
       "timeline",
       S.select(
         [
-          ...["timeline", "container_id", "t", "slot"],
+          "timeline",
+          "container_id",
+          "t",
+          "slot",
           {
             next_t: alignment === "anchored" ? undefined : S.over(order, "lead", "t"),
             instance_start: hasInstance ? latest(1, "t") : undefined,
@@ -173,7 +194,7 @@ export class Timeline<Job extends TimelineJob> extends Family<Job> {
       loose: "next_t",
       anchored: S.add("t", 1),
     };
-    const tend = ends[alignment as keyof typeof ends];
+    const tend = ends[alignment];
     const values = columns.map(({ slot, name }) =>
       alignment === "strict" ? name : { [name]: S.when(isOpen(slot), name) },
     );

@@ -4,13 +4,13 @@ import type { Track } from "../../../language/ir/track.js";
 
 export const isSampled = (track: Track): boolean => track.kind === "channel" && !track.selector.kind.endsWith("points");
 
-/** The sampled channel that is all that these read, if there is one. */
+/** If these formulas read one sampled channel and nothing else, that channel. */
 export function onlyChannelOf(...formulas: Formula[]): Track | undefined {
   const [first, second] = inputsOf(...formulas);
   return first && !second && isSampled(first) ? first : undefined;
 }
 
-/** Whether it has no data where none of its inputs has any. */
+/** Whether the formula has data only where at least one of its inputs has. */
 export function needsAnInput(root: Formula): boolean {
   const cache = new Map<string, boolean>();
   const needs = (formula: Formula): boolean =>
@@ -34,7 +34,7 @@ export function preconditionsOf(formula: Formula): Formula[] {
   return [...[...conditions].filter((each) => !isAnd(each)), ...preconditionsOf(at(formula.args, 1))];
 }
 
-/** The engine's functions that these call with `sql(…)`. */
+/** The engine's functions that these formulas call with `sql(…)`. */
 export function userCallsOf(roots: readonly Formula[]): string[] {
   const formulas = new Set(roots);
   for (const formula of formulas) if (formula.kind === "apply") for (const arg of formula.args) formulas.add(arg);

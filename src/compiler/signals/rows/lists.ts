@@ -9,7 +9,7 @@ import type { RowProgram } from "./row-program.js";
 /** A formula whose first argument is a value, and whose others are lists. */
 type ListUser = Formula & { kind: "apply" };
 
-/** The lists of several jobs, which one piece of SQL serves. They have the same `shapeOfList`. */
+/** The lists of several members, which one piece of SQL serves. They have the same `shapeOfList`. */
 export interface SharedLists {
   readonly users: readonly ListUser[];
   /** Which of them a row belongs to, counted from 0. */

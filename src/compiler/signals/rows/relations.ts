@@ -6,7 +6,7 @@ import type { Query, Table } from "../../../sql/tree.js";
 export class Relations {
   private readonly relations = new Map<string, Query | (() => Query)>();
 
-  /** A function is called last, so a relation can stand before the code that decides its columns. */
+  /** If `query` is a function, `finish` calls it. So later code can still add columns to the relation. */
   add(hint: string, query: Query | (() => Query)): Table {
     const base = toIdentifier(hint).slice(-100);
     let name = base;

@@ -15,6 +15,7 @@ export class RowProgram {
 
   constructor(private readonly prefix = "") {}
 
+  /** Makes a column of `value`, unless it is simple or has one already. */
   bind(hint: string, value: Expr): Expr {
     if (["column", "literal", "double"].includes(value.kind)) return value;
     return remember(this.bound, structureOf(value), () => {

@@ -1,8 +1,8 @@
 import { largest, remember } from "../../../base/support/collections.js";
 import * as S from "../../../sql/build.js";
 import type { Expr } from "../../../sql/tree.js";
-import type { Family } from "./family.js";
 import { bindFenced, constantArray, LONG_ARRAY } from "./lists.js";
+import type { Pipeline } from "./pipeline.js";
 import type { RowProgram } from "./row-program.js";
 
 export interface Position {
@@ -15,32 +15,32 @@ export interface Position {
 }
 
 /**
- * A binary search in each job's sorted edges, one projection per step. All edges stand in one constant array: an array
- * in the jobs' table would be copied to each row, which made DuckDB's scan four times slower.
+ * A binary search in each member's sorted edges, one projection per step. All edges stand in one constant array: an array
+ * in the members' table would be copied to each row, which made DuckDB's scan four times slower.
  */
-export function search<Job>(
-  family: Family<Job>,
+export function search<Member>(
+  pipeline: Pipeline<Member>,
   name: string,
   program: RowProgram,
   value: Expr,
-  edgesOf: (job: Job) => readonly number[],
+  edgesOf: (member: Member) => readonly number[],
 ): Position {
   const all: number[] = [];
   const offsets = new Map<string, number>();
-  const offset = family.parameter(`${name}_offset`, (job) =>
-    remember(offsets, edgesOf(job).join(), () => {
+  const offset = pipeline.parameter(`${name}_offset`, (member) =>
+    remember(offsets, edgesOf(member).join(), () => {
       const start = all.length;
-      for (const edge of edgesOf(job)) all.push(edge);
+      for (const edge of edgesOf(member)) all.push(edge);
       return start;
     }),
   );
-  const count = family.parameter(`${name}_count`, (job) => edgesOf(job).length);
+  const count = pipeline.parameter(`${name}_count`, (member) => edgesOf(member).length);
   const edges = program.bind(name, constantArray(all));
   const edgeNumber = (number: S.In): Expr => S.call("element", edges, S.subtract(S.add(offset, number), 1));
 
   const isLong = all.length >= LONG_ARRAY;
   let passed: Expr | undefined;
-  const longest = largest(family.jobs.map((job) => edgesOf(job).length));
+  const longest = largest(pipeline.members.map((member) => edgesOf(member).length));
   for (let step = 2 ** Math.floor(Math.log2(longest)); step >= 1; step /= 2) {
     const reach: S.In = passed ? S.add(passed, step) : step;
     const advanced = S.when(S.and(S.le(reach, count), S.le(edgeNumber(reach), value)), reach, passed ?? 0);

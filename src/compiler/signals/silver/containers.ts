@@ -11,8 +11,8 @@ import type { Lowering } from "../context.js";
 import { lowerFormula } from "../rows/formulas.js";
 import { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
-import { readAttribute, toTicks } from "./conversions.js";
-import { asText, NUMBER_KINDS, type SilverSource, TIME_KINDS, type Typed } from "./tables.js";
+import { readAttribute, type Typed, toTicks } from "./conversions.js";
+import { asText, NUMBER_KINDS, type SilverSource, TIME_KINDS } from "./tables.js";
 
 const DEFAULT_DIMENSIONS = ["vehicle_key", "start_ts", "stop_ts"];
 
@@ -46,7 +46,7 @@ function lastModifiedOf({ settings, silver, mode }: Lowering): Typed | undefined
   const name = settings.source.lastModifiedColumn;
   const isAssumed = silver.snapshot.origin === "assumed" && mode.kind === "incremental";
   if (isAssumed) return metrics.exactly(name, ["timestamp"]);
-  // A run that would miss it warns of that.
+  // An incremental run warns if the column is missing.
   return metrics.withGaps().find(name);
 }
 

@@ -22,9 +22,19 @@ import {
   tryCast,
   when,
 } from "../../../sql/build.js";
+import type { ColumnKind } from "../../../sql/column.js";
 import type { Expr } from "../../../sql/tree.js";
 import { coded } from "../../storage/raise.js";
-import type { Typed } from "./tables.js";
+
+/** A column of silver, with what is known of its type. */
+export interface Typed {
+  readonly value: Expr;
+  readonly kind: ColumnKind;
+  /** An integer that may not fit a BIGINT. */
+  readonly mayBeWide?: boolean;
+  /** In some row, it is known not to fit. */
+  readonly isBeyondBigint?: boolean;
+}
 
 /** NULL for NaN and the infinities. */
 export const finite = (value: In): Expr => when(call("is_finite", value), value);

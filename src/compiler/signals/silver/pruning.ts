@@ -11,13 +11,13 @@ import type { SilverSource } from "./tables.js";
 
 const MOST_RANGES = 12;
 const MOST_TEXTS = 500;
-/** Of more ids than this, few files would be skipped. */
+/** With more ids than this, few files would be skipped. */
 const MOST_READ = 20_000;
 
 type Column = readonly [name: string, kind: "integer" | "text"];
 
 function idColumns({ schedule }: Lowering, source: SilverSource): Column[] {
-  const columns = schedule.prunes ? Object.entries(source.idKinds) : [];
+  const columns = schedule.optimisations.pruning === false ? [] : Object.entries(source.idKinds);
   return columns.filter((each): each is [string, Column[1]] => each[1] === "integer" || each[1] === "text");
 }
 

@@ -1,9 +1,11 @@
-import { unique } from "../../../base/support/collections.js";
+import { at, unique } from "../../../base/support/collections.js";
 import type { Track } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Join, Query, Table } from "../../../sql/tree.js";
-import { joinRuns } from "../compute/runs.js";
 import type { Lowering } from "../context.js";
+import { rowsOf } from "../optimizer/operators.js";
+import { resultWith } from "../results.js";
+import { joinStretches } from "../rows/join-stretches.js";
 import { Relations } from "../rows/relations.js";
 import { finite, toTicks } from "./conversions.js";
 import { pruningHints } from "./pruning.js";
@@ -60,7 +62,7 @@ export function sampleRows(
   const extraColumns = names.map((name) => `r.${name}`);
   if (lowering.settings.source.isRaw) {
     return S.select(["s.*", ...extraColumns], {
-      from: [lowering.layout.scratch("samples"), "s"],
+      from: [resultWith(lowering, rowsOf(at(tracks, 0))), "s"],
       joins: [resolved && S.join(resolved, "r", S.matching("r", "s", "node", "container_id"))],
       where: isOneOf(lowering, "s.node", tracks),
     });
@@ -73,7 +75,7 @@ export function sampleRows(
   });
 }
 
-/** RAW points as samples. That takes a sort, so it is staged once. */
+/** Turns RAW points into samples: each value holds until the next point. */
 export function samplesFromPoints(lowering: Lowering, tracks: readonly Track[]): Query {
   const { dropImplausible, maxGap } = lowering.settings.source;
   const relations = new Relations();
@@ -99,7 +101,7 @@ export function samplesFromPoints(lowering: Lowering, tracks: readonly Track[]):
     from: held,
     where: S.and(S.isNotNull("next_start"), S.isNotNull("value")),
   });
-  return relations.finish(joinRuns(relations, "raw_samples", relations.add("raw_pieces", pieces)));
+  return relations.finish(joinStretches(relations, "raw_samples", relations.add("raw_pieces", pieces)));
 }
 
 /** Point channels, as rows one tick long. */

@@ -8,16 +8,7 @@ import type { Column, ColumnKind, ColumnUse } from "../../../sql/column.js";
 import type { Expr, Relation, SqlType } from "../../../sql/tree.js";
 import type { Snapshot, TableSnapshot } from "../../snapshot/snapshot.js";
 import { coded } from "../../storage/raise.js";
-import { asBigint, exceedsBigint, finite } from "./conversions.js";
-
-export interface Typed {
-  readonly value: Expr;
-  readonly kind: ColumnKind;
-  /** An integer that may not fit a BIGINT. */
-  readonly mayBeWide?: boolean;
-  /** In some row it does not. */
-  readonly isBeyondBigint?: boolean;
-}
+import { asBigint, exceedsBigint, finite, type Typed } from "./conversions.js";
 
 export interface UsedColumn {
   readonly column: Column;
@@ -88,10 +79,10 @@ export class Silver {
   }
 }
 
-/** It is given the columns that the lacking files have instead. */
+/** Decides whether some files may lack a column. It is given the columns that those files have and the others do not. */
 type GapTest = (instead: readonly string[]) => boolean;
 
-/** A file that has no other column than these in place of the lacking one has not just misnamed it. */
+/** Accepts files whose only further columns are these. Any other column could be the missing one under a wrong name. */
 export const onlyInstead =
   (...allowed: string[]): GapTest =>
   (instead) =>

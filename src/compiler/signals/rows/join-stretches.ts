@@ -3,7 +3,7 @@ import type { Query, Table } from "../../../sql/tree.js";
 import type { Relations } from "../rows/relations.js";
 
 /** Joins rows of `(node, container_id, tstart, tend, value)` that are equal and touch or overlap. */
-export function joinRuns(relations: Relations, name: string, pieces: Table): Query {
+export function joinStretches(relations: Relations, name: string, pieces: Table): Query {
   const order = S.window(["node", "container_id"], ["tstart", "tend"]);
   const continues = S.and(
     S.le("tstart", S.over({ ...order, frame: "before" }, "max", "tend")),

@@ -14,87 +14,96 @@ export const slotColumn = (slot: number, { holdsText }: Pick<Track, "holdsText">
   `${holdsText ? "t" : "v"}${slot + 1}`;
 
 /**
- * Jobs that one chain of relations computes together. What differs between them (inputs, constants, bin edges)
- * stands in a small table that is joined to the rows, so neither scans nor `CASE` arms grow with their number.
+ * One chain of relations that does the same kind of work for several members, such as ten histograms. What differs
+ * between the members (inputs, constants, bin edges) stands in a small table that is joined to the rows. So neither
+ * scans nor `CASE` arms grow with their number.
  */
-export class Family<Job> {
+export class Pipeline<Member> {
   readonly name: string;
-  /** A row for each job: its number `job`, its `label`, and the columns asked for so far. */
+  /** A row for each member: its number in the column `job`, its `label`, and the columns asked for so far. */
   readonly table: Table;
   private readonly columns = new Map<string, Expr[]>();
 
   constructor(
     readonly relations: Relations,
-    readonly jobs: readonly Job[],
-    labelOf: (job: Job) => string,
+    readonly members: readonly Member[],
+    labelOf: (member: Member) => string,
   ) {
-    const labels = unique(jobs.map(labelOf));
+    const labels = unique(members.map(labelOf));
     this.name = labels.length <= 3 ? labels.join("_and_") : `${labels[0]}_and_${labels.length - 1}_more`;
     this.table = relations.add(`${this.name}_jobs`, () => {
-      const row = (job: Job, index: number): Record<string, S.In> => ({
+      const row = (member: Member, index: number): Record<string, S.In> => ({
         job: index + 1,
-        label: S.text(labelOf(job)),
-        ...Object.fromEntries([...this.columns].map(([name, cells]) => [name, at(cells, index)])),
+        label: S.text(labelOf(member)),
+        ...Object.fromEntries([...this.columns].map(([name, values]) => [name, at(values, index)])),
       });
-      return S.selectAll(S.values(jobs.map(row)));
+      return S.selectAll(S.values(members.map(row)));
     });
   }
 
-  /** Adds a relation named after the family. */
+  /** Adds a relation named after the pipeline. */
   add(stage: string, query: Parameters<Relations["add"]>[1]): Table {
     return this.relations.add(`${this.name}_${stage}`, query);
   }
 
-  column(name: string, cellOf: (job: Job, index: number) => S.In): Expr {
+  /** Adds a column to the table of members. */
+  column(name: string, valueFor: (member: Member, index: number) => S.In): Expr {
     this.columns.set(
       name,
-      this.jobs.map((job, index) => S.expr(cellOf(job, index))),
+      this.members.map((member, index) => S.expr(valueFor(member, index))),
     );
     return S.column(name);
   }
 
-  /** Like `column`, but a value that all jobs share is written in place. */
-  parameter(name: string, cellOf: (job: Job) => S.In): Expr {
-    const cells = this.jobs.map((job) => S.expr(cellOf(job)));
-    return unique(cells.map(structureOf)).length === 1
-      ? at(cells, 0)
-      : this.column(name, (_, index) => at(cells, index));
+  /** Like `column`, but a value that all members share is written in place. */
+  parameter(name: string, valueFor: (member: Member) => S.In): Expr {
+    const values = this.members.map((member) => S.expr(valueFor(member)));
+    return unique(values.map(structureOf)).length === 1
+      ? at(values, 0)
+      : this.column(name, (_, index) => at(values, index));
   }
 
-  /** Each job's formula, as one expression. Formulas that differ only in constants share their SQL. */
+  /** Each member's formula, as one expression. Formulas that differ only in constants share their SQL. */
   formula(
     name: string,
     program: RowProgram,
-    formulaOf: (job: Job) => Formula | undefined,
-    inputsOf: (job: Job) => readonly Track[],
+    formulaOf: (member: Member) => Formula | undefined,
+    inputsOf: (member: Member) => readonly Track[],
   ): Expr {
-    const members = this.jobs.flatMap((job) => {
-      const formula = formulaOf(job);
-      return formula ? [{ job, formula, ...shapeOf(formula, inputsOf(job)) }] : [];
+    const shaped = this.members.flatMap((member) => {
+      const formula = formulaOf(member);
+      return formula ? [{ member, formula, ...shapeOf(formula, inputsOf(member)) }] : [];
     });
-    const shapes = [...groupBy(members, ({ shape }) => shape).values()];
-    const isUniform = shapes.length === 1 && members.length === this.jobs.length;
-    const shapeNumbers = new Map(shapes.flatMap((group, index) => group.map(({ job }) => [job, index + 1] as const)));
+    const shapes = [...groupBy(shaped, ({ shape }) => shape).values()];
+    const isUniform = shapes.length === 1 && shaped.length === this.members.length;
+    const shapeNumbers = new Map(
+      shapes.flatMap((group, index) => group.map(({ member }) => [member, index + 1] as const)),
+    );
     const shapeColumn =
-      isUniform || shapes.length === 0 ? undefined : this.column(`${name}_shape`, (job) => shapeNumbers.get(job) ?? 0);
+      isUniform || shapes.length === 0
+        ? undefined
+        : this.column(`${name}_shape`, (member) => shapeNumbers.get(member) ?? 0);
 
     const branches = shapes.map((group, index): [Expr, Expr] => {
-      const { job, formula, places, constants, listUsers } = at(group, 0);
-      const byJob = new Map(group.map((member) => [member.job, member.constants]));
-      const cells = constants.map((own, position) =>
-        this.parameter(`${name}_${index + 1}_constant_${position + 1}`, (other) => byJob.get(other)?.[position] ?? own),
+      const { member, formula, places, constants, listUsers } = at(group, 0);
+      const byMember = new Map(group.map((each) => [each.member, each.constants]));
+      const values = constants.map((own, position) =>
+        this.parameter(
+          `${name}_${index + 1}_constant_${position + 1}`,
+          (other) => byMember.get(other)?.[position] ?? own,
+        ),
       );
       const applies = shapeColumn && S.eq(shapeColumn, index + 1);
-      if (formula.kind === "constant") return [applies ?? S.NULL, at(cells, 0)];
-      const inputs = inputsOf(job).map(({ key }) => key);
+      if (formula.kind === "constant") return [applies ?? S.NULL, at(values, 0)];
+      const inputs = inputsOf(member).map(({ key }) => key);
       const value = lowerFormula(formula, {
         program,
         applies,
         input: (track) => S.column(slotColumn(inputs.lastIndexOf(track.key), track)),
-        constant: (parent, argument) => at(cells, present(places.get(`${parent.key} ${argument}`))),
+        constant: (parent, argument) => at(values, present(places.get(`${parent.key} ${argument}`))),
         lists: (parent) => {
           const position = listUsers.findIndex(({ key }) => key === parent.key);
-          const users = new Map(group.map((member) => [member.job, at(member.listUsers, position)]));
+          const users = new Map(group.map((each) => [each.member, at(each.listUsers, position)]));
           return this.shareLists(`${name}_${index + 1}_list_${position + 1}`, users);
         },
       });
@@ -103,19 +112,19 @@ export class Family<Job> {
     return program.fenced(isUniform ? at(branches, 0)[1] : S.cases(branches));
   }
 
-  /** Equal lists are written once, and each job is told which are its own. */
-  private shareLists(name: string, byJob: ReadonlyMap<Job, Application>): SharedLists {
-    const users = uniqueBy(byJob.values(), listsKeyOf);
+  /** Equal lists are written once, and each member is told which are its own. */
+  private shareLists(name: string, byMember: ReadonlyMap<Member, Application>): SharedLists {
+    const users = uniqueBy(byMember.values(), listsKeyOf);
     const numbers = new Map(users.map((user, index) => [listsKeyOf(user), index]));
-    const index = this.parameter(name, (job) => {
-      const user = byJob.get(job);
+    const index = this.parameter(name, (member) => {
+      const user = byMember.get(member);
       return user ? present(numbers.get(listsKeyOf(user))) : 0;
     });
     return { users, index };
   }
 }
 
-/** A formula with its inputs by slot, and its constants and lists taken out. */
+/** Formulas have the same shape if they differ only in the tracks in their slots, their constants and their lists. */
 function shapeOf(
   root: Formula,
   inputs: readonly Track[],

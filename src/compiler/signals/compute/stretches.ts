@@ -1,0 +1,63 @@
+import { END_OF_TIME } from "../../../language/ir/track.js";
+import * as S from "../../../sql/build.js";
+import type { Query } from "../../../sql/tree.js";
+import type { Lowering } from "../context.js";
+import type { OperatorOf } from "../optimizer/operators.js";
+import { Pipeline } from "../rows/pipeline.js";
+import { rangeKeysOf } from "../rows/range-keys.js";
+import { Relations } from "../rows/relations.js";
+import { RowProgram } from "../rows/row-program.js";
+import { channelsToRead, isOneOf, sampleRows } from "../silver/samples.js";
+
+const OWNER = ["node", "container_id"];
+
+/**
+ * Rows of `(node, container_id, tstart, tend, value)`. Each joins touching samples of one value range, and has the value
+ * of the first. One look at the previous sample finds where a stretch starts, and so where the one before it ended.
+ * Everything else happens to the few rows that are left.
+ */
+export function stretches(lowering: Lowering, operator: OperatorOf<"stretches">): Query {
+  const { schedule } = lowering;
+  const relations = new Relations();
+  const pipeline = new Pipeline(relations, operator.channels, ({ ranges }) => schedule.nameOf(ranges.channel));
+  const channels = pipeline.members.map(({ ranges }) => ranges.channel);
+  const node = pipeline.column("job_node", ({ ranges }) => schedule.numberOf(ranges.channel));
+  const samples = S.select(["s.node", "s.container_id", "s.tstart", "s.tend", { v1: "s.value" }, "j.*"], {
+    from: [pipeline.add("samples", sampleRows(lowering, channels)), "s"],
+    joins: [S.join(pipeline.table, "j", S.eq(node, "s.node"))],
+    where: S.and(S.gt("s.tend", "s.tstart"), S.isNotNull("s.value")),
+  });
+
+  const program = new RowProgram();
+  const keys = rangeKeysOf(pipeline, program, 1).flatMap((quantity) => quantity.keys);
+  const rangeKeys = Object.fromEntries(keys.map((key, index) => [`cell_key_${index + 1}`, key]));
+  const isUsed = pipeline.formula(
+    "used",
+    program,
+    ({ filter }) => filter,
+    ({ ranges }) => [ranges.channel],
+  );
+  const used = S.select([...OWNER, "tstart", "tend", { value: "v1" }, rangeKeys], {
+    from: program.apply(relations, pipeline.name, pipeline.add("rows", samples)),
+    where: isUsed,
+  });
+  // A last row for each channel ends its last stretch.
+  const end = S.cast(END_OF_TIME, "bigint");
+  const stops = S.select([...OWNER, { tstart: end, tend: end, value: S.double(0) }, S.mapRecord(rangeKeys, () => 0)], {
+    from: channelsToRead(lowering),
+    where: isOneOf(lowering, "node", channels),
+  });
+
+  const previous = (column: string): S.In => S.over(S.window(OWNER, ["tstart"]), "lag", column);
+  const previousEnd = S.call("coalesce", previous("tend"), S.cast(-END_OF_TIME, "bigint"));
+  const isAlike = S.and(...Object.keys(rangeKeys).map((name) => S.eq(name, previous(name))));
+  const compared = S.select([...OWNER, "tstart", "value", { previous_end: previousEnd, is_alike: isAlike }], {
+    from: pipeline.add("cells", S.unionAll([used, stops])),
+  });
+  const stretchEnd = S.over(S.window(OWNER, ["tstart", "previous_end"]), "lead", "previous_end");
+  const joined = S.select([...OWNER, "tstart", { tend: stretchEnd }, "value"], {
+    from: pipeline.add("neighbours", compared),
+    where: S.or(S.ne("previous_end", "tstart"), S.not("is_alike")),
+  });
+  return relations.finish(S.selectAll(pipeline.add("runs", joined), S.gt("tend", "tstart")));
+}

@@ -1,0 +1,55 @@
+import { remember } from "../../../base/support/collections.js";
+import type { Histogram, Report } from "../../../language/ir/report.js";
+import { dependenciesOf, type Track } from "../../../language/ir/track.js";
+import { type Consumer, type OperatorDraft, productOf } from "./operators.js";
+import type { Optimisations } from "./optimisations.js";
+import { histogramsOf, TrackIndex } from "./track-index.js";
+
+/** A strategy. It takes the open work that it can do, and adds operators for it, or improves those of an earlier rule. */
+export type Rule = (graph: GraphDraft, optimisations: Optimisations) => void;
+
+/** The graph while the rules are building it. */
+export class GraphDraft {
+  readonly addedTracks = new Map<string, Track[]>();
+  index: TrackIndex;
+  private readonly byId = new Map<string, OperatorDraft>();
+
+  constructor(private readonly report: Report) {
+    this.index = new TrackIndex(report, this.addedTracks);
+  }
+
+  get operators(): OperatorDraft[] {
+    return [...this.byId.values()];
+  }
+
+  get histograms(): Histogram[] {
+    return this.report.definitions.flatMap(histogramsOf);
+  }
+
+  /** The histograms that no operator provides yet. */
+  get openHistograms(): Histogram[] {
+    return this.notProvided(this.histograms);
+  }
+
+  /** The tracks that have to be computed, and that no operator provides yet, dependencies first. */
+  get openTracks(): Track[] {
+    return this.notProvided(this.index.tracks.filter((track) => dependenciesOf(track).length > 0));
+  }
+
+  /** An operator replaces the one that has its id. */
+  put(...operators: readonly OperatorDraft[]): void {
+    for (const operator of operators) this.byId.set(operator.id, operator);
+  }
+
+  /** Makes open work of tracks that a rule needs for a definition, but leaves for a later rule to compute. */
+  addTracks(wanted: readonly { readonly stepId: string; readonly track: Track }[]): void {
+    if (wanted.length === 0) return;
+    for (const { stepId, track } of wanted) remember(this.addedTracks, stepId, () => []).push(track);
+    this.index = new TrackIndex(this.report, this.addedTracks);
+  }
+
+  private notProvided<Each extends Consumer>(consumers: readonly Each[]): Each[] {
+    const provided = new Set(this.operators.flatMap(({ provides }) => provides));
+    return consumers.filter((consumer) => !provided.has(productOf(consumer)));
+  }
+}

@@ -1,0 +1,112 @@
+import type { Formula } from "../../../language/ir/formula.js";
+import type { Histogram } from "../../../language/ir/report.js";
+import type { Track, TrackOf } from "../../../language/ir/track.js";
+import type { Strategy } from "../../plan/plan.js";
+import type { ValueRanges } from "./value-ranges.js";
+
+// The graph that the optimiser makes. It is plain data, and holds no SQL.
+
+/** What an operator can provide or need. The graph's edges lead from the operator that provides it to those that need it. */
+export type Product = `rows of ${string}` | `bins of ${string}` | `result of ${string}` | "channel summaries";
+
+export const rowsOf = ({ key }: Track): Product => `rows of ${key}`;
+export const binsOf = ({ stepId }: Histogram): Product => `bins of ${stepId}`;
+/** Each operator provides this for its own id, without saying so. */
+export const resultOf = (id: string): Product => `result of ${id}`;
+/** The counts and extremes of each sampled channel, from which a run inspects and counts its samples. */
+export const CHANNEL_SUMMARIES: Product = "channel summaries";
+
+/** A track that is computed from others, or a histogram. */
+export type Consumer = Track | Histogram;
+
+export const isHistogram = (consumer: Consumer): consumer is Histogram =>
+  consumer.kind === "histogram" || consumer.kind === "histogram2d";
+
+export const productOf = (consumer: Consumer): Product => (isHistogram(consumer) ? binsOf(consumer) : rowsOf(consumer));
+
+/** What `mda explain` and the run report say about how something is computed. */
+export interface Choice {
+  readonly strategy: "grouped_scan" | "folded_join" | "runs_first" | "timeline";
+  readonly reason: string;
+}
+
+/** Rows that do not overlap, to which a channel's samples are clipped. */
+export interface Mask {
+  readonly track: Track;
+  /** Each of the rows gets a result of its own. */
+  readonly perInstance: boolean;
+}
+
+/** One channel, whole or clipped to a mask, and the value ranges into which a scan groups it. */
+export interface View {
+  readonly ranges: ValueRanges;
+  readonly mask?: Mask;
+}
+
+export interface Scanned<Computed extends Consumer> {
+  /** The weight of a masked histogram is without the condition that the mask stands for. */
+  readonly consumer: Computed;
+  readonly view: View;
+}
+
+/** What one pass over the samples computes without sorting them. */
+export interface ScanWork {
+  readonly views: readonly View[];
+  readonly histograms: readonly Scanned<Histogram>[];
+  readonly reductions: readonly Scanned<TrackOf<"reduce">>[];
+}
+
+/** Something that is computed on the timeline. */
+export interface Sorted<Computed extends Consumer> {
+  readonly consumer: Computed;
+  /** The channels whose stretches it reads in place of their samples. */
+  readonly stretched: readonly Track[];
+}
+
+/** A channel whose touching samples are joined into one stretch while they stay in one value range. */
+export interface StretchedChannel {
+  readonly ranges: ValueRanges;
+  /** False for the samples that no consumer has a use for. */
+  readonly filter: Formula;
+}
+
+/** What is particular to each kind of operator. */
+export type Work =
+  /** The samples of channels. It has a query only for RAW points, since otherwise silver holds the samples. */
+  | { readonly kind: "samples"; readonly channels: readonly Track[] }
+  /** The rows of a scan's masks, with the widths of the time buckets by which samples find them. */
+  | { readonly kind: "mask_instances"; readonly scan: ScanWork }
+  /** Each channel that a scan reads, once for each of its views. */
+  | { readonly kind: "masked_channels"; readonly scan: ScanWork }
+  /** The pass over the samples, which gives a summary for each view, container and value range. */
+  | { readonly kind: "grouped_scan"; readonly scan: ScanWork }
+  | { readonly kind: "scan_histograms"; readonly scan: ScanWork }
+  | { readonly kind: "scan_reductions"; readonly scan: ScanWork }
+  | { readonly kind: "stretches"; readonly channels: readonly StretchedChannel[] }
+  /** Tracks that need only sources, a scan and lower levels, so that one query computes them all. */
+  | { readonly kind: "timeline_level"; readonly level: number; readonly tracks: readonly Sorted<Track>[] }
+  | { readonly kind: "timeline_histograms"; readonly histograms: readonly Sorted<Histogram>[] };
+
+/** An operator as a rule adds it. It becomes one query, which has one result. */
+export type OperatorDraft = Work & {
+  /** It also names the result's scratch table, if the result gets one. */
+  readonly id: string;
+  /** What it does, for the comment above its statement. */
+  readonly purpose: string;
+  /** Operators with the same id here run together. The reason says why. */
+  readonly planUnit: { readonly id: string; readonly strategy: Strategy; readonly reason: string };
+  /** What no operator provides is read from silver: points, tags, metrics and spans. */
+  readonly needs: readonly Product[];
+  readonly provides: readonly Product[];
+  /** The step ids of the definitions that it works for. */
+  readonly serves: readonly string[];
+  /** Why each product takes this way. */
+  readonly choices: readonly (Choice & { readonly product: Product })[];
+};
+
+export type Operator = OperatorDraft & {
+  /** The ids of the operators that provide what it needs. */
+  readonly inputs: readonly string[];
+};
+
+export type OperatorOf<Kind extends Operator["kind"]> = Extract<Operator, { readonly kind: Kind }>;
