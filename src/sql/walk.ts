@@ -27,15 +27,15 @@ export function structureOf(root: unknown): string {
 }
 
 /** A piece of SQL with every node of one kind replaced. */
-export function replaceAll<Root extends Query | Statement, Kind extends Expr["kind"]>(
+export function replaceAll<Root extends Query | Statement, Kind extends Node["kind"]>(
   root: Root,
   kind: Kind,
-  change: (node: Expr & { kind: Kind }) => Expr,
+  change: (node: Node & { kind: Kind }) => Kind extends "table" ? Table : Expr,
 ): Root {
   const visit = (value: unknown): unknown => {
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map(visit);
-    if ("kind" in value && value.kind === kind) return change(value as Expr & { kind: Kind });
+    if ("kind" in value && value.kind === kind) return change(value as Node & { kind: Kind });
     // Rows of constants can be most of a statement.
     if ("kind" in value && (value.kind === "values" || value.kind === "array")) return value;
     return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, visit(child)]));

@@ -1,6 +1,12 @@
 import { expect } from "vitest";
+import { Schedule } from "../../../src/compiler/signals/optimizer/schedule.js";
+import { Silver } from "../../../src/compiler/signals/silver/tables.js";
+import { assumedSnapshot } from "../../../src/compiler/snapshot/snapshot.js";
+import { Layout } from "../../../src/compiler/storage/layout.js";
+import { DIALECTS } from "../../../src/sql/dialects.js";
 import { tableDifferences } from "../../support/compare.js";
 import { folderWith } from "../../support/environment.js";
+import { Workspace } from "../../support/reports.js";
 import { withDuckDb } from "../../support/silver.js";
 
 /** Every strategy, on hundreds of instances and on samples of very different lengths. */
@@ -46,4 +52,19 @@ const MEASURED = ["hist_value", "statistic_value", "valid_amount", "invalid_amou
 export function expectSameRows(actual, expected) {
   const differences = tableDifferences(actual, expected, { measured: MEASURED, tolerance: { absolute: 1e-9 } });
   expect(differences.slice(0, 6)).toEqual([]);
+}
+
+/** What a full run of `source` is lowered from, without an engine. */
+export async function loweringOf(source, { optimisations, target = "duckdb", isRaw = false } = {}) {
+  const config = { query_engine: { data_type: isRaw ? "RAW" : "RLE" } };
+  const { report, settings } = await new Workspace({ data: folderWith(), config }).project(source);
+  const dialect = DIALECTS[target];
+  return {
+    report,
+    settings,
+    schedule: new Schedule(report, optimisations),
+    silver: new Silver(assumedSnapshot(settings.source.location, dialect), settings.source),
+    layout: new Layout(settings, dialect),
+    mode: { kind: "full" },
+  };
 }

@@ -9,10 +9,11 @@ import { ALL_FORMS, programOf } from "./programs.js";
 
 const MOST_SHOWN = 4;
 
-/** All on, all off, and each off by itself. */
-const SWITCHES = ["groupedScan", "runsFirst", "foldedJoins", "pruning"];
+const SWITCHES = ["groupedScan", "runsFirst", "foldedJoins", "pruning", "inlining"];
 const off = (...names) => Object.fromEntries(names.map((name) => [name, false]));
-export const OPTIMISATIONS = [{}, off(...SWITCHES), ...SWITCHES.map((name) => off(name))];
+export const ALL_INLINED = { inlining: "wherever possible" };
+/** All on, all off, each off by itself, and with as few scratch tables as can be. */
+export const OPTIMISATIONS = [{}, off(...SWITCHES), ...SWITCHES.map((name) => off(name)), ALL_INLINED];
 
 /**
  * A program and a fleet with the interpreter's results. The program shows every `stride`th form of the grammar, from

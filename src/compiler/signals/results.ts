@@ -3,7 +3,7 @@ import type { Table } from "../../sql/tree.js";
 import type { Lowering } from "./context.js";
 import { type Operator, type Product, resultOf } from "./optimizer/operators.js";
 
-/** How a query refers to an operator's result. */
+/** How a query refers to an operator's result. If the result is not stored, `withResultsInlined` replaces the reference. */
 export const resultTable = ({ layout }: Lowering, { id }: Operator): Table => layout.scratch(id);
 
 /** The result that holds a product. */

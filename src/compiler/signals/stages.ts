@@ -3,11 +3,13 @@ import { stage, type UnitDraft, type Units } from "../plan/units.js";
 import { definitionsIn } from "../storage/columns.js";
 import { FACTS } from "../storage/entities.js";
 import { stagedFacts } from "../storage/facts.js";
+import { measurements } from "../storage/measurements.js";
 import { raiseLoggedErrors } from "../storage/run-log.js";
 import { sampleFindings } from "../storage/sample-findings.js";
 import { inputsToRead, workList } from "../storage/work-list.js";
 import { queryOf } from "./compute/operator-query.js";
 import type { Lowering } from "./context.js";
+import { withResultsInlined } from "./inlining.js";
 import { CHANNEL_SUMMARIES, type Operator } from "./optimizer/operators.js";
 import { resultTable } from "./results.js";
 import { resolvedChannels } from "./silver/channels.js";
@@ -16,7 +18,7 @@ import { selectedContainers } from "./silver/containers.js";
 /** Adds the plan units of the stage phase, which compute the new rows of each fact table. They follow the guard. */
 export function addStages(lowering: Lowering, units: Units): void {
   const drafts = [...workListUnits(lowering), ...computingUnits(lowering), ...factUnits(lowering)];
-  for (const draft of drafts) units.add(draft);
+  for (const draft of withResultsInlined(lowering, drafts, measurements(lowering))) units.add(draft);
 }
 
 function workListUnits(lowering: Lowering): UnitDraft[] {
@@ -60,10 +62,16 @@ function workListUnits(lowering: Lowering): UnitDraft[] {
 /** The operators' plan units. The samples are inspected as soon as they have been summarised. */
 function computingUnits(lowering: Lowering): UnitDraft[] {
   const { schedule } = lowering;
-  const groups = [...groupBy(schedule.operators, ({ planUnit }) => planUnit.id).values()];
-  const drafts = groups.flatMap((operators) => operatorUnit(lowering, operators));
+  const groups = groupBy(schedule.operators, ({ planUnit }) => planUnit.id);
   const summarising = schedule.providerOf(CHANNEL_SUMMARIES)?.planUnit.id;
-  return drafts.toSpliced(drafts.findIndex(({ id }) => id === summarising) + 1, 0, ...inspectionUnit(lowering));
+  return [
+    // A report that reads only points has no scan to wait for.
+    ...(summarising ? [] : inspectionUnit(lowering)),
+    ...[...groups].flatMap(([id, operators]) => [
+      ...operatorUnit(lowering, operators),
+      ...(id === summarising ? inspectionUnit(lowering) : []),
+    ]),
+  ];
 }
 
 /** The list is empty if none of the operators has a query. */

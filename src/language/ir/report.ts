@@ -155,7 +155,7 @@ export function definitionsOf<Kind extends Definition["kind"]>(
   return definitions.filter((each): each is Definition & { kind: Kind } => kinds.includes(each.kind as Kind));
 }
 
-export function formulasOf({ axes, weight }: Histogram): Formula[] {
+export function formulasOf({ axes, weight }: Pick<Histogram, "axes" | "weight">): Formula[] {
   return [...axes.map(({ value }) => value), weight.value];
 }
 

@@ -1,4 +1,5 @@
 import { groupBy, unique, uniqueBy } from "../../base/support/collections.js";
+import { storedOperators } from "../../compiler/signals/inlining.js";
 import { rowsOf } from "../../compiler/signals/optimizer/operators.js";
 import { type Entity, FACTS } from "../../compiler/storage/entities.js";
 import { type Definition, type Signal, sourcesOf, stepsOf } from "../../language/ir/report.js";
@@ -46,9 +47,10 @@ function trackOf(step: Signal | Definition): Track | undefined {
   }
 }
 
-/** A result passes through a scratch table if a timeline computes it. Otherwise its formula is written out. */
+/** A step hands its result over in a scratch table if a timeline level stores it. All else counts as inlined. */
 function handOvers(observed: Observed): Artifact[] {
-  const { project, prepared } = observed.record;
+  const { project, prepared, units } = observed.record;
+  const stored = prepared && storedOperators(prepared.lowering, units);
   const schedule = prepared?.lowering.schedule;
   const steps = new Map(stepsOf(project.report).map((step) => [step.stepId, step]));
   const signals = new Map(project.report.signals.map((signal) => [signal.stepId, signal]));
@@ -63,7 +65,11 @@ function handOvers(observed: Observed): Artifact[] {
           const track = step && trackOf(step);
           const provider =
             track && (!needed || needed.has(track.key)) ? schedule?.providerOf(rowsOf(track)) : undefined;
-          return { producer, consumer: consumer.stepId, materialized: provider?.kind === "timeline_level" };
+          return {
+            producer,
+            consumer: consumer.stepId,
+            materialized: provider?.kind === "timeline_level" && stored?.has(provider) === true,
+          };
         });
     });
   const consumers = groupBy(edges, ({ producer }) => producer);

@@ -1,10 +1,10 @@
 import { at } from "../../../base/support/collections.js";
 import type { Formula } from "../../../language/ir/formula.js";
-import { definitionKey, formulasOf, type Histogram } from "../../../language/ir/report.js";
+import { definitionKey, formulasOf } from "../../../language/ir/report.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
-import type { OperatorOf } from "../optimizer/operators.js";
+import type { Binning, OperatorOf } from "../optimizer/operators.js";
 import type { Pipeline } from "../rows/pipeline.js";
 import { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
@@ -14,11 +14,11 @@ import { timelines } from "./timeline.js";
 
 export interface HistogramMember {
   readonly label: string;
-  readonly histogram: Histogram;
+  readonly histogram: Binning;
   readonly formulas: readonly Formula[];
 }
 
-export const histogramMember = (histogram: Histogram): HistogramMember => ({
+export const histogramMember = (histogram: Binning): HistogramMember => ({
   label: histogram.name,
   histogram,
   formulas: formulasOf(histogram),

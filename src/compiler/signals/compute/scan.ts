@@ -1,10 +1,9 @@
 import { at, groupBy, present, unique } from "../../../base/support/collections.js";
 import { inputsOf } from "../../../language/ir/formula.js";
-import type { Histogram } from "../../../language/ir/report.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
-import type { OperatorOf, Scanned, ScanWork, View } from "../optimizer/operators.js";
+import type { Binning, OperatorOf, Scanned, ScanWork, View } from "../optimizer/operators.js";
 import { amountOf, quantityIndexOf } from "../optimizer/value-ranges.js";
 import { inputOf } from "../results.js";
 import { Pipeline } from "../rows/pipeline.js";
@@ -32,7 +31,7 @@ type SummaryColumn = readonly [part: Part, quantity: number];
 const nameOf = ([part, quantity]: SummaryColumn): string =>
   SHARED_PARTS.includes(part) ? part : `${part}_${quantity + 1}`;
 
-function weightColumn({ consumer: { weight }, view }: Scanned<Histogram>): SummaryColumn {
+function weightColumn({ consumer: { weight }, view }: Scanned<Binning>): SummaryColumn {
   if (amountOf(weight.value).kind === "constant") return ["ticks", 0];
   return [weight.per === "tick" ? "area" : "value_sum", quantityIndexOf(view.ranges, weight.value)];
 }

@@ -1,7 +1,7 @@
 import { remember } from "../../../base/support/collections.js";
-import type { Histogram, Report } from "../../../language/ir/report.js";
+import type { Report } from "../../../language/ir/report.js";
 import { dependenciesOf, type Track } from "../../../language/ir/track.js";
-import { type Consumer, type OperatorDraft, productOf } from "./operators.js";
+import { type Binning, type Consumer, type OperatorDraft, productOf } from "./operators.js";
 import type { Optimisations } from "./optimisations.js";
 import { histogramsOf, TrackIndex } from "./track-index.js";
 
@@ -22,12 +22,12 @@ export class GraphDraft {
     return [...this.byId.values()];
   }
 
-  get histograms(): Histogram[] {
+  get histograms(): Binning[] {
     return this.report.definitions.flatMap(histogramsOf);
   }
 
   /** The histograms that no operator provides yet. */
-  get openHistograms(): Histogram[] {
+  get openHistograms(): Binning[] {
     return this.notProvided(this.histograms);
   }
 

@@ -6,20 +6,23 @@ import type { ValueRanges } from "./value-ranges.js";
 
 // The graph that the optimiser makes. It is plain data, and holds no SQL.
 
+/** What has to be known of a histogram to add it up. */
+export type Binning = Pick<Histogram, "kind" | "id" | "stepId" | "name" | "axes" | "closed" | "weight">;
+
 /** What an operator can provide or need. The graph's edges lead from the operator that provides it to those that need it. */
 export type Product = `rows of ${string}` | `bins of ${string}` | `result of ${string}` | "channel summaries";
 
 export const rowsOf = ({ key }: Track): Product => `rows of ${key}`;
-export const binsOf = ({ stepId }: Histogram): Product => `bins of ${stepId}`;
+export const binsOf = ({ stepId }: Binning): Product => `bins of ${stepId}`;
 /** Each operator provides this for its own id, without saying so. */
 export const resultOf = (id: string): Product => `result of ${id}`;
 /** The counts and extremes of each sampled channel, from which a run inspects and counts its samples. */
 export const CHANNEL_SUMMARIES: Product = "channel summaries";
 
 /** A track that is computed from others, or a histogram. */
-export type Consumer = Track | Histogram;
+export type Consumer = Track | Binning;
 
-export const isHistogram = (consumer: Consumer): consumer is Histogram =>
+export const isHistogram = (consumer: Consumer): consumer is Binning =>
   consumer.kind === "histogram" || consumer.kind === "histogram2d";
 
 export const productOf = (consumer: Consumer): Product => (isHistogram(consumer) ? binsOf(consumer) : rowsOf(consumer));
@@ -52,7 +55,7 @@ export interface Scanned<Computed extends Consumer> {
 /** What one pass over the samples computes without sorting them. */
 export interface ScanWork {
   readonly views: readonly View[];
-  readonly histograms: readonly Scanned<Histogram>[];
+  readonly histograms: readonly Scanned<Binning>[];
   readonly reductions: readonly Scanned<TrackOf<"reduce">>[];
 }
 
@@ -85,7 +88,7 @@ export type Work =
   | { readonly kind: "stretches"; readonly channels: readonly StretchedChannel[] }
   /** Tracks that need only sources, a scan and lower levels, so that one query computes them all. */
   | { readonly kind: "timeline_level"; readonly level: number; readonly tracks: readonly Sorted<Track>[] }
-  | { readonly kind: "timeline_histograms"; readonly histograms: readonly Sorted<Histogram>[] };
+  | { readonly kind: "timeline_histograms"; readonly histograms: readonly Sorted<Binning>[] };
 
 /** An operator as a rule adds it. It becomes one query, which has one result. */
 export type OperatorDraft = Work & {
@@ -100,6 +103,8 @@ export type OperatorDraft = Work & {
   readonly provides: readonly Product[];
   /** The step ids of the definitions that it works for. */
   readonly serves: readonly string[];
+  /** Computing it twice could give two results, and its readers are right only if they all see the same. */
+  readonly mustBeComputedOnce?: boolean;
   /** Why each product takes this way. */
   readonly choices: readonly (Choice & { readonly product: Product })[];
 };

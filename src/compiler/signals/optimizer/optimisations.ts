@@ -5,4 +5,6 @@ export interface Optimisations {
   readonly foldedJoins?: boolean;
   /** Writes ids into the SQL as literals, which lets the engine skip files. */
   readonly pruning?: boolean;
+  /** False stores every operator's result. `wherever possible` also inlines where that is slower. See `storageOf`. */
+  readonly inlining?: boolean | "wherever possible";
 }

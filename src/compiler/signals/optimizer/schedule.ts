@@ -1,7 +1,7 @@
 import { groupBy } from "../../../base/support/collections.js";
-import type { Histogram, Report } from "../../../language/ir/report.js";
+import type { Report } from "../../../language/ir/report.js";
 import { GraphDraft, type Rule } from "./graph-draft.js";
-import { binsOf, type Choice, type Operator, type Product } from "./operators.js";
+import { type Binning, binsOf, type Choice, type Operator, type Product } from "./operators.js";
 import type { Optimisations } from "./optimisations.js";
 import { connectAndOrder, providersOf } from "./order.js";
 import { foldedJoin } from "./rules/folded-join.js";
@@ -48,7 +48,7 @@ export class Schedule extends TrackIndex {
   }
 
   /** The operator that adds a histogram up, if it belongs to a scan. */
-  scanOf(histogram: Histogram): Operator | undefined {
+  scanOf(histogram: Binning): Operator | undefined {
     const provider = this.providerOf(binsOf(histogram));
     return provider?.kind === "scan_histograms" ? provider : undefined;
   }

@@ -1,8 +1,9 @@
 import { present, remember, unique } from "../../../base/support/collections.js";
 import { inputsOf } from "../../../language/ir/formula.js";
-import { type Definition, definitionsOf, type Histogram, type Report, tracksOf } from "../../../language/ir/report.js";
+import { type Definition, definitionsOf, type Report, tracksOf } from "../../../language/ir/report.js";
 import { closureOf, type Track } from "../../../language/ir/track.js";
 import { isSampled } from "./formula-facts.js";
+import type { Binning } from "./operators.js";
 
 /** Lists the tracks that a report needs, and gives each a number, a name and its users. */
 export class TrackIndex {
@@ -64,11 +65,13 @@ export class TrackIndex {
 }
 
 /** The histograms that operators must add up for a definition. The other kinds make their facts from tracks alone. */
-export function histogramsOf(definition: Definition): Histogram[] {
+export function histogramsOf(definition: Definition): Binning[] {
   switch (definition.kind) {
     case "histogram":
-    case "histogram2d":
-      return [definition];
+    case "histogram2d": {
+      const { kind, id, stepId, name, axes, closed, weight } = definition;
+      return [{ kind, id, stepId, name, axes, closed, weight }];
+    }
     case "event":
     case "stats":
     case "values":

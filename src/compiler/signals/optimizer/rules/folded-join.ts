@@ -1,10 +1,10 @@
 import { at } from "../../../../base/support/collections.js";
 import { type Formula, inputsOf, when } from "../../../../language/ir/formula.js";
-import { formulasOf, type Histogram } from "../../../../language/ir/report.js";
+import { formulasOf } from "../../../../language/ir/report.js";
 import { dependenciesOf, isPerContainer, runs, type Track, type TrackOf } from "../../../../language/ir/track.js";
 import { needsAnInput, onlyChannelOf, userCallsOf } from "../formula-facts.js";
 import type { Rule } from "../graph-draft.js";
-import { type Consumer, type Mask, productOf, type Scanned } from "../operators.js";
+import { type Binning, type Consumer, type Mask, productOf, type Scanned } from "../operators.js";
 import { amountOf } from "../value-ranges.js";
 import { firstScan, type ScanRequest, secondScan } from "./scan-operators.js";
 
@@ -53,7 +53,7 @@ function merged<Computed extends Consumer>(
   return all.flatMap((consumer) => byProduct.get(productOf(consumer)) ?? []);
 }
 
-function maskedHistogram(histogram: Histogram): MaskedRequest<Histogram>[] {
+function maskedHistogram(histogram: Binning): MaskedRequest<Binning>[] {
   const { axes, weight } = histogram;
   const needsNoMask = onlyChannelOf(...formulasOf(histogram)) !== undefined;
   if (needsNoMask || weight.value.kind !== "apply" || weight.value.operator !== "when") return [];

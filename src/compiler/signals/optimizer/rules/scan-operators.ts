@@ -1,7 +1,7 @@
 import { remember, unique } from "../../../../base/support/collections.js";
-import type { Histogram } from "../../../../language/ir/report.js";
 import { needsDistribution, type Track, type TrackOf } from "../../../../language/ir/track.js";
 import {
+  type Binning,
   CHANNEL_SUMMARIES,
   type Consumer,
   type Mask,
@@ -27,7 +27,7 @@ export interface ScanRequest<Computed extends Consumer> {
 }
 
 export interface ScanRequests {
-  readonly histograms: readonly ScanRequest<Histogram>[];
+  readonly histograms: readonly ScanRequest<Binning>[];
   readonly reductions: readonly ScanRequest<TrackOf<"reduce">>[];
 }
 
@@ -89,6 +89,8 @@ function scanOperators(
     id: "masks",
     purpose: "The instances to which samples are clipped, and the widths of their buckets",
     needs: masks,
+    // The widths come from averages, whose rounding depends on the order of the rows.
+    mustBeComputedOnce: true,
   };
   const maskedChannels: OperatorDraft = {
     ...common,

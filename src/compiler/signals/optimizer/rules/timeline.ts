@@ -1,10 +1,18 @@
 import { groupBy, largest, unique } from "../../../../base/support/collections.js";
 import { inputsOf } from "../../../../language/ir/formula.js";
-import { formulasOf, type Histogram } from "../../../../language/ir/report.js";
+import { formulasOf } from "../../../../language/ir/report.js";
 import { dependenciesOf, type Track } from "../../../../language/ir/track.js";
 import { isSampled } from "../formula-facts.js";
 import type { Rule } from "../graph-draft.js";
-import { type Consumer, isHistogram, type OperatorDraft, productOf, rowsOf, type Sorted } from "../operators.js";
+import {
+  type Binning,
+  type Consumer,
+  isHistogram,
+  type OperatorDraft,
+  productOf,
+  rowsOf,
+  type Sorted,
+} from "../operators.js";
 import type { TrackIndex } from "../track-index.js";
 
 /** Computes anything, by sorting its inputs onto one time axis. It takes all the work that is still open. */
@@ -38,7 +46,7 @@ export function timelineLevel(index: TrackIndex, level: number, tracks: readonly
   };
 }
 
-export function timelineHistograms(index: TrackIndex, histograms: readonly Sorted<Histogram>[]): OperatorDraft {
+export function timelineHistograms(index: TrackIndex, histograms: readonly Sorted<Binning>[]): OperatorDraft {
   return {
     ...sorting(index, histograms),
     kind: "timeline_histograms",
