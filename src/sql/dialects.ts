@@ -25,6 +25,8 @@ export interface Dialect extends Literals {
   readonly locksDatabase: boolean;
   /** It has a 64-bit hash that no pattern in the data can fool, and shuffling whole rows is dear. */
   readonly fingerprintsRows: boolean;
+  /** A relation of a `WITH` clause is computed once, however often it is read. Spark repeats it at each use. */
+  readonly sharesWithRelations: boolean;
   /** It finds a folder's files by a pattern, which matches only `.parquet` and follows no link to a folder. */
   readonly globsFolders: boolean;
   readonly hasNanoseconds: boolean;
@@ -84,6 +86,7 @@ const SPARK: Dialect = {
   hasReplaceWhere: true,
   locksDatabase: false,
   fingerprintsRows: true,
+  sharesWithRelations: false,
   globsFolders: false,
   hasNanoseconds: false,
   hidesTextLengths: true,
@@ -171,6 +174,7 @@ const DUCKDB: Dialect = {
   hasReplaceWhere: false,
   locksDatabase: true,
   fingerprintsRows: false,
+  sharesWithRelations: true,
   globsFolders: true,
   hasNanoseconds: true,
   hidesTextLengths: false,

@@ -15,6 +15,28 @@ async function planOf(source, options) {
   return { units, stored: [...storedOperators(lowering, units)].map(({ id }) => id) };
 }
 
+describe("by default, the summaries of a second scan", () => {
+  const EVENT = `${SIGNALS}event e = y > mean(y)\n`;
+  const HISTOGRAM = "histogram h of x during e { bins: 0..10 by 5 }\n";
+  const stats = (statistics) => `stats s of x during e { statistics: [${statistics}] }\n`;
+
+  it.each([
+    ["inlined if one statement reads them once", HISTOGRAM, { spark: false, duckdb: false }],
+    ["stored if two statements read them", HISTOGRAM + stats("mean"), { spark: true, duckdb: true }],
+    // A median and a mean take separate pipelines.
+    ["stored only on Spark if one statement reads them twice", stats("mean, median"), { spark: true, duckdb: false }],
+  ])("are %s", async (_, source, isStoredOn) => {
+    for (const [target, isStored] of Object.entries(isStoredOn)) {
+      const { stored } = await planOf(EVENT + source, { target });
+      const all = (await planOf(EVENT + source, { target, optimisations: { inlining: false } })).stored;
+      expect(
+        all.filter((id) => !stored.includes(id)),
+        target,
+      ).toEqual(isStored ? [] : ["event_scan_cells"]);
+    }
+  });
+});
+
 describe("inlining wherever possible", () => {
   it("stores only the masks, and what the run's counts are read from", async () => {
     const options = { optimisations: ALL_INLINED, isRaw: true };

@@ -1,6 +1,7 @@
-import type { Query } from "../../sql/tree.js";
+import type { Query, Table } from "../../sql/tree.js";
 import type { Lowering } from "./context.js";
 import type { Operator } from "./optimizer/operators.js";
+import { resultTable } from "./results.js";
 
 /** A statement that reads an operator's result. */
 export interface Reader {
@@ -13,13 +14,31 @@ export interface Reader {
  * Decides whether an operator's result gets a scratch table, or its query is written into each statement that reads it.
  * This is the only place that decides it, and it does so after all queries have been made.
  */
-export function storageOf(
-  { schedule }: Lowering,
-  operator: Operator,
-  readers: readonly Reader[],
-): "stored" | "inlined" {
+export function storageOf(lowering: Lowering, operator: Operator, readers: readonly Reader[]): "stored" | "inlined" {
+  const { inlining = true } = lowering.schedule.optimisations;
   // The counts must describe the very samples that were committed, and silver may have changed since.
   const isReadAfterCommit = readers.some(({ planUnit }) => planUnit === undefined);
-  if (isReadAfterCommit || operator.mustBeComputedOnce) return "stored";
-  return schedule.optimisations.inlining === "wherever possible" ? "inlined" : "stored";
+  if (!inlining || isReadAfterCommit || operator.mustBeComputedOnce) return "stored";
+  if (inlining === "wherever possible") return "inlined";
+
+  // Within one plan unit, inlining changes neither which steps fail together nor what a job runs side by side.
+  const [reader, another] = readers;
+  if (another || reader?.planUnit !== operator.planUnit.id || operator.isBroadcast) return "stored";
+  const isComputedOnce =
+    lowering.layout.dialect.sharesWithRelations || timesRead(resultTable(lowering, operator), reader.query) === 1;
+  return isComputedOnce ? "inlined" : "stored";
+}
+
+/** How often a query reads a table, on an engine that repeats a relation of a `WITH` clause at each use. */
+function timesRead({ name }: Table, query: Query): number {
+  const count = (node: unknown, timesByName: ReadonlyMap<string, number>): number => {
+    if (typeof node !== "object" || node === null) return 0;
+    const part = node as Table | Query;
+    if (part.kind === "table") return timesByName.get(part.name.join(".")) ?? 0;
+    if (part.kind !== "with") return Object.values(node).reduce((sum, child) => sum + count(child, timesByName), 0);
+    const inScope = new Map(timesByName);
+    for (const [relation, own] of part.relations) inScope.set(relation, count(own, inScope));
+    return count(part.body, inScope);
+  };
+  return count(query, new Map([[name.join("."), 1]]));
 }

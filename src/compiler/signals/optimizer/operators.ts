@@ -105,6 +105,8 @@ export type OperatorDraft = Work & {
   readonly serves: readonly string[];
   /** Computing it twice could give two results, and its readers are right only if they all see the same. */
   readonly mustBeComputedOnce?: boolean;
+  /** It is joined to all samples. An engine broadcasts it only if it knows that it is small, as it does of a table. */
+  readonly isBroadcast?: boolean;
   /** Why each product takes this way. */
   readonly choices: readonly (Choice & { readonly product: Product })[];
 };

@@ -5,6 +5,9 @@ export interface Optimisations {
   readonly foldedJoins?: boolean;
   /** Writes ids into the SQL as literals, which lets the engine skip files. */
   readonly pruning?: boolean;
-  /** False stores every operator's result. `wherever possible` also inlines where that is slower. See `storageOf`. */
+  /**
+   * By default, a result is inlined where that is no slower. False stores every operator's result.
+   * `wherever possible` also inlines where that is slower.
+   */
   readonly inlining?: boolean | "wherever possible";
 }

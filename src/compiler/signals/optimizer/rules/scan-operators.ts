@@ -98,6 +98,7 @@ function scanOperators(
     id: "masked_channels",
     purpose: "Each channel with each of its events",
     needs: [resultOf(instances.id)],
+    isBroadcast: true,
   };
   const masking = masks.length > 0 ? [instances, maskedChannels] : [];
   const pass: OperatorDraft = {
