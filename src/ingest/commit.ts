@@ -1,12 +1,16 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { fail } from "../base/diagnostics/diagnostic.js";
 import { ownFolder, writing } from "../base/support/files.js";
 
 /** New files wait here, under the names that they will have. */
 export const stagingFolder = (silver: string): string => join(ownFolder(silver), "staged");
 const committedFolder = (silver: string): string => join(ownFolder(silver), "committed");
 
-/** Several files cannot be replaced at once. One rename decides that they will be, and whoever comes next sees to it. */
+/**
+ * Several files cannot be replaced at once. So one rename of their folder commits them, and if the process dies before
+ * they are all in place, the next command finishes the work.
+ */
 export function commit(silver: string): void {
   writing(silver, () => {
     for (const name of filesBelow(stagingFolder(silver))) {
@@ -33,6 +37,13 @@ export function finishCommit(silver: string): void {
     }
     rmSync(committed, { recursive: true, force: true });
   });
+}
+
+/** For a command that must not write into the folder. Until the commit is finished, its tables are part old, part new. */
+export function refuseUnfinishedCommit(silver: string): void {
+  if (!existsSync(committedFolder(silver))) return;
+  const fix = "Complete it with `mda ingest` or `mda catalog`, and then run this command again.";
+  fail("unreadableFile", `An ingest into ${silver} has not finished putting its files in place.`, undefined, fix);
 }
 
 function unlessGone<T>(action: () => T): T | undefined {

@@ -1,9 +1,10 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
-import { openJob, warningsOf } from "../../compiler/output/job/job.js";
+import { openJob } from "../../compiler/output/job/job.js";
 import { jobMark, jobName, jobSettings, scheduleOf } from "../../compiler/output/job/settings.js";
+import { warningsOf } from "../../compiler/plan/plan-report.js";
 import { createJob, findJob, resetJob, settingsOfJob } from "../../engines/databricks/api/saved-jobs.js";
 import { Client, type ClientInternals } from "./client.js";
-import type { Deployed, DeployOptions } from "./index.js";
+import type { Deployed, DeployOptions } from "./options.js";
 
 export async function deployJob(
   file: string,
@@ -14,7 +15,7 @@ export async function deployJob(
   const { settings } = source.project;
   const { schedule: cron = settings.job.schedule, timezone = settings.job.timezone } = options;
   const timing = { ...settings.job, schedule: cron, timezone };
-  // A mistake in it should come before any upload.
+  // Check the schedule now, so that a mistake in it is reported before anything is uploaded.
   scheduleOf(timing);
   const client = new Client(settings, internals);
   const { rest, host } = client;
@@ -47,6 +48,6 @@ export async function deployJob(
           paused: schedule.pause_status === "PAUSED",
         }
       : null,
-    warnings: warningsOf(job),
+    warnings: warningsOf(job.plan),
   };
 }

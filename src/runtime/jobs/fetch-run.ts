@@ -11,7 +11,7 @@ import { settingsFor } from "../../language/project.js";
 import type { RunReport } from "../../run-report/model.js";
 import { DEFAULT_OUT } from "../../run-report/store.js";
 import { Client, type ClientInternals } from "./client.js";
-import type { FetchRunOptions } from "./index.js";
+import type { FetchRunOptions } from "./options.js";
 import type { Bookmark } from "./report/bookmarks.js";
 import { bookmarkOf, Observer } from "./report/observer.js";
 import { reasonOf } from "./report/outcomes.js";
@@ -29,7 +29,7 @@ export async function fetchJobRun(
   return reportOn(client, run, options.out ?? DEFAULT_OUT, bookmarkOf(file, options, client.host));
 }
 
-/** A stored report whose run had not been seen to end, brought up to date. */
+/** Updates a stored report whose run was still going when it was last seen. */
 export async function refreshReport(
   stored: RunReport,
   bookmark: Bookmark,

@@ -16,7 +16,8 @@ import * as S from "../../sql/build.js";
 import { RunLog } from "../reporting/run-log.js";
 import { withSession } from "../with-session.js";
 import { loggedFindings } from "./failures.js";
-import { checkModeOptions, type ModeOptions, prepare, readLease } from "./prepare.js";
+import { checkModeOptions, type ModeOptions } from "./mode.js";
+import { prepare, readLease } from "./prepare.js";
 import { DEFAULT_OUT } from "./run.js";
 
 /** What a run would do. */
@@ -26,7 +27,7 @@ export interface RunPreview {
   readonly containers: number;
   readonly steps: readonly {
     readonly step_id: string;
-    /** Empty if it is up to date. `renamed` reads no samples. */
+    /** Empty if the step is up to date. Work with the reason `renamed` copies rows, and reads no samples. */
     readonly work: readonly { readonly reason: string; readonly containers: number }[];
     /** The parts of its definition that differ from what gold was computed with. */
     readonly changed_parts: readonly string[];

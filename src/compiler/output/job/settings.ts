@@ -1,9 +1,10 @@
 import type { Settings } from "../../../base/config/settings.js";
 import { fail } from "../../../base/diagnostics/diagnostic.js";
 import { digest } from "../../../language/ir/hash.js";
-import { fileName } from "../../compile.js";
+import { type JobParameters, taskParameters } from "../../plan/job-parameters.js";
+import { VERDICT } from "../../plan/plan.js";
+import { fileName } from "../unit-files.js";
 import type { Job } from "./job.js";
-import { type JobParameters, taskParameters } from "./parameters.js";
 
 // A job in the shape that the Jobs API and bundles share.
 
@@ -47,11 +48,11 @@ export function defaultParameters({ incremental }: Settings, full = false): JobP
 }
 
 export function taskSettings(job: Job, { warehouseId, folder }: Location, parameters: JobParameters): object[] {
-  return job.tasks.map((task, index) => ({
+  return job.plan.units.map((task, index) => ({
     task_key: task.id,
     ...(task.dependsOn.length > 0 && { depends_on: task.dependsOn.map((task_key) => ({ task_key })) }),
     ...(task.runsAfterFailure && { run_if: "ALL_DONE" }),
-    ...(["commit", "finalise"].includes(task.phase) && task.id !== job.verdict.id && RETRIES),
+    ...(["commit", "finalise"].includes(task.phase) && task.id !== VERDICT && RETRIES),
     sql_task: {
       warehouse_id: warehouseId,
       file: { path: `${folder}/${fileName(task, index)}`, source: "WORKSPACE" },
@@ -60,7 +61,7 @@ export function taskSettings(job: Job, { warehouseId, folder }: Location, parame
   }));
 }
 
-/** Those of a saved job, but for its schedule. */
+/** The settings of a saved job, without its schedule. */
 export function jobSettings(job: Job, location: Location, full: boolean | undefined): SavedSettings {
   const { settings } = job.project;
   const references = {
@@ -78,7 +79,7 @@ export function jobSettings(job: Job, location: Location, full: boolean | undefi
   };
 }
 
-/** `existing` fills in what is not given. */
+/** The job's schedule. Whatever the config does not give is kept from the `existing` one. */
 export function scheduleOf({ schedule, timezone, paused }: Settings["job"], existing?: Schedule): Schedule | undefined {
   const cron = schedule?.trim() ?? existing?.quartz_cron_expression;
   if (cron === undefined) return undefined;

@@ -1,7 +1,7 @@
 import { type Diagnostic, diagnostic, hasErrors } from "../../../base/diagnostics/diagnostic.js";
-import { at, uniqueBy } from "../../../base/support/collections.js";
+import { uniqueBy } from "../../../base/support/collections.js";
 import type { DescribedJob } from "../../../compiler/output/job/description.js";
-import { VERDICT } from "../../../compiler/output/job/names.js";
+import { VERDICT } from "../../../compiler/plan/plan.js";
 import { declaredText } from "../../../compiler/reconcile/shape.js";
 import type { JobRun } from "../../../engines/databricks/api/runs.js";
 import type { Row } from "../../../engines/engine.js";
@@ -12,20 +12,21 @@ import { judge } from "../../reconcile/verdict.js";
 import { buildReport } from "../../reporting/build-report.js";
 import type { RunRecord } from "../../reporting/record.js";
 import { briefly, diagnose } from "../../run/failures.js";
-import type { ModeName, Prepared } from "../../run/prepare.js";
+import type { ModeName } from "../../run/mode.js";
+import type { Prepared } from "../../run/prepare.js";
 import type { UnitOutcome } from "../../run/unit-runner.js";
 import { endingOf, reasonOf } from "./outcomes.js";
 
 /** What has been learnt of a job's run. It is filled in as far as the workspace answers. */
 export interface ObservedJobRun {
   readonly job: DescribedJob;
-  /** That of the report. */
+  /** The id of our run report, which is not Databricks' id of the run. */
   readonly runId: string;
   readonly host: string;
   run: JobRun;
   outcomes: Map<string, UnitOutcome>;
   log: readonly Row[];
-  /** Those of its reconciliations. */
+  /** The findings of its reconciliations. */
   findings: readonly Row[];
   readonly diagnostics: Diagnostic[];
   /** Why we have cancelled it. */
@@ -37,7 +38,7 @@ export interface ObservedJobRun {
 export const hasSucceeded = ({ outcomes }: ObservedJobRun, { id }: { id: string }): boolean =>
   outcomes.get(id)?.status === "succeeded";
 
-/** A pure function, like the one that it calls. */
+/** Builds the run report from what has been observed. It reads and writes nothing. */
 export function reportOf(observed: ObservedJobRun, redact: (text: string) => string): RunReport {
   const { run, outcomes, host, lostAt } = observed;
   const record = recordOf(observed);
@@ -117,13 +118,13 @@ function preparedOf({ job: { lowering }, log }: ObservedJobRun, requestedMode: M
     log.filter(({ entry }) => entry === "stored"),
     ({ subject, detail }) => `${subject} ${detail}`,
   ).map(({ subject, detail }) => ({ stepId: String(subject), hash: BigInt(String(detail)) }));
-  // Only a run that has got far enough is known to have found none.
+  // A log without stored definitions proves that there was no gold only if the run got as far as committing.
   const hasGold = stored.length > 0 || !log.some(({ entry }) => entry === "committed");
   return lowering && { lowering, effectiveMode: hasGold ? requestedMode : "full", hasGold, rebuild: false, stored };
 }
 
 function reconciliationResults({ job, findings }: ObservedJobRun): ReconciliationResult[] {
-  return job.comparisons.map((comparison, index) => {
+  return job.comparisons.map((comparison) => {
     const { step, warnings } = comparison;
     const own = findings.filter(({ step_id }) => step_id === step.stepId);
     const verdict = own.length > 0 ? judge(comparison, own) : undefined;
@@ -134,7 +135,7 @@ function reconciliationResults({ job, findings }: ObservedJobRun): Reconciliatio
       validation: verdict?.validation,
       observations: SIDES.map((side) => ({
         table: describeSide(step.sides[side]),
-        columns: Object.fromEntries(at(job.sides, index)[side].columns.map((each) => [each.name, declaredText(each)])),
+        columns: Object.fromEntries(comparison.shapes[side].columns.map((each) => [each.name, declaredText(each)])),
       })),
     };
   });

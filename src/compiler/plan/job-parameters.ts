@@ -1,12 +1,11 @@
-import { unique } from "../../../base/support/collections.js";
-import { literalPattern } from "../../../base/support/text.js";
-import { type Definition, definitionKey } from "../../../language/ir/report.js";
-import * as S from "../../../sql/build.js";
-import type { Expr } from "../../../sql/tree.js";
-import { findAll } from "../../../sql/walk.js";
-import type { Asked, PlannedStatement } from "../../plan/plan.js";
-import { coded, raising } from "../../storage/raise.js";
-import type { Task } from "./task.js";
+import { unique } from "../../base/support/collections.js";
+import { literalPattern } from "../../base/support/text.js";
+import { type Definition, definitionKey } from "../../language/ir/report.js";
+import * as S from "../../sql/build.js";
+import type { Expr } from "../../sql/tree.js";
+import { findAll } from "../../sql/walk.js";
+import { coded, raising } from "../storage/raise.js";
+import type { Asked, PlannedStatement, PlanUnit } from "./plan.js";
 
 // A job parameter becomes a task's parameter, which Databricks binds to a marker, which sets a variable.
 // So its value is never part of any SQL text.
@@ -18,7 +17,7 @@ export type JobParameters = Readonly<Record<"full" | "prune" | "refresh", string
 export const loggedId = (jobRunId: string): string => `job_${jobRunId}`;
 
 export function taskParameters(
-  task: Task,
+  task: PlanUnit,
   fingerprint: string,
   { full, prune, refresh }: JobParameters,
 ): Record<string, string> {
@@ -38,11 +37,14 @@ export function taskParameters(
 const parameter = (name: string): Expr => S.cast({ kind: "parameter", name }, "string");
 const variable = (name: string): Expr => ({ kind: "variable", name });
 const isTrue = (name: string): Expr => S.eq(S.call("lower", variable(name)), S.text("true"));
-/** Unless the whole value matches. */
+/** True unless the whole value matches the pattern. */
 const fails = (value: Expr, pattern: string): Expr =>
   S.not(S.call("coalesce", S.call("matches", value, S.text(`^(${pattern})\\z`)), false));
 
-/** A name that Databricks might take apart or fill in goes by its definition's key. */
+/**
+ * How the parameter `refresh` names a definition. If Databricks might split the name or fill it in, the definition's
+ * key stands for it.
+ */
 export const refreshName = (definition: Definition): string =>
   /^[\w:.]+$/.test(definition.stepId) ? definition.stepId : String(definitionKey(definition));
 
@@ -80,11 +82,12 @@ export function checkParameters(definitions: readonly Definition[]): PlannedStat
 }
 
 /**
- * What a task starts with, since it has a session of its own. Finalising is right in any attempt and any version.
- * Other tasks would find scratch tables that are gone, or that were made for other definitions or parameters.
+ * The statements that each task starts with, since it has a session of its own. They refuse a repaired run, and a job
+ * that was deployed again meanwhile, because the task would find scratch tables that are gone or were made for other
+ * definitions. A finalising task is let through, since cleaning up is right in any case.
  */
 export function opening(
-  { phase, statements, trustsUpstream }: Task,
+  { phase, statements, trustsUpstream }: PlanUnit,
   fingerprint: string,
   isVerdict: boolean,
 ): PlannedStatement[] {
