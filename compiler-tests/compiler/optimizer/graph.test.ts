@@ -2,13 +2,13 @@ import { describe, expect, it } from "vitest";
 import { queryOf } from "../../../src/compiler/signals/compute/operator-query.js";
 import { findAll } from "../../../src/sql/walk.js";
 import { caseOf, OPTIMISATIONS } from "../../support/random/cases.js";
-import { loweringOf, REPORT } from "./support.js";
+import { REPORT, signalPlanOf } from "./support.js";
 
 const SIGNALS = 'signal x = channel("x")\nsignal y = channel("y")\n';
 const BINS = "{ bins: 0..10 by 5 }";
 
 async function edgesOf(source) {
-  const { schedule } = await loweringOf(SIGNALS + source);
+  const { schedule } = (await signalPlanOf(SIGNALS + source)).lowering;
   return schedule.operators.map(({ id, inputs }) => `${id} <- ${inputs.join(" ")}`.trim());
 }
 
@@ -39,7 +39,7 @@ describe("the graph of operators", () => {
   });
 
   it("is plain data", async () => {
-    const { operators } = (await loweringOf(REPORT)).schedule;
+    const { operators } = (await signalPlanOf(REPORT)).lowering.schedule;
     expect(structuredClone(operators)).toStrictEqual(operators);
   });
 
@@ -47,7 +47,7 @@ describe("the graph of operators", () => {
     "names as inputs all results that an operator's query reads, and runs them first (seed $seed)",
     async ({ seed, optimisations }) => {
       const { source } = caseOf(seed, { stride: 40, aggregations: 8, depth: 1, containers: 1 });
-      const lowering = await loweringOf(source, { optimisations, isRaw: true });
+      const { lowering } = await signalPlanOf(source, { optimisations, isRaw: true });
       const { operators } = lowering.schedule;
       const idsByTable = new Map(operators.map(({ id }) => [lowering.layout.scratch(id).name.join(), id]));
       const earlier = [];

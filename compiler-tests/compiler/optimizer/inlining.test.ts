@@ -1,17 +1,15 @@
 import { describe, expect, it } from "vitest";
-import { lower } from "../../../src/compiler/plan/lower.js";
 import { storedOperators } from "../../../src/compiler/signals/inlining.js";
 import { ALL_INLINED } from "../../support/random/cases.js";
 import { Workspace } from "../../support/reports.js";
 import { recording, referenceLayout, table, writeFleet, writeSilver } from "../../support/silver.js";
-import { loweringOf } from "./support.js";
+import { signalPlanOf } from "./support.js";
 
 const SIGNALS = 'signal x = channel("x")\nsignal y = channel("y")\n';
 const DURING = `${SIGNALS}event e = y > 1\nhistogram h of x during e { bins: 0..10 by 5 }`;
 
 async function planOf(source, options) {
-  const lowering = await loweringOf(source, options);
-  const { units } = lower(lowering);
+  const { lowering, units } = await signalPlanOf(source, options);
   return { units, stored: [...storedOperators(lowering, units)].map(({ id }) => id) };
 }
 

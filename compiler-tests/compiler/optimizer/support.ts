@@ -1,8 +1,6 @@
 import { expect } from "vitest";
-import { Schedule } from "../../../src/compiler/signals/optimizer/schedule.js";
-import { Silver } from "../../../src/compiler/signals/silver/tables.js";
+import { planSignals } from "../../../src/compiler/plan/signal-plan.js";
 import { assumedSnapshot } from "../../../src/compiler/snapshot/snapshot.js";
-import { Layout } from "../../../src/compiler/storage/layout.js";
 import { DIALECTS } from "../../../src/sql/dialects.js";
 import { tableDifferences } from "../../support/compare.js";
 import { folderWith } from "../../support/environment.js";
@@ -54,17 +52,11 @@ export function expectSameRows(actual, expected) {
   expect(differences.slice(0, 6)).toEqual([]);
 }
 
-/** What a full run of `source` is lowered from, without an engine. */
-export async function loweringOf(source, { optimisations, target = "duckdb", isRaw = false } = {}) {
+/** The plan of a full run of `source`, made without an engine. */
+export async function signalPlanOf(source, { optimisations, target = "duckdb", isRaw = false } = {}) {
   const config = { query_engine: { data_type: isRaw ? "RAW" : "RLE" } };
-  const { report, settings } = await new Workspace({ data: folderWith(), config }).project(source);
+  const project = await new Workspace({ data: folderWith(), config }).project(source);
   const dialect = DIALECTS[target];
-  return {
-    report,
-    settings,
-    schedule: new Schedule(report, optimisations),
-    silver: new Silver(assumedSnapshot(settings.source.location, dialect), settings.source),
-    layout: new Layout(settings, dialect),
-    mode: { kind: "full" },
-  };
+  const snapshot = assumedSnapshot(project.settings.source.location, dialect);
+  return planSignals(project, snapshot, { kind: "run", dialect, runId: "test", mode: { kind: "full" }, optimisations });
 }
