@@ -1,7 +1,7 @@
 import { definitionKey } from "../../language/ir/report.js";
 import * as S from "../../sql/build.js";
 import type { Join, Query } from "../../sql/tree.js";
-import { channelCells } from "../signals/compute/read.js";
+import { channelSummaries } from "../signals/compute/read.js";
 import type { Lowering } from "../signals/context.js";
 import { channelKeyNames } from "../signals/silver/channels.js";
 import { channelsToRead } from "../signals/silver/samples.js";
@@ -62,7 +62,7 @@ function samplesRead(lowering: Lowering): Query[] {
     S.select(
       [...groupColumns, { sample_count: S.divide(S.call("sum", "c.pieces"), S.call("count_distinct", "c.node")) }],
       {
-        from: [channelCells(lowering), "c"],
+        from: [channelSummaries(lowering), "c"],
         joins: [S.join(channelsToRead(lowering), "r", S.matching("r", "c", "node", "container_id")), ...joins],
         groupBy: [...groupColumns, "r.container_id", ...channelKeyNames(lowering).map((key) => `r.${key}`)],
       },

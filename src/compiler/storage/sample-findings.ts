@@ -1,7 +1,7 @@
 import type { Track } from "../../language/ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Join, Query, Relation } from "../../sql/tree.js";
-import { channelCells, containersToCompute, readTracks } from "../signals/compute/read.js";
+import { channelSummaries, containersToCompute, readTracks } from "../signals/compute/read.js";
 import type { Lowering } from "../signals/context.js";
 import { isSampled } from "../signals/optimizer/formula-facts.js";
 import { Relations } from "../signals/rows/relations.js";
@@ -29,7 +29,7 @@ function emptyChannels(lowering: Lowering, channels: readonly Track[]): Query {
   const points = channels.filter((track) => !isSampled(track));
   const withData = S.unionAll([
     ...(points.length < channels.length
-      ? [S.select(["node"], { from: channelCells(lowering), where: S.isNotNull("low_value_1") })]
+      ? [S.select(["node"], { from: channelSummaries(lowering), where: S.isNotNull("low_value_1") })]
       : []),
     ...(points.length > 0 ? [S.select(["node"], { from: readTracks(lowering, points) })] : []),
   ]);
@@ -63,7 +63,7 @@ function scanFindings(lowering: Lowering): Query {
   };
   const extents = relations.add(
     "channel_extents",
-    S.select(["node", "container_id", extent], { from: channelCells(lowering), groupBy: ["node", "container_id"] }),
+    S.select(["node", "container_id", extent], { from: channelSummaries(lowering), groupBy: ["node", "container_id"] }),
   );
 
   const overlaps = S.or(S.gt("ticks", EXTENT), S.isNotNull("o.hidden_in"));

@@ -111,7 +111,7 @@ function lowerMeasures(lowering: Lowering, relations: Relations, tracks: TrackOf
     value: track.of,
     over: track.over,
   }));
-  const { family: pipeline, rows } = measured(lowering, relations, members);
+  const { pipeline, rows } = measured(lowering, relations, members);
   pipeline.column("node", ({ track }) => lowering.schedule.numberOf(track));
   return [S.select([...TRACK_COLUMNS, NO_TEXT], { from: rows, where: S.isNotNull("value") })];
 }

@@ -27,7 +27,7 @@ export function measured<Member extends MeasureMember>(
   lowering: Lowering,
   relations: Relations,
   members: readonly Member[],
-): { family: Pipeline<Member>; rows: Table } {
+): { pipeline: Pipeline<Member>; rows: Table } {
   const { schedule } = lowering;
   const pipeline = new Pipeline(relations, members, ({ label }) => label);
   const overNode = pipeline.column("over_node", ({ over }) => schedule.numberOf(over));
@@ -85,5 +85,5 @@ export function measured<Member extends MeasureMember>(
   };
   const values = { value: resultOf("value", false), text_value: resultOf("text", true) };
   const from = program.apply(relations, pipeline.name, pipeline.add("instances", joined));
-  return { family: pipeline, rows: relations.add(pipeline.name, S.select(["*", values], { from })) };
+  return { pipeline, rows: relations.add(pipeline.name, S.select(["*", values], { from })) };
 }

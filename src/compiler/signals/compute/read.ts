@@ -1,10 +1,10 @@
-import { at, groupBy, uniqueBy } from "../../../base/support/collections.js";
+import { at, groupBy, present, unique, uniqueBy } from "../../../base/support/collections.js";
 import { END_OF_TIME, type Track } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
-import type { Query, Relation, Table } from "../../../sql/tree.js";
+import type { Query, Relation } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import { isSampled } from "../optimizer/formula-facts.js";
-import { CHANNEL_SUMMARIES, type Operator, rowsOf } from "../optimizer/operators.js";
+import { type Binning, binsOf, CHANNEL_SUMMARIES, type Operator, rowsOf } from "../optimizer/operators.js";
 import { inputOf, resultTable, resultWith } from "../results.js";
 import { attributeColumn } from "../silver/containers.js";
 import { isOneOf, pointRows, sampleRows } from "../silver/samples.js";
@@ -15,11 +15,14 @@ export const NO_TEXT = { text_value: S.nothing("string") };
 /** The columns of a track's rows, except for `text_value`, which not every relation has. */
 export const TRACK_COLUMNS = ["node", "container_id", "tstart", "tend", "value"];
 
-/** The result of the operator that `Schedule.scanOf` gives. */
-export const scanTable = (lowering: Lowering, scan: Operator, _part: "bins"): Table => resultTable(lowering, scan);
+/** The rows that `binTotals` describes, for these histograms and maybe others. An empty bin has no row. */
+export function readBinTotals(lowering: Lowering, histograms: readonly Binning[]): Query {
+  const providers = unique(histograms.map((histogram) => present(lowering.schedule.providerOf(binsOf(histogram)))));
+  return S.unionAll(providers.map((operator) => S.selectAll(resultTable(lowering, operator))));
+}
 
 /** A row for each whole channel, container and value range, from which samples are counted and inspected. */
-export const channelCells = (lowering: Lowering): Query =>
+export const channelSummaries = (lowering: Lowering): Query =>
   S.selectAll(resultWith(lowering, CHANNEL_SUMMARIES), S.gt("node", 0));
 
 /** This is added to the number of a channel's stretches, since one sort may take both them and the channel's samples. */

@@ -1,7 +1,7 @@
 import { groupBy } from "../../../base/support/collections.js";
 import type { Report } from "../../../language/ir/report.js";
 import { GraphDraft, type Rule } from "./graph-draft.js";
-import { type Binning, binsOf, type Choice, type Operator, type Product } from "./operators.js";
+import type { Choice, Operator, Product } from "./operators.js";
 import type { Optimisations } from "./optimisations.js";
 import { connectAndOrder, providersOf } from "./order.js";
 import { foldedJoin } from "./rules/folded-join.js";
@@ -45,11 +45,5 @@ export class Schedule extends TrackIndex {
   /** What the operators say about why a product is computed as it is, in the order in which they run. */
   choicesOf(product: Product): Choice[] {
     return (this.choices.get(product) ?? []).map(({ strategy, reason }) => ({ strategy, reason }));
-  }
-
-  /** The operator that adds a histogram up, if it belongs to a scan. */
-  scanOf(histogram: Binning): Operator | undefined {
-    const provider = this.providerOf(binsOf(histogram));
-    return provider?.kind === "scan_histograms" ? provider : undefined;
   }
 }

@@ -86,10 +86,10 @@ export function metricsWriter(
     const jobs = definitions.flatMap((definition) =>
       definition.metrics.map((value, index) => ({ label: definition.name, value, over: ALWAYS, definition, index })),
     );
-    const { family, rows: values } = measured(lowering, relations, jobs);
-    family.column("definition_key", ({ definition }) => definitionKey(definition));
-    family.column("stored_id", ({ definition }) => storedId(table, definition));
-    family.column("metric_number", ({ index }) => index);
+    const { pipeline, rows: values } = measured(lowering, relations, jobs);
+    pipeline.column("definition_key", ({ definition }) => definitionKey(definition));
+    pipeline.column("stored_id", ({ definition }) => storedId(table, definition));
+    pipeline.column("metric_number", ({ index }) => index);
     const divisor = divisorOf(lowering);
     const value = divisor === 1 ? "r.value" : S.divide("r.value", S.double(divisor));
     const metrics = columns.map((name, index) => ({

@@ -1,4 +1,4 @@
-import { at, groupBy, unique } from "../../../base/support/collections.js";
+import { at, groupBy } from "../../../base/support/collections.js";
 import { definitionKey, definitionsOf, type Histogram, sourcesOf } from "../../../language/ir/report.js";
 import type { Plain } from "../../../language/test-blocks/compare.js";
 import type { Value } from "../../../language/test-blocks/given.js";
@@ -7,7 +7,7 @@ import type { HistogramResult, ResultHeading } from "../../../run-report/results
 import { shareOutside } from "../../../run-report/wording.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Query, Relation } from "../../../sql/tree.js";
-import { scanTable } from "../../signals/compute/read.js";
+import { readBinTotals } from "../../signals/compute/read.js";
 import type { Lowering } from "../../signals/context.js";
 import type { Relations } from "../../signals/rows/relations.js";
 import { finite } from "../../signals/silver/conversions.js";
@@ -142,15 +142,6 @@ function binWriter(shape: Shape): FactWriter<Histogram> {
   };
 }
 
-/** The sums that the stage phase computed. A bin without samples has no row here. */
-function binTotalsOf(lowering: Lowering, histograms: readonly Histogram[]): Relation {
-  const scans = unique(histograms.map((histogram) => lowering.schedule.scanOf(histogram)));
-  const tables = scans.map((scan) =>
-    scan ? scanTable(lowering, scan, "bins") : lowering.layout.scratch("timeline_bins"),
-  );
-  return S.unionAll(tables.map((table) => S.selectAll(table)));
-}
-
 const scaleOf = ({ weight }: Histogram): SqlRow => ({
   scale_times: S.double(weight.times),
   scale_over: S.double(weight.over),
@@ -212,7 +203,7 @@ function binRows(lowering: Lowering, histograms: readonly Histogram[], bins: Rel
     joins: [
       S.join(bins, "d", S.matching("d", "w", "definition_key")),
       S.leftJoin(
-        binTotalsOf(lowering, histograms),
+        readBinTotals(lowering, histograms),
         "t",
         S.matching("t", "w", "container_id", "definition_key"),
         ...sameBin,
@@ -232,7 +223,7 @@ function coverageRows(lowering: Lowering, histograms: readonly Histogram[]): Que
   return S.select(
     ["t.container_id", "t.definition_key", { valid_amount: total(isInside), invalid_amount: total(S.not(isInside)) }],
     {
-      from: [binTotalsOf(lowering, histograms), "t"],
+      from: [readBinTotals(lowering, histograms), "t"],
       joins: [S.join(S.values(constants), "d", S.matching("d", "t", "definition_key")), onlyWanted(lowering, "t", "t")],
       groupBy: ["t.container_id", "t.definition_key", "d.scale_times", "d.scale_over"],
     },

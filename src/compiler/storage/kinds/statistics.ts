@@ -88,9 +88,9 @@ function statisticRows(lowering: Lowering, definitions: readonly Statistics[], r
       return { label: definition.name, value: output.value, text: output.text, over: definition.over, constants };
     }),
   );
-  const { family, rows } = measured(lowering, relations, jobs);
+  const { pipeline, rows } = measured(lowering, relations, jobs);
   for (const name of Object.keys(at(jobs, 0).constants))
-    family.column(name, ({ constants }) => constants[name] ?? S.NULL);
+    pipeline.column(name, ({ constants }) => constants[name] ?? S.NULL);
   const columns = {
     event_instance_id: instanceOf("r.event_hash", "r.is_point").id,
     statistic_value: "r.value",
