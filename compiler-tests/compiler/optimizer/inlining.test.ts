@@ -3,7 +3,7 @@ import { storedOperators } from "../../../src/compiler/signals/inlining.js";
 import { ALL_INLINED } from "../../support/random/cases.js";
 import { Workspace } from "../../support/reports.js";
 import { recording, referenceLayout, table, writeFleet, writeSilver } from "../../support/silver.js";
-import { signalPlanOf } from "./support.js";
+import { signalPlanOf, X_AND_Y } from "./support.js";
 
 const SIGNALS = 'signal x = channel("x")\nsignal y = channel("y")\n';
 const DURING = `${SIGNALS}event e = y > 1\nhistogram h of x during e { bins: 0..10 by 5 }`;
@@ -52,30 +52,20 @@ describe("inlining wherever possible", () => {
 
   // The event has the name of the result that holds it, and so do the relations that are named after the event.
   const SOURCE = DURING.replace(/\be\b/g, "level_1");
-  const channels = {
-    x: [
-      [0, 2, 1],
-      [2, 6, 7],
-    ],
-    y: [
-      [0, 1, 0],
-      [1, 5, 2],
-    ],
-  };
   const binsOf = async (workspace) => {
     const rows = await workspace.sql("SELECT hist_value FROM gold_histogram_fact ORDER BY container_id, bin_id");
     return rows.map(({ hist_value }) => hist_value);
   };
 
   it("commits a full and an incremental run, whose report says what was not stored", async () => {
-    const data = await writeFleet([recording(1, channels)]);
+    const data = await writeFleet([recording(1, X_AND_Y)]);
     const workspace = new Workspace({ data });
     const report = await workspace.run(SOURCE, {}, { optimisations: ALL_INLINED });
     expect(await binsOf(workspace)).toEqual([1, 3]);
     const handOver = report.artifacts.find(({ producer }) => producer === "event:level_1");
     expect(handOver).toMatchObject({ consumer: "histogram:h", strategy: "inlined", materialized: false });
 
-    await writeFleet([recording(1, channels), recording(2, { ...channels, y: [[0, 6, 2]] })], data);
+    await writeFleet([recording(1, X_AND_Y), recording(2, { ...X_AND_Y, y: [[0, 6, 2]] })], data);
     const next = await workspace.run(SOURCE, { incremental: true }, { optimisations: ALL_INLINED });
     expect([next.status, next.summary.records_in]).toEqual(["succeeded", 3]);
     expect(await binsOf(workspace)).toEqual([1, 3, 2, 4]);
@@ -90,7 +80,7 @@ describe("inlining wherever possible", () => {
       [1, 2, 1e6, 2],
       [1, 2, 5e6, 2],
     ]);
-    const data = await writeSilver({ ...referenceLayout([recording(1, channels)]), channels: points });
+    const data = await writeSilver({ ...referenceLayout([recording(1, X_AND_Y)]), channels: points });
     const workspace = new Workspace({ data, config: { query_engine: { data_type: "RAW" } } });
     await workspace.run(SOURCE, {}, { optimisations: ALL_INLINED });
     expect(await binsOf(workspace)).toEqual([1, 3]);

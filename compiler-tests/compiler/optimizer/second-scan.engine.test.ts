@@ -2,21 +2,12 @@ import { expect, it } from "vitest";
 import { describeOnEngine } from "../../support/environment.js";
 import { Workspace } from "../../support/reports.js";
 import { recording, writeFleet } from "../../support/silver.js";
+import { X_AND_Y } from "./support.js";
 
 describeOnEngine("a second scan whose summaries are inlined", () => {
   it("adds up the samples during an event that needs a result of the first", async () => {
     // The mean of y is 1.6, so the event lasts from 1 s to 5 s.
-    const channels = {
-      x: [
-        [0, 2, 1],
-        [2, 6, 7],
-      ],
-      y: [
-        [0, 1, 0],
-        [1, 5, 2],
-      ],
-    };
-    const facts = await new Workspace({ data: await writeFleet([recording(1, channels)]) }).facts(`
+    const facts = await new Workspace({ data: await writeFleet([recording(1, X_AND_Y)]) }).facts(`
 signal x = channel("x")
 signal y = channel("y")
 event above = y > mean(y)

@@ -60,3 +60,15 @@ export async function signalPlanOf(source, { optimisations, target = "duckdb", i
   const snapshot = assumedSnapshot(project.settings.source.location, dialect);
   return planSignals(project, snapshot, { kind: "run", dialect, runId: "test", mode: { kind: "full" }, optimisations });
 }
+
+/** Samples in seconds. While y is high, from 1 s to 5 s, x is low for 1 s and high for 3 s. */
+export const X_AND_Y = {
+  x: [
+    [0, 2, 1],
+    [2, 6, 7],
+  ],
+  y: [
+    [0, 1, 0],
+    [1, 5, 2],
+  ],
+};
