@@ -1,14 +1,16 @@
-import type { IToken, TokenType } from "chevrotain";
+import { type IToken, isRecognitionException, type TokenType, tokenMatcher } from "chevrotain";
 import { type Diagnostic, diagnostic } from "../src/base/diagnostics/diagnostic.js";
 import type { SourceFile } from "../src/base/diagnostics/source.js";
 import { didYouMean } from "../src/base/support/text.js";
-import { isRecognitionException, tokenMatcher } from "./chevrotain.js";
 import { describeToken, SyntaxProblem } from "./errors.js";
 import { ExpressionRules, payloadOf } from "./expression-rules.js";
 import type { Declaration, DeclarationBody, Entry, Expression, Template, TestClause } from "./syntax-tree.js";
 import * as T from "./tokens.js";
 
-/** Recovery is by declaration: a broken one gives one error, and parsing resumes at the next. */
+/** The word that stands before an aggregation's event. */
+export const EVENT_WORDS = { histogram: "during", stats: "during", values: "at" } as const;
+
+/** Parses a file. A broken declaration gives one error, and parsing goes on at the next one. */
 export class MdaParser extends ExpressionRules {
   private diagnostics: Diagnostic[] = [];
   private consumed = 0;
@@ -69,8 +71,15 @@ export class MdaParser extends ExpressionRules {
       throw new SyntaxProblem(`Expected a declaration, but found ${describeToken(first)}.`, first, fix);
     });
     this.kinds ??= [
-      ...[this.importDeclaration, this.valueDeclaration, this.fnDeclaration, this.forDeclaration],
-      ...[this.containersDeclaration, this.aggregation, this.page, this.reconciliation, this.test],
+      this.importDeclaration,
+      this.valueDeclaration,
+      this.fnDeclaration,
+      this.forDeclaration,
+      this.containersDeclaration,
+      this.aggregation,
+      this.page,
+      this.reconciliation,
+      this.test,
     ].map((rule) => ({ ALT: () => this.SUBRULE(rule) }));
     const body = this.OR<DeclarationBody>(this.kinds);
     if (this.LA(0).tokenType !== T.CloseBrace) this.expectLineEnd("a line end");
@@ -131,7 +140,7 @@ export class MdaParser extends ExpressionRules {
     });
     const event = this.OPTION3(() => {
       const word = this.LA(1);
-      const expected = kind === "values" ? "at" : "during";
+      const expected = EVENT_WORDS[kind];
       if (this.oneOf(["during", "at"], 2) !== expected && !this.RECORDING_PHASE) {
         throw new SyntaxProblem(`Expected \`${expected}\`, but found ${describeToken(word)}.`, word);
       }

@@ -1,8 +1,15 @@
 import type { SourceFile } from "../../base/diagnostics/source.js";
 import { at } from "../../base/support/collections.js";
+import { kindDeclaredBy } from "../../language/definitions/kinds.js";
 import { isDeclarationWord, type Lexeme, lexemesOf } from "../../language/syntax/lexemes.js";
 import type { Declaration, Entry, Expression } from "../../language/syntax/tree.js";
-import { allDeclarations, childrenOf, descend, expressionsOf } from "../../language/syntax/walk.js";
+import {
+  allDeclarations,
+  childrenOf,
+  descend,
+  expressionsOf,
+  inputsOfDeclaration,
+} from "../../language/syntax/walk.js";
 
 /** A token, with what the syntax tree says of it. Brackets hold what stands between them. */
 export interface Piece {
@@ -26,7 +33,7 @@ type Role = "callee" | "operand";
 
 const CLOSERS: Record<string, string> = { "(": ")", "[": "]", "{": "}" };
 
-/** The file as the inside of a bracket whose `close` has the last comments. The file must have parsed. */
+/** Cuts a file that parses into pieces, as if it stood in brackets. `close` holds the comments at the file's end. */
 export function piecesOf({ text }: SourceFile, declarations: readonly Declaration[]): NonNullable<Piece["inside"]> {
   const { roles, starts, labels } = marksOf(declarations);
   const lexemes = lexemesOf(text);
@@ -84,16 +91,15 @@ export function piecesOf({ text }: SourceFile, declarations: readonly Declaratio
 interface Marks {
   readonly roles: Map<number, Role>;
   readonly starts: Map<number, Piece["starts"]>;
-  /** The end of each stretch of source text that is a label in gold, by its start. */
+  /** Where each input that is labelled by its source text ends, by where it starts. */
   readonly labels: Map<number, number>;
 }
 
-/** An input of `stats` or `values` that is no name is labelled by its source text, which must therefore stay. */
+/** The inputs whose source text is their label in gold. The formatter must leave that text as it is. */
 export function labelsOf(declaration: Declaration): Expression[] {
-  const hasLabels = declaration.kind === "stats" || declaration.kind === "values";
-  return hasLabels
-    ? declaration.inputs.filter((input) => input.kind !== "name" || input.span.start < input.name.span.start)
-    : [];
+  if (kindDeclaredBy(declaration)?.syntax.inputs !== "labelled") return [];
+  const isBareName = (input: Expression): boolean => input.kind === "name" && input.span.start >= input.name.span.start;
+  return inputsOfDeclaration(declaration).filter((input) => !isBareName(input));
 }
 
 function marksOf(declarations: readonly Declaration[]): Marks {

@@ -1,17 +1,20 @@
 import { at, indexes } from "../../base/support/collections.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import type { Placed, ValueEntry } from "../../language/analysis/scope.js";
+import { HISTOGRAM } from "../../language/definitions/histogram.js";
+import { HISTOGRAM_2D } from "../../language/definitions/histogram2d.js";
 import { definitionsOf, type Histogram } from "../../language/ir/report.js";
 import type { Term } from "../../language/ir/term.js";
+import { hasType, TYPE } from "../../language/ir/value-type.js";
 import { plainText } from "../../language/syntax/tree.js";
 import { type Finding, foundAt } from "./finding.js";
 import type { Implications } from "./implications.js";
 import * as V from "./value-sets.js";
 
-/** Only the innermost such condition is told: those around it follow. */
+/** Finds conditions that can never hold. Only the innermost is reported, since it is the cause of those around it. */
 export function impossibleConditions({ applications }: Analysis, implications: Implications): Finding[] {
   const neverHolds = (term: Term): boolean =>
-    ["condition", "boolean", "intervals"].includes(term.type) && implications.of(term) === "never";
+    hasType(term, TYPE.condition, TYPE.boolean, TYPE.intervals) && implications.of(term) === "never";
   const fix = "Check its bounds, and whether an `and` should be an `or`.";
   return applications
     .filter(({ result, args }) => neverHolds(result) && !args.some(neverHolds))
@@ -20,7 +23,10 @@ export function impossibleConditions({ applications }: Analysis, implications: I
 
 export function emptyBins(analysis: Analysis, implications: Implications): Finding[] {
   const { evaluator } = analysis.context;
-  return definitionsOf(analysis.report.definitions, "histogram", "histogram2d").flatMap((histogram) => {
+  const histograms = [HISTOGRAM, HISTOGRAM_2D].flatMap((kind) =>
+    definitionsOf(analysis.report.definitions, kind.kind).map((histogram) => ({ kind, histogram })),
+  );
+  return histograms.flatMap(({ kind, histogram }) => {
     const implied = histogram.event && implications.of(histogram.event.term);
     if (!implied || implied === "never") return [];
     const { declaration, scope } = analysis.origins.get(histogram) as Placed<"histogram">;
@@ -32,10 +38,10 @@ export function emptyBins(analysis: Analysis, implications: Implications): Findi
       const isEmpty = (bin: number): boolean => V.intersection(possible, binOf(histogram, edges, bin)).length === 0;
       const empty = indexes(count).filter(isEmpty);
       if (empty.length === 0) return [];
-      // A bound that a param or a loop sets is meant to move, under bins that stay.
+      // If a param or a loop sets the bound, it is meant to vary while the bins stay the same.
       const event = declaration.event && evaluator.entryOf(declaration.event, scope);
       if (empty.length < count && event && isAdjustable(analysis, event)) return [];
-      const key = histogram.axes.length === 1 ? "bins" : at(["x_bins", "y_bins"], axis);
+      const key = `${at(kind.axes, axis).prefix}bins`;
       const written = declaration.properties.find((property) => plainText(property.key) === key);
       return [
         {

@@ -1,5 +1,6 @@
 import { type Span, textOf } from "../../base/diagnostics/source.js";
 import { groupBy, uniqueBy } from "../../base/support/collections.js";
+import { kindDeclaredBy, propertiesOfDeclaration } from "../definitions/kinds.js";
 import { BUILTINS } from "../library/library.js";
 import {
   type Declaration,
@@ -9,11 +10,13 @@ import {
   plainText,
   type Template,
 } from "../syntax/tree.js";
-import { allDeclarations, childrenOf, descend, expressionsOf, holesOf } from "../syntax/walk.js";
+import { allDeclarations, childrenOf, descend, expressionsOf, holesOf, inputsOfDeclaration } from "../syntax/walk.js";
 import type { Analysis } from "./analyse.js";
 import type { FunctionEntry, Module, ValueEntry } from "./scope.js";
 
-/** What a name stands for. A loop's variable, a parameter and an import's alias belong to the declaration they are in. */
+/**
+ * What a name stands for. A loop's variable, a parameter and an import's alias belong to the declaration they are in.
+ */
 export interface Target {
   readonly name: Template;
   readonly declaration: Declaration;
@@ -24,7 +27,7 @@ export interface Occurrence {
   readonly target: Target;
   /** A `label` is the key under which a test expects an input's results. In `sql`, the name follows a colon. */
   readonly role: "declaration" | "use" | "label" | "sql";
-  /** Undefined if it is computed. */
+  /** The name as text. Undefined if it is computed with `${…}`. */
   readonly text: string | undefined;
   /** The declaration that it stands in. */
   readonly owner: Declaration;
@@ -36,9 +39,6 @@ export interface Names {
 }
 
 type Variables = ReadonlyMap<string | undefined, Target>;
-
-/** Where a bare word may stand for itself. */
-const WORD_PROPERTIES = ["closed", "severity", "statistics"];
 
 export const targetOf = ({ declaration }: ValueEntry | FunctionEntry): Target => ({
   name: declaration.name,
@@ -98,8 +98,10 @@ class NameFinder implements Names {
     for (const hole of templates.flatMap(holesOf)) descend(hole, (each) => this.expression(each));
     if (declaration.kind === "fn") this.variables = new Map([...outer, ...declaration.parameters.map(declare)]);
     if ("properties" in declaration) {
+      const table = propertiesOfDeclaration(declaration);
       for (const { key, value } of declaration.properties) {
-        if (!WORD_PROPERTIES.includes(plainText(key) ?? "")) continue;
+        const property = table[plainText(key) ?? ""];
+        if (!property?.itemWords && !property?.words) continue;
         for (const word of value.kind === "list" ? value.items : [value]) this.words.add(word);
       }
     }
@@ -110,7 +112,7 @@ class NameFinder implements Names {
     for (const each of declaration.body) this.declaration(each, inner);
   }
 
-  /** Gives the expressions inside it. */
+  /** Notes the names in one expression, and gives the expressions inside it, which are visited next. */
   private expression(expression: Expression): Expression[] {
     if (this.owner.kind === "reconcile") this.sqlParams(expression);
     switch (expression.kind) {
@@ -145,7 +147,7 @@ class NameFinder implements Names {
       this.builtins.push({ span: name.span, name: text });
   }
 
-  /** Whether the name is that of a declaration. */
+  /** Notes a use of a declaration by this name, and tells whether there is one. */
   private reference(name: Template, find: (name: string) => ValueEntry | FunctionEntry | undefined): boolean {
     const text = plainText(name);
     if (text === undefined) {
@@ -173,7 +175,7 @@ class NameFinder implements Names {
     const imported = this.namespace(receiver);
     const { functions } = imported ?? this.module;
     const text = plainText(name) ?? "";
-    // In a reconciliation, `table(…)` and `sum(…)` are no calls.
+    // In a reconciliation, `table(…)` and `sum(…)` only look like calls.
     const isCall = this.owner.kind !== "reconcile" || this.resolved.has(name);
     const isDeclared = isCall && this.reference(name, (plain) => functions.get(plain));
     const builtin = isCall && !isDeclared && !imported ? BUILTINS.get(text) : undefined;
@@ -211,16 +213,19 @@ class NameFinder implements Names {
     for (const { kind, subject, value } of clauses) {
       if (kind !== "expect" || subject.kind !== "name" || this.resolved.has(subject.name)) continue;
       const text = plainText(subject.name);
-      const built = this.analysis.aggregations.get(text ?? "");
+      const built = this.analysis.testableByName.get(text ?? "");
       const origin = built && this.analysis.origins.get(built)?.declaration;
-      const declaration = origin ?? this.declared.get(text)?.find((each) => "inputs" in each.declaration)?.declaration;
-      if (text === undefined || !declaration || !("inputs" in declaration)) continue;
+      const declaration =
+        origin ?? this.declared.get(text)?.find((each) => kindDeclaredBy(each.declaration)?.test)?.declaration;
+      if (text === undefined || !declaration || !("name" in declaration) || !declaration.name) continue;
       this.words.add(subject);
       this.add(subject.name, { name: declaration.name, declaration });
       const keys = childrenOf(value).flatMap((item) => (item.kind === "record" ? item.entries : []));
       for (const { key } of keys) {
         const label = plainText(key);
-        const isInput = declaration.inputs.some((input) => input.kind === "name" && plainText(input.name) === label);
+        const isInput = inputsOfDeclaration(declaration).some(
+          (input) => input.kind === "name" && plainText(input.name) === label,
+        );
         const entry = isInput ? this.module.values.get(label ?? "") : undefined;
         const hasLabel = entry?.declaration.properties.some((property) => plainText(property.key) === "label");
         if (entry && !hasLabel) this.add(key, targetOf(entry), "label");

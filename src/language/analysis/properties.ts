@@ -1,13 +1,31 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import type { Span } from "../../base/diagnostics/source.js";
 import { didYouMean } from "../../base/support/text.js";
-import type { Term, ValueType } from "../ir/term.js";
+import type { Term } from "../ir/term.js";
+import { hasType, TYPE, type ValueType } from "../ir/value-type.js";
 import { type Entry, type Expression, plainText } from "../syntax/tree.js";
 import { expectType } from "./arguments.js";
 import type { Evaluator } from "./evaluator.js";
 import type { Scope } from "./scope.js";
 
-/** A declaration's property block. */
+/** A property that a declaration may have. */
+export interface Property {
+  /** What an editor says about it. */
+  readonly description: string;
+  /** Whether its value is `true` or `false`. */
+  readonly isFlag?: boolean;
+  /** The bare words that its value may be. An editor offers them. */
+  readonly words?: readonly string[];
+  /** The same for the items, if its value is a list. */
+  readonly itemWords?: readonly string[];
+}
+
+/** The properties of one kind of declaration, by name. */
+export type PropertyTable = Readonly<Record<string, Property>>;
+
+export const flagProperty = (description: string): Property => ({ description, isFlag: true });
+
+/** Reads the property block of one declaration, and refuses a property that is not among the `known` ones. */
 export class Properties {
   private readonly entries: Map<string, Entry>;
 
@@ -42,14 +60,14 @@ export class Properties {
   }
 
   text(key: string): string | undefined {
-    return this.constant(key, "string")?.constant as string | undefined;
+    return this.constant(key, TYPE.text)?.constant as string | undefined;
   }
 
   flag(key: string): boolean {
-    return this.constant(key, "boolean")?.constant === true;
+    return this.constant(key, TYPE.boolean)?.constant === true;
   }
 
-  /** One of some words, bare or in quotes; the first is the default. */
+  /** Reads a property that is one of `words`, bare or in quotes. The first word is the default. */
   word<const Word extends string>(key: string, words: readonly [Word, ...Word[]]): Word {
     const value = this.expression(key);
     if (!value) return words[0];
@@ -62,8 +80,8 @@ export class Properties {
   }
 
   textMap(key: string): Map<string, string> {
-    const entries = [...(this.constant(key, "record")?.options ?? [])].map(([name, term]) => {
-      if (["string", "number", "boolean"].includes(term.type)) return [name, String(term.constant)] as const;
+    const entries = [...(this.constant(key, TYPE.record)?.options ?? [])].map(([name, term]) => {
+      if (hasType(term, TYPE.text, TYPE.number, TYPE.boolean)) return [name, String(term.constant)] as const;
       return fail("wrongType", `\`${name}\` must be a string, a number, true or false.`, this.spanOf(key));
     });
     return new Map(entries);

@@ -1,31 +1,21 @@
 import { constant, type Formula } from "./formula.js";
 import { digest } from "./hash.js";
 import type { Track } from "./track.js";
+import {
+  type CollectionShape,
+  type ConstantElement,
+  HASHED_TYPE_NAMES,
+  hasType,
+  TYPE,
+  type ValueType,
+  valueType,
+} from "./value-type.js";
 
-export type ValueType =
-  | "number"
-  | "boolean"
-  | "string"
-  | "duration"
-  | "percentage"
-  | "time"
-  | "null"
-  | "list"
-  | "tuple"
-  | "record"
-  | "tag or metric"
-  | "signal"
-  | "condition"
-  | "intervals"
-  | "points"
-  | "point signal"
-  | "text point signal";
-
-/** What a term comes to, in primitives. */
+/** How a term is computed, in tracks and formulas. */
 export interface Expansion {
   readonly type: ValueType;
   readonly formula: Formula;
-  /** The instances or instants, where they need not be derived from `formula`. */
+  /** An event's instances or instants, if they are known directly. Otherwise they are derived from `formula`. */
   readonly instances?: Track;
 }
 
@@ -39,29 +29,35 @@ export interface Term extends Expansion {
   /** Optional arguments by name, or a record's entries. */
   readonly options: ReadonlyMap<string, Term>;
   readonly constant?: Constant;
-  /** Over the canonical form, before expansion: definition hashes are built from it. */
+  /** A hash of the operator and its arguments, and not of the expansion. Definition hashes are built from it. */
   readonly hash: string;
-  /** Like `hash`, but tells a sealed term from its content. Terms with equal keys are one node. */
+  /** Like `hash`, but a sealed term has another key than the same term unsealed. Terms with equal keys are one node. */
   readonly key: string;
-  /** A named per-container value: its reducers cover the container even inside a measure. */
+  /** Marks a per-container value that a declaration names. Its reducers cover the container, even inside a measure. */
   readonly sealed?: boolean;
 }
 
 export const NO_OPTIONS: ReadonlyMap<string, Term> = new Map();
 
-/** For terms that exist only while compiling. */
+/** The formula of a term that never reaches SQL, such as a record. */
 export const NO_FORMULA = constant(0);
 
-export function constantTerm(type: ValueType, given: Constant): Term {
+export function constantTerm(element: ConstantElement, given: Constant): Term {
   const value = given === 0 ? 0 : given; // -0 is 0
-  const hash = digest("constant", type, String(value));
-  const formula = value === null ? NO_FORMULA : constant(type === "time" ? Number(value) : value);
+  const hash = digest("constant", HASHED_TYPE_NAMES[element], String(value));
+  const type = valueType("single", element);
+  const formula = value === null ? NO_FORMULA : constant(element === "time" ? Number(value) : value);
   return { operator: "constant", type, constant: value, args: [], options: NO_OPTIONS, hash, key: hash, formula };
 }
 
-export const numberTerm = (value: number): Term => constantTerm("number", value);
-export const stringTerm = (value: string): Term => constantTerm("string", value);
+/** A constant of the same type as the constant `model`. */
+export const constantLike = (model: Term, value: Constant): Term =>
+  constantTerm(model.type.element as ConstantElement, value);
 
+export const numberTerm = (value: number): Term => constantTerm("number", value);
+export const stringTerm = (value: string): Term => constantTerm("text", value);
+
+/** The hash and the key of an operator applied to arguments. If it is `unordered`, their order does not count. */
 export function identify(
   operator: string,
   args: readonly Term[],
@@ -76,16 +72,12 @@ export function identify(
   return { operator, args, options, hash: over("hash"), key: over("key") };
 }
 
-export function collection(type: "list" | "tuple" | "record", items: readonly Term[], entries = NO_OPTIONS): Term {
-  return { ...identify(type, items, entries), type, formula: NO_FORMULA };
+export function collection(shape: CollectionShape, items: readonly Term[], entries = NO_OPTIONS): Term {
+  return { ...identify(HASHED_TYPE_NAMES[shape], items, entries), type: valueType(shape), formula: NO_FORMULA };
 }
 
+/** Marks the value of a declaration as `sealed`, if it is a per-container number or true or false. */
 export function seal(term: Term): Term {
-  const isOpen = (term.type === "number" || term.type === "boolean") && term.constant === undefined;
-  return isOpen ? { ...term, sealed: true, key: digest("sealed", term.key) } : term;
-}
-
-export function describeType(type: ValueType): string {
-  if (type === "intervals" || type === "points" || type === "null") return type;
-  return type === "boolean" ? "true or false" : `a ${type}`;
+  const isPerContainer = hasType(term, TYPE.number, TYPE.boolean) && term.constant === undefined;
+  return isPerContainer ? { ...term, sealed: true, key: digest("sealed", term.key) } : term;
 }

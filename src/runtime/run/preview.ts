@@ -10,7 +10,8 @@ import { Layout } from "../../compiler/storage/layout.js";
 import { checkLease } from "../../compiler/storage/lease.js";
 import { REASONS, workList } from "../../compiler/storage/work-list.js";
 import type { Row } from "../../engines/engine.js";
-import { type Definition, definitionKey } from "../../language/ir/report.js";
+import { definitionKey } from "../../language/definitions/kinds.js";
+import type { Definition } from "../../language/ir/report.js";
 import { openProject, type ProjectOptions } from "../../language/project.js";
 import * as S from "../../sql/build.js";
 import { RunLog } from "../reporting/run-log.js";
@@ -41,7 +42,7 @@ export interface RunPreview {
   readonly warnings: readonly Diagnostic[];
 }
 
-/** What a run with these options would recompute, and why. It writes nothing, and reads no samples. */
+/** What a run with these options would recompute, and why. It changes no gold, and reads no samples. */
 export async function plan(
   file: string,
   options: ProjectOptions & ModeOptions & { readonly out?: string } = {},

@@ -3,7 +3,8 @@ import type { Lowering } from "../../compiler/signals/context.js";
 import { KINDS } from "../../compiler/storage/kinds/index.js";
 import { totalsOverContainers } from "../../compiler/storage/totals.js";
 import type { Session } from "../../engines/session.js";
-import { type Definition, definitionKey } from "../../language/ir/report.js";
+import { definitionKey } from "../../language/definitions/kinds.js";
+import type { Definition } from "../../language/ir/report.js";
 import type { Results } from "../../run-report/results.js";
 
 /** Reads the results that the page draws. The engine adds up the containers, in one query. */

@@ -1,5 +1,5 @@
 import { at, largest, unique } from "../../../base/support/collections.js";
-import { toDecimal, toFraction } from "../../../base/support/decimal.js";
+import { decimalPlaces, scaledToWhole, toDecimal } from "../../../base/support/decimal.js";
 
 /**
  * Evenly spaced marks that cover most of a list of breakpoints, so that arithmetic finds a value's place among them.
@@ -39,9 +39,9 @@ const gcd = (a: bigint, b: bigint): bigint => (b === 0n ? a : gcd(b, a % b));
 
 function fit(points: readonly number[], marksPerPoint: number): Omit<EvenMarks, "rest"> | undefined {
   const decimals = points.map(toDecimal);
-  const places = largest(decimals.map(({ exponent }) => -exponent));
+  const places = largest(decimals.map(decimalPlaces));
   if (points.length < 2 || places > MOST_DECIMALS) return undefined;
-  const wholes = decimals.map(({ digits, exponent }) => toFraction({ digits, exponent: exponent + places })[0]);
+  const wholes = decimals.map((decimal) => scaledToWhole(decimal, places));
   const [origin, end] = [at(wholes, 0), at(wholes, -1)];
   if (origin < -LARGEST_WHOLE || end > LARGEST_WHOLE) return undefined;
   const step = wholes.reduce((common, whole) => gcd(whole - origin, common), 0n);

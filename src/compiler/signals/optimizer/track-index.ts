@@ -1,6 +1,7 @@
 import { present, remember, unique } from "../../../base/support/collections.js";
+import { tracksOf } from "../../../language/definitions/kinds.js";
 import { inputsOf } from "../../../language/ir/formula.js";
-import { type Definition, definitionsOf, type Report, tracksOf } from "../../../language/ir/report.js";
+import { type Definition, definitionsOf, type Report } from "../../../language/ir/report.js";
 import { closureOf, type Track } from "../../../language/ir/track.js";
 import { isSampled } from "./formula-facts.js";
 import type { Binning } from "./operators.js";

@@ -1,4 +1,5 @@
-import { type CalculatedChannel, sourcesOf } from "../../../language/ir/report.js";
+import { sourcesOf } from "../../../language/definitions/kinds.js";
+import type { CalculatedChannel } from "../../../language/ir/report.js";
 import type { ChannelResult, ResultHeading } from "../../../run-report/results.js";
 import * as S from "../../../sql/build.js";
 import type { Query } from "../../../sql/tree.js";

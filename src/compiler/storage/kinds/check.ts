@@ -1,7 +1,8 @@
 import { diagnostic } from "../../../base/diagnostics/diagnostic.js";
 import { uniqueBy } from "../../../base/support/collections.js";
 import { toDecimal, toFraction } from "../../../base/support/decimal.js";
-import { type Check, definitionKey, sourcesOf } from "../../../language/ir/report.js";
+import { definitionKey, sourcesOf } from "../../../language/definitions/kinds.js";
+import type { Check } from "../../../language/ir/report.js";
 import type { CheckValidation } from "../../../run-report/model.js";
 import { lackOfData, WORST_CONTAINERS } from "../../../run-report/wording.js";
 import * as S from "../../../sql/build.js";

@@ -1,6 +1,7 @@
 import { unique } from "../../../base/support/collections.js";
 import { NANOS_PER_UNIT } from "../../../base/support/time.js";
-import { type Event, sourcesOf } from "../../../language/ir/report.js";
+import { sourcesOf } from "../../../language/definitions/kinds.js";
+import type { Event } from "../../../language/ir/report.js";
 import { describeSelector } from "../../../language/ir/track.js";
 import type { EventResult, ResultHeading } from "../../../run-report/results.js";
 import * as S from "../../../sql/build.js";
@@ -46,7 +47,7 @@ export const EVENT = {
   },
 } satisfies Descriptor<Event>;
 
-const hasPoints = ({ term }: Event): boolean => term.type === "points";
+const hasPoints = ({ term }: Event): boolean => term.type.shape === "points";
 
 function instanceRows(lowering: Lowering, events: readonly Event[]): Query {
   const unit = lowering.silver.goldTimeUnit;

@@ -1,5 +1,6 @@
+import { definitionKey } from "../../../language/definitions/kinds.js";
 import type { Formula } from "../../../language/ir/formula.js";
-import { type Definition, definitionKey } from "../../../language/ir/report.js";
+import type { Definition } from "../../../language/ir/report.js";
 import { ALWAYS, type Track } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Join, Query } from "../../../sql/tree.js";

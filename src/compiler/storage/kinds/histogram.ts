@@ -1,5 +1,6 @@
 import { at, groupBy } from "../../../base/support/collections.js";
-import { definitionKey, definitionsOf, type Histogram, sourcesOf } from "../../../language/ir/report.js";
+import { definitionKey, sourcesOf } from "../../../language/definitions/kinds.js";
+import { definitionsOf, type Histogram } from "../../../language/ir/report.js";
 import type { Plain } from "../../../language/test-blocks/compare.js";
 import type { Value } from "../../../language/test-blocks/given.js";
 import type { StepReport } from "../../../run-report/model.js";

@@ -1,5 +1,6 @@
 import { at, groupBy, unique } from "../../../base/support/collections.js";
-import { definitionKey, type Output, type Statistics, sourcesOf } from "../../../language/ir/report.js";
+import { definitionKey, sourcesOf } from "../../../language/definitions/kinds.js";
+import type { Output, Statistics } from "../../../language/ir/report.js";
 import type { Track } from "../../../language/ir/track.js";
 import type { Plain } from "../../../language/test-blocks/compare.js";
 import type { Value } from "../../../language/test-blocks/given.js";
