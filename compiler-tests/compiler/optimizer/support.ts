@@ -1,6 +1,10 @@
 import { expect } from "vitest";
+import { planSignals } from "../../../src/compiler/plan/signal-plan.js";
+import { assumedSnapshot } from "../../../src/compiler/snapshot/snapshot.js";
+import { DIALECTS } from "../../../src/sql/dialects.js";
 import { tableDifferences } from "../../support/compare.js";
 import { folderWith } from "../../support/environment.js";
+import { Workspace } from "../../support/reports.js";
 import { withDuckDb } from "../../support/silver.js";
 
 /** Every strategy, on hundreds of instances and on samples of very different lengths. */
@@ -47,3 +51,24 @@ export function expectSameRows(actual, expected) {
   const differences = tableDifferences(actual, expected, { measured: MEASURED, tolerance: { absolute: 1e-9 } });
   expect(differences.slice(0, 6)).toEqual([]);
 }
+
+/** The plan of a full run of `source`, made without an engine. */
+export async function signalPlanOf(source, { optimisations, target = "duckdb", isRaw = false } = {}) {
+  const config = { query_engine: { data_type: isRaw ? "RAW" : "RLE" } };
+  const project = await new Workspace({ data: folderWith(), config }).project(source);
+  const dialect = DIALECTS[target];
+  const snapshot = assumedSnapshot(project.settings.source.location, dialect);
+  return planSignals(project, snapshot, { kind: "run", dialect, runId: "test", mode: { kind: "full" }, optimisations });
+}
+
+/** Samples in seconds. While y is high, from 1 s to 5 s, x is low for 1 s and high for 3 s. */
+export const X_AND_Y = {
+  x: [
+    [0, 2, 1],
+    [2, 6, 7],
+  ],
+  y: [
+    [0, 1, 0],
+    [1, 5, 2],
+  ],
+};
