@@ -9,7 +9,16 @@ import { AS_ES_MODULE, FOR_NODE, licenceNotices } from "./bundling.mjs";
  * The packages that nearly every command loads. All others stay in node_modules. Never list one that has native code
  * or reads files of its own.
  */
-const BUNDLED = ["big.js", "chevrotain", "commander", "fastest-levenshtein", "jsonc-parser", "picocolors", "zod"];
+const BUNDLED = [
+  "@exodus/bytes",
+  "big.js",
+  "chevrotain",
+  "commander",
+  "fastest-levenshtein",
+  "jsonc-parser",
+  "picocolors",
+  "zod",
+];
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 process.chdir(root);

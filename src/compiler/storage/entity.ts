@@ -12,6 +12,8 @@ export interface GoldTable {
   /** The column that says which definition a row belongs to. */
   readonly idColumn: string;
   readonly keys: readonly string[];
+  /** The order of the rows in an exported file. By default it is that of the keys. */
+  readonly exportOrder?: readonly string[];
   /** The columns that Impulse has too. `_created_at` follows them, and then our `extraColumns`. */
   readonly columns: ColumnTypes;
   readonly extraColumns?: ColumnTypes;

@@ -5,7 +5,7 @@ import { planReport } from "../../compiler/plan/plan-report.js";
 import { savedSnapshot } from "../../compiler/snapshot/saved-snapshot.js";
 import { assumedSnapshot } from "../../compiler/snapshot/snapshot.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
-import { tracksOf } from "../../language/definitions/kinds.js";
+import { kindOf, tracksOf } from "../../language/definitions/kinds.js";
 import { type Definition, type Step, stepsOf } from "../../language/ir/report.js";
 import { closureOf } from "../../language/ir/track.js";
 import type { Dialect } from "../../sql/dialects.js";
@@ -29,7 +29,7 @@ export function definitionsFor({ report }: Analysis, { stepId }: Step): Definiti
 /** The units that compute these definitions. A unit's name does not depend on what else the report holds. */
 export function stagesOf(analysis: Analysis, wanted: readonly Definition[], dialect: Dialect): PlanUnit[] {
   const { settings } = analysis.input;
-  const definitions = unique(wanted.flatMap((each) => ("event" in each && each.event ? [each.event, each] : each)));
+  const definitions = unique(wanted.flatMap((each) => [kindOf(each).event(each) ?? each, each]));
   const read = new Set(closureOf(definitions.flatMap(tracksOf)).map(({ key }) => key));
   const channels = analysis.report.channels.filter(({ track }) => read.has(track.key));
   const report = { ...analysis.report, definitions, channels, reconciliations: [] };

@@ -58,6 +58,8 @@ export function histogramKind<Kind extends Histogram["kind"]>(
     stepPrefix: "histogram",
     analyse: (context, placed, naming) => analyseHistogram(described, context, placed, naming),
     tracks: (histogram: Histogram) => inputsOf(...formulasOf(histogram)),
+    formulas: formulasOf,
+    event: ({ event }: Histogram) => event,
     settingsOutsideHash: () => [],
     resultUnit: ({ valuesUnit }: Histogram) => valuesUnit,
     test: {

@@ -45,6 +45,8 @@ export const CALCULATED_CHANNEL: DefinitionKind<CalculatedChannel, ValueEntry> =
     };
   },
   tracks: ({ samples, metrics }) => [samples, ...inputsOf(...metrics)],
+  formulas: ({ metrics }) => metrics,
+  event: () => undefined,
   settingsOutsideHash: () => [],
   resultUnit: () => null,
   test: undefined,

@@ -43,6 +43,8 @@ export const CHECK: DefinitionKind<Check, Placed<"check">> = {
     };
   },
   tracks: ({ metrics }) => inputsOf(...metrics),
+  formulas: ({ metrics }) => metrics,
+  event: () => undefined,
   // One condition may be a warning at one threshold, and an error at another.
   settingsOutsideHash: ({ threshold, perContainer, severity }) => [threshold, perContainer, severity],
   resultUnit: () => null,

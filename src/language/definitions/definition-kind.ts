@@ -3,7 +3,8 @@ import type { Span } from "../../base/diagnostics/source.js";
 import type { Context, Naming } from "../analysis/context.js";
 import type { PropertyTable } from "../analysis/properties.js";
 import type { Placed } from "../analysis/scope.js";
-import type { Definition, Histogram, Statistics } from "../ir/report.js";
+import type { Formula } from "../ir/formula.js";
+import type { Definition, Event, Histogram, Statistics } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
 import type { Track } from "../ir/track.js";
 import type { Declaration } from "../syntax/tree.js";
@@ -30,6 +31,10 @@ export interface DefinitionKind<Defined extends Definition = Definition, Source 
   analyse(context: Context, source: Source, naming: Naming): Defined;
   /** The tracks that must be computed before its results can be stored. */
   tracks(definition: Defined): Track[];
+  /** The formulas that turn those tracks into its rows. If a statement fails, a run looks in them for the cause. */
+  formulas(definition: Defined): readonly Formula[];
+  /** The event whose instances it is computed for, if it names one. */
+  event(definition: Defined): Event | undefined;
   /** Settings that are no part of the hash, but make two definitions with one hash worth having both. */
   settingsOutsideHash(definition: Defined): readonly (string | number | boolean)[];
   /** The unit of its results, which an editor shows. */

@@ -17,6 +17,8 @@ export const EVENT: DefinitionKind<Event, ValueEntry> = {
     return eventOfTerm(context, term, naming, { expression: sourceText(entry.declaration.value), attributes });
   },
   tracks: ({ instances }) => [instances],
+  formulas: () => [],
+  event: () => undefined,
   settingsOutsideHash: () => [],
   resultUnit: () => null,
   test: undefined,

@@ -47,6 +47,8 @@ export const STATS: DefinitionKind<DefinitionOf<"stats">, Placed<"stats">> = {
   stepPrefix: "stats",
   analyse: analyseStats,
   tracks: tracksOfRows,
+  formulas: ({ outputs }) => outputs.map(({ value }) => value),
+  event: ({ event }) => event,
   settingsOutsideHash: () => [],
   resultUnit: ({ valuesUnit }) => valuesUnit,
   test: { expect: expectRows },

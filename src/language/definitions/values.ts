@@ -20,6 +20,8 @@ export const VALUES: DefinitionKind<DefinitionOf<"values">, Placed<"values">> = 
   stepPrefix: "values",
   analyse: analyseValues,
   tracks: tracksOfRows,
+  formulas: ({ outputs }) => outputs.map(({ value }) => value),
+  event: ({ event }) => event,
   settingsOutsideHash: () => [],
   resultUnit: ({ valuesUnit }) => valuesUnit,
   test: { expect: expectRows },

@@ -20,8 +20,8 @@ export async function exportGold(session: Session, layout: Layout, folder: strin
       [name]: width ? cast(column(name), "string") : column(name),
     }));
     const columns = described.map(({ name }) => name);
-    const keys = ENTITIES.find((entity) => entity.name === name)?.keys ?? ["container_id"];
-    const orderBy = name === "event_instance_fact" ? ["container_id", "event_id", "start_ts", "end_ts"] : keys;
+    const entity = ENTITIES.find((each) => each.name === name);
+    const orderBy = entity?.exportOrder ?? entity?.keys ?? ["container_id"];
     await writeCsv(join(folder, `${name}.csv`), columns, session.batches(select(values, { from: table, orderBy })));
   }
 }

@@ -1,25 +1,21 @@
 import { userCallsOf } from "../../compiler/signals/optimizer/formula-facts.js";
-import { tracksOf } from "../../language/definitions/kinds.js";
-import { type Definition, formulasOf, type Step } from "../../language/ir/report.js";
+import { kindOf, tracksOf } from "../../language/definitions/kinds.js";
+import type { Definition, Step } from "../../language/ir/report.js";
 import { closureOf } from "../../language/ir/track.js";
 
 const isDefinition = (step: Step): step is Definition => "layoutHash" in step;
 
 /** The engine's functions that a definition calls with `sql(…)`, itself or through what it uses. */
 function functionsCalledBy(definition: Definition): string[] {
-  const own =
-    "axes" in definition
-      ? formulasOf(definition)
-      : "outputs" in definition
-        ? definition.outputs.map(({ value }) => value)
-        : [];
+  const own = kindOf(definition).formulas(definition);
   const ofTracks = closureOf(tracksOf(definition)).flatMap((track) => ("of" in track ? [track.of] : []));
   return userCallsOf([...own, ...ofTracks]);
 }
 
 /**
- * The steps of a fused unit that most likely made it fail. Our own SQL has been checked, so those come first that call
- * a function which the error names, then those that call any; and of these, the ones that the others build on.
+ * The steps that most likely made their plan unit fail. Our own SQL has been checked, so the suspects are the steps that
+ * call a function which the error names, or else those that call any. Of these, only the ones that the others build on
+ * are given.
  */
 export function suspectsAmong(steps: readonly Step[], error: string): readonly Step[] {
   const definitions = steps.filter(isDefinition);

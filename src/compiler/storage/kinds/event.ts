@@ -17,6 +17,7 @@ export const EVENT_INSTANCES: GoldTable = {
   name: "event_instance_fact",
   idColumn: "event_id",
   keys: ["container_id", "event_instance_id", "event_id"],
+  exportOrder: ["container_id", "event_id", "start_ts", "end_ts"],
   columns: { container_id: "id", event_instance_id: "bigint", event_id: "int", start_ts: "time", end_ts: "time" },
 };
 
