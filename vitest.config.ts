@@ -1,20 +1,18 @@
 import { defineConfig } from "vitest/config";
 
-const MINUTE = 60_000;
-const SLOW = [
-  "compiler-tests/**/*.slow.test.ts",
-  "compiler-tests/{runtime/incremental/*,compiler/random-programs}.engine.test.ts",
-];
-/** A run takes Spark a minute or so, however small. These files make many, or large plans, so there they count as long. */
-const LONG_ON_SPARK = [
-  "compiler-tests/{compiler/{builtins,impulse-values,layouts,random-programs,script},runtime/incremental/*,ingest/*,runtime/reconcile/results}.engine.test.ts",
-  "compiler-tests/{runtime/runs,run-report/engines}.spark.test.ts",
-];
-const LONG_ON_DUCKDB = ["compiler-tests/runtime/incremental/*.long.test.ts"];
-const withSpark = { globalSetup: "compiler-tests/support/spark/global-setup.ts" };
+// A file's name alone decides where and when it runs: SUBJECT[.LENGTH][.ENGINE].test.ts. See docs/testing.md.
+const ALL = "compiler-tests/**/*.test.ts";
+const BOTH_ENGINES = "compiler-tests/**/*.engine.test.ts";
+const SPARK_ALONE = "compiler-tests/**/*.spark.test.ts";
+const SLOW = "compiler-tests/**/*.slow.*test.ts";
+const LONG = "compiler-tests/**/*.long.*test.ts";
+const LONG_ON_SPARK = "compiler-tests/**/*.{long.spark,long.engine,long-on-spark.engine}.test.ts";
 
-// `*.engine.test.ts` runs on both engines, `*.spark.test.ts` on Spark alone, and the rest without Spark.
-// `npm test` leaves out the long ones; `npm run test:quick` also `*.slow.test.ts` and Spark.
+const MINUTE = 60_000;
+const withoutSpark = { provide: { engine: "duckdb" } };
+// Vitest runs a project's setup only if one of its files is chosen, so no other choice starts Spark.
+const withSpark = { provide: { engine: "spark" }, globalSetup: "compiler-tests/support/spark/global-setup.ts" };
+
 export default defineConfig({
   test: {
     maxWorkers: 2,
@@ -23,9 +21,9 @@ export default defineConfig({
       {
         test: {
           name: "quick",
-          include: ["compiler-tests/**/*.test.ts"],
-          exclude: ["**/*.{spark,long}.test.ts", ...SLOW],
-          provide: { engine: "duckdb" },
+          include: [ALL],
+          exclude: [SPARK_ALONE, SLOW, LONG],
+          ...withoutSpark,
           isolate: false,
           testTimeout: 3 * MINUTE,
           hookTimeout: 3 * MINUTE,
@@ -34,8 +32,8 @@ export default defineConfig({
       {
         test: {
           name: "slow",
-          include: SLOW,
-          provide: { engine: "duckdb" },
+          include: [SLOW],
+          ...withoutSpark,
           sequence: { groupOrder: 1 },
           isolate: false,
           testTimeout: 20 * MINUTE,
@@ -45,9 +43,8 @@ export default defineConfig({
       {
         test: {
           name: "spark",
-          include: ["compiler-tests/**/*.{engine,spark}.test.ts"],
-          exclude: LONG_ON_SPARK,
-          provide: { engine: "spark" },
+          include: [BOTH_ENGINES, SPARK_ALONE],
+          exclude: [LONG_ON_SPARK],
           ...withSpark,
           sequence: { groupOrder: 1 },
           testTimeout: 15 * MINUTE,
@@ -56,21 +53,20 @@ export default defineConfig({
       },
       {
         test: {
-          name: "long",
-          include: ["compiler-tests/**/*.long.test.ts", ...LONG_ON_SPARK],
-          exclude: LONG_ON_DUCKDB,
-          provide: { engine: "spark" },
-          ...withSpark,
+          name: "long-duckdb",
+          include: [LONG],
+          exclude: [SPARK_ALONE],
+          ...withoutSpark,
           testTimeout: 120 * MINUTE,
-          hookTimeout: 15 * MINUTE,
         },
       },
       {
         test: {
-          name: "long-duckdb",
-          include: LONG_ON_DUCKDB,
-          provide: { engine: "duckdb" },
+          name: "long-spark",
+          include: [LONG_ON_SPARK],
+          ...withSpark,
           testTimeout: 120 * MINUTE,
+          hookTimeout: 15 * MINUTE,
         },
       },
     ],

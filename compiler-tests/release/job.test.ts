@@ -13,7 +13,7 @@ describe.each(RELEASES)("the job that the release %s compiled", (release) => {
     const { server, fetch } = await runBundle(bundle, idleSessions, emptyWarehouse);
 
     const report = JSON.parse((await fetch()).stdout);
-    // The tasks ran no SQL, so there are no verdicts. delta.long.test.ts runs them on Spark.
+    // The tasks ran no SQL, so there are no verdicts. delta.long.spark.test.ts runs them on Spark.
     expect(report.diagnostics.map(({ code }) => code)).toEqual(["MDA555"]);
     expect(report.units).toMatchObject(
       [...description.units, ...description.reconciliation_units].map(

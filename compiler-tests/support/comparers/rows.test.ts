@@ -1,7 +1,7 @@
 // The comparers of whole tables: the shared one, and those of strategies, incremental runs and `mda smoke`.
 import { describe, expect, it } from "vitest";
 import { expectEqual } from "../../../src/cli/smoke/expect-equal.js";
-import { expectSameRows } from "../../compiler/optimizer/support.js";
+import { expectSameRows } from "../../compiler/signals/support.js";
 import { expectAsFresh, World } from "../../runtime/incremental/world.js";
 import { isSameValue, show, tableDifferences } from "../compare.js";
 import { CELLS, DIFFERENT_CELLS } from "./values.js";

@@ -3,9 +3,16 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { unlock } from "../../src/index.js";
+import {
+  expectValidAndStored,
+  FOUR_SAMPLES_GOLD,
+  instancesIn,
+  SMALL_REPORT,
+  Stalling,
+  until,
+} from "../run-report/support.js";
 import { describeOnEngine, folderWith } from "../support/environment.js";
 import { startSpark } from "../support/spark/server.mjs";
-import { expectValidAndStored, FOUR_SAMPLES_GOLD, instancesIn, SMALL_REPORT, Stalling, until } from "./support.js";
 
 describeOnEngine("on Spark", () => {
   it("a killed server leaves the run abandoned; after a restart and unlocking, the next run is right", async () => {

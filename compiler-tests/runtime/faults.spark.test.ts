@@ -4,9 +4,6 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { briefly } from "../../src/runtime/run/failures.js";
-import { start } from "../support/cli.js";
-import { describeOnEngine, remote } from "../support/environment.js";
-import { Workspace } from "../support/reports.js";
 import {
   codesOf,
   expectValidAndStored,
@@ -17,7 +14,10 @@ import {
   SMALL_REPORT,
   Stalling,
   until,
-} from "./support.js";
+} from "../run-report/support.js";
+import { start } from "../support/cli.js";
+import { describeOnEngine, remote } from "../support/environment.js";
+import { Workspace } from "../support/reports.js";
 
 /** Passes bytes on, and cuts the connection shortly after the first request that matches each pattern. */
 async function droppingProxy(patterns) {

@@ -1,10 +1,10 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { compile } from "../../src/index.js";
-import { describeOnDuckDb, describeOnEngine, folderWith, onSpark } from "../support/environment.js";
-import { Workspace } from "../support/reports.js";
-import { recording, referenceLayout, table, writeFleet, writeSilver } from "../support/silver.js";
+import { compile } from "../../../src/index.js";
+import { describeOnDuckDb, describeOnEngine, folderWith, onSpark } from "../../support/environment.js";
+import { Workspace } from "../../support/reports.js";
+import { recording, referenceLayout, table, writeFleet, writeSilver } from "../../support/silver.js";
 
 const HOSTILE = 'it\'s; "x" \\ ${y} {{z}} -- /* é😀\n`';
 const literal = (text) => JSON.stringify(text).replaceAll("${", "\\${");

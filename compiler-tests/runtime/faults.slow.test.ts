@@ -3,8 +3,6 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { EngineError } from "../../src/engines/engine.js";
 import { renderText } from "../../src/index.js";
-import { Workspace } from "../support/reports.js";
-import { writeFleet } from "../support/silver.js";
 import {
   byStep,
   codesOf,
@@ -17,7 +15,9 @@ import {
   SMALL_REPORT,
   silverViews,
   sourceIn,
-} from "./support.js";
+} from "../run-report/support.js";
+import { Workspace } from "../support/reports.js";
+import { writeFleet } from "../support/silver.js";
 
 let data;
 beforeAll(async () => {

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { test } from "../../../src/index.js";
 import { agree } from "../../../src/language/test-blocks/compare.js";
-import { mda } from "../cli.js";
-import { folderWith } from "../environment.js";
+import { mda } from "../../support/cli.js";
+import { folderWith } from "../../support/environment.js";
 
 const OPENING = `
 signal x = channel("x")

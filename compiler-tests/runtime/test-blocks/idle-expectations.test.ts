@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { check, test } from "../../../src/index.js";
-import { folderWith } from "../environment.js";
+import { folderWith } from "../../support/environment.js";
 
 const EXPECTATIONS = [
   ["s = [{}, {}]", "only the number of instances"],

@@ -2,10 +2,10 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
-import { PUBLIC_TABLES } from "../../src/compiler/storage/entities.js";
-import { mda } from "../support/cli.js";
-import { folderWith, ROOT } from "../support/environment.js";
-import { referenceLayout, withDuckDb, writeSilver } from "../support/silver.js";
+import { PUBLIC_TABLES } from "../../../src/compiler/storage/entities.js";
+import { mda } from "../../support/cli.js";
+import { folderWith, ROOT } from "../../support/environment.js";
+import { referenceLayout, withDuckDb, writeSilver } from "../../support/silver.js";
 
 const HOSTILE = 'x": 1 }; throw 1; /* \\ \u2028 */';
 const REPORT = `

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { idleSessions } from "../../runtime/jobs/sessions.js";
-import { mda } from "../../support/cli.js";
-import { folderWith } from "../../support/environment.js";
-import { scriptedBackend } from "./warehouse.js";
-import { wholeWorkspace } from "./whole-workspace.js";
+import { scriptedBackend } from "../engines/databricks/warehouse.js";
+import { wholeWorkspace } from "../engines/databricks/whole-workspace.js";
+import { idleSessions } from "../runtime/jobs/sessions.js";
+import { mda } from "../support/cli.js";
+import { folderWith } from "../support/environment.js";
 
 describe("the smoke test", () => {
   it("says which step failed and why, and drops its own schema and no other", async () => {
