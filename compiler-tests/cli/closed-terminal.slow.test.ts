@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { over } from "../runtime/reconcile/support.js";
 import { folderWith, ROOT } from "../support/environment.js";
-import { hasPyarrow } from "../support/writers.js";
+import { programAvailable } from "../support/needs.js";
+
+const hasPython = programAvailable("python3");
 
 // Node cannot open a terminal. This closes one as soon as the command shows that its second comparison has begun.
 const IN_CLOSING_TERMINAL = `
@@ -20,7 +22,7 @@ os.close(terminal)
 os.waitpid(child, 0)
 `;
 
-it.skipIf(!hasPyarrow)("a run whose terminal is closed ends its report, and exports what had finished", () => {
+it.runIf(hasPython)("a run whose terminal is closed ends its report, and exports what had finished", () => {
   const endless = over("select sum(hash(i))::varchar as id from range(100000000000) t(i)", "select 'a' as id");
   const cwd = folderWith({
     "r.mda": `${over("select 1 as id", "select 1 as id")}\n${endless.replace(" r ", " slow ")}`,

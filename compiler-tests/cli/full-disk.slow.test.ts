@@ -5,9 +5,10 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { listRuns } from "../../src/index.js";
 import { mda } from "../support/cli.js";
 import { folderWith, ROOT } from "../support/environment.js";
+import { programAvailable } from "../support/needs.js";
 
 // A limit on the size of files fails a write midway, as a full disk does, and needs no privileges.
-describe("a command that runs out of room", () => {
+describe.runIf(programAvailable("bash"))("a command that runs out of room", () => {
   const folder = folderWith();
   const filesIn = (path) => readdirSync(join(folder, path), { recursive: true }).sort();
   const textOf = (path) => readFileSync(join(folder, path), "utf8");

@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import { parse } from "csv-parse/sync";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { folderWith, ROOT } from "../support/environment.js";
+import { available, programAvailable, succeeds } from "../support/needs.js";
 
 const manifest = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
 // Under `npm test`, these would point each npm at the checkout.
@@ -35,7 +36,13 @@ const shell = (project, cwd, lines) =>
     env: { ...env, PATH: `${join(project, "node_modules/.bin")}${delimiter}${env.PATH}` },
   });
 
-describe("the package", () => {
+// Installing the package resolves its dependencies anew, which `npm ci` has not cached.
+const hasRegistry = available(
+  "the npm registry",
+  succeeds("npm", "ping", "--fetch-retries=0", "--fetch-timeout=30000"),
+);
+
+describe.runIf(programAvailable("git") && hasRegistry)("the package", () => {
   // Packing builds anew, which would take the checkout's build away from the other tests.
   const clone = folderWith();
   let packed;

@@ -7,7 +7,7 @@ import { Workspace } from "../support/reports.js";
 import { referenceLayout, table, writeFleet, writeSilver } from "../support/silver.js";
 
 const FILE = join(SHARED, "cases", "impulse-values.json");
-const CASES = existsSync(SHARED) ? JSON.parse(readFileSync(FILE, "utf8")) : [];
+const CASES = existsSync(FILE) ? JSON.parse(readFileSync(FILE, "utf8")) : [];
 
 const ticks = (seconds) => seconds * 1e6;
 const inOrder = (rows) => rows.toSorted((a, b) => a[0] - b[0] || a[1] - b[1]);

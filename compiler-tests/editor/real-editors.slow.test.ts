@@ -1,27 +1,20 @@
-import { execFile, spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, it } from "vitest";
 import { VERSION } from "../../src/base/version.js";
 import { folderWith, ROOT } from "../support/environment.js";
+import { available, programAvailable } from "../support/needs.js";
 import { CATALOG } from "./catalog.js";
 import { Editor } from "./client.js";
 
 const run = promisify(execFile);
 const EXTENSION = join(ROOT, "editors/vscode");
 
-function describeWith(title, need, isThere, suite) {
-  if (isThere) return describe(title, suite);
-  if (process.env.CI === "true") throw new Error(`"${title}" needs ${need}, and CI may not skip it.`);
-  console.warn(`SKIPPED: "${title}", because it needs ${need}.`);
-  return describe.skip(title, suite);
-}
-
-const has = (program, flag) => spawnSync(program, [flag]).status === 0;
 const LINE = 'event `ö😀` = channel("Sped") > 1';
 
-describeWith("Neovim", "the program nvim", has("nvim", "--version"), () => {
+describe.runIf(programAvailable("nvim"))("Neovim", () => {
   it("attaches with the manual's lines, and gets a diagnostic and a completion", async () => {
     const [, manual] = /```lua\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/editors.md"), "utf8"));
     const cwd = folderWith({
@@ -47,9 +40,9 @@ describeWith("Neovim", "the program nvim", has("nvim", "--version"), () => {
   });
 });
 
-const canPack = existsSync(join(EXTENSION, "node_modules")) && has("unzip", "-v");
+const hasPackages = available("the packages of editors/vscode", existsSync(join(EXTENSION, "node_modules")));
 
-describeWith("the VS Code extension", "`npm ci` in editors/vscode, and the program unzip", canPack, () => {
+describe.runIf(programAvailable("unzip", "-v") && hasPackages)("the VS Code extension", () => {
   it("packs to a .vsix that holds the schema, the grammar and a server that needs nothing else", async () => {
     await run("npm", ["run", "typecheck"], { cwd: EXTENSION });
     await run("npm", ["run", "package"], { cwd: EXTENSION });

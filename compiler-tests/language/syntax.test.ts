@@ -1,10 +1,7 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { MdaParser } from "../../grammar/declaration-rules.js";
 import { SourceFile, textOf } from "../../src/base/diagnostics/source.js";
 import { parse } from "../../src/language/syntax/parse.js";
-import { describeWithShared, SHARED } from "../support/environment.js";
 
 const parsed = (text) => parse(new SourceFile("report.mda", text));
 
@@ -95,11 +92,71 @@ describe("the grammar", () => {
   });
 });
 
-describeWithShared("the design's own listings", () => {
-  it.each(["language.md", "reconcile.md"])("parse: %s", (name) => {
-    const [, listing] = /```mda\n([\s\S]*?)```/.exec(readFileSync(join(SHARED, "design", name), "utf8"));
-    const { declarations, diagnostics } = parsed(listing);
+const SIGNAL_REPORT = `
+import "./bench.mda"
+
+param hot = 95
+
+containers where tag.rig != "B" and metric.start_dt >= @2024-03-01
+
+/// Oil temperature.
+signal oil = channel("Oil Temp") { unit: "°C" }
+signal flow = channel(channel_name: "Flow", rig: "A") { unit: "l/h" }
+
+fn held(x, limit) = (x > limit).min_duration(5s)
+
+event overheated = held(oil, hot) { attributes: { severity: "high" } }
+event whole = container
+
+page 1 {
+  histogram heat of oil during overheated { bins: 90..130 by 5 }
+  histogram heat_by_flow of oil, flow { x_bins: 0..130 by 10, y_bins: [0, 20, inf] }
+  stats summary of oil, flow during whole {
+    statistics: [min, p95]
+    measures: { litres: integral(flow) / 3600 }
+  }
+}
+
+for n in 1..4 {
+  histogram \`valve_\${n}\` of channel("Valve \${n}") { bins: 0.5..1.5 by 0.1 }
+}
+
+check flow_plausible = flow >= 0 and flow < 500 { threshold: 99.5% }
+
+test "a long peak counts" {
+  given oil = [(0s, 10s, 80), (10s, 20s, 100)]
+  expect overheated = [(10s, 20s)]
+}`;
+
+const RECONCILIATION = `
+reconcile parts {
+  source: table("stock.parts", connection: "plant")   // a comment may follow a property
+  target: table("main.stock.parts")
+  report: all
+  keys: [part_id]
+  drop: [copied_at]
+  map: { bin: bin_id }
+  transform: { label: { source: "upper(label)", target: "upper(name)" } }
+  filter: { source: "count > 0", target: "on_hand > 0" }
+  tolerance: { weight: -2%..2%, count: -1..1, checked_at: -3s..3s }
+  mismatches: 0%..1%
+  trim: true
+  aggregates: [sum(weight, by: [site]), count(part_id)]
+  jdbc: { partitions: 4, column: part_id, lower: 1, upper: 5000, fetch_size: 100 }
+  samples: 20
+}`;
+
+describe("a whole file parses", () => {
+  it.each([
+    [
+      "with every declaration of a signal report",
+      SIGNAL_REPORT,
+      "import param containers signal signal fn event event page for check test",
+    ],
+    ["with every property of a reconciliation", RECONCILIATION, "reconcile"],
+  ])("%s", (_, text, kinds) => {
+    const { declarations, diagnostics } = parsed(text);
     expect(diagnostics).toEqual([]);
-    expect(declarations.length).toBeGreaterThan(0);
+    expect(declarations.map(({ kind }) => kind).join(" ")).toBe(kinds);
   });
 });

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { describeWithShared, SHARED } from "../support/environment.js";
+import { available, succeeds } from "../support/needs.js";
 import { Workspace } from "../support/reports.js";
 import { withDuckDb, writeFleet } from "../support/silver.js";
 import { FLEET, pageOf, rowsOf } from "./support.js";
@@ -14,12 +15,10 @@ const executablePath =
     .split(delimiter)
     .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
     .find((path) => existsSync(path));
-if (!executablePath && process.env.CI === "true")
-  throw new Error("The page's tests need chromium, and CI may not skip them.");
-if (!executablePath)
-  console.warn("SKIPPED: the page in a browser, because chromium is not on PATH or in MDA_CHROMIUM.");
+// Ubuntu has a chromium-browser that only says how to install the real one.
+const hasChromium = available("Chromium", executablePath !== undefined && succeeds(executablePath, "--version"));
 
-describe.skipIf(!executablePath)("in a browser, the page", () => {
+describe.runIf(hasChromium)("in a browser, the page", () => {
   let browser;
   beforeAll(async () => {
     browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });

@@ -165,14 +165,15 @@ export const LAYOUTS = {
       ),
     },
     query_engine: {
-      ...{ solver: "KeyValueStoreSolver", project_id: "P", parent_id: "x", entity_maps_to: "container_id" },
+      solver: "KeyValueStoreSolver",
+      project_id: "P",
+      parent_id: "x",
+      entity_maps_to: "container_id",
       solver_config: {
-        ...{
-          container_id_col: "run",
-          channel_id_cols: ["run", "bus", "slot"],
-          entity_id_col: "owner",
-          parent_id_col: "kin",
-        },
+        container_id_col: "run",
+        channel_id_cols: ["run", "bus", "slot"],
+        entity_id_col: "owner",
+        parent_id_col: "kin",
         channel_data_mapping: { tstart: "from", tend: "until then", value: "reading" },
       },
     },

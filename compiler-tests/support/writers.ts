@@ -1,26 +1,37 @@
 // Each program that writes Parquet has its own habits, which DuckDB's files do not show. pyarrow leaves NaN out of a
 // column's min and max, and Spark writes folders with checksums and markers in them.
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { describe } from "vitest";
+import { describe, inject } from "vitest";
 import { SparkEngine } from "../../src/engines/spark.js";
 import { describeOnEngine, folderWith, ROOT, remote } from "./environment.js";
+import { available } from "./needs.js";
 import { writeSilver } from "./silver.js";
-import { hasPip, installPyarrow, PYARROW } from "./spark/install.mjs";
+import { installPyarrow, PYARROW } from "./spark/install.mjs";
 
-export const hasPyarrow = hasPip();
-if (!hasPyarrow && process.env.CI === "true") throw new Error("pyarrow needs Python with pip, and CI may not skip it.");
-
-export function describeWithPyarrow(title, suite) {
-  if (hasPyarrow) return describeOnEngine(title, suite);
-  console.warn(`SKIPPED: "${title}", because Python with pip was not found.`);
-  return describe.skip(title, suite);
+/** Fetches pyarrow, or says why it cannot be had. Without a network pip is slow to fail, so a run remembers that. */
+function whyNoPyarrow() {
+  const earlierFailure = join(inject("scratch"), "why-no-pyarrow.txt");
+  if (existsSync(earlierFailure)) return readFileSync(earlierFailure, "utf8");
+  try {
+    installPyarrow();
+    return undefined;
+  } catch (error) {
+    console.warn(error.message);
+    const [reason] = error.message.split("\n");
+    writeFileSync(earlierFailure, reason);
+    return reason;
+  }
 }
+
+const pyarrowProblem = whyNoPyarrow();
+export const hasPyarrow = available(`pyarrow (${pyarrowProblem})`, pyarrowProblem === undefined);
+
+export const describeWithPyarrow = hasPyarrow ? describeOnEngine : describe.skip;
 
 /** Each job is `{ from, to, partitionBy?, rowGroupSize?, asWideDecimals?, names? }`. */
 export function copyWithPyarrow(jobs) {
-  installPyarrow();
   execFileSync("python3", [join(ROOT, "compiler-tests/support/write-with-pyarrow.py")], {
     input: JSON.stringify(jobs),
     env: { ...process.env, PYTHONPATH: PYARROW },

@@ -1,4 +1,5 @@
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, expect, it } from "vitest";
+import { describeOnEngine } from "../../support/environment.js";
 import { Sides } from "./support.js";
 
 /** Each column has a cell of the source, one of the target, and whether their rows differ. Their sums never do. */
@@ -13,7 +14,7 @@ const COLUMNS = {
   same_placeholder: ["N/A", "N/A", false],
 };
 
-describe("two CSV files with aggregate rules", () => {
+describeOnEngine("two CSV files with aggregate rules", () => {
   const names = Object.keys(COLUMNS);
   const fileOf = (side, last, long) =>
     [

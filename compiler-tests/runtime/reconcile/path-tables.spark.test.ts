@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { remote } from "../../support/environment.js";
 import { Sides } from "./support.js";
 
-it("compares a table that is named by its path, and has a text column", async () => {
+it.skipIf(!remote)("compares a table that is named by its path, and has a text column", async () => {
   const sides = await new Sides().write({
     source: "SELECT * FROM (VALUES (1, 'a'), (2, 'b')) t(id, v)",
     target: "SELECT * FROM (VALUES (1, 'a'), (2, 'c')) t(id, v)",

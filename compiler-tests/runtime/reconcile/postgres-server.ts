@@ -4,14 +4,17 @@ import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync 
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { available } from "../../support/needs.js";
 
 const VERSIONS = "/usr/lib/postgresql";
 
 /** Debian's server programs, unless MDA_POSTGRES_BIN names another folder. Undefined if there are none. */
-export const POSTGRES_BIN = [
+const POSTGRES_BIN = [
   process.env.MDA_POSTGRES_BIN,
   ...(existsSync(VERSIONS) ? readdirSync(VERSIONS).map((version) => join(VERSIONS, version, "bin")) : []),
 ].find((folder) => folder && existsSync(join(folder, "initdb")));
+
+export const hasPostgres = available("PostgreSQL's server", POSTGRES_BIN !== undefined);
 
 export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { remote } from "../../support/environment.js";
-import { POSTGRES_BIN, startPostgres } from "./postgres-server.js";
+import { hasPostgres, startPostgres } from "./postgres-server.js";
 import { Sides, tableOf } from "./support.js";
 
 /** Each entry is a column: its types in PostgreSQL and in Parquet, and values there that agree and that do not. */
@@ -71,7 +71,7 @@ const COLUMNS = {
   bytes: { types: ["bytea", "BLOB"], same: [["\\x0aff", "\\x0A\\xFF"]], other: [] },
 };
 
-describe.skipIf(!remote || !POSTGRES_BIN)("PostgreSQL's types", () => {
+describe.skipIf(!remote || !hasPostgres)("PostgreSQL's types", () => {
   const pairs = Object.entries(COLUMNS).flatMap(([column, { same, other }]) =>
     [...same, ...other].map((values) => ({ column, values })),
   );

@@ -21,15 +21,16 @@ export const JDBC_JARS = join(CACHE, `jdbc-${POSTGRES_DRIVER_VERSION}-${H2_VERSI
 const java = process.env.JAVA_HOME ? join(process.env.JAVA_HOME, "bin", "java") : "java";
 const works = (command, ...args) => spawnSync(command, args, { stdio: "ignore" }).status === 0;
 
-export const hasPip = () => works("python3", "-m", "pip", "--version");
+function requirePip() {
+  if (!works("python3", "-m", "pip", "--version")) throw new Error("Python 3 with pip was not found.");
+}
 
-/** What this machine lacks to install and run Spark, or undefined. */
-export function missingTool() {
+/** Names a missing program before anything is fetched, since Spark is a large download. */
+function requireSparkTools() {
   const version = /version "(\d+)/.exec(spawnSync(java, ["-version"], { encoding: "utf8" }).stderr ?? "")?.[1];
-  if (!(Number(version) >= 17)) return "Java 17 or 21";
-  if (!existsSync(SPARK_HOME) && !hasPip()) return "Python 3 with pip";
-  if (![DELTA_JARS, JDBC_JARS].every(existsSync) && !works("mvn", "--version")) return "Maven";
-  return undefined;
+  if (!(Number(version) >= 17)) throw new Error("Java 17 or 21 was not found.");
+  if (!existsSync(SPARK_HOME)) requirePip();
+  if (![DELTA_JARS, JDBC_JARS].every(existsSync) && !works("mvn", "--version")) throw new Error("Maven was not found.");
 }
 
 /** Fills a temporary folder and renames it, so that an interrupted download is never taken for a whole one. */
@@ -41,7 +42,7 @@ export function fetchInto(target, title, commandFor) {
   try {
     const [command, ...args] = commandFor(join(work, "result"), work);
     const { status, stdout, stderr } = spawnSync(command, args, { encoding: "utf8", cwd: work });
-    if (status !== 0) throw new Error(`Could not fetch ${title}:\n${stdout}${stderr}`);
+    if (status !== 0) throw new Error(`Could not fetch ${title}.\n${stdout}${stderr}`);
     if (!existsSync(target)) renameSync(join(work, "result"), target);
   } finally {
     rmSync(work, { recursive: true, force: true });
@@ -62,8 +63,13 @@ function fetchJars(target, title, artifacts, groups) {
       `<project>${project}<dependencies>${dependencies.join("")}</dependencies></project>`,
     );
     return [
-      ...["mvn", "--quiet", "--batch-mode", "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"],
-      ...["-DincludeScope=runtime", `-DincludeGroupIds=${groups}`, `-DoutputDirectory=${folder}`],
+      "mvn",
+      "--quiet",
+      "--batch-mode",
+      "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies",
+      "-DincludeScope=runtime",
+      `-DincludeGroupIds=${groups}`,
+      `-DoutputDirectory=${folder}`,
     ];
   });
 }
@@ -82,9 +88,17 @@ function fetchWithPip(target, title, requirement) {
   ]);
 }
 
-export const installPyarrow = () => fetchWithPip(PYARROW, `pyarrow ${PYARROW_VERSION}`, `pyarrow==${PYARROW_VERSION}`);
+export function installPyarrow() {
+  if (!existsSync(PYARROW)) requirePip();
+  fetchWithPip(PYARROW, `pyarrow ${PYARROW_VERSION}`, `pyarrow==${PYARROW_VERSION}`);
+  // The download fits one version of Python, which may have been replaced since.
+  const env = { ...process.env, PYTHONPATH: PYARROW };
+  if (spawnSync("python3", ["-c", "import pyarrow"], { env, stdio: "ignore" }).status !== 0)
+    throw new Error(`There is no python3 that can load ${PYARROW}.`);
+}
 
-export function install() {
+export function installSpark() {
+  requireSparkTools();
   fetchWithPip(join(SPARK_HOME, ".."), `Spark ${SPARK_VERSION}`, `pyspark==${SPARK_VERSION}`);
   // Delta's other dependencies are older copies of what Spark ships.
   const delta = `io.delta:delta-spark_4.1_2.13:${DELTA_VERSION}`;

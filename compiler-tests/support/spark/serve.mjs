@@ -1,13 +1,11 @@
 // npm run spark [-- --port N --memory 8g --warehouse DIR]
 import { parseArgs } from "node:util";
-import { DELTA_VERSION, missingTool, SPARK_VERSION } from "./install.mjs";
+import { DELTA_VERSION, SPARK_VERSION } from "./install.mjs";
 import { startSpark } from "./server.mjs";
 
 try {
   const text = { type: "string" };
   const { values } = parseArgs({ options: { port: text, memory: text, warehouse: text } });
-  const missing = missingTool();
-  if (missing) throw new Error(`Spark needs ${missing}, which was not found.`);
   const server = await startSpark({ ...values, port: Number(values.port ?? 15002) });
   let wasAsked = false;
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {

@@ -5,18 +5,18 @@ import { connect, createServer } from "node:net";
 import { availableParallelism, tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { DELTA_JARS, install, JDBC_JARS, PYTHON_PACKAGES, SPARK_HOME } from "./install.mjs";
+import { DELTA_JARS, installSpark, JDBC_JARS, PYTHON_PACKAGES, SPARK_HOME } from "./install.mjs";
 
 const HOST = "127.0.0.1";
 
-/** The port itself, or for 0 any free one. */
-async function claim(port) {
-  const probe = createServer().listen(port, HOST);
-  await once(probe, "listening").catch(() => {
+/** Checks that the port is free, and gives it. For 0, gives any free port. */
+async function freePort(port) {
+  const listener = createServer().listen(port, HOST);
+  await once(listener, "listening").catch(() => {
     throw new Error(`Port ${port} is in use. Is a Spark server already running?`);
   });
-  const free = probe.address().port;
-  await new Promise((done) => probe.close(done));
+  const free = listener.address().port;
+  await new Promise((done) => listener.close(done));
   return free;
 }
 
@@ -45,8 +45,8 @@ export async function startSpark({
   executors,
   overrides = {},
 } = {}) {
-  const port = await claim(wanted);
-  install();
+  const port = await freePort(wanted);
+  installSpark();
   const scratch = mkdtempSync(join(tmpdir(), "mda-spark-"));
   const home = warehouse ? resolve(warehouse) : scratch;
   mkdirSync(home, { recursive: true });
@@ -78,7 +78,10 @@ export async function startSpark({
   };
   const env = {
     ...process.env,
-    ...{ SPARK_HOME, SPARK_LOCAL_IP: HOST, SPARK_LOCAL_HOSTNAME: HOST, SPARK_SCALA_VERSION: "2.13" },
+    SPARK_HOME,
+    SPARK_LOCAL_IP: HOST,
+    SPARK_LOCAL_HOSTNAME: HOST,
+    SPARK_SCALA_VERSION: "2.13",
     PYTHONPATH: [PYTHON_PACKAGES, process.env.PYTHONPATH].filter(Boolean).join(delimiter),
   };
   const log = join(scratch, "server.log");
@@ -86,13 +89,16 @@ export async function startSpark({
   const child = spawn(
     join(SPARK_HOME, "bin", "spark-submit"),
     [
-      ...[
-        "--class",
-        "org.apache.spark.sql.connect.service.SparkConnectServer",
-        "--master",
-        executors ? `local-cluster[${executors},1,1024]` : "local[*]",
-      ],
-      ...["--driver-memory", memory, "--driver-class-path", classPath, "--driver-java-options", javaOptions],
+      "--class",
+      "org.apache.spark.sql.connect.service.SparkConnectServer",
+      "--master",
+      executors ? `local-cluster[${executors},1,1024]` : "local[*]",
+      "--driver-memory",
+      memory,
+      "--driver-class-path",
+      classPath,
+      "--driver-java-options",
+      javaOptions,
       ...Object.entries(settings).flatMap(([key, value]) => ["--conf", `${key}=${value}`]),
       "spark-internal",
     ],
@@ -114,7 +120,7 @@ export async function startSpark({
     if (child.exitCode === null && child.signalCode === null && Date.now() < deadline) continue;
     const tail = readFileSync(log, "utf8").slice(-3000);
     await stop();
-    throw new Error(`Spark did not start:\n${tail}`);
+    throw new Error(`Spark did not start.\n${tail}`);
   }
   return { remote: `sc://${HOST}:${port}`, log, exited, stop };
 }
