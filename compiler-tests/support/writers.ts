@@ -26,7 +26,7 @@ function whyNoPyarrow() {
 }
 
 const pyarrowProblem = whyNoPyarrow();
-export const hasPyarrow = available(`pyarrow (${pyarrowProblem})`, pyarrowProblem === undefined);
+const hasPyarrow = available(`pyarrow (${pyarrowProblem})`, pyarrowProblem === undefined);
 
 export const describeWithPyarrow = hasPyarrow ? describeOnEngine : describe.skip;
 
