@@ -34,8 +34,14 @@ describe("fusion", () => {
       .filter(({ step_id }) => !step_id.startsWith("signal"))
       .map(({ step_name, unit_ids }) => [step_name, unit_ids.filter((id) => /^(scan|timeline)/.test(id)).join()]);
     expect(Object.fromEntries(computedIn)).toEqual({
-      ...{ plain: "scan", derived: "scan", own_event: "scan", overview: "scan", sane: "scan" },
-      ...{ high: "timeline_1", other_event: "timeline_1,scan", two_channels: "timeline_histograms" },
+      plain: "scan",
+      derived: "scan",
+      own_event: "scan",
+      overview: "scan",
+      sane: "scan",
+      high: "timeline_1",
+      other_event: "timeline_1,scan",
+      two_channels: "timeline_histograms",
     });
   });
 

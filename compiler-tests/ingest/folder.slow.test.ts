@@ -169,13 +169,16 @@ describe("a folder of silver", () => {
     const { out, statuses, values } = project({ "a.csv": log(1) });
     await statuses();
     const recording = {
-      ...{ id: "a", source: "../card/a.csv", content_hash: "", reading_hash: "", samples_hash: "", modified: 1 },
-      ...{
-        start: 1709632800e6,
-        stop: 1709632802e6,
-        tags: [["k", "x"]],
-        channels: [{ id: 1, name: "v", unit: null, samples: 1 }],
-      },
+      id: "a",
+      source: "../card/a.csv",
+      content_hash: "",
+      reading_hash: "",
+      samples_hash: "",
+      modified: 1,
+      start: 1709632800e6,
+      stop: 1709632802e6,
+      tags: [["k", "x"]],
+      channels: [{ id: 1, name: "v", unit: null, samples: 1 }],
     };
     expect(readdirSync(join(out, "channels"))).toEqual(["ca978112ca1bbdcafac231b3.parquet"]);
     writeFileSync(join(out, "mda.ingest.json"), JSON.stringify({ schema: "mda.ingest/1", recordings: [recording] }));

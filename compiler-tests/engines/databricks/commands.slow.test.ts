@@ -109,7 +109,10 @@ describe("the command, on a SQL warehouse,", () => {
     const env = {
       DATABRICKS_CONFIG_FILE: join(folderWith({ cfg }), "cfg"),
       https_proxy: `http://127.0.0.1:${proxy.address().port}`,
-      ...{ no_proxy: "", NO_PROXY: "", npm_config_no_proxy: "", npm_config_https_proxy: "" },
+      no_proxy: "",
+      NO_PROXY: "",
+      npm_config_no_proxy: "",
+      npm_config_https_proxy: "",
     };
     const result = await mda(["unlock", "r.mda"], { cwd: project({ type: "databricks", profile: "dev" }), env });
     expect(result).toMatchObject({ status: 0, stderr: "" });

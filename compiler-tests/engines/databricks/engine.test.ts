@@ -73,8 +73,12 @@ describe("the Databricks engine", () => {
       tags: new Map([["a b", "ü"]]),
     };
     const types = {
-      ...{ id: int64(), ids: list(int64()), at: timestamp(TimeUnit.MICROSECOND, "UTC") },
-      ...{ bins: list(float64()), tags: map(utf8(), utf8()), sum: decimal(38, 2) },
+      id: int64(),
+      ids: list(int64()),
+      at: timestamp(TimeUnit.MICROSECOND, "UTC"),
+      bins: list(float64()),
+      tags: map(utf8(), utf8()),
+      sum: decimal(38, 2),
     };
     const columns = Object.entries({ ...row, sum: 12345678901234567890123n }).map(([name, x]) => [name, [x, null]]);
     await start(() => Object.fromEntries(columns), { types });

@@ -186,7 +186,13 @@ export class JobsServer {
     const first = given.page_token ? Number(atob(given.page_token)) : 0;
     const run_page_url = `${this.workspace.host}/?o=1#job/${job_id ?? 1}/run/${run_id}`;
     return this.disguise({
-      ...{ run_id, job_id, status, state, start_time, end_time, run_page_url },
+      run_id,
+      job_id,
+      status,
+      state,
+      start_time,
+      end_time,
+      run_page_url,
       tasks: tasks.slice(first, first + PAGE),
       ...(first === 0 && { job_parameters, repair_history: given.include_history === "true" ? history : undefined }),
       next_page_token: tasks.length > first + PAGE ? btoa(first + PAGE) : undefined,

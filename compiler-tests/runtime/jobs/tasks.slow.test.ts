@@ -21,7 +21,12 @@ describe("a saved job", () => {
     const job = await world(SOURCE);
     const embedded = new Workspace({ data: job.data, incremental: true });
     const essence = ({ status, summary, steps, lineage, pipeline_version, intent, state_transitions }) => ({
-      ...{ status, summary, pipeline_version, intent, state_transitions, edges: lineage.length },
+      status,
+      summary,
+      pipeline_version,
+      intent,
+      state_transitions,
+      edges: lineage.length,
       steps: steps.map((step) => [step.step_id, step.status, step.records_in, step.records_out, step.metadata]),
     });
     await job.deploy();

@@ -54,7 +54,10 @@ export async function world(source, { isIdle = false, config = {} } = {}) {
   const fetch = (more) => fetchJobRun(file, { out: options.out, ...more }, internals);
   let jobId;
   return Object.assign(report, {
-    ...{ server, data, internals, fetch },
+    server,
+    data,
+    internals,
+    fetch,
     submit: (more) => submitJob(file, { out: options.out, ...more }, internals),
     async deploy(more = {}) {
       const deployed = await deployJob(file, more, internals);
