@@ -11,15 +11,18 @@ const HEARTBEAT_MS = 100;
 const send = (message: WorkerMessage): void => parentPort?.postMessage(message);
 
 async function perform({ command, file, options: given }: Task, signal: AbortSignal): Promise<RunReport> {
-  const onEngage = (): void => send({ kind: "needs cleanup" });
+  const requireCleanup = (): void => send({ kind: "needs cleanup" });
   const onStart = (report: RunReport): void => send({ kind: "started", report });
   const onProgress: Progress = (unit) => {
-    onEngage();
+    requireCleanup();
     send({ kind: "progress", unit });
   };
   const options = { ...given, signal, onProgress };
   if (command === "submit")
-    return (await import("../runtime/jobs/submit.js")).submitJob(file, options, { onStart, onEngage });
+    return (await import("../runtime/jobs/submit.js")).submitJob(file, options, {
+      onStart,
+      beforeStart: requireCleanup,
+    });
   const { openProject } = await import("../language/project.js");
   const { runProject } = await import("../runtime/run/run.js");
   return runProject(await openProject(file, options), options, { onStart });

@@ -34,7 +34,7 @@ export interface ReadingChunk {
   /** One for each time. NaN starts a gap, in which the channel has no value. */
   readonly values: Float64Array;
   /** Tells the user where to find the reading at this index, such as `drive.csv:12`. */
-  placeOf(index: number): string;
+  locationOf(index: number): string;
 }
 
 export interface ReadingSink {

@@ -37,8 +37,8 @@ export async function loadConfig(given: string | Config, profile: string | undef
   const problem = (path: Path, message: string, fix?: string): Diagnostic => {
     const node = file?.tree && findNodeAtLocation(file.tree, path);
     const span = file && node && { source: file.source, start: node.offset, end: node.offset + node.length };
-    const place = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
-    const text = `${file?.source.path ?? "config"}: ${place.slice(1)}: ${message}`;
+    const keyPath = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
+    const text = `${file?.source.path ?? "config"}: ${keyPath.slice(1)}: ${message}`;
     return { ...diagnostic("invalidConfig", text, span ?? undefined, fix), excerpt: null };
   };
 

@@ -52,7 +52,9 @@ export function manifestOf({ project, target, signals, reconciliations, units }:
   );
   const comparisons = new Map(reconciliations.comparisons.map((each) => [each.step, each]));
   const queriesOf = (step: Reconciliation): Both<string> =>
-    bothSides((side) => comparisons.get(step)?.queryOf(side) ?? describeQuery(step, side, reconciliations.place));
+    bothSides(
+      (side) => comparisons.get(step)?.queryOf(side) ?? describeQuery(step, side, reconciliations.reconcileTarget),
+    );
   const queries = new Map(report.reconciliations.map((step) => [step.stepId, queriesOf(step)]));
   const printer = new Printer(dialect);
   return {

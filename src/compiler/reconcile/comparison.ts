@@ -49,12 +49,12 @@ export class Comparison implements ComparisonBuilder {
 
   constructor(
     readonly step: Reconciliation,
-    private readonly place: ReconcileTarget,
+    private readonly reconcileTarget: ReconcileTarget,
     readonly shapes: Both<SideShape>,
   ) {
     refuseUnconverted(step);
-    this.readers = place.readersOf(step);
-    this.findings = place.scratch(step, "findings");
+    this.readers = reconcileTarget.readersOf(step);
+    this.findings = reconcileTarget.scratch(step, "findings");
     const matching = matchColumns(
       step,
       bothSides((side) => shapes[side].columns),
@@ -66,7 +66,7 @@ export class Comparison implements ComparisonBuilder {
         )
       : undefined;
     this.columns = matching.read.map((column, index) => this.compared(column, index));
-    this.warnings = [...matching.warnings, ...selfComparison(step, place.dialect), ...this.forcedColumns()];
+    this.warnings = [...matching.warnings, ...selfComparison(step, reconcileTarget.dialect), ...this.forcedColumns()];
     const ofRows = this.columns.slice(0, matching.ofRows.length);
     this.counted = ofRows.filter(({ isKey }) => !isKey).map(({ name }) => name);
     const rows = comparesRows(step) ? new RowComparison(this, ofRows) : undefined;
@@ -84,7 +84,7 @@ export class Comparison implements ComparisonBuilder {
   }
 
   get mayFingerprint(): boolean {
-    return this.place.dialect.fingerprintsRows;
+    return this.reconcileTarget.dialect.fingerprintsRows;
   }
 
   get sideWithoutEmptyText(): SideName | undefined {
@@ -93,10 +93,12 @@ export class Comparison implements ComparisonBuilder {
 
   /** What is read of a side, for people. */
   queryOf(side: SideName): string {
-    const reader = this.place.readersOf(concealed(this.step))[side];
+    const reader = this.reconcileTarget.readersOf(concealed(this.step))[side];
     const [columns, shape] = [concealed(this.columns), this.shapes[side]];
     const outside = reader.outsideText(columns, shape);
-    return this.place.redact(outside ?? relationText(reader.read(columns, shape).relation, this.place));
+    return this.reconcileTarget.redact(
+      outside ?? relationText(reader.read(columns, shape).relation, this.reconcileTarget),
+    );
   }
 
   add(purpose: string, ...statements: readonly Statement[]): void {
@@ -104,7 +106,7 @@ export class Comparison implements ComparisonBuilder {
   }
 
   stage(purpose: string, name: string, query: Query): Table {
-    const table = this.place.scratch(this.step, name);
+    const table = this.reconcileTarget.scratch(this.step, name);
     this.statements.push(stage(purpose, table, query));
     this.scratch.push(table);
     return table;

@@ -9,10 +9,10 @@ const { sample_rows: _, ...FIGURES } = FINDINGS;
 const KEPT = { recon_id: "string", step_id: "string", ...FIGURES } as const;
 
 /** Tasks return no rows, so the figures that a run's report needs are kept here. */
-const keptFindings = (place: ReconcileTarget): Table => place.results("mda_job_findings");
+const keptFindings = (reconcileTarget: ReconcileTarget): Table => reconcileTarget.results("mda_job_findings");
 
-export const findingsOfRun = (place: ReconcileTarget): Query =>
-  S.selectAll(keptFindings(place), S.eq("recon_id", S.RUN_ID));
+export const findingsOfRun = (reconcileTarget: ReconcileTarget): Query =>
+  S.selectAll(keptFindings(reconcileTarget), S.eq("recon_id", S.RUN_ID));
 
 const creating = (purpose: string, table: Table, schema: S.Schema): PlannedStatement => ({
   purpose,
@@ -20,15 +20,15 @@ const creating = (purpose: string, table: Table, schema: S.Schema): PlannedState
 });
 
 /** What a job does before it records a batch of comparisons, any of which may have failed. */
-export function keepFindings(comparisons: readonly Comparison[], place: ReconcileTarget): PlannedStatement[] {
+export function keepFindings(comparisons: readonly Comparison[], reconcileTarget: ReconcileTarget): PlannedStatement[] {
   return [
     ...comparisons.map(({ findings }) => creating("A comparison that failed has no findings", findings, FINDINGS)),
-    ...keeping(comparisons, place),
+    ...keeping(comparisons, reconcileTarget),
   ];
 }
 
-function keeping(comparisons: readonly Comparison[], place: ReconcileTarget): PlannedStatement[] {
-  const table = keptFindings(place);
+function keeping(comparisons: readonly Comparison[], reconcileTarget: ReconcileTarget): PlannedStatement[] {
+  const table = keptFindings(reconcileTarget);
   const figures = comparisons.map(({ step, findings }) =>
     S.select([{ recon_id: S.RUN_ID, step_id: S.text(step.stepId) }, ...Object.keys(FIGURES)], {
       from: findings,

@@ -88,9 +88,9 @@ export class Outside {
         options && (this.usesJdbc || vendor.partitionsRemoteQueries) && (options.fetchSize ?? DEFAULT_FETCH_SIZE),
     });
     if (!this.usesJdbc || !jdbc) {
-      const place = settingsOf({ [vendor.databaseSetting]: database ?? this.name?.catalog });
+      const databaseSettings = settingsOf({ [vendor.databaseSetting]: database ?? this.name?.catalog });
       return {
-        relation: { kind: "remoteQuery", connection: uc_connection ?? "", settings: [...place, ...reading] },
+        relation: { kind: "remoteQuery", connection: uc_connection ?? "", settings: [...databaseSettings, ...reading] },
         setup: [],
       };
     }

@@ -21,18 +21,18 @@ export const relationText = (relation: Relation, { dialect }: ReconcileTarget): 
   new Printer(dialect).query(relation.kind === "select" ? relation : S.selectAll(relation));
 
 /** A side's query for display, before its columns are known. It selects `*` and the transforms. */
-export function describeQuery(given: Reconciliation, name: SideName, place: ReconcileTarget): string {
+export function describeQuery(given: Reconciliation, name: SideName, reconcileTarget: ReconcileTarget): string {
   const { sides, transforms } = concealed(given);
   const side = sides[name];
   const computed = transforms.flatMap(({ column, [name]: sql }) => (sql ? [{ name: column.name, sql }] : []));
-  const vendor = vendorOf(side, place.settings);
+  const vendor = vendorOf(side, reconcileTarget.settings);
   if (vendor) {
     const values = computed.map((each) => `(${printUserSql(each.sql, vendor)}) AS ${vendor.quoteName(each.name)}`);
-    return place.redact(outsideQuery(side, vendor, ["*", ...values]));
+    return reconcileTarget.redact(outsideQuery(side, vendor, ["*", ...values]));
   }
   const query = S.select(["*", ...computed.map((each) => ({ [each.name]: S.userSql(each.sql) }))], {
-    from: ownRelation(side, place.dialect),
+    from: ownRelation(side, reconcileTarget.dialect),
     where: side.filter && S.userSql(side.filter),
   });
-  return place.redact(relationText(query, place));
+  return reconcileTarget.redact(relationText(query, reconcileTarget));
 }

@@ -12,7 +12,7 @@ import { verdictUnit } from "./units.js";
 
 /** The part of a plan that compares tables. */
 export interface ReconciliationPlan {
-  readonly place: ReconcileTarget;
+  readonly reconcileTarget: ReconcileTarget;
   readonly units: readonly PlanUnit[];
   /** Those of the reconciliations that could be planned. */
   readonly comparisons: readonly Comparison[];
@@ -31,17 +31,17 @@ export function planReconciliations(
   after: readonly PlanUnit[],
 ): ReconciliationPlan {
   const steps = project.report.reconciliations;
-  const place = new ReconcileTarget(project, target);
-  const sequence = new ReconciliationSequence(place);
+  const reconcileTarget = new ReconcileTarget(project, target);
+  const sequence = new ReconciliationSequence(reconcileTarget);
   const { units, comparisons, tables } = sequence;
   const errors: Diagnostic[] = [];
-  const plan = { place, units, comparisons, tables, verdict: [], errors };
+  const plan = { reconcileTarget, units, comparisons, tables, verdict: [], errors };
   if (steps.length === 0 || target.kind === "run") return plan;
 
   const comparisonOf = (step: Reconciliation, index: number): Comparison | undefined => {
     const shapes = sides[index];
     try {
-      if (shapes) return new Comparison(step, place, shapes);
+      if (shapes) return new Comparison(step, reconcileTarget, shapes);
       errors.push(whyUnplanned(step, target.dialect));
     } catch (error) {
       if (!(error instanceof MdaError)) throw error;
@@ -58,7 +58,7 @@ export function planReconciliations(
   }
   // A script stops at its first error, but a job goes on to clean up after it.
   const finalise = sequence.finalise(target.kind === "job" ? comparisons : []);
-  const verdict = verdictUnit(steps, place, [finalise.id]);
+  const verdict = verdictUnit(steps, reconcileTarget, [finalise.id]);
   return target.kind === "job" ? { ...plan, verdict: verdict.statements } : { ...plan, units: [...units, verdict] };
 }
 

@@ -82,8 +82,8 @@ export interface Outcome {
 }
 
 /** The rows that these outcomes add to each table, in the order of writing. */
-export function resultRows(outcomes: readonly Outcome[], place: ReconcileTarget): Map<ResultTable, Query> {
-  const all = outcomes.map((outcome) => rowsOf(outcome, place));
+export function resultRows(outcomes: readonly Outcome[], reconcileTarget: ReconcileTarget): Map<ResultTable, Query> {
+  const all = outcomes.map((outcome) => rowsOf(outcome, reconcileTarget));
   const tables = (Object.keys(RESULT_TABLES) as ResultTable[]).filter((name) => all.some((rows) => rows[name]));
   return new Map(tables.map((name) => [name, S.unionAll(all.flatMap((rows) => rows[name] ?? []))]));
 }
@@ -94,11 +94,11 @@ export function resultRows(outcomes: readonly Outcome[], place: ReconcileTarget)
  */
 export function recordResults(
   outcomes: readonly Outcome[],
-  place: ReconcileTarget,
+  reconcileTarget: ReconcileTarget,
 ): { tables: ResultTable[]; statements: PlannedStatement[] } {
-  const added = resultRows(outcomes, place);
+  const added = resultRows(outcomes, reconcileTarget);
   const statements = [...added].flatMap(([name, rows]): PlannedStatement[] => {
-    const table = place.results(name);
+    const table = reconcileTarget.results(name);
     const id = name === "aggregate_rules" ? "rule_id" : "recon_table_id";
     const query = S.select(["n.*"], {
       from: [rows, "n"],
@@ -121,7 +121,7 @@ export const tableIdOf = ({ name }: Reconciliation, part: "rows" | "rules"): Exp
 export const ruleIdOf = ({ name }: Reconciliation, ruleNumber: S.In): Expr =>
   idOf(S.text("rule"), S.cast(ruleNumber, "string"), S.text(name));
 
-function rowsOf({ step, comparison, error, unlessFound, startedAt }: Outcome, place: ReconcileTarget): Rows {
+function rowsOf({ step, comparison, error, unlessFound, startedAt }: Outcome, reconcileTarget: ReconcileTarget): Rows {
   const findings =
     comparison?.findings ?? S.selectAll(failedFindings(step), unlessFound && S.not(S.exists(S.selectAll(unlessFound))));
   const row = <Name extends ResultTable>(
@@ -141,7 +141,7 @@ function rowsOf({ step, comparison, error, unlessFound, startedAt }: Outcome, pl
   const run_metrics = S.struct({
     status: "has_passed",
     run_by_user: S.call("current_user"),
-    exception_message: S.text(place.redact(error ?? "")),
+    exception_message: S.text(reconcileTarget.redact(error ?? "")),
   });
   const missing = { missing_in_source: "missing_in_source", missing_in_target: "missing_in_target" };
   const { source, target } = step.sides;
@@ -152,10 +152,11 @@ function rowsOf({ step, comparison, error, unlessFound, startedAt }: Outcome, pl
         recon_table_id,
         recon_id: S.RUN_ID,
         source_type: S.text(
-          vendorOf(source, place.settings)?.title ?? (source.origin.kind === "file" ? "File" : place.dialect.title),
+          vendorOf(source, reconcileTarget.settings)?.title ??
+            (source.origin.kind === "file" ? "File" : reconcileTarget.dialect.title),
         ),
-        source_table: tableName(source, place),
-        target_table: tableName(target, place),
+        source_table: tableName(source, reconcileTarget),
+        target_table: tableName(target, reconcileTarget),
         report_type: S.text(report),
         operation_name: S.text(operation),
         start_ts: startedAt ? S.call("instant_of_micros", startedAt.getTime() * 1000) : "found_at",

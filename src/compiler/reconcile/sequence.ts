@@ -36,7 +36,7 @@ export class ReconciliationSequence {
   private readonly unitIdsByStep = new Map<string, string>();
   private readonly recordIds: string[] = [];
 
-  constructor(readonly place: ReconcileTarget) {}
+  constructor(readonly reconcileTarget: ReconcileTarget) {}
 
   get isBatchFull(): boolean {
     return this.waiting.length >= RECORDED_TOGETHER;
@@ -48,9 +48,9 @@ export class ReconciliationSequence {
 
   /** `after` are the ids of the units that must end first. */
   guard(after: readonly string[] = []): PlanUnit {
-    const { kind } = this.place;
+    const { kind } = this.reconcileTarget;
     // A script names its run in its first unit. Runs and jobs are given their names.
-    const unit = guardUnit(this.place, kind === "script" && after.length === 0);
+    const unit = guardUnit(this.reconcileTarget, kind === "script" && after.length === 0);
     return this.add({ ...unit, dependsOn: after, runsAfterFailure: kind === "job" && after.length > 0 });
   }
 
@@ -71,19 +71,21 @@ export class ReconciliationSequence {
     );
     const number = this.recordIds.length + 1;
     const { unit, tables } =
-      this.place.kind === "job"
+      this.reconcileTarget.kind === "job"
         ? this.recordInJob(batch, number, compared)
-        : recordUnit(batch, this.place, number, compared);
+        : recordUnit(batch, this.reconcileTarget, number, compared);
     this.recordIds.push(unit.id);
-    this.tables.push(...tables.map((name) => ({ unitId: unit.id, name: this.place.results(name).name.join(".") })));
+    this.tables.push(
+      ...tables.map((name) => ({ unitId: unit.id, name: this.reconcileTarget.results(name).name.join(".") })),
+    );
     return { unit: this.add(unit), tables };
   }
 
   /** A comparison drops its own scratch tables as its last act. `unfinished` are those that may not have got so far. */
   finalise(unfinished: readonly Comparison[]): PlanUnit {
-    const after = { script: this.recordIds, job: this.recordIds.slice(-1), run: [] }[this.place.kind];
+    const after = { script: this.recordIds, job: this.recordIds.slice(-1), run: [] }[this.reconcileTarget.kind];
     const unit = finaliseUnit(this.comparisons, unfinished, after);
-    return this.add({ ...unit, runsAfterFailure: this.place.kind === "job" });
+    return this.add({ ...unit, runsAfterFailure: this.reconcileTarget.kind === "job" });
   }
 
   /** In a job only the SQL can tell whether a comparison has failed, so it records both outcomes, each on a condition. */
@@ -94,8 +96,11 @@ export class ReconciliationSequence {
       { step: comparison.step, error: "Its task failed. See the job's run.", unlessFound: comparison.findings },
     ]);
     // Appends that read their own table conflict, so each batch waits for the one before.
-    const { unit, tables } = recordUnit(outcomes, this.place, number, [...this.recordIds.slice(-1), ...compared]);
-    const statements = [...keepFindings(comparisons, this.place), ...unit.statements];
+    const { unit, tables } = recordUnit(outcomes, this.reconcileTarget, number, [
+      ...this.recordIds.slice(-1),
+      ...compared,
+    ]);
+    const statements = [...keepFindings(comparisons, this.reconcileTarget), ...unit.statements];
     return { unit: { ...unit, statements, runsAfterFailure: true }, tables };
   }
 

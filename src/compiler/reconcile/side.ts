@@ -46,18 +46,23 @@ export class SideReader {
   constructor(
     private readonly step: Reconciliation,
     readonly name: SideName,
-    private readonly place: { settings: Settings; dialect: Dialect; mayReadEnvironment: boolean },
+    private readonly reconcileTarget: { settings: Settings; dialect: Dialect; mayReadEnvironment: boolean },
     /** The name of the temporary view through which an outside database is read. */
     readonly view: string,
   ) {
     this.side = step.sides[name];
-    this.outside = Outside.of(this.side, place.settings, place.dialect, place.mayReadEnvironment);
+    this.outside = Outside.of(
+      this.side,
+      reconcileTarget.settings,
+      reconcileTarget.dialect,
+      reconcileTarget.mayReadEnvironment,
+    );
   }
 
   /** Reads all the side's columns, without its filter. */
   whole(shape?: SideShape): Opened {
     const { outside, side } = this;
-    if (!outside) return { relation: ownRelation(side, this.place.dialect, shape), setup: [] };
+    if (!outside) return { relation: ownRelation(side, this.reconcileTarget.dialect, shape), setup: [] };
     return outside.open(outsideQuery(side, outside.vendor, ["*"], { filtered: false }), this.view);
   }
 
@@ -133,7 +138,7 @@ export class SideReader {
    */
   private withoutFloatStatistics(shape: SideShape): S.Clauses["from"] {
     const { side, step } = this;
-    const relation = ownRelation(side, this.place.dialect, shape);
+    const relation = ownRelation(side, this.reconcileTarget.dialect, shape);
     const ownSql = [side.filter, ...step.transforms.map((each) => each[this.name])].filter((sql) => sql !== undefined);
     const isNamed = (name: string): boolean => ownSql.some((sql) => mentions(sql, name));
     const floats = shape.columns.filter(

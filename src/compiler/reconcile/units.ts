@@ -57,11 +57,11 @@ export function unplannedUnit(step: Reconciliation, index: number): PlanUnit {
 
 export function recordUnit(
   outcomes: readonly Outcome[],
-  place: ReconcileTarget,
+  reconcileTarget: ReconcileTarget,
   batch: number,
   after: readonly string[],
 ): { unit: PlanUnit; tables: ResultTable[] } {
-  const { tables, statements } = recordResults(outcomes, place);
+  const { tables, statements } = recordResults(outcomes, reconcileTarget);
   return {
     tables,
     unit: unit({
@@ -97,7 +97,7 @@ export function finaliseUnit(
  */
 export function verdictUnit(
   steps: readonly Reconciliation[],
-  place: ReconcileTarget,
+  reconcileTarget: ReconcileTarget,
   after: readonly string[],
 ): PlanUnit {
   const tables = [
@@ -105,12 +105,14 @@ export function verdictUnit(
     ...(steps.some(({ aggregates }) => aggregates.length > 0) ? ["aggregate_metrics"] : []),
   ];
   const verdicts = tables.map((name) =>
-    S.select(["recon_table_id", { has_passed: S.field("run_metrics", "status") }], { from: place.results(name) }),
+    S.select(["recon_table_id", { has_passed: S.field("run_metrics", "status") }], {
+      from: reconcileTarget.results(name),
+    }),
   );
   const failed = S.select(
     [{ table_names: S.call("joined_texts", S.field("target_table", "table_name")), failure_count: S.call("count", 1) }],
     {
-      from: [place.results("main"), "m"],
+      from: [reconcileTarget.results("main"), "m"],
       joins: [S.join(S.unionAll(verdicts), "v", S.matching("m", "v", "recon_table_id"))],
       where: S.and(S.eq("recon_id", S.RUN_ID), S.not("has_passed")),
     },
@@ -119,7 +121,7 @@ export function verdictUnit(
     "tablesDiffer",
     "These targets differ from their sources: ",
     S.expr("table_names"),
-    `. See ${place.schema.join(".")}.details.`,
+    `. See ${reconcileTarget.schema.join(".")}.details.`,
   );
   const sql = raising(message, { from: failed, where: S.gt("failure_count", 0) });
   return unit({

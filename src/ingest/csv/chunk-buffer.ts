@@ -46,8 +46,8 @@ export class ChunkBuffer {
 
   flush(): void {
     for (const { channel, count, times, values, lines } of this.pending.filter((each) => each !== undefined)) {
-      const placeOf = (index: number): string => `${this.path}:${lines[index]}`;
-      this.sink.add({ channel, times: times.subarray(0, count), values: values.subarray(0, count), placeOf });
+      const locationOf = (index: number): string => `${this.path}:${lines[index]}`;
+      this.sink.add({ channel, times: times.subarray(0, count), values: values.subarray(0, count), locationOf });
     }
     this.pending = [];
     this.count = 0;

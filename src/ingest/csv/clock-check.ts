@@ -18,7 +18,7 @@ function microsIn({ kind, name, unit }: TimeCandidate, cell: string, assumed?: n
 
 /** Refuses to take bare numbers for seconds if another clock of the log shows that far less time passes. */
 export function checkSeconds(
-  place: string,
+  location: string,
   { rows }: Header,
   time: TimeCandidate,
   others: readonly TimeCandidate[],
@@ -33,7 +33,7 @@ export function checkSeconds(
     if (!first || !last || last.known <= first.known) continue;
     const tick = pairs.every(({ known }) => known % MICROS.minute === 0) ? MICROS.minute : MICROS.second;
     if (last.own - first.own <= MOST_RATIO * (last.known - first.known + tick)) continue;
-    const message = `${place}: the column \`${time.name}\` has no unit, and rises much faster than seconds do by \`${other.name}\`.`;
+    const message = `${location}: the column \`${time.name}\` has no unit, and rises much faster than seconds do by \`${other.name}\`.`;
     fail("ambiguousTime", message, undefined, "Give its unit with --time-format, or name another column with --time.");
   }
 }

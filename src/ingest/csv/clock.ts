@@ -45,7 +45,7 @@ export async function clockOf(
   { time, date, others }: TimeColumns,
   options: ReadingOptions,
 ): Promise<Clock> {
-  const place = `${file.path}:${at(header.rows, 0).line}`;
+  const location = `${file.path}:${at(header.rows, 0).line}`;
   const origin = async (): Promise<Origin> => {
     if (!date)
       return originOf(
@@ -58,10 +58,10 @@ export async function clockOf(
     return originOf(file.path, start, { dateOrder: await orderOf(file, header, date, options) });
   };
   if (time.kind === "number") {
-    const scale = scaleOf(place, time, options.timeFormat);
+    const scale = scaleOf(location, time, options.timeFormat);
     if (scale.format === "hhmmss") return timeOfDay(await origin(), MICROS.day, clockWithoutColons);
     if (scale.epoch !== undefined) return sinceEpoch(scale, scale.epoch);
-    if (scale.isAssumed) checkSeconds(place, header, time, others);
+    if (scale.isAssumed) checkSeconds(location, header, time, others);
     // A GPS gives its first time only after a while.
     const firstDated = date && header.rows.find(({ cells }) => cells[date.index]?.trim() === at(date.cells, 0));
     return relative(await origin(), scale, firstDated?.cells[time.index]);
@@ -72,7 +72,7 @@ export async function clockOf(
       return timeOfDay(await origin(), MICROS.hour, (text) => parseStamp(text)?.asMinutes);
     const hasDecimals = /[.,]/.test(at(time.cells, 0));
     if (hasDecimals || (!date && options.timeFormat !== "hh:mm"))
-      failForShortClock(place, at(time.cells, 0), hasDecimals);
+      failForShortClock(location, at(time.cells, 0), hasDecimals);
   }
   if (time.kind === "clock" && !date) {
     const clockIn = (text: string): number | undefined => {
@@ -208,12 +208,12 @@ async function orderOf(
   return order ?? (doubt ? failForOrder(`${file.path}:${doubt.line}`, doubt.text, orders) : at(orders, 0));
 }
 
-function failForShortClock(place: string, text: string, hasDecimals: boolean): never {
+function failForShortClock(location: string, text: string, hasDecimals: boolean): never {
   const cause = hasDecimals
     ? "has only minutes and seconds; a spreadsheet cuts off the hour and the date when it saves a log"
     : "could be hours and minutes, or minutes and seconds";
   const fix = hasDecimals
     ? 'Ingest the logger\'s own file. Or use --time-format mm:ss, with the hour from --start "2024-03-05 14:00".'
     : "Say which with --time-format hh:mm or --time-format mm:ss.";
-  return fail("ambiguousTime", `${place}: the time \`${text}\` ${cause}.`, undefined, fix);
+  return fail("ambiguousTime", `${location}: the time \`${text}\` ${cause}.`, undefined, fix);
 }

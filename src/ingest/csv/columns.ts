@@ -27,13 +27,13 @@ export interface Columns {
   readonly isLong: boolean;
 }
 
-export function columnsOf(place: string, labels: readonly Label[], log: CsvLog, channels: Channels): Columns {
+export function columnsOf(location: string, labels: readonly Label[], log: CsvLog, channels: Channels): Columns {
   const { time, date } = log.timeColumns;
   const called = (name: string): number[] => labels.flatMap((label, index) => (label.name === name ? [index] : []));
   const groups = called(time.name).map((index): Group => ({ time: index, values: [] }));
-  for (const group of groups) refuseOtherUnit(place, at(labels, group.time), log);
+  for (const group of groups) refuseOtherUnit(location, at(labels, group.time), log);
   const [dateIndex] = date ? called(date.name) : [];
-  const long = longColumnsOf(place, labels, log);
+  const long = longColumnsOf(location, labels, log);
   const taken = [...called(time.name), dateIndex, long?.name, long?.unit];
   for (const [index, label] of labels.entries()) {
     if (taken.includes(index)) continue;
@@ -52,10 +52,10 @@ export function columnsOf(place: string, labels: readonly Label[], log: CsvLog, 
 }
 
 /** All of a log's time columns are read in one unit, so another unit is refused. */
-function refuseOtherUnit(place: string, { name, unit }: Label, { timeColumns: { time }, options }: CsvLog): void {
+function refuseOtherUnit(location: string, { name, unit }: Label, { timeColumns: { time }, options }: CsvLog): void {
   const [own, first] = [timeUnitOf(name, unit), timeUnitOf(time.name, time.unit) ?? options.timeFormat ?? "s"];
   if (time.kind !== "number" || own === undefined || own === first) return;
-  const message = `${place}: the columns \`${name}\` are in ${first} and in ${own}.`;
+  const message = `${location}: the columns \`${name}\` are in ${first} and in ${own}.`;
   fail("notALog", message, undefined, "Export the log with one unit of time.");
 }
 
@@ -66,30 +66,34 @@ interface LongColumns {
 }
 
 /** In a long layout each row is one reading of the channel that it names. */
-function longColumnsOf(place: string, labels: readonly Label[], { header, options }: CsvLog): LongColumns | undefined {
+function longColumnsOf(
+  location: string,
+  labels: readonly Label[],
+  { header, options }: CsvLog,
+): LongColumns | undefined {
   const names = labels.map(({ name }) => name);
   const find = (stated: string | undefined, isUsual: (name: string) => boolean): number => {
     const index = names.findIndex((name) => (stated === undefined ? isUsual(name) : hasName(name, stated)));
     if (index >= 0 || stated === undefined) return index;
-    return fail("notALog", `${place}: there is no column \`${stated}\`.`, undefined, didYouMean(stated, names));
+    return fail("notALog", `${location}: there is no column \`${stated}\`.`, undefined, didYouMean(stated, names));
   };
   const value = find(options.valueColumn, isValueName);
   const name = find(options.channelColumn, (each) => isChannelName(each) && !countsRows(header, each));
   if (name >= 0 && value >= 0) {
-    if (options.channelColumn === undefined) refuseSecondKey(place, header, at(names, name));
+    if (options.channelColumn === undefined) refuseSecondKey(location, header, at(names, name));
     return { name, value, unit: names.findIndex(isUnitName) };
   }
   if (options.valueColumn === undefined && options.channelColumn === undefined) return undefined;
   return fail(
     "notALog",
-    `${place}: a long layout needs two columns.`,
+    `${location}: a long layout needs two columns.`,
     undefined,
     "Give both --channel-column and --value-column.",
   );
 }
 
 /** Refuses a second column that tells channels apart, such as `device`. Its readings would blend into one channel. */
-function refuseSecondKey(place: string, { labels, rows }: Header, key: string): void {
+function refuseSecondKey(location: string, { labels, rows }: Header, key: string): void {
   const distinct = (...indexes: number[]): number =>
     new Set(rows.map(({ cells }) => JSON.stringify(indexes.map((index) => cells[index]?.trim())))).size;
   const first = labels.findIndex(({ name }) => name === key);
@@ -100,7 +104,7 @@ function refuseSecondKey(place: string, { labels, rows }: Header, key: string): 
       distinct(index) < rows.length,
   );
   if (first < 0 || !second) return;
-  const message = `${place}: rows with one \`${key}\` differ in \`${second.name}\`, and so may be of several channels.`;
+  const message = `${location}: rows with one \`${key}\` differ in \`${second.name}\`, and so may be of several channels.`;
   const fix =
     "Join the two columns into one, or split the file. If one of them is enough, name it with --channel-column.";
   fail("notALog", message, undefined, fix);

@@ -38,7 +38,7 @@ const EXCEL_EPOCH = -25_569 * MICROS.day;
 /** A count that gives a date from 1989 to 2103 is time since 1970, as no recording lasts 19 years. */
 const isUnixTime = (micros: number): boolean => micros >= 6e14 && micros <= 4.2e15;
 
-export function scaleOf(place: string, column: TimeCandidate, stated: TimeFormat | undefined): Scale {
+export function scaleOf(location: string, column: TimeCandidate, stated: TimeFormat | undefined): Scale {
   const numbers = new NumberColumn(undefined);
   const values = column.cells.map((cell) => numbers.read(cell, 0) ?? Number.NaN);
   const first = at(values, 0);
@@ -46,11 +46,11 @@ export function scaleOf(place: string, column: TimeCandidate, stated: TimeFormat
   const unixUnit = (["s", "ms", "us", "ns"] as const).find((unit) => isUnixTime(first * UNITS[unit][1]));
   // A column that states its unit is believed, so that one flag can serve a folder of several loggers' files.
   const known = [own, stated, unixUnit].find((format): format is Unit => format !== undefined && format in UNITS);
-  const warnings = known ? [] : checkAssumedSeconds(place, column, values);
+  const warnings = known ? [] : checkAssumedSeconds(location, column, values);
   const format = known ?? "s";
   const [name, size] = UNITS[format];
   if (format !== "hhmmss" && Math.abs(first * size) > 4.2e15) {
-    const message = `${place}: as ${name}, the time \`${column.cells[0]}\` is more than a century.`;
+    const message = `${location}: as ${name}, the time \`${column.cells[0]}\` is more than a century.`;
     fail("ambiguousTime", message, undefined, "Correct the column's unit, or give it with --time-format.");
   }
   // A double holds a spreadsheet's days only to about a microsecond, and it writes fewer digits still.
@@ -63,13 +63,13 @@ export function scaleOf(place: string, column: TimeCandidate, stated: TimeFormat
 
 /** Numbers without a unit are seconds, unless they look more like something else. */
 function checkAssumedSeconds(
-  place: string,
+  location: string,
   { name, unit, cells }: TimeCandidate,
   values: readonly number[],
 ): Diagnostic[] {
   // VCDS continues the column's name in the row of units.
   if (unit !== null && !/^(stamp|marke|time|zeit|utc)$/i.test(unit)) {
-    const message = `${place}: \`${unit}\`, the unit of the column \`${name}\`, is not a known unit of time.`;
+    const message = `${location}: \`${unit}\`, the unit of the column \`${name}\`, is not a known unit of time.`;
     fail("ambiguousTime", message, undefined, "Give its unit with --time-format, or name another column with --time.");
   }
   const steps = values
@@ -80,7 +80,7 @@ function checkAssumedSeconds(
   const step = steps[Math.floor((steps.length - 1) / 2)] ?? 0;
   const first = at(values, 0);
   const doubt = (other: string): string =>
-    `${place}: the column \`${name}\` has no unit, and \`${cells.slice(0, 3).join("`, `")}\` could be seconds or ${other}.`;
+    `${location}: the column \`${name}\` has no unit, and \`${cells.slice(0, 3).join("`, `")}\` could be seconds or ${other}.`;
   const choose = (format: TimeFormat): string => `Say which with --time-format s or --time-format ${format}.`;
   const isPacked = cells.every((cell) => /^([01]?\d|2[0-3])[0-5]\d[0-5]\d([.,]\d+)?$/.test(cell));
   const skipsToMinute = steps.some((each) => each >= 40 && each <= 40 + 2 * step) && step < 20;

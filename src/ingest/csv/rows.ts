@@ -157,23 +157,28 @@ export class RowReader {
     }
     this.newHeader = undefined;
     this.headers++;
-    const place = `${this.log.file.path}:${header.names.line}`;
+    const location = `${this.log.file.path}:${header.names.line}`;
     const asBefore = ({ name, unit }: Label): Label => {
       const label = { name: this.spellingOf(name) ?? name, unit };
       const units = this.channels.all.filter(({ ownName }) => ownName === label.name).map(({ unit }) => unit);
       const before = label.name === this.log.timeColumns.time.name ? [this.log.timeColumns.time.unit] : units;
       if (before.length === 0 || before.includes(label.unit)) return label;
       if (label.unit === null) return { ...label, unit: at(before, 0) };
-      const message = `${place}: \`${label.name}\` is in ${label.unit} from here on, but was in ${before[0] ?? "no stated unit"}.`;
+      const message = `${location}: \`${label.name}\` is in ${label.unit} from here on, but was in ${before[0] ?? "no stated unit"}.`;
       return fail("notALog", message, undefined, SPLIT);
     };
     const isAsFirst =
       header.names.cells.join() === first.names.cells.join() &&
       header.units?.cells.join() === first.units?.cells.join();
     this.labels = isAsFirst ? first.labels : labelsOf(header.names.cells, header.units).map(asBefore);
-    this.columns = columnsOf(place, this.labels, this.log, this.channels);
+    this.columns = columnsOf(location, this.labels, this.log, this.channels);
     if (this.columns.groups.length === 0)
-      fail("notALog", `${place}: this header has no column \`${this.log.timeColumns.time.name}\`.`, undefined, SPLIT);
+      fail(
+        "notALog",
+        `${location}: this header has no column \`${this.log.timeColumns.time.name}\`.`,
+        undefined,
+        SPLIT,
+      );
     this.width = undefined;
     return false;
   }

@@ -76,12 +76,12 @@ export function chooseOrder(
   return orders.find((order) => order === stated) ?? orders.find((order) => isDotted && order === "dmy");
 }
 
-export function failForOrder(place: string, text: string, orders: readonly DateOrder[]): never {
+export function failForOrder(location: string, text: string, orders: readonly DateOrder[]): never {
   const choices = { dmy: "dmy (day first)", mdy: "mdy (month first)", ymd: "ymd (year first)" };
   const fix = `Say which with --date-order ${orders.map((order) => choices[order]).join(" or ")}.`;
   return fail(
     "ambiguousTime",
-    `${place}: the date \`${text}\` is ambiguous: which is the day, and which the month?`,
+    `${location}: the date \`${text}\` is ambiguous: which is the day, and which the month?`,
     undefined,
     fix,
   );

@@ -96,11 +96,11 @@ export class RecordParser {
 
   /** Refuses the record that is being read. If it has taken in further lines, a quote is the likely cause. */
   refuseLength(cause: string): never {
-    const place = `${this.path}:${this.next.line}`;
+    const location = `${this.path}:${this.next.line}`;
     if (this.spansLines)
-      fail("malformedRow", `${place}: a quote opens here and is not closed, so ${cause}.`, undefined, QUOTE_FIX);
+      fail("malformedRow", `${location}: a quote opens here and is not closed, so ${cause}.`, undefined, QUOTE_FIX);
     const fix = "Check that this is a CSV file, and that each of its rows ends with a line break.";
-    return fail("malformedRow", `${place}: ${cause}.`, undefined, fix);
+    return fail("malformedRow", `${location}: ${cause}.`, undefined, fix);
   }
 
   /** Whether the record that is being read has a line break within quotes. */

@@ -73,7 +73,7 @@ class ChannelSamples {
 export class Samples implements ReadingSink {
   private readonly channels = new Map<number, ChannelSamples>();
   /** The readings that a later one of the same time has replaced: their number, and the earliest of them. */
-  private replaced: { count: number; time: number; place: string; name: string } | undefined;
+  private replaced: { count: number; time: number; location: string; name: string } | undefined;
 
   private constructor(
     private readonly table: NumberTable,
@@ -102,7 +102,7 @@ export class Samples implements ReadingSink {
   private noteReplaced(chunk: ReadingChunk, index: number, time: number): void {
     const count = (this.replaced?.count ?? 0) + 1;
     if (this.replaced && this.replaced.time <= time) this.replaced.count = count;
-    else this.replaced = { count, time, place: chunk.placeOf(index), name: chunk.channel.name };
+    else this.replaced = { count, time, location: chunk.locationOf(index), name: chunk.channel.name };
   }
 
   clear(): Promise<void> {
@@ -149,8 +149,8 @@ export class Samples implements ReadingSink {
       found.push(diagnostic("longSilence", message, undefined, fix));
     }
     if (this.replaced) {
-      const { count, place, name } = this.replaced;
-      const message = `${place}: \`${name}\` has two values at one time. The later row counts, which drops ${plural(count, "reading")} in all.`;
+      const { count, location, name } = this.replaced;
+      const message = `${location}: \`${name}\` has two values at one time. The later row counts, which drops ${plural(count, "reading")} in all.`;
       found.push(diagnostic("reorderedReadings", message, undefined, adviceIfTimesRepeat));
     }
     return found;

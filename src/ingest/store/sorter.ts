@@ -23,7 +23,7 @@ interface ChannelClock {
 interface StepBack {
   readonly length: number;
   readonly to: number;
-  readonly place: string;
+  readonly location: string;
   /** The clock went back to where it had started. */
   readonly isRestart: boolean;
 }
@@ -69,7 +69,7 @@ export class Sorter implements ReadingSink {
     const { length: longest = 0, to = time, isRestart: hadRestart = false } = this.worstStep ?? {};
     const isRestart = hadRestart || (time <= clock.first && clock.stepsForward > 1);
     if (length > longest || (length === longest && time < to) || isRestart !== hadRestart)
-      this.worstStep = { length, to: time, place: chunk.placeOf(index), isRestart };
+      this.worstStep = { length, to: time, location: chunk.locationOf(index), isRestart };
   }
 
   clear(): Promise<void> {
@@ -91,8 +91,8 @@ export class Sorter implements ReadingSink {
       return [
         diagnostic("reorderedReadings", `${this.path} has its newest rows first. They are put in order of time.`),
       ];
-    const { length, place, isRestart } = this.worstStep;
-    const step = `${place}: the clock steps back by ${length / MICROS.second} s${isRestart ? ", to its start" : ""}.`;
+    const { length, location, isRestart } = this.worstStep;
+    const step = `${location}: the clock steps back by ${length / MICROS.second} s${isRestart ? ", to its start" : ""}.`;
     if (!isSortWanted && (isRestart || length > LONGEST_CORRECTION)) {
       const fix =
         "If the logger restarted or its clock was set, split the file here. If the rows are only out of order, use --sort.";
@@ -126,8 +126,8 @@ export class Sorter implements ReadingSink {
       while (ids[end] === id) end++;
       const times = new Float64Array(allTimes.slice(start, end));
       const values = new Float64Array(allValues.slice(start, end));
-      const placeOf = (index: number): string => `${this.path}, at ${formatMoment(times[index] as number)}`;
-      yield { channel: present(this.clocks.get(id)).channel, times, values, placeOf };
+      const locationOf = (index: number): string => `${this.path}, at ${formatMoment(times[index] as number)}`;
+      yield { channel: present(this.clocks.get(id)).channel, times, values, locationOf };
     }
   }
 }

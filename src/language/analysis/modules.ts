@@ -55,7 +55,7 @@ export class ModuleLoader {
     // A declaration with a bad token gets no further errors, since they would only follow from that token.
     const faultyLines = new Set(diagnostics.map(({ position }) => position?.line));
     const body = declarations.filter(({ kind }) => kind !== "import");
-    this.place(body, { module, bindings: new Map(), page: 1 }, faultyLines);
+    this.addDeclarations(body, { module, bindings: new Map(), page: 1 }, faultyLines);
     return module;
   }
 
@@ -87,7 +87,7 @@ export class ModuleLoader {
   }
 
   /** Plain names come first, since loops and computed names may use a `param` declared further down. */
-  private place(declarations: readonly Declaration[], scope: Scope, faultyLines: ReadonlySet<unknown>): void {
+  private addDeclarations(declarations: readonly Declaration[], scope: Scope, faultyLines: ReadonlySet<unknown>): void {
     const checked = declarations.map((declaration) => withoutFaults(declaration, faultyLines));
     const isPlain = (declaration: Declaration): boolean =>
       "name" in declaration && declaration.name !== undefined && plainText(declaration.name) !== undefined;
@@ -102,7 +102,7 @@ export class ModuleLoader {
             this.evaluator.budget.spend(1);
             if (this.placed.length > LIMITS.declarations)
               this.evaluator.budget.giveUp(`A report may have at most ${plural(LIMITS.declarations, "declaration")}.`);
-            this.place(declaration.body, inner, faultyLines);
+            this.addDeclarations(declaration.body, inner, faultyLines);
           }
           return;
         }

@@ -77,8 +77,8 @@ export class LakebridgeFile {
   private problem(kind: DiagnosticKind, path: Path, message: string, fix?: string): Diagnostic {
     let node = this.tree;
     for (const key of path.slice(this.isWrapped ? 0 : 1)) node = findNodeAtLocation(node, [key]) ?? node;
-    const place = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
+    const keyPath = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
     const span = { source: this.source, start: node.offset, end: node.offset + node.length };
-    return diagnostic(kind, `${place.slice(1) || "The file"}: ${message}`, span, fix);
+    return diagnostic(kind, `${keyPath.slice(1) || "The file"}: ${message}`, span, fix);
   }
 }

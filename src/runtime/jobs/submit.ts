@@ -33,8 +33,8 @@ const POLL_DELAYS = [1000, 1000, 2000, 2000, 3000, 3000, 5000];
 
 export interface SubmitInternals extends ClientInternals {
   readonly pollDelays?: readonly number[];
-  /** Called before the run is asked for. */
-  readonly onEngage?: () => void;
+  /** Called just before the run is asked for. From then on, stopping the command has to cancel the run. */
+  readonly beforeStart?: () => void;
   /** Called once, when the run has been seen. */
   readonly onStart?: (report: RunReport) => void;
 }
@@ -90,7 +90,7 @@ export async function submitJob(
     });
     if (!published || signal.aborted) fail("runStopped", "Stopped before the run had started.");
     const { job, location } = published;
-    internals.onEngage?.();
+    internals.beforeStart?.();
     const start_time = Date.now();
     const run_id = await startRun(client.rest, requestOf(job, location, parameters)).catch(doubting(job));
     const unseen = { run_id, start_time, tasks: [], job_parameters: asRead(parameters) };

@@ -43,14 +43,14 @@ export class Probe {
   constructor(
     private readonly session: Session,
     private readonly step: Reconciliation,
-    private readonly place: ReconcileTarget,
+    private readonly reconcileTarget: ReconcileTarget,
     private readonly staging: () => string,
   ) {
-    this.readers = place.readersOf(step);
+    this.readers = reconcileTarget.readersOf(step);
   }
 
   async shapes(): Promise<Both<SideShape>> {
-    refuseOneTable(this.step, this.place.dialect);
+    refuseOneTable(this.step, this.reconcileTarget.dialect);
     const { step } = this;
     const found: Partial<Record<SideName, SideShape>> = {};
     for (const side of SIDES) if (!this.csvOrigin(side)) found[side] = await this.columnsOf(side);
@@ -137,7 +137,7 @@ export class Probe {
     const reader = this.readers[side];
     const typed = this.csvOrigin(otherSide(side)) ? undefined : this.readers[otherSide(side)];
     const wanted = wantedTypes(this.step, side, shapes, typed);
-    const options = { timeZone: this.step.timeZone, hasNanos: this.place.dialect.hasNanoseconds };
+    const options = { timeZone: this.step.timeZone, hasNanos: this.reconcileTarget.dialect.hasNanoseconds };
     const path = join(this.staging(), `${reader.view}.parquet`);
     const shape = await file.copy(path, wanted, options);
 
@@ -239,7 +239,7 @@ export class Probe {
       ): Promise<void> => {
         await tried.catch((own: unknown) => {
           if (!isRefusal(own, this.session) || !sql) return this.refuseSide(own, reader);
-          const dialect = reader.outside?.vendor.title ?? this.place.dialect.title;
+          const dialect = reader.outside?.vendor.title ?? this.reconcileTarget.dialect.title;
           const message = `${subject} of the ${side} of \`${this.step.name}\` fails: ${briefly(own.message)}`;
           const types = shape.copy ? " `types` says whether a CSV file's column is text, a number or a time." : "";
           const fix = `It is SQL for ${dialect}, over that side's own column names.${types}`;

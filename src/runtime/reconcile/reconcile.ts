@@ -53,7 +53,7 @@ export async function reconcile(run: ReconcileRun, reconciled: Reconciled): Prom
 
 class Reconciling {
   private readonly session: Session;
-  private readonly place: ReconcileTarget;
+  private readonly reconcileTarget: ReconcileTarget;
   private readonly sequence: ReconciliationSequence;
   private readonly finished = new Set<Comparison>();
   private readonly written = new Map<ResultTable, Table>();
@@ -68,8 +68,8 @@ class Reconciling {
     const { report, settings } = run.project;
     this.session = redacting(run.session, settings, report.secrets);
     const { runId, engine } = run.session;
-    this.place = new ReconcileTarget(run.project, { kind: "run", dialect: engine.dialect, runId });
-    this.sequence = new ReconciliationSequence(this.place);
+    this.reconcileTarget = new ReconcileTarget(run.project, { kind: "run", dialect: engine.dialect, runId });
+    this.sequence = new ReconciliationSequence(this.reconcileTarget);
     // These lists grow as the run goes.
     reconciled.units = this.sequence.units;
     reconciled.tables = this.sequence.tables;
@@ -117,9 +117,9 @@ class Reconciling {
     if (this.run.dryRun || this.run.runner.engineIsLost) return false;
     if (this.hasCompared) return true;
     const session = this.session.uninterruptible();
-    for (const name of resultRows(this.sequence.waiting, this.place).keys()) {
+    for (const name of resultRows(this.sequence.waiting, this.reconcileTarget).keys()) {
       const columns = await this.run.runner
-        .withRetries(session, () => session.describe(this.place.results(name)))
+        .withRetries(session, () => session.describe(this.reconcileTarget.results(name)))
         .catch((error: unknown) => {
           // The reconciliations' own errors say more than a refusal to describe a table would.
           if (!(error instanceof EngineError)) throw error;
@@ -141,7 +141,9 @@ class Reconciling {
     if (folder === undefined) return;
     // If the run created no tables, its errors are exported straight from the outcomes.
     const tables =
-      !this.hasCompared && !this.sequence.hasRecorded ? resultRows(this.sequence.waiting, this.place) : this.written;
+      !this.hasCompared && !this.sequence.hasRecorded
+        ? resultRows(this.sequence.waiting, this.reconcileTarget)
+        : this.written;
     // Empty files would look as if nothing differed.
     if (tables.size === 0 || this.hasFailedToRecord || runner.engineIsLost) {
       const message = `The reconciliations are not exported, since their results were not recorded. Their files in ${folder}, if any, are an earlier run's.`;
@@ -195,7 +197,7 @@ class Reconciling {
     };
     try {
       refuseUnconverted(step);
-      const probe = new Probe(this.session, step, this.place, staging);
+      const probe = new Probe(this.session, step, this.reconcileTarget, staging);
       // Keep the warnings even if planning fails: a title line that was taken for a header explains an unknown column.
       result.findings = probe.warnings;
       const shapes = await this.run.runner.withRetries(this.session, () => probe.shapes());
@@ -203,9 +205,9 @@ class Reconciling {
         table: describeSide(step.sides[side]),
         columns: Object.fromEntries(shapes[side].columns.map((column) => [column.name, declaredText(column)])),
       }));
-      const comparison = new Comparison(step, this.place, shapes);
+      const comparison = new Comparison(step, this.reconcileTarget, shapes);
       // Print the statements now, so that one which the dialect cannot express fails before any row is read.
-      const printer = new Printer(this.place.dialect, this.session.runId);
+      const printer = new Printer(this.reconcileTarget.dialect, this.session.runId);
       for (const { sql } of comparison.statements) printer.statement(sql);
       result.findings = [...probe.warnings, ...comparison.warnings, ...this.staleGold(step)];
       return comparison;
@@ -223,10 +225,8 @@ class Reconciling {
 
   private errorsOf(error: unknown, { name, span }: Reconciliation): ReconciliationResult["errors"] {
     if (error instanceof MdaError) {
-      const place = diagnostic("unreadableSide", "", span);
-      return error.diagnostics.map((each) =>
-        each.position ? each : { ...each, position: place.position, excerpt: place.excerpt },
-      );
+      const { position, excerpt } = diagnostic("unreadableSide", "", span);
+      return error.diagnostics.map((each) => (each.position ? each : { ...each, position, excerpt }));
     }
     if (!(error instanceof EngineError) || error.kind === "lost" || this.session.signal?.aborted) throw error;
     return [diagnostic("unreadableSide", `\`${name}\` cannot be planned: ${briefly(error.message)}`, span)];
@@ -237,7 +237,7 @@ class Reconciling {
     while (!this.run.dryRun && this.sequence.waiting.length > 0) {
       const { unit, tables } = this.sequence.record();
       const isRecorded = await this.perform(unit, {}, this.session.uninterruptible());
-      if (isRecorded) for (const name of tables) this.written.set(name, this.place.results(name));
+      if (isRecorded) for (const name of tables) this.written.set(name, this.reconcileTarget.results(name));
       else this.hasFailedToRecord = true;
     }
   }

@@ -24,13 +24,17 @@ export function saveColumns(project: Project, out: string): Promise<SavedSides> 
   const { report, settings } = project;
   return withSession(settings, { out, readOnly: true }, async (plain) => {
     const session = redacting(plain, settings, report.secrets);
-    const place = new ReconcileTarget(project, { kind: "run", dialect: session.engine.dialect, runId: "catalog" });
-    const saved = new SavedColumns(settings, place.dialect);
+    const reconcileTarget = new ReconcileTarget(project, {
+      kind: "run",
+      dialect: session.engine.dialect,
+      runId: "catalog",
+    });
+    const saved = new SavedColumns(settings, reconcileTarget.dialect);
     const result: SavedSides = { path: saved.path, sides: [], errors: [] };
     for (const step of report.reconciliations.filter((each) => !readsCsv(each))) {
       try {
         refuseUnconverted(step);
-        const probe = new Probe(session, step, place, () => out);
+        const probe = new Probe(session, step, reconcileTarget, () => out);
         const shapes = await probe.signed(await probe.shapes());
         saved.set(step, shapes);
         for (const side of SIDES) {

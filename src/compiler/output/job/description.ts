@@ -54,7 +54,7 @@ export type Description = z.infer<typeof descriptionSchema>;
 export interface DescribedJob {
   readonly project: Project;
   readonly lowering: Lowering | undefined;
-  readonly place: ReconcileTarget;
+  readonly reconcileTarget: ReconcileTarget;
   readonly comparisons: readonly Comparison[];
   /** The tasks that make gold. */
   readonly signals: readonly PlanUnit[];
@@ -72,7 +72,7 @@ export function describedJob(
   return {
     project,
     lowering: signals?.lowering,
-    place: reconciliations.place,
+    reconcileTarget: reconciliations.reconcileTarget,
     comparisons: reconciliations.comparisons,
     signals: signals?.units ?? [],
     reconciling: reconciliations.units,

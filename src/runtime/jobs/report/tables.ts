@@ -27,7 +27,7 @@ const unlessGuardFailed =
 
 /** Tasks return no rows: a run's counts and verdicts are in the tables. `session` has the run's id. */
 export async function readTables(observed: ObservedJobRun, session: Session, runner: UnitRunner): Promise<void> {
-  const { lowering, reconciling, place } = observed.job;
+  const { lowering, reconciling, reconcileTarget } = observed.job;
   const rows = (query: Query): Promise<Row[]> => runner.withRetries(session, () => session.rows(query));
   if (lowering) {
     const log = (await rows(ownLog(lowering)).catch(unlessGuardFailed(observed))) ?? [];
@@ -36,7 +36,7 @@ export async function readTables(observed: ObservedJobRun, session: Session, run
     observed.diagnostics.push(...findings);
   }
   if (reconciling.some((unit) => unit.phase === "commit" && hasSucceeded(observed, unit)))
-    observed.findings = await rows(findingsOfRun(place));
+    observed.findings = await rows(findingsOfRun(reconcileTarget));
 }
 
 /**
