@@ -21,7 +21,7 @@ const aggregateResult = z.strictObject({
 });
 
 /** What a reconciliation counted. What its report type does not look at is null. */
-export const reconciliationMetrics = z.strictObject({
+const reconciliationMetrics = z.strictObject({
   source_rows: count.nullable(),
   target_rows: count.nullable(),
   missing_in_source: count.nullable().describe("Rows that only the target has."),
@@ -48,6 +48,5 @@ export const reconciliationValidation = z.strictObject({
 });
 
 export type SchemaFinding = z.infer<typeof schemaFinding>;
-export type AggregateResult = z.infer<typeof aggregateResult>;
 export type ReconciliationMetrics = z.infer<typeof reconciliationMetrics>;
 export type ReconciliationValidation = z.infer<typeof reconciliationValidation>;

@@ -62,7 +62,7 @@ const NO_ROOM_MESSAGES: readonly (readonly [RegExp, string])[] = [
   [/\bEDQUOT\b|disk quota exceeded/i, "the disk quota is used up"],
   [/\bEFBIG\b|: File too large/, "the file would be larger than the system allows"],
 ];
-export const MAKE_ROOM = "Make room, or write to another disk, and run the command again.";
+const MAKE_ROOM = "Make room, or write to another disk, and run the command again.";
 
 /** If the error says that there was no room to write, returns the reason in plain words. */
 export const lackOfRoom = (error: unknown): string | undefined =>
