@@ -23,11 +23,12 @@ export function scriptOf(plan: Plan, formatter: Formatter): Compiled {
   if (errors.length > 0) throw new MdaError(errors);
   const manifest = manifestOf(plan);
   const files = printUnits(units, dialect, formatter);
+  const run = manifest.mode === "full" ? "a full run" : "an incremental run";
   const preamble = [
-    `The report ${manifest.report}, compiled by mda ${VERSION} for ${dialect.target} as a${manifest.mode === "full" ? " full" : "n incremental"} run.`,
+    `This script is ${run} of the report "${manifest.report}". mda ${VERSION} compiled it for ${dialect.target}.`,
     "Run the statements in order, in one session, and stop at the first error.",
     ...(units.some(({ id }) => id === "finalise")
-      ? ["After an error past the guard, run the unit finalise in the same session, or else mda unlock."]
+      ? ['If a statement fails after the unit "guard", run the unit "finalise" in the same session, or run mda unlock.']
       : []),
   ];
   return {
