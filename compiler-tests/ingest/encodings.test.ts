@@ -36,6 +36,23 @@ describe("the encoding of a log", () => {
     await expect(read(latin1(logOf("Öl")), { encoding: "utf-8" })).rejects.toThrow(/MDA701/);
   });
 
+  it.each([
+    ["Chinese", "发动机台架试验记录数据文件第一部分"],
+    ["Russian", "Продолжительность испытания"],
+  ])("can be stated, as the error says, for UTF-16 without a BOM under a long %s title", async (_, title) => {
+    const content = Buffer.from(`${title}\n${logOf("温度")}`, "utf16le");
+    await expect(read(content)).rejects.toMatchObject({
+      diagnostics: [{ fix: expect.stringContaining("--encoding") }],
+    });
+    expect(await namesIn(content, { encoding: "utf-16le" })).toEqual(["温度"]);
+  });
+
+  it("is named in the error if the stated one leaves no rows", async () => {
+    await expect(read(latin1(logOf("Öl")), { encoding: "utf-16le" })).rejects.toMatchObject({
+      diagnostics: [{ fix: expect.stringContaining("read as utf-16le") }],
+    });
+  });
+
   it("is reported if it is assumed, and stating another has the log read again", async () => {
     const [logs, out] = [folderWith({ "a.csv": latin1(logOf("\xe8as")) }), folderWith()];
     const fileWith = async (options) => (await ingest([logs], { out, ...options })).files[0];

@@ -137,7 +137,7 @@ function checkEncoding(name: string): void {
   try {
     new TextDecoder(name);
   } catch {
-    const fix = "Write such as utf-8, utf-16le, windows-1252, windows-1250 or shift_jis.";
+    const fix = "Give a name such as utf-8, utf-16le, windows-1252, windows-1250 or shift_jis.";
     fail("usage", `--encoding: \`${name}\` is not an encoding that mda knows.`, undefined, fix);
   }
 }

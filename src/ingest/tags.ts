@@ -19,7 +19,12 @@ function matcher(pattern: string): (log: LogFile) => Tags {
   const isKey = (part: string): boolean => /^\{.+\}$/.test(part);
   const keys = parts.filter(isKey).map((part) => part.slice(1, -1));
   if (keys.length === 0 || new Set(keys).size < keys.length)
-    fail("usage", `--pattern: \`${pattern}\` must name tags, each once.`, undefined, 'Write such as "{date}_{car}_*".');
+    fail(
+      "usage",
+      `--pattern: \`${pattern}\` must name tags, each once.`,
+      undefined,
+      'Write a pattern such as "{date}_{car}_*".',
+    );
   const source = parts.map((part) =>
     isKey(part) ? "([^/]+?)" : part === "*" ? "[^/]*?" : part.replace(/[\\^$.+?()[\]{}|]/g, "\\$&"),
   );

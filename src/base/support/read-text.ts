@@ -37,6 +37,8 @@ export interface Encoding {
   readonly isAssumed: boolean;
 }
 
+export const ENCODING_FIX = "Save or export it as CSV in UTF-8. For a log, --encoding can name its encoding.";
+
 const MOST_SAMPLE_BYTES = 2 ** 21;
 /** ICU gives UTF-16 this much confidence for any bytes at all. */
 const NO_EVIDENCE = 10;
@@ -76,8 +78,7 @@ export async function* textOf(
     try {
       return decoder.decode(bytes, { stream: bytes !== undefined });
     } catch {
-      const fix = "Save or export it as CSV in UTF-8. For a log, --encoding can name its encoding.";
-      return fail("notText", `${path} mixes ${name} with bytes that are not ${name}.`, undefined, fix);
+      return fail("notText", `${path} mixes ${name} with bytes that are not ${name}.`, undefined, ENCODING_FIX);
     }
   };
   let done = 0;

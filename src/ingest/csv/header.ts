@@ -24,7 +24,10 @@ const MOST_HEADER_ROWS = 8;
 export const isNumberOrTime = (cell: string): boolean =>
   /\d/.test(cell) && (isNumber(cell) || parseStamp(cell.trim()) !== undefined);
 
-export function headerOf({ path, sample, refuseLongStart }: DelimitedFile, timeName: string | undefined): Header {
+export function headerOf(
+  { path, encoding, sample, refuseLongStart }: DelimitedFile,
+  timeName: string | undefined,
+): Header {
   const records = sample.filter((record) => !isBlank(record));
   if (records.length === 0) fail("notALog", `${path} is empty.`);
   const namesTime = ({ cells }: TextRecord): boolean =>
@@ -33,7 +36,9 @@ export function headerOf({ path, sample, refuseLongStart }: DelimitedFile, timeN
   const firstRow = records[start];
   if (!firstRow) {
     refuseLongStart("the header and the first row of readings");
-    const fix = "A log needs a header, and rows of a time and values between commas, semicolons or tabs.";
+    const fix =
+      "A log needs a header, and rows of a time and values between commas, semicolons or tabs. " +
+      `This file was read as ${encoding.name}. If it has another encoding, name that with --encoding.`;
     return fail("notALog", `${path} has no rows of readings.`, undefined, fix);
   }
   const isWide = (record: TextRecord): boolean => filledWidth(record) >= Math.max(2, filledWidth(firstRow) / 2);

@@ -1,4 +1,5 @@
-import { type Encoding, encodingOf, textOf } from "../../base/support/read-text.js";
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import { ENCODING_FIX, type Encoding, encodingOf, textOf } from "../../base/support/read-text.js";
 import { firstBytesOf, otherFormatOf, refuseFormat } from "../signatures.js";
 import { isBlank, MEBIBYTE, RecordParser, type TextPosition, type TextRecord } from "./records.js";
 
@@ -46,7 +47,7 @@ export class DelimitedFile {
     if (otherFormat) refuseFormat(path, otherFormat);
     const encoding = await encodingOf(path, statedEncoding);
     const { bytes, isWhole } = await startOf(path, encoding);
-    if (isBinary(bytes)) refuseFormat(path);
+    if (isBinary(bytes)) fail("notText", `${path} is binary, not delimited text.`, undefined, ENCODING_FIX);
     const [hint = "", hinted] = /^"?sep=(.)"?[,;\t]*(?:\r\n|\n|\r)/i.exec(bytes.toString("utf8", 0, 200)) ?? [];
     const first = { line: hint ? 2 : 1, offset: Buffer.byteLength(hint) };
     const given = delimiter ?? hinted;
