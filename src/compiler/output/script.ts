@@ -25,10 +25,12 @@ export function scriptOf(plan: Plan, formatter: Formatter): Compiled {
   const files = printUnits(units, dialect, formatter);
   const run = manifest.mode === "full" ? "a full run" : "an incremental run";
   const preamble = [
-    `This script is ${run} of the report "${manifest.report}". mda ${VERSION} compiled it for ${dialect.target}.`,
+    `This script is ${run} of the report named ${manifest.report}. mda ${VERSION} compiled it for ${dialect.target}.`,
     "Run the statements in order, in one session, and stop at the first error.",
     ...(units.some(({ id }) => id === "finalise")
-      ? ['If a statement fails after the unit "guard", run the unit "finalise" in the same session, or run mda unlock.']
+      ? [
+          "If a statement fails after the plan unit guard, run the plan unit finalise in the same session, or run mda unlock.",
+        ]
       : []),
   ];
   return {
