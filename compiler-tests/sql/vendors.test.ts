@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { whyNarrower } from "../../src/compiler/reconcile/compatibility.js";
@@ -60,7 +61,7 @@ describe("a script that reads an outside database", () => {
     const saved = new SavedColumns(settings, DIALECTS[target]);
     const shape = { columns: [{ name: "ID", type: "int" }], values: {} };
     saved.set(report.reconciliations[0], { source: shape, target: shape });
-    saved.save();
+    writeFileSync(saved.path, saved.toText());
     const { script, manifest } = await compile(file, { target });
     return { script: script.replace(/\s+/g, " "), query: manifest.steps[0].queries.source };
   }

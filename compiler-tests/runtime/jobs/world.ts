@@ -18,7 +18,7 @@ export async function saveColumns(file, dialect) {
   const saved = new SavedColumns(settings, dialect);
   const side = { columns: [{ name: "id", type: "int" }], values: {} };
   for (const step of report.reconciliations) saved.set(step, { source: side, target: side });
-  saved.save();
+  writeFileSync(saved.path, saved.toText());
 }
 
 export const reconciliations = (count) =>
