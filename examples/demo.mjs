@@ -77,5 +77,5 @@ The result tables are CSV files in ${results}, and the run's report is ${join(ou
 
 Try next:
   another example   ${mda} run ${beside("warm-up.mda")} --data ${silver} --export ${join("mda-out", "warm-up")}
-  what was fused    ${mda} explain ${file}
+  how it is done    ${mda} explain ${file}
   the tests         ${mda} test ${beside(".") || "."}`);

@@ -21,6 +21,8 @@ describe("the encoding of a log", () => {
     ["UTF-16 without a BOM", Buffer.from(logOf("温度"), "utf16le"), "温度"],
     ["UTF-16 that is cut within a character", Buffer.from(`\ufeff${logOf("Öl")}2`, "utf16le").subarray(0, -1), "Öl"],
     ["a header that was encoded twice", logOf("KÃ¼hler [Î¼s]"), "Kühler [μs]"],
+    ["a header in several scripts that was encoded twice", logOf("Ð¢ Î· â‰¤ 1 [Â°C]"), "Т η ≤ 1 [°C]"],
+    ["a header that only looks encoded twice in part", logOf("MAÇÃ²"), "MAÇÃ²"],
   ])("is found: %s", async (_, content, name) => {
     expect(await namesIn(content)).toEqual([name]);
   });

@@ -37,7 +37,7 @@ export function addEngineCommands(program: Command): void {
     program,
     {
       usage: "catalog [file]",
-      summary: "list channels, tags and columns, and save a snapshot for compiling",
+      summary: "list channels, tags and columns, and save them for compiling without the data",
       examples: ["mda catalog --data ./silver"],
     },
     catalogCommand,
@@ -138,7 +138,7 @@ async function listSilver(file: string | undefined, flags: Flags): Promise<numbe
   printLines([
     ...section(
       `Channels of ${plural(catalog.containers, "container")}`,
-      catalog.channels.map(({ name, unit, containers }) => [name, unit ?? "", `in ${containers}`]),
+      catalog.channels.map(({ name, unit, containers }) => [name, unit ?? "", `in ${plural(containers, "container")}`]),
     ),
     ...section(
       "Aliases",

@@ -39,7 +39,7 @@ export function addOfflineCommands(program: Command): void {
     program,
     {
       usage: "explain <file>",
-      summary: "show what was fused into which unit, and why",
+      summary: "show how each definition is computed, and why",
       examples: ["mda explain report.mda"],
     },
     explainCommand,

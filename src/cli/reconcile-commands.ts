@@ -6,7 +6,7 @@ import { exitStatusOf, printDiagnostics } from "./terminal.js";
 export function addReconcileCommands(program: Command): void {
   const description = {
     usage: "convert <file>",
-    summary: "print the checks of a Lakebridge recon_config file as .mda",
+    summary: "print the reconciliations of a Lakebridge recon_config file as .mda",
     examples: ["mda convert recon_config_oracle_sales_all.json > sales.mda"],
   };
   withConfig(addCommand(program, description, convertCommand));

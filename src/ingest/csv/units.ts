@@ -1,4 +1,4 @@
-import { fixLatin1ToUtf8 } from "fix-latin1-to-utf8";
+import { rereadAsUtf8 } from "../delimited/mixed-encodings.js";
 
 export interface Label {
   readonly name: string;
@@ -18,21 +18,9 @@ export function looksLikeUnit(text: string): boolean {
   return /^\S*[%°º℃²³µμΩ‰]\S{0,5}$|^\*[A-Z]+$/.test(text) || /^[\p{L}\d]{0,7}\/[\p{L}\d^/ ]{1,9}$/u.test(text);
 }
 
-/** Further spellings of the symbols in units and quantities, which `fixLatin1ToUtf8` does not know. */
-const SYMBOLS: Readonly<Record<string, string>> = {
-  "Î¼": "μ",
-  "Î©": "Ω",
-  "â„¦": "Ω",
-  "â„ƒ": "℃",
-  "Î»": "λ",
-  "Î”": "Δ",
-};
-const SYMBOL_SPELLING = new RegExp(Object.keys(SYMBOLS).join("|"), "g");
-
 /** A name or a unit in its one spelling. Some loggers write `Â°C` for `°C`, having encoded their header twice. */
 export const cleaned = (cell: string): string =>
-  fixLatin1ToUtf8(cell)
-    .replace(SYMBOL_SPELLING, (spelling) => SYMBOLS[spelling] ?? spelling)
+  rereadAsUtf8(cell)
     .replace(/\s+/g, " ")
     .replace(/[（）［］]/g, (bracket) => bracket.normalize("NFKC"))
     .trim()
