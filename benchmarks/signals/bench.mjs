@@ -1,32 +1,35 @@
+import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { computesSignals } from "../../dist/src/compiler/plan/plan.js";
+import { basename, join } from "node:path";
 import { DuckDbEngine } from "../../dist/src/engines/duckdb.js";
 import { SparkEngine } from "../../dist/src/engines/spark.js";
-import { median, timeCommand } from "../support/measure.mjs";
+import { timeCommand } from "../support/measure.mjs";
 import { python } from "../support/python.mjs";
 import { here } from "./data.mjs";
+import { Results, seconds } from "./results.mjs";
 
-export const ENGINES = ["Spark", "DuckDB"];
-
-export const seconds = (value) => `${value.toFixed(1)} s`;
-
-/** Prints a ratio beside its target. */
-export function verdict(work, figures, ratio, { atLeast, atMost } = {}) {
-  const target = atLeast ? `at least ${atLeast}` : atMost && `at most ${atMost}`;
-  const isMet = atLeast ? ratio >= atLeast : ratio <= atMost;
-  console.log(`${work}: ${figures}: ${ratio.toFixed(2)}${target ? ` (${target}: ${isMet ? "met" : "MISSED"})` : ""}`);
-}
-
-/** The seconds in the units that read samples or what was computed from them. */
-export const computingOf = ({ units }) =>
-  units.filter(({ strategy }) => computesSignals(strategy)).reduce((sum, unit) => sum + unit.duration_seconds, 0);
-
-/** Runs mda and the baseline, on one Spark server. */
+/** Runs mda and the baselines, and holds what the parts of the benchmark share. */
 export class Bench {
-  constructor({ remote, folder, data, turns }) {
-    Object.assign(this, { remote, folder, data, turns });
-    writeFileSync(join(folder, "duckdb.json"), JSON.stringify({ engine: { type: "duckdb", memory_limit: "4GB" } }));
+  /** A schema of its own keeps the benchmark apart from other users of the server. */
+  schema = `mda_benchmark_${randomBytes(4).toString("hex")}`;
+  schemas = [this.schema];
+  results = new Results();
+  /** For each workload and engine, mda's timed runs on the whole data. */
+  fullRuns = new Map();
+
+  constructor({ remote, folder, data, turns, engines, containers, copies }) {
+    Object.assign(this, { remote, folder, data, turns, engines, containers, copies });
+  }
+
+  /** The same benchmark with other gold tables, which have no history of large runs. */
+  withOwnSchema() {
+    const schema = `${this.schema}_${this.schemas.length}`;
+    this.schemas.push(schema);
+    return Object.assign(new Bench(this), this, { schema });
+  }
+
+  async dropSchemas() {
+    for (const schema of this.schemas) await this.rows("Spark", `DROP SCHEMA IF EXISTS ${schema} CASCADE`);
   }
 
   report(name, text) {
@@ -34,36 +37,29 @@ export class Bench {
     return join(this.folder, `${name}.mda`);
   }
 
-  /** One run through the command, from the start of its process to the end. */
-  async run(engine, file, data, ...flags) {
-    const where = engine === "Spark" ? ["--remote", this.remote] : ["--config", "duckdb.json"];
-    const result = await timeCommand(
-      ["run", file, "--data", data, "--format", "json", ...where, ...flags],
-      this.folder,
-    );
-    if (result.status !== 0) throw new Error(result.stderr);
+  /** One run through the command, from the start of its process to the end. Only the place of gold is configured. */
+  async run(engine, file, data, { flags = [], remote = this.remote } = {}) {
+    const sink = { catalog: "spark_catalog", schema: this.schema, table_prefix: basename(file, ".mda") };
+    writeFileSync(join(this.folder, "bench.json"), JSON.stringify({ unity_sink: sink }));
+    const where = ["--config", "bench.json", ...(engine === "Spark" ? ["--remote", remote] : [])];
+    const args = ["run", file, "--data", data, "--format", "json", ...where, ...flags];
+    const result = await timeCommand(args, this.folder, { measuresMemory: true });
+    if (result.status !== 0) throw new Error(result.stderr + result.stdout.slice(-2000));
     const report = JSON.parse(result.stdout);
     const slow = report.units.filter((unit) => unit.duration_seconds > result.seconds / 30);
     const profile = slow.map((unit) => `${unit.unit_id} ${unit.duration_seconds.toFixed(1)}`).join(", ");
-    console.error(
-      `  ${engine}, ${report.pipeline_id}, ${data.split("/").at(-1)}: ${seconds(result.seconds)} (${profile})`,
-    );
-    return { whole: result.seconds, computing: computingOf(report), samples: report.summary.records_in };
+    const title = [engine, report.pipeline_id, basename(data), ...flags].join(", ");
+    console.error(`  ${title}: ${seconds(result.seconds)} (${profile})`);
+    return { whole: result.seconds, peakBytes: result.peakBytes, samples: report.summary.records_in, report };
   }
 
-  /** The median computing of dry runs, which leave out what does not grow with the samples. */
-  async computing(engine, file, data) {
-    const runs = [];
-    for (let turn = 0; turn < this.turns; turn++) runs.push(await this.run(engine, file, data, "--dry-run"));
-    const time = median(runs.map(({ computing }) => computing));
-    return { time, samples: runs[0].samples, perSample: time / runs[0].samples };
-  }
-
-  /** The baseline's own clock, which leaves out starting Python and exporting. */
-  async baseline(workload, data, ...flags) {
-    const args = [workload, data, "--remote", this.remote, "--format", "delta", "--runs", 1, ...flags];
-    const time = Number((await python(here("baseline.py"), ...args)).split(" ")[1]);
-    console.error(`  baseline, ${workload}, ${data.split("/").at(-1)}: ${seconds(time)}`);
+  /** The time of the engine's baseline by its own clock, which leaves out starting Python and exporting. */
+  async baseline(engine, workload, data, exported) {
+    const [script, ...where] =
+      engine === "Spark" ? ["baseline.py", "--remote", this.remote, "--format", "delta", "--runs", 1] : ["laptop.py"];
+    const output = await python(here(script), workload, data, ...where, ...(exported ? ["--export", exported] : []));
+    const time = Number(output.split(" ")[1]);
+    console.error(`  ${script}, ${workload}, ${basename(data)}: ${seconds(time)}`);
     return time;
   }
 

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { median, timeCommand } from "../support/measure.mjs";
-import { seconds, verdict } from "./bench.mjs";
 import { here } from "./data.mjs";
+import { seconds } from "./results.mjs";
 
 /** Six definitions for each channel, of which each strategy gets some. */
 const report = (definitions) =>
@@ -36,15 +36,17 @@ export async function compiler(bench) {
   for (const command of ["check", "compile"]) {
     const [few, many] = [await timed(command, files[0]), await timed(command, files[1])];
     const title = `10 times the definitions, ${command}`;
-    verdict(title, `${seconds(many.time)} over ${seconds(few.time)}`, many.time / few.time, { atMost: 10 });
+    bench.results.ratio(title, `${seconds(many.time)} over ${seconds(few.time)}`, many.time / few.time, { atMost: 10 });
     if (command === "compile")
-      verdict(`${title}d SQL`, `${many.size} characters over ${few.size}`, many.size / few.size, { atMost: 10 });
+      bench.results.ratio(`${title}d SQL`, `${many.size} characters over ${few.size}`, many.size / few.size, {
+        atMost: 10,
+      });
   }
 
   const tables = [10_000, 100_000].map((points) => bench.report(`table_${points}`, tableReport(points)));
   const [short, long] = [await timed("compile", tables[0]), await timed("compile", tables[1])];
   const times = `${seconds(long.time)} over ${seconds(short.time)}`;
-  verdict("10 times the points of a table, compile", times, long.time / short.time, { atMost: 10 });
+  bench.results.ratio("10 times the points of a table, compile", times, long.time / short.time, { atMost: 10 });
 
   const extra = [];
   for (let turn = 0; turn < 9; turn++) {
@@ -53,5 +55,5 @@ export async function compiler(bench) {
     const node = (performance.now() - began) / 1000;
     extra.push((await timeCommand(["check", here("manoeuvres.mda")])).seconds - node);
   }
-  verdict("mda check on a small file", "seconds more than starting Node", median(extra), { atMost: 0.5 });
+  bench.results.ratio("mda check on a small file", "seconds more than starting Node", median(extra), { atMost: 0.5 });
 }

@@ -7,6 +7,8 @@ import { python } from "../support/python.mjs";
 export const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 export const DRIVES = join(process.env.MDA_SHARED ?? here("../../../shared"), "data/kit-obd2/silver");
 
+export const tenthOf = (size) => Math.ceil(size / 10);
+
 const literal = (text) => `'${text.replaceAll("'", "''")}'`;
 
 /** Silver folders, each written once. */

@@ -3,8 +3,9 @@ import { SparkEngine } from "../../dist/src/engines/spark.js";
 import { explain } from "../../dist/src/index.js";
 import { openProject } from "../../dist/src/language/project.js";
 import { runProject } from "../../dist/src/runtime/run/run.js";
-import { computingOf, ENGINES, seconds, verdict } from "./bench.mjs";
-import { DRIVES, here } from "./data.mjs";
+import { computing, computingOf } from "./computing.mjs";
+import { DRIVES, here, tenthOf } from "./data.mjs";
+import { seconds } from "./results.mjs";
 
 const MANOEUVRES = here("manoeuvres.mda");
 const nanos = ({ perSample }) => `${(perSample * 1e9).toFixed(0)} ns`;
@@ -28,32 +29,45 @@ export async function channels(bench) {
     cases.push({ file, statements, data: await bench.data.shaped(`channels-${count}`, containers, shapes) });
   }
   const [few, many] = cases;
-  verdict("600 channels, statements", `${many.statements} over ${few.statements}`, many.statements / few.statements, {
-    atMost: 1,
-  });
-  for (const engine of ENGINES) {
+  bench.results.ratio(
+    "600 channels, statements",
+    `${many.statements} over ${few.statements}`,
+    many.statements / few.statements,
+    {
+      atMost: 1,
+    },
+  );
+  for (const engine of bench.engines) {
     const [a, b] = [
-      await bench.computing(engine, few.file, few.data),
-      await bench.computing(engine, many.file, many.data),
+      await computing(bench, engine, few.file, few.data),
+      await computing(bench, engine, many.file, many.data),
     ];
-    verdict(`600 channels on ${engine}`, `${nanos(b)} a sample over ${nanos(a)}`, b.perSample / a.perSample, {
-      atMost: 2,
-    });
+    bench.results.ratio(
+      `600 channels on ${engine}`,
+      `${nanos(b)} a sample over ${nanos(a)}`,
+      b.perSample / a.perSample,
+      {
+        atMost: 2,
+      },
+    );
   }
 }
 
 export async function longContainer(bench) {
   const [short, long] = [await bench.data.fleet(1, 500_000), await bench.data.fleet(1, 5_000_000)];
-  for (const engine of ENGINES) {
-    const [a, b] = [await bench.computing(engine, MANOEUVRES, short), await bench.computing(engine, MANOEUVRES, long)];
+  for (const engine of bench.engines) {
+    const [a, b] = [
+      await computing(bench, engine, MANOEUVRES, short),
+      await computing(bench, engine, MANOEUVRES, long),
+    ];
     const figures = `${seconds(b.time)} for ${b.samples} over ${seconds(a.time)}`;
-    verdict(`10 times the samples in one container on ${engine}`, figures, b.time / a.time, { atMost: 11 });
+    bench.results.ratio(`10 times the samples in one container on ${engine}`, figures, b.time / a.time, { atMost: 11 });
   }
 }
 
 /** manoeuvres.mda on other data. A cliff would show as many times the cost per sample of as large a fleet. */
 export async function cliffs(bench) {
-  const fleet = await bench.data.fleet(40);
+  const fleet = await bench.data.fleet(tenthOf(bench.containers));
   // Ten minutes at 1 kHz. Two channels have one sample for the whole trip.
   const mixed = await bench.data.shaped("mixed", 8, [
     ["rpm", 6000, 600_000, 1000, 0.002],
@@ -67,20 +81,24 @@ export async function cliffs(bench) {
 signal speed = channel("Vehicle Speed Sensor")
 signal coolant = channel("Engine Coolant Temperature")
 signal throttle = channel("Absolute Throttle Position")`;
-    const file = bench.report("drives", readFileSync(MANOEUVRES, "utf8").replace(/^import .*/, signals));
-    cases.push(["50 copies of the 77 drives", file, await bench.data.drives(50)]);
+    const file = bench.report("manoeuvres_on_drives", readFileSync(MANOEUVRES, "utf8").replace(/^import .*/, signals));
+    cases.push([`${bench.copies} copies of the 77 drives`, file, await bench.data.drives(bench.copies)]);
   } else console.log(`The real drives are left out, because ${DRIVES} is absent.`);
 
-  for (const engine of ENGINES) {
-    const usual = await bench.computing(engine, MANOEUVRES, fleet);
+  for (const engine of bench.engines) {
+    const usual = await computing(bench, engine, MANOEUVRES, fleet);
     for (const [title, file, data] of cases) {
-      const own = await bench.computing(engine, file, data);
+      const own = await computing(bench, engine, file, data);
       const figures = `${nanos(own)} for each of ${own.samples} samples over the fleet's ${nanos(usual)}`;
-      verdict(`${title} on ${engine}`, figures, own.perSample / usual.perSample);
+      bench.results.ratio(`${title} on ${engine}`, figures, own.perSample / usual.perSample);
     }
     if (engine !== "Spark") continue;
     const time = await withoutRoomForInstances(bench, fleet);
-    verdict("Instances too many to broadcast", `${seconds(time)} over ${seconds(usual.time)}`, time / usual.time);
+    bench.results.ratio(
+      "Instances too many to broadcast",
+      `${seconds(time)} over ${seconds(usual.time)}`,
+      time / usual.time,
+    );
   }
 }
 
