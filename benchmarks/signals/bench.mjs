@@ -37,11 +37,16 @@ export class Bench {
     return join(this.folder, `${name}.mda`);
   }
 
-  /** One run through the command, from the start of its process to the end. Only the place of gold is configured. */
-  async run(engine, file, data, { flags = [], remote = this.remote } = {}) {
+  /** Only the place of gold is set, so mda runs with its defaults. DuckDB ignores the catalog. */
+  configFor(file) {
     const sink = { catalog: "spark_catalog", schema: this.schema, table_prefix: basename(file, ".mda") };
     writeFileSync(join(this.folder, "bench.json"), JSON.stringify({ unity_sink: sink }));
-    const where = ["--config", "bench.json", ...(engine === "Spark" ? ["--remote", remote] : [])];
+    return join(this.folder, "bench.json");
+  }
+
+  /** One run through the command, from the start of its process to the end. */
+  async run(engine, file, data, { flags = [], remote = this.remote } = {}) {
+    const where = ["--config", this.configFor(file), ...(engine === "Spark" ? ["--remote", remote] : [])];
     const args = ["run", file, "--data", data, "--format", "json", ...where, ...flags];
     const result = await timeCommand(args, this.folder, { measuresMemory: true });
     if (result.status !== 0) throw new Error(result.stderr + result.stdout.slice(-2000));

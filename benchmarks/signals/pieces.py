@@ -19,16 +19,16 @@ def merged(start, end, keep):
     start, end = start[keep], end[keep]
     if not len(start):
         return start, end
-    opens = np.r_[True, start[1:] > end[:-1]]
-    return start[opens], end[np.r_[opens[1:], True]]
+    bounds = np.concatenate(([True], start[1:] > end[:-1], [True]))
+    return start[bounds[:-1]], end[bounds[1:]]
 
 
 def segments(start, end, values):
     """The signal with its touching pieces of equal value joined."""
     if not len(start):
         return start, end, values
-    opens = np.r_[True, (start[1:] > end[:-1]) | (values[1:] != values[:-1])]
-    return start[opens], end[np.r_[opens[1:], True]], values[opens]
+    bounds = np.concatenate(([True], (start[1:] > end[:-1]) | (values[1:] != values[:-1]), [True]))
+    return start[bounds[:-1]], end[bounds[1:]], values[bounds[:-1]]
 
 
 def only(pieces, keep):

@@ -82,7 +82,7 @@ signal speed = channel("Vehicle Speed Sensor")
 signal coolant = channel("Engine Coolant Temperature")
 signal throttle = channel("Absolute Throttle Position")`;
     const file = bench.report("manoeuvres_on_drives", readFileSync(MANOEUVRES, "utf8").replace(/^import .*/, signals));
-    cases.push([`${bench.copies} copies of the 77 drives`, file, await bench.data.drives(bench.copies)]);
+    cases.push([`${77 * bench.copies} real drives`, file, await bench.data.drives(bench.copies)]);
   } else console.log(`The real drives are left out, because ${DRIVES} is absent.`);
 
   for (const engine of bench.engines) {
@@ -103,10 +103,11 @@ signal throttle = channel("Absolute Throttle Position")`;
 }
 
 /** The limit of a broadcast is lowered until the resolved channels fit, and the instances do not. */
-async function withoutRoomForInstances({ remote, folder }, data) {
+async function withoutRoomForInstances(bench, data) {
+  const { remote, folder } = bench;
   const engine = new SparkEngine(remote);
   for await (const _ of engine.stream("SET spark.sql.autoBroadcastJoinThreshold = 40000"));
-  const options = { remote, data, out: folder, dryRun: true };
+  const options = { remote, data, config: bench.configFor(MANOEUVRES), out: folder, dryRun: true };
   const report = await runProject(await openProject(MANOEUVRES, options), options, { connect: async () => engine });
   if (report.status !== "succeeded") throw new Error(report.diagnostics[0].message);
   return computingOf(report);
