@@ -27,6 +27,10 @@ export interface Dialect extends Literals {
   readonly fingerprintsRows: boolean;
   /** A relation of a `WITH` clause is computed once, however often it is read. Spark repeats it at each use. */
   readonly sharesWithRelations: boolean;
+  /** A window without partitions or order takes rows as they come, also from a sorted subquery, and buffers nothing. */
+  readonly streamsWindows: boolean;
+  /** It has executors, and can be told to send a join's small side to all of them. */
+  readonly broadcasts: boolean;
   /** It finds a folder's files by a pattern, which matches only `.parquet` and follows no link to a folder. */
   readonly globsFolders: boolean;
   readonly hasNanoseconds: boolean;
@@ -87,6 +91,8 @@ const SPARK: Dialect = {
   locksDatabase: false,
   fingerprintsRows: true,
   sharesWithRelations: false,
+  streamsWindows: false,
+  broadcasts: true,
   globsFolders: false,
   hasNanoseconds: false,
   hidesTextLengths: true,
@@ -175,6 +181,8 @@ const DUCKDB: Dialect = {
   locksDatabase: true,
   fingerprintsRows: false,
   sharesWithRelations: true,
+  streamsWindows: true,
+  broadcasts: false,
   globsFolders: true,
   hasNanoseconds: true,
   hidesTextLengths: false,

@@ -114,7 +114,10 @@ export class Printer {
       return node.queries.map(member).join(` ${node.operator} `);
     }
     if (node.relations.length === 0) return this.query(node.body);
-    const relations = node.relations.map(([name, query]) => `${this.name(name)} AS (${this.query(query)})`);
+    const relations = node.relations.map(([name, query]) => {
+      const isMaterialized = query.kind === "select" && query.isMaterialized;
+      return `${this.name(name)} AS ${isMaterialized ? "MATERIALIZED " : ""}(${this.query(query)})`;
+    });
     return `WITH ${relations.join(", ")} ${this.query(node.body.kind === "with" ? selectAll(node.body) : node.body)}`;
   }
 
@@ -157,8 +160,10 @@ export class Printer {
       const needsAlias = alias !== undefined && !(value.kind === "column" && value.name === alias);
       return needsAlias ? `${this.expr(value)} AS ${this.name(alias)}` : this.expr(value);
     });
+    const small = joins.flatMap(({ isSmall, alias }) => (isSmall && alias ? [this.name(alias)] : []));
+    const hint = this.dialect.broadcasts && small.length > 0 ? `/*+ BROADCAST(${small.join(", ")}) */ ` : "";
     return [
-      `SELECT ${distinct ? "DISTINCT " : ""}${shown.join(", ")}`,
+      `SELECT ${hint}${distinct ? "DISTINCT " : ""}${shown.join(", ")}`,
       from && `FROM ${this.source(from)}`,
       ...joins.map((join) =>
         `${join.type} JOIN ${this.source(join)}${join.on ? ` ON ${this.expr(join.on)}` : ""}`.trim(),

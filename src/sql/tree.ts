@@ -201,6 +201,8 @@ export interface Source {
 export interface Join extends Source {
   readonly type: "" | "LEFT" | "CROSS" | "SEMI" | "ANTI";
   readonly on?: Expr;
+  /** The joined relation is small, though the engine may not be able to tell. */
+  readonly isSmall?: boolean;
 }
 
 export interface Select {
@@ -214,6 +216,8 @@ export interface Select {
   readonly having?: Expr;
   readonly orderBy: readonly Expr[];
   readonly limit?: number;
+  /** As a relation of a `WITH` clause, it is planned apart from its readers. Only for a dialect that `streamsWindows`. */
+  readonly isMaterialized?: boolean;
 }
 
 export type Query =

@@ -19,8 +19,7 @@ describe("the graph of operators", () => {
       "runs <- samples",
       "level_1 <- runs",
       "masks <- level_1",
-      "masked_channels <- masks",
-      "scan_cells <- samples masks masked_channels",
+      "scan_cells <- samples masks",
       "scan_bins <- scan_cells",
     ]);
   });
@@ -32,8 +31,7 @@ describe("the graph of operators", () => {
       "scan_values <- scan_cells",
       "level_1 <- samples scan_values",
       "masks <- level_1",
-      "masked_channels <- masks",
-      "event_scan_cells <- samples masks masked_channels",
+      "event_scan_cells <- samples masks",
       "event_scan_bins <- event_scan_cells",
     ]);
   });

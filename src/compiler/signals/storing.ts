@@ -23,7 +23,7 @@ export function storageOf(lowering: Lowering, operator: Operator, readers: reado
 
   // Within one plan unit, inlining changes neither which steps fail together nor what a job runs side by side.
   const [reader, another] = readers;
-  if (another || reader?.planUnit !== operator.planUnit.id || operator.isBroadcast) return "stored";
+  if (another || reader?.planUnit !== operator.planUnit.id) return "stored";
   const isComputedOnce =
     lowering.layout.dialect.sharesWithRelations || timesRead(resultTable(lowering, operator), reader.query) === 1;
   return isComputedOnce ? "inlined" : "stored";

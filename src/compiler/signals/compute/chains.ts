@@ -5,8 +5,8 @@ import type { Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import { Pipeline } from "../rows/pipeline.js";
 import type { Relations } from "../rows/relations.js";
+import { SIDES } from "./align.js";
 import { NO_TEXT, readTracks } from "./read.js";
-import { SIDES } from "./timeline.js";
 
 type Chain = TrackOf<"chain">;
 

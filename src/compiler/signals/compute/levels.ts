@@ -1,13 +1,13 @@
 import { LIMITS } from "../../../base/support/limits.js";
 import { plural } from "../../../base/support/text.js";
 import type { Formula } from "../../../language/ir/formula.js";
-import type { Track, TrackOf } from "../../../language/ir/track.js";
+import { inputsMayOverlap, type Track, type TrackOf } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
 import type { Query, Table } from "../../../sql/tree.js";
 import { coded } from "../../storage/raise.js";
 import type { Lowering } from "../context.js";
 import type { OperatorOf, Sorted } from "../optimizer/operators.js";
-import { joinStretches } from "../rows/join-stretches.js";
+import { joinAsTheyCome, joinStretches } from "../rows/join-stretches.js";
 import { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
 import { lowerChains } from "./chains.js";
@@ -44,7 +44,7 @@ export function timelineLevel(lowering: Lowering, operator: OperatorOf<"timeline
     });
   };
   const queries: Record<ComputedKind, Query[]> = {
-    runs: fromPieces(only("runs"), (pipeline, pieces) => joinStretches(relations, pipeline.name, pieces)),
+    runs: fromPieces(only("runs"), (pipeline, pieces) => joined(lowering, pipeline, pieces)),
     reshape: fromPieces(only("reshape"), (pipeline, pieces) => reshaped(lowering, pipeline, pieces)),
     grid: fromPieces(only("grid"), cutIntoSteps),
     chain: lowerChains(lowering, relations, tracksOf("chain")),
@@ -62,6 +62,14 @@ function valuedPieces<T extends OfPieces>({ schedule }: Lowering, pipeline: Time
   const value = pipeline.value("value", program, ({ track }) => track.of);
   const rows = S.select(["*", { value }], { from: program.apply(pipeline.relations, pipeline.name, pieces) });
   return pipeline.add("values", S.selectAll(rows, S.isNotNull("value")));
+}
+
+function joined({ layout }: Lowering, pipeline: Timeline<Member<TrackOf<"runs">>>, pieces: Table): Query {
+  const { relations, name, members } = pipeline;
+  if (!layout.dialect.streamsWindows || members.some(({ track }) => inputsMayOverlap(track.of)))
+    return joinStretches(relations, name, pieces, ["timeline"]);
+  // Pieces mostly come in order of time, so this leaves few rows to sort.
+  return joinStretches(relations, name, pipeline.add("joined", joinAsTheyCome(relations, name, pieces, ["value"])));
 }
 
 function reshaped({ layout }: Lowering, pipeline: Timeline<Member<TrackOf<"reshape">>>, pieces: Table): Query {

@@ -1,23 +1,34 @@
+import { largest } from "../../../base/support/collections.js";
 import { END_OF_TIME } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import type { OperatorOf, ScanWork, View } from "../optimizer/operators.js";
 import { inputOf } from "../results.js";
-import type { Relations } from "../rows/relations.js";
+import { Relations } from "../rows/relations.js";
 import { channelsToRead, sampleRows } from "../silver/samples.js";
 import { ALL_TIME, readTracks } from "./read.js";
+import { LENGTH } from "./statistics.js";
 
 // Samples are joined to the instances that they overlap by equal time buckets. So samples are never sorted, and they are
 // not shuffled either while the instances fit a broadcast.
 //
 // Each instance is listed in three tiers: in fine buckets, about as wide as the instances lie apart; in wide buckets, √n
-// times as wide for n instances; and in one bucket for all time. A sample looks in the finest tier in which it lies within
-// one bucket. So it is never repeated, a 1 kHz sample meets two or three instances, and only the few long samples meet
-// more. Any widths give the right result, as long as samples and instances use the same ones.
+// times as wide for n instances; and in one bucket for all time. A tier's *reach* is half the width of its buckets. An
+// instance is listed from a reach before its start, so a sample that is no longer than the reach finds it in the bucket
+// in which the sample starts. A sample looks in the finest such tier. So it is never repeated, a 1 kHz sample meets two or
+// three instances, and only the few long samples meet more. Any reaches give the right result, as long as samples and
+// instances use the same ones.
+//
+// The mask, the container, the tier and the bucket make up one BIGINT key, for which engines have their fastest joins.
 
 const OWNER = ["mask_node", "container_id"];
-const WIDTHS = ["fine_width", "wide_width"];
+const REACHES = ["fine_reach", "wide_reach"];
+/** What a sample needs to know to find its key. It is the same for all instances of one mask in one container. */
+const BUCKETING = ["first_key", "first_start", "last_end", ...REACHES];
+const KEYS_PER_OWNER = 2 ** 28;
+/** This leaves room for three tiers, and for rounding. */
+const MOST_BUCKETS = KEYS_PER_OWNER / 8;
 
 /** The `node` of each view's rows. A whole channel keeps its own number, and masked views count down from -1. */
 export function viewNumbers({ schedule }: Lowering, { views }: ScanWork): (view: View) => number {
@@ -25,32 +36,54 @@ export function viewNumbers({ schedule }: Lowering, { views }: ScanWork): (view:
   return (view) => masked.get(view) ?? schedule.numberOf(view.ranges.channel);
 }
 
-/** Rows of `(mask_node, container_id, tstart, tend, fine_width, wide_width)`. */
+/** Rows of `(mask_node, container_id, tstart, tend)`, with the columns of `BUCKETING`. */
 export function maskInstances(lowering: Lowering, { scan }: OperatorOf<"mask_instances">): Query {
+  const relations = new Relations();
   const tracks = scan.views.flatMap(({ mask }) => mask?.track ?? []);
-  const distance = (to: S.In): Expr => S.cast(S.subtract(to, "tstart"), "double");
+  const distance = (from: S.In, to: S.In): Expr => S.cast(S.subtract(to, from), "double");
   const next = S.over(S.window(["node", "container_id"], ["tstart"]), "lead", "tstart");
-  const spaced = S.select([{ mask_node: "node" }, "container_id", "tstart", "tend", { next_start: next }], {
-    from: readTracks(lowering, tracks),
-  });
+  const spaced = relations.add(
+    "spaced_instances",
+    S.select([{ mask_node: "node" }, "container_id", "tstart", "tend", { next_start: next }], {
+      from: readTracks(lowering, tracks),
+    }),
+  );
   const all = S.window(OWNER);
   // A long pause does not inflate a geometric mean. Buckets as wide as the mean length are as few as the instances.
-  const spacing = S.call(
-    "exp",
-    S.over(all, "avg", S.call("ln", S.call("nullif", distance("next_start"), S.double(0)))),
+  const logOfSpacing = S.call("ln", S.call("nullif", distance("tstart", "next_start"), S.double(0)));
+  const measures = {
+    first_start: S.over(all, "min", "tstart"),
+    last_end: S.over(all, "max", "tend"),
+    usual_spacing: S.call("exp", S.over(all, "avg", logOfSpacing)),
+    mean_length: S.over(all, "avg", distance("tstart", "tend")),
+    instance_count: S.over(all, "count", "*"),
+  };
+  const measured = relations.add("measured_instances", S.select(["*", measures], { from: spaced }));
+  const finest = S.divide(distance("first_start", "last_end"), S.double(MOST_BUCKETS));
+  const fine = S.call("greatest", "usual_spacing", "mean_length", finest, S.double(4));
+  const reachOf = (width: Expr): Expr =>
+    S.cast(S.divide(S.call("least", width, S.double(Number(END_OF_TIME) / 16)), S.double(2)), "bigint");
+
+  const numbered = S.select(
+    ["container_id", { container_number: S.cast(S.over(S.window([], ["container_id"]), "row_number"), "bigint") }],
+    { from: lowering.layout.scratch("containers") },
   );
-  const fine = S.call("greatest", spacing, S.over(all, "avg", distance("tend")));
-  const wide = S.multiply(fine, S.call("sqrt", S.over(all, "count", "*")));
-  const bounded = (width: Expr): Expr =>
-    S.cast(S.call("least", S.call("greatest", width, S.double(4)), S.double(Number(END_OF_TIME))), "bigint");
-  return S.select([...OWNER, "tstart", "tend", { fine_width: bounded(fine), wide_width: bounded(wide) }], {
-    from: spaced,
-  });
+  const nodes = largest(tracks.map((track) => lowering.schedule.numberOf(track))) + 1;
+  const bucketing = {
+    first_key: S.multiply(S.add(S.multiply("container_number", nodes), "mask_node"), KEYS_PER_OWNER),
+    fine_reach: reachOf(fine),
+    wide_reach: reachOf(S.multiply(fine, S.call("sqrt", "instance_count"))),
+  };
+  return relations.finish(
+    S.select(["mask_node", "m.container_id", "tstart", "tend", "first_start", "last_end", bucketing], {
+      from: [measured, "m"],
+      joins: [S.join(numbered, "c", S.matching("c", "m", "container_id"))],
+    }),
+  );
 }
 
-/** The channels to read, each with its views and the widths of their buckets. A mask without instances has no row. */
-export function maskedChannels(lowering: Lowering, operator: OperatorOf<"masked_channels">): Query {
-  const { scan } = operator;
+/** The channels to read, once for each of their views. A mask without instances has no row. */
+function channelViews(lowering: Lowering, scan: ScanWork, instances: Table): Query {
   const numberOf = viewNumbers(lowering, scan);
   const { schedule } = lowering;
   const views = scan.views.map((view) => ({
@@ -59,17 +92,14 @@ export function maskedChannels(lowering: Lowering, operator: OperatorOf<"masked_
     mask_node: view.mask ? schedule.numberOf(view.mask.track) : S.nothing("int"),
     per_instance: view.mask?.perInstance ?? false,
   }));
-  const widths = S.select([...OWNER, ...WIDTHS], {
-    from: inputOf(lowering, operator, "mask_instances"),
-    distinct: true,
-  });
-  return S.select(["r.*", "v.view_node", "v.mask_node", "v.per_instance", ...WIDTHS], {
+  const owners = S.select([...OWNER, ...BUCKETING], { from: instances, where: S.eq("tstart", "first_start") });
+  return S.select(["r.*", "v.view_node", "v.per_instance", ...BUCKETING], {
     from: [channelsToRead(lowering), "r"],
     joins: [
       S.join(S.values(views), "v", S.matching("v", "r", "node")),
-      S.leftJoin(widths, "w", S.matching("w", "v", "mask_node"), S.matching("w", "r", "container_id")),
+      S.leftJoin(owners, "w", S.matching("w", "v", "mask_node"), S.matching("w", "r", "container_id")),
     ],
-    where: S.or(S.isNull("v.mask_node"), S.isNotNull("fine_width")),
+    where: S.or(S.isNull("v.mask_node"), S.isNotNull("first_key")),
   });
 }
 
@@ -82,30 +112,31 @@ export function clippedSamples(
 ): Query {
   const { scan } = operator;
   const channels = scan.views.map(({ ranges }) => ranges.channel);
-  const columns = ["view_node", "mask_node", "per_instance", ...WIDTHS];
+  const instances = inputOf(lowering, operator, "mask_instances");
+  const views = relations.add(`${name}_views`, channelViews(lowering, scan, instances));
   const samples = relations.add(
     `${name}_unclipped`,
-    sampleRows(lowering, channels, [inputOf(lowering, operator, "masked_channels"), columns]),
+    sampleRows(lowering, channels, [views, ["view_node", "per_instance", ...BUCKETING]]),
   );
-  const [fine, wide] = WIDTHS.map((width) => S.call("integer_divide", "tstart", width)) as [Expr, Expr];
-  const starts = S.select(["*", { fine_bucket: fine, wide_bucket: wide }], { from: samples });
-  const fits = (size: string): Expr =>
-    S.eq(`${size}_bucket`, S.call("integer_divide", S.subtract("tend", 1), `${size}_width`));
-  const bucket = S.cases([
-    [S.or(S.isNull("mask_node"), S.le("tend", "tstart")), S.nothing("bigint")],
-    [fits("fine"), keyOf("fine_bucket", 0)],
-    [fits("wide"), keyOf("wide_bucket", 1)],
-    [true, keyOf(0, 2)],
-  ]);
-  const keyed = relations.add(`${name}_buckets`, S.select(["*", { bucket_key: bucket }], { from: starts }));
-  const clipped = (bound: "tstart" | "tend", pick: "greatest" | "least"): Expr =>
-    S.call(pick, `s.${bound}`, `m.${bound}`);
+  const key = S.cases(
+    REACHES.map((reach, tier) => [S.le(LENGTH, reach), keyOf(bucketOf("tstart", reach), tier)]),
+    keyOf(0, REACHES.length),
+  );
+  const mayMeetOne = S.and(S.gt("tend", "first_start"), S.lt("tstart", "last_end"), S.gt("tend", "tstart"));
+  const keyed = relations.add(
+    `${name}_buckets`,
+    S.select(["*", { bucket_key: S.when(mayMeetOne, key) }], { from: samples }),
+  );
+  const clipped = {
+    tstart: S.when(S.gt("m.tstart", "s.tstart"), "m.tstart", "s.tstart"),
+    tend: S.when(S.lt("m.tend", "s.tend"), "m.tend", "s.tend"),
+  };
   const instance = (bound: "tstart" | "tend"): Expr => S.when("s.per_instance", `m.${bound}`, ALL_TIME[bound]);
   return S.select(
     [
       { node: "s.view_node" },
       "s.container_id",
-      { tstart: clipped("tstart", "greatest"), tend: clipped("tend", "least") },
+      clipped,
       "s.value",
       { instance_start: instance("tstart"), instance_end: instance("tend") },
     ],
@@ -113,33 +144,38 @@ export function clippedSamples(
       from: [keyed, "s"],
       joins: [
         S.leftJoin(
-          relations.add(`${name}_instances`, instancesByBucket(inputOf(lowering, operator, "mask_instances"))),
+          relations.add(`${name}_instances`, instancesByBucket(instances)),
           "m",
-          S.matching("m", "s", ...OWNER, "bucket_key"),
+          S.matching("m", "s", "bucket_key"),
           S.lt("m.tstart", "s.tend"),
           S.gt("m.tend", "s.tstart"),
         ),
       ],
-      where: S.or(S.isNull("s.mask_node"), S.isNotNull("m.tstart")),
+      where: S.or(S.isNull("s.first_key"), S.isNotNull("m.tstart")),
     },
   );
 }
 
-/** Each instance, once for every bucket of every tier that it reaches into. */
+/** Each instance, once for every bucket of every tier in which a sample that meets it may start. */
 function instancesByBucket(instances: Table): Query {
-  const bucketAt = (time: S.In): Expr =>
+  const inTier = (timeFor: (reach: string) => Expr): Expr =>
     S.cases(
-      WIDTHS.map((width, tier) => [S.eq("bucket_tier", tier), S.call("integer_divide", time, width)]),
+      REACHES.map((reach, tier) => [S.eq("bucket_tier", tier), bucketOf(timeFor(reach), reach)]),
       0,
     );
-  const series = S.call("series", bucketAt("tstart"), bucketAt(S.subtract("tend", 1)));
+  const series = S.call(
+    "series",
+    inTier((reach) => S.subtract("tstart", reach)),
+    inTier(() => S.subtract("tend", 1)),
+  );
   // As a series, not a join: Spark multiplies the sizes of a join's sides, and would not broadcast the result.
-  const tiered = S.select(["*", { bucket_tier: S.call("series", 0, 2) }], { from: instances });
+  const tiered = S.select(["*", { bucket_tier: S.call("series", 0, REACHES.length) }], { from: instances });
   const listed = S.select(["*", { bucket_number: series }], { from: tiered });
-  return S.select([...OWNER, "tstart", "tend", { bucket_key: keyOf("bucket_number", "bucket_tier") }], {
-    from: listed,
-  });
+  return S.select(["tstart", "tend", { bucket_key: keyOf("bucket_number", "bucket_tier") }], { from: listed });
 }
 
-/** Widths are at least 4, so this cannot overflow. */
-const keyOf = (bucket: S.In, tier: S.In): Expr => S.add(S.multiply(bucket, 3), tier);
+/** A time up to a reach before the first instance is in bucket 0, since the division rounds towards zero. */
+const bucketOf = (time: S.In, reach: string): Expr =>
+  S.call("integer_divide", S.subtract(time, "first_start"), S.multiply(reach, 2));
+
+const keyOf = (bucket: S.In, tier: S.In): Expr => S.add(S.add("first_key", S.multiply(bucket, 3)), tier);

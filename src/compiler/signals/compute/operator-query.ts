@@ -4,7 +4,7 @@ import type { Operator } from "../optimizer/operators.js";
 import { samplesFromPoints } from "../silver/samples.js";
 import { timelineHistograms } from "./histograms.js";
 import { timelineLevel } from "./levels.js";
-import { maskedChannels, maskInstances } from "./masks.js";
+import { maskInstances } from "./masks.js";
 import { groupedScan, scanHistograms, scanReductions } from "./scan.js";
 import { stretches } from "./stretches.js";
 
@@ -15,8 +15,6 @@ export function queryOf(lowering: Lowering, operator: Operator): Query | undefin
       return lowering.settings.source.isRaw ? samplesFromPoints(lowering, operator.channels) : undefined;
     case "mask_instances":
       return maskInstances(lowering, operator);
-    case "masked_channels":
-      return maskedChannels(lowering, operator);
     case "grouped_scan":
       return groupedScan(lowering, operator);
     case "scan_histograms":

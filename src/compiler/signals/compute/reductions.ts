@@ -7,6 +7,7 @@ import type { Lowering } from "../context.js";
 import type { Operator, Sorted } from "../optimizer/operators.js";
 import type { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
+import { SIDES } from "./align.js";
 import { ALL_TIME, NO_TEXT, readTracks } from "./read.js";
 import {
   finishStatistics,
@@ -17,7 +18,7 @@ import {
   partsFor,
   type ReductionMember,
 } from "./statistics.js";
-import { SIDES, type Timeline, timelines } from "./timeline.js";
+import { type Timeline, timelines } from "./timeline.js";
 
 export interface Member extends ReductionMember {
   readonly formulas: readonly [Formula];

@@ -7,14 +7,14 @@ import type { Binning, OperatorOf, Scanned, ScanWork, View } from "../optimizer/
 import { amountOf, quantityIndexOf } from "../optimizer/value-ranges.js";
 import { inputOf } from "../results.js";
 import { Pipeline } from "../rows/pipeline.js";
-import { rangeKeysOf } from "../rows/range-keys.js";
+import { NO_VALUE, rangeKeysOf } from "../rows/range-keys.js";
 import { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
 import { sampleRows } from "../silver/samples.js";
 import { binTotals, type Evaluate, histogramMember } from "./histograms.js";
 import { clippedSamples, viewNumbers } from "./masks.js";
 import { type Member as ReductionMember, reductionMembers, WHOLE_CONTAINER } from "./reductions.js";
-import { finishStatistics, isDistribution, LENGTH, PARTS, type Part, partsFor, unscaledArea } from "./statistics.js";
+import { finishStatistics, isDistribution, PARTS, type Part, partsFor, unscaledArea } from "./statistics.js";
 
 // One pass, without a sort, summarises the samples of each view by value range. Each consumer then evaluates its
 // formulas on one value of each range, and adds the summaries up.
@@ -68,12 +68,22 @@ export function groupedScan(lowering: Lowering, operator: OperatorOf<"grouped_sc
   const parts = Object.fromEntries(
     wanted.map(([part, quantity]) => [nameOf([part, quantity]), PARTS[part].of(at(quantities, quantity).value)]),
   );
-  const direction = program.bind("direction", S.call("coalesce", S.cast(S.call("sign", LENGTH), "int"), -1));
+  // Samples without a length get keys below all others. A key of their own would make every sample dearer to group.
+  const [first, ...otherKeys] = quantities.flatMap(({ keys }) => keys);
+  const byLength = S.cases(
+    [
+      [S.gt("tend", "tstart"), present(first)],
+      [S.eq("tend", "tstart"), NO_VALUE - 1],
+    ],
+    NO_VALUE - 2,
+  );
+  const key = program.bind("cell", byLength);
+  const direction = S.call("least", S.subtract(key, NO_VALUE - 1), 1);
   const owner = ["node", "container_id", ...instance];
   return relations.finish(
     S.select([...owner, { time_direction: direction }, parts, { last_end: S.call("max", "tend") }], {
       from: program.apply(relations, pipeline.name, pipeline.add("rows", samples)),
-      groupBy: [...owner, direction, ...quantities.flatMap(({ keys }) => keys)],
+      groupBy: [...owner, key, ...otherKeys],
     }),
   );
 }

@@ -1,8 +1,9 @@
 import { END_OF_TIME } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
-import type { Query } from "../../../sql/tree.js";
+import type { Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
-import type { OperatorOf } from "../optimizer/operators.js";
+import type { OperatorOf, StretchedChannel } from "../optimizer/operators.js";
+import { joinAsTheyCome } from "../rows/join-stretches.js";
 import { Pipeline } from "../rows/pipeline.js";
 import { rangeKeysOf } from "../rows/range-keys.js";
 import { Relations } from "../rows/relations.js";
@@ -13,8 +14,7 @@ const OWNER = ["node", "container_id"];
 
 /**
  * Rows of `(node, container_id, tstart, tend, value)`. Each joins touching samples of one value range, and has the value
- * of the first. One look at the previous sample finds where a stretch starts, and so where the one before it ended.
- * Everything else happens to the few rows that are left.
+ * of one of them. Its readers must not rely on all such samples being joined.
  */
 export function stretches(lowering: Lowering, operator: OperatorOf<"stretches">): Query {
   const { schedule } = lowering;
@@ -41,23 +41,43 @@ export function stretches(lowering: Lowering, operator: OperatorOf<"stretches">)
     from: program.apply(relations, pipeline.name, pipeline.add("rows", samples)),
     where: isUsed,
   });
+  const cells = pipeline.add("cells", used);
+  // Silver's files usually hold each channel in order of time. Samples made from RAW points are in no order.
+  if (lowering.layout.dialect.streamsWindows && !lowering.settings.source.isRaw)
+    return relations.finish(joinAsTheyCome(relations, pipeline.name, cells, Object.keys(rangeKeys)));
+  return relations.finish(joinInOrder(lowering, pipeline, cells, Object.keys(rangeKeys)));
+}
+
+/**
+ * One look at the previous sample finds where a stretch starts, and so where the one before it ended. Everything else
+ * happens to the few rows that are left.
+ */
+function joinInOrder(
+  lowering: Lowering,
+  pipeline: Pipeline<StretchedChannel>,
+  cells: Table,
+  keys: readonly string[],
+): Query {
   // A last row for each channel ends its last stretch.
   const end = S.cast(END_OF_TIME, "bigint");
-  const stops = S.select([...OWNER, { tstart: end, tend: end, value: S.double(0) }, S.mapRecord(rangeKeys, () => 0)], {
-    from: channelsToRead(lowering),
-    where: isOneOf(lowering, "node", channels),
-  });
-
+  const channels = pipeline.members.map(({ ranges }) => ranges.channel);
+  const stops = S.select(
+    [...OWNER, { tstart: end, tend: end, value: S.double(0) }, ...keys.map((key) => ({ [key]: 0 }))],
+    {
+      from: channelsToRead(lowering),
+      where: isOneOf(lowering, "node", channels),
+    },
+  );
   const previous = (column: string): S.In => S.over(S.window(OWNER, ["tstart"]), "lag", column);
   const previousEnd = S.call("coalesce", previous("tend"), S.cast(-END_OF_TIME, "bigint"));
-  const isAlike = S.and(...Object.keys(rangeKeys).map((name) => S.eq(name, previous(name))));
+  const isAlike = S.and(...keys.map((name) => S.eq(name, previous(name))));
   const compared = S.select([...OWNER, "tstart", "value", { previous_end: previousEnd, is_alike: isAlike }], {
-    from: pipeline.add("cells", S.unionAll([used, stops])),
+    from: S.unionAll([S.selectAll(cells), stops]),
   });
   const stretchEnd = S.over(S.window(OWNER, ["tstart", "previous_end"]), "lead", "previous_end");
   const joined = S.select([...OWNER, "tstart", { tend: stretchEnd }, "value"], {
     from: pipeline.add("neighbours", compared),
     where: S.or(S.ne("previous_end", "tstart"), S.not("is_alike")),
   });
-  return relations.finish(S.selectAll(pipeline.add("runs", joined), S.gt("tend", "tstart")));
+  return S.selectAll(pipeline.add("runs", joined), S.gt("tend", "tstart"));
 }

@@ -1,4 +1,4 @@
-import { at, groupBy, present, remember, uniqueBy } from "../../../base/support/collections.js";
+import { at, groupBy, present, remember } from "../../../base/support/collections.js";
 import { type Formula, inputsOf, requiredInputs } from "../../../language/ir/formula.js";
 import { isPerContainer, type Track } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
@@ -8,6 +8,7 @@ import type { Operator } from "../optimizer/operators.js";
 import { Pipeline, slotColumn } from "../rows/pipeline.js";
 import type { Relations } from "../rows/relations.js";
 import type { RowProgram } from "../rows/row-program.js";
+import { type Alignment, align, type Slot } from "./align.js";
 import { readStretches, readTracks, STRETCHES_OFFSET } from "./read.js";
 
 export interface TimelineMember {
@@ -20,28 +21,20 @@ export interface TimelineMember {
   readonly stretched?: readonly Track[];
 }
 
-/**
- * How the inputs are cut into pieces.
- * - `single`: there is one input, whose rows are the pieces. Nothing is sorted.
- * - `strict`: every input is needed, so a piece ends where any input ends.
- * - `loose`: an input may be missing, so the ends of rows are sorted too.
- * - `anchored`: each instant of the last input is a piece, even if several are at one time.
- */
-type Alignment = "single" | "strict" | "loose" | "anchored";
-
-/** A cross join with this gives each row twice: once for its start, and once for its end. */
-export const SIDES = S.values([{ is_end: false }, { is_end: true }]);
-
 function slotsOf({ formulas, within }: TimelineMember): Track[] {
   const inputs = inputsOf(...formulas).sort((a, b) => Number(a.mayOverlap) - Number(b.mayOverlap));
   return within ? [within, ...inputs] : inputs;
 }
 
-function alignmentOf(member: TimelineMember): Alignment {
+const requiredBy = ({ formulas }: TimelineMember): Set<string> =>
+  new Set(formulas.flatMap((formula) => [...requiredInputs(formula)]));
+
+/** The rows of a `single` input are the pieces, so nothing is sorted. */
+function alignmentOf(member: TimelineMember): Alignment | "single" {
   if (slotsOf(member).length === 1) return "single";
   const inputs = inputsOf(...member.formulas);
   if (inputs.some(({ mayOverlap }) => mayOverlap)) return "anchored";
-  const required = new Set(member.formulas.flatMap((formula) => [...requiredInputs(formula)]));
+  const required = requiredBy(member);
   return inputs.every((track) => required.has(track.key) || isPerContainer(track)) ? "strict" : "loose";
 }
 
@@ -116,29 +109,34 @@ export class Timeline<Member extends TimelineMember> extends Pipeline<Member> {
       ...(stretched.length > 0 ? [readStretches(lowering, this.operator, stretched)] : []),
     ];
     const rows = this.add("inputs", S.unionAll([...sources, ...(withinRows ? [withinRows] : [])]));
-    const fed = { from: [rows, "r"] as const, joins: [S.join(S.values(feeds), "f", S.matching("f", "r", "node"))] };
-    const columns = uniqueBy(
-      inputs.map(({ track, slot }) => ({
-        slot: slot + 1,
-        name: slotColumn(slot, track),
-        source: track.holdsText ? "text_value" : "value",
-      })),
-      ({ name }) => name,
+    const fed = this.add(
+      "rows",
+      S.select(["f.timeline", "f.slot", "r.container_id", "r.tstart", "r.tend", "r.value", "r.text_value"], {
+        from: [rows, "r"],
+        joins: [S.join(S.values(feeds), "f", S.matching("f", "r", "node"))],
+      }),
     );
-    const alignment = alignmentOf(at(this.members, 0));
+    const first = at(this.members, 0);
+    const hasInstances = first.within !== undefined;
+    const required = new Map(this.members.map((member) => [member, requiredBy(member)]));
+    const slots = slotsOf(first).map((_, slot): Slot => {
+      const trackOf = (member: Member): Track => at(present(this.slots.get(member)), slot);
+      const tracks = this.members.map(trackOf);
+      return {
+        number: slot + 1,
+        columns: Object.fromEntries(
+          tracks.map((track) => [slotColumn(slot, track), track.holdsText ? "text_value" : "value"]),
+        ),
+        isRequired:
+          (hasInstances && slot === 0) ||
+          this.members.every((member) => required.get(member)?.has(trackOf(member).key)),
+      };
+    });
+    const alignment = alignmentOf(first);
     const aligned =
       alignment === "single"
-        ? S.select(
-            [
-              "f.timeline",
-              "r.container_id",
-              "r.tstart",
-              "r.tend",
-              ...columns.map(({ name, source }) => ({ [name]: source })),
-            ],
-            fed,
-          )
-        : this.align(alignment, fed, columns);
+        ? S.select(["timeline", "container_id", "tstart", "tend", at(slots, 0).columns], { from: fed })
+        : align(lowering, this, fed, { alignment, slots, hasInstances, hasOneTimeline: numbers.size === 1 });
     return this.add(
       "pieces",
       S.select(["p.*", "j.*"], {
@@ -146,65 +144,5 @@ export class Timeline<Member extends TimelineMember> extends Pipeline<Member> {
         joins: [S.join(this.table, "j", S.eq("j.job_timeline", "p.timeline"))],
       }),
     );
-  }
-
-  /** Sorts the starts of all rows, and carries the latest value and end of each input forward to each start. */
-  private align(
-    alignment: Exclude<Alignment, "single">,
-    fed: S.Clauses,
-    columns: { slot: number; name: string; source: string }[],
-  ): Query {
-    const isLoose = alignment === "loose";
-    const mark = isLoose
-      ? { t: S.when("is_end", "r.tend", "r.tstart"), slot: S.when("is_end", 0, "f.slot") }
-      : { t: "r.tstart", slot: "f.slot" };
-    const joins = [...(fed.joins ?? []), isLoose ? S.crossJoin(SIDES, "e") : undefined];
-    const marks = this.add(
-      "marks",
-      S.select(["f.timeline", "r.container_id", mark, "r.tend", "r.value", "r.text_value"], { ...fed, joins }),
-    );
-
-    const order = S.window(["timeline", "container_id"], ["t", "slot"]);
-    const latest = (slot: number, source: string): Expr =>
-      S.over({ ...order, frame: "so far" }, "last_known", S.when(S.eq("slot", slot), source));
-    const slots = uniqueBy(columns, ({ slot }) => slot).map(({ slot }) => slot);
-    const hasInstance = at(this.members, 0).within !== undefined;
-    const carried = this.add(
-      "timeline",
-      S.select(
-        [
-          "timeline",
-          "container_id",
-          "t",
-          "slot",
-          {
-            next_t: alignment === "anchored" ? undefined : S.over(order, "lead", "t"),
-            instance_start: hasInstance ? latest(1, "t") : undefined,
-          },
-          ...columns.map(({ slot, name, source }) => ({ [name]: latest(slot, source) })),
-          ...slots.map((slot) => ({ [`e${slot}`]: latest(slot, "tend") })),
-        ],
-        { from: marks },
-      ),
-    );
-
-    const isOpen = (slot: number): Expr => S.gt(`e${slot}`, "t");
-    const ends = {
-      strict: S.call("least", "next_t", ...slots.map((slot) => `e${slot}`)),
-      loose: "next_t",
-      anchored: S.add("t", 1),
-    };
-    const tend = ends[alignment];
-    const values = columns.map(({ slot, name }) =>
-      alignment === "strict" ? name : { [name]: S.when(isOpen(slot), name) },
-    );
-    const instance = hasInstance ? ["instance_start", { instance_end: "e1" }] : [];
-    return S.select(["timeline", "container_id", { tstart: "t", tend }, ...values, ...instance], {
-      from: carried,
-      where: S.and(
-        alignment === "anchored" ? S.eq("slot", Math.max(...slots)) : S.gt(tend, "t"),
-        hasInstance ? isOpen(1) : undefined,
-      ),
-    });
   }
 }

@@ -79,8 +79,6 @@ export type Work =
   | { readonly kind: "samples"; readonly channels: readonly Track[] }
   /** The rows of a scan's masks, with the widths of the time buckets by which samples find them. */
   | { readonly kind: "mask_instances"; readonly scan: ScanWork }
-  /** Each channel that a scan reads, once for each of its views. */
-  | { readonly kind: "masked_channels"; readonly scan: ScanWork }
   /** The pass over the samples, which gives a summary for each view, container and value range. */
   | { readonly kind: "grouped_scan"; readonly scan: ScanWork }
   | { readonly kind: "scan_histograms"; readonly scan: ScanWork }
@@ -105,8 +103,6 @@ export type OperatorDraft = Work & {
   readonly serves: readonly string[];
   /** Computing it twice could give two results, and its readers are right only if they all see the same. */
   readonly mustBeComputedOnce?: boolean;
-  /** It is joined to all samples. An engine broadcasts it only if it knows that it is small, as it does of a table. */
-  readonly isBroadcast?: boolean;
   /** Why each product takes this way. */
   readonly choices: readonly (Choice & { readonly product: Product })[];
 };

@@ -13,8 +13,7 @@ const PREFERENCE: Record<Operator["kind"], number> = {
   stretches: 5,
   timeline_level: 6,
   mask_instances: 7,
-  masked_channels: 8,
-  timeline_histograms: 9,
+  timeline_histograms: 8,
 };
 
 export function providersOf<Each extends OperatorDraft>(operators: readonly Each[]): Map<Product, Each> {

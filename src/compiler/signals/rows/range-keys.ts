@@ -3,6 +3,7 @@ import * as S from "../../../sql/build.js";
 import type { Expr } from "../../../sql/tree.js";
 import { type EvenMarks, evenMarksOf } from "../optimizer/even-marks.js";
 import type { Quantity, ValueRanges } from "../optimizer/value-ranges.js";
+import { nearestMark } from "./nearest-mark.js";
 import type { Pipeline } from "./pipeline.js";
 import type { RowProgram } from "./row-program.js";
 import { search } from "./search.js";
@@ -10,7 +11,7 @@ import { search } from "./search.js";
 /** Up to this many breakpoints outside the even marks are compared one by one. More are found by a search. */
 const MOST_COMPARED = 4;
 /** The key of a sample without a value. It is lower than every place. */
-const NO_VALUE = -2 - MOST_COMPARED;
+export const NO_VALUE = -2 - MOST_COMPARED;
 
 /** The first quantity of every member, or the second, and so on. */
 export interface QuantityColumns {
@@ -39,8 +40,14 @@ export function rangeKeysOf<Member extends { readonly ranges: ValueRanges }>(
     const marks = new Map(
       members.map((member) => [member, evenMarksOf(quantityOf(member)?.breakpoints ?? [], marksPerPoint)]),
     );
-    const place = placeOf(pipeline, name, program, value, (member) => present(marks.get(member)));
-    const key = program.bind("cell", S.call("coalesce", S.cast(place, "int"), NO_VALUE));
+    const isDivided = members.some((member) => quantityOf(member)?.breakpoints.length);
+    const place = isDivided
+      ? S.cast(
+          placeOf(pipeline, name, program, value, (member) => present(marks.get(member))),
+          "int",
+        )
+      : S.when(S.isNotNull(value), 0);
+    const key = program.bind("cell", S.call("coalesce", place, NO_VALUE));
     const isExact = (member: Member): boolean => quantityOf(member)?.needsEachValue ?? false;
     if (!members.some(isExact)) return { value, keys: [key] };
     const exact = S.when(S.and(pipeline.parameter(`${name}_exact`, isExact), S.isNotNull(value)), value, S.double(0));
@@ -63,16 +70,8 @@ function placeOf<Member>(
   const allMarks = pipeline.members.map(marksOf);
   const terms: Expr[] = [];
   if (allMarks.some(({ last }) => last > 0)) {
-    // Arithmetic only finds the nearest mark. A comparison decides, or values on edges such as 0.07 would be misplaced.
-    const scale = constant("scale", ({ divisor, step }) => (step === 0 ? 0 : divisor / step));
-    const shift = constant("shift", ({ origin, step }) => (step === 0 ? 0 : 0.5 - origin / step));
-    const guess = S.call("greatest", S.add(S.multiply(value, scale), shift), S.double(0));
-    const [origin, step, divisor, last] = (["origin", "step", "divisor", "last"] as const).map((part) =>
-      constant(part, (marks) => marks[part]),
-    ) as [Expr, Expr, Expr, Expr];
-    const nearest = program.bind("mark", S.call("floor", S.call("least", guess, last)));
-    const mark = program.bind("edge", S.divide(S.add(origin, S.multiply(nearest, step)), divisor));
-    terms.push(S.multiply(2, nearest), sideOf(value, mark));
+    const { number, mark } = nearestMark(pipeline, name, program, value, marksOf);
+    terms.push(S.multiply(2, number), sideOf(value, mark));
   } else {
     const only = constant("origin", ({ origin }) => origin);
     terms.push(sideOf(value, only));

@@ -1,7 +1,9 @@
-import { largest, remember } from "../../../base/support/collections.js";
+import { largest, present, remember } from "../../../base/support/collections.js";
 import * as S from "../../../sql/build.js";
 import type { Expr } from "../../../sql/tree.js";
+import { evenMarksOf } from "../optimizer/even-marks.js";
 import { bindFenced, constantArray, LONG_ARRAY } from "./lists.js";
+import { nearestMark } from "./nearest-mark.js";
 import type { Pipeline } from "./pipeline.js";
 import type { RowProgram } from "./row-program.js";
 
@@ -14,11 +16,30 @@ export interface Position {
   readonly count: Expr;
 }
 
-/**
- * A binary search in each member's sorted edges, one projection per step. All edges stand in one constant array: an array
- * in the members' table would be copied to each row, which made DuckDB's scan four times slower.
- */
+/** Finds a value's place among each member's sorted edges. */
 export function search<Member>(
+  pipeline: Pipeline<Member>,
+  name: string,
+  program: RowProgram,
+  value: Expr,
+  edgesOf: (member: Member) => readonly number[],
+): Position {
+  const marks = new Map(pipeline.members.map((member) => [member, evenMarksOf([edgesOf(member)], 1)]));
+  const areEven = [...marks].every(([member, { last }]) => last > 0 && last === edgesOf(member).length - 1);
+  if (!areEven) return binarySearch(pipeline, name, program, value, edgesOf);
+  const { number, mark } = nearestMark(pipeline, name, program, value, (member) => present(marks.get(member)));
+  return {
+    passed: program.bind("passed", S.add(S.cast(number, "int"), S.cast(S.ge(value, mark), "int"))),
+    onEdge: S.cast(S.eq(value, mark), "int"),
+    count: pipeline.parameter(`${name}_count`, (member) => edgesOf(member).length),
+  };
+}
+
+/**
+ * One projection for each step. All edges stand in one constant array: an array in the members' table would be copied to
+ * each row, which made DuckDB's scan four times slower.
+ */
+function binarySearch<Member>(
   pipeline: Pipeline<Member>,
   name: string,
   program: RowProgram,

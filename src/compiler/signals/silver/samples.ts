@@ -28,13 +28,14 @@ function resolvedJoin(
   resolved = channelsToRead(lowering),
 ): Join {
   const ids = Object.entries({ container_id: source.containerId, ...source.channelKeys });
-  return S.join(
+  const join = S.join(
     resolved,
     "r",
     ...ids.map(([name, value]) => S.eq(S.column(name, "r"), value)),
     isOneOf(lowering, "r.node", tracks),
     ...pruningHints(lowering, source),
   );
+  return { ...join, isSmall: true };
 }
 
 function timeIn({ settings: { source } }: Lowering, table: SilverSource, column: string): Expr {
@@ -63,7 +64,7 @@ export function sampleRows(
   if (lowering.settings.source.isRaw) {
     return S.select(["s.*", ...extraColumns], {
       from: [resultWith(lowering, rowsOf(at(tracks, 0))), "s"],
-      joins: [resolved && S.join(resolved, "r", S.matching("r", "s", "node", "container_id"))],
+      joins: [resolved && { ...S.join(resolved, "r", S.matching("r", "s", "node", "container_id")), isSmall: true }],
       where: isOneOf(lowering, "s.node", tracks),
     });
   }

@@ -92,15 +92,7 @@ function scanOperators(
     // The widths come from averages, whose rounding depends on the order of the rows.
     mustBeComputedOnce: true,
   };
-  const maskedChannels: OperatorDraft = {
-    ...common,
-    kind: "masked_channels",
-    id: "masked_channels",
-    purpose: "Each channel with each of its events",
-    needs: [resultOf(instances.id)],
-    isBroadcast: true,
-  };
-  const masking = masks.length > 0 ? [instances, maskedChannels] : [];
+  const masking = masks.length > 0 ? [instances] : [];
   const pass: OperatorDraft = {
     ...common,
     kind: "grouped_scan",
