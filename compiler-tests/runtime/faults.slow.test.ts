@@ -170,9 +170,9 @@ describe("retrying", () => {
     expect(report.units.find(({ unit_id }) => unit_id === "scan")).toMatchObject({ status, attempts });
   });
 
-  it("gives no success to a run whose log cannot be read", async () => {
+  it("gives no success to a run whose counts cannot be read", async () => {
     const report = await runThrough(new Workspace({ data }), REPORT, {}, async function* (sql, send) {
-      if (/^SELECT \* FROM \S+_run_log/.test(sql)) throw new EngineError("gone", "lost");
+      if (/^SELECT .*'committed'/.test(sql)) throw new EngineError("gone", "lost");
       yield* send();
     });
     expect(report).toMatchObject({ status: "abandoned", validations: [], summary: { records_out: null } });

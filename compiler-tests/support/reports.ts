@@ -11,6 +11,7 @@ import { openProject, settingsFor } from "../../src/language/project.js";
 import { Execution } from "../../src/runtime/run/execute.js";
 import { prepare } from "../../src/runtime/run/prepare.js";
 import { runProject } from "../../src/runtime/run/run.js";
+import { probeSilver } from "../../src/runtime/snapshot/probe-silver.js";
 import { selectAll } from "../../src/sql/build.js";
 import { folderWith, remote } from "./environment.js";
 
@@ -92,11 +93,9 @@ export class Workspace {
     try {
       const session = new Session(engine, "test");
       const layout = new Layout(project.settings, engine.dialect, randomBytes(4).toString("hex"));
-      const {
-        lowering: { silver },
-        target,
-      } = await prepare(session, project, layout, undefined, {}, optimisations);
-      const execution = new Execution(session, planReport(project, { silver: silver.snapshot, sides: [] }, target));
+      const silver = await probeSilver(session, project.settings.source);
+      const { target } = prepare(session.runId, project, layout, silver, {}, {}, optimisations);
+      const execution = new Execution(session, planReport(project, { silver, sides: [] }, target));
       const { lowering } = execution.plan;
       const facts = {};
       await execution.run(async () => {

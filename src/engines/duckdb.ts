@@ -35,7 +35,7 @@ export async function openScratchDatabase(spillFolder: string, memoryLimit: stri
 
 export class DuckDbEngine implements Engine {
   readonly dialect = DIALECTS.duckdb;
-  readonly lastQueryId = null;
+  readonly statementsAtOnce = 1;
   /** Set if opening created the file. `folder` is the outermost one that was created for it. */
   private created: { readonly folder: string | undefined } | undefined;
 

@@ -3,13 +3,13 @@ import type { Dialect } from "../sql/dialects.js";
 export type Cell = string | number | bigint | boolean | Date | null | Cell[] | Map<string, Cell>;
 export type Row = Record<string, Cell>;
 
-/** A connection. It runs one statement at a time, in one session. */
+/** A connection, with one session. */
 export interface Engine {
   readonly dialect: Dialect;
   /** Where the engine is. This is shown to users, so it must hold no credentials. */
   readonly address: string;
-  /** The backend's id of the latest statement. */
-  readonly lastQueryId: string | null;
+  /** How many statements are worth running at the same time. If it is 1, no second one may be started. */
+  readonly statementsAtOnce: number;
   /** The backend's id of this connection's session, if it has one. */
   readonly sessionId?: string;
   /** A page on which the backend shows this connection's statements. */
@@ -21,8 +21,8 @@ export interface Engine {
    * not be sent again. If this is not called, the next `stream` first makes sure that the statement has stopped.
    */
   waitForLostStatement?(sql: string, signal?: AbortSignal): Promise<boolean>;
-  /** Aborting `signal` stops the statement on the engine. */
-  stream(sql: string, signal?: AbortSignal): AsyncIterable<Row[]>;
+  /** Aborting `signal` stops the statement on the engine. `onStart` is told the backend's id of the statement. */
+  stream(sql: string, signal?: AbortSignal, onStart?: (queryId: string) => void): AsyncIterable<Row[]>;
   close(): Promise<void>;
 }
 

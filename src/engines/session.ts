@@ -1,12 +1,16 @@
 import { type Column, columnOf } from "../sql/column.js";
 import { Printer } from "../sql/printer.js";
-import type { Query, Relation, Statement } from "../sql/tree.js";
+import type { Query, Relation, Statement, Table } from "../sql/tree.js";
 import { type Engine, EngineError, type Row } from "./engine.js";
 import { grantHint } from "./spark-errors.js";
 import { statementsToClearLeftovers } from "./spark-leftovers.js";
 
+const TABLE_EXISTS = /\[TABLE_OR_VIEW_ALREADY_EXISTS\]|Table with name .* already exists/;
+
 /** Prints SQL trees in an engine's dialect, and runs them there. */
 export class Session {
+  /** The backend's id of the latest statement that was sent through this object. */
+  lastQueryId: string | null = null;
   private readonly printer: Printer;
 
   constructor(
@@ -22,21 +26,49 @@ export class Session {
     return new Session(this.engine, this.runId);
   }
 
-  async run(statement: Statement): Promise<void> {
+  /** Gives the engine's reply, which is empty if it was lost. */
+  async run(statement: Statement): Promise<Row[]> {
     // The signal is checked before and after the parts, because they may be a transaction that must not be left open.
     this.signal?.throwIfAborted();
     const parts = this.printer.statement(statement);
-    if (await this.engine.waitForLostStatement?.(parts.at(-1) ?? "", this.signal)) return;
-    try {
-      await this.send(parts);
-    } catch (error) {
-      if (statement.kind === "createSchema" && (await this.existsDespiteRefusal(statement.name, error))) return;
-      const isScratch = statement.kind === "createTableAs" && statement.mode === "scratch";
-      const clearing = isScratch && statementsToClearLeftovers(this.engine.dialect, statement.table, error);
-      if (!clearing) throw error;
-      await this.send([...clearing, ...parts]);
-    }
+    if (await this.engine.waitForLostStatement?.(parts.at(-1) ?? "", this.signal)) return [];
+    const isScratch = statement.kind === "createTableAs" && statement.mode === "scratch";
+    const reply = await (isScratch ? this.createScratch(statement.table, parts) : this.send(parts)).catch(
+      async (error: unknown) => {
+        if (statement.kind === "createSchema" && (await this.existsDespiteRefusal(statement.name, error))) return [];
+        throw error;
+      },
+    );
     this.signal?.throwIfAborted();
+    return reply;
+  }
+
+  /**
+   * Carries out the actions at the same time, if the engine can, and otherwise in order until one fails. None of them is
+   * still running when this ends.
+   */
+  async together<const Results extends readonly unknown[]>(
+    actions: { readonly [Index in keyof Results]: () => Promise<Results[Index]> },
+  ): Promise<Results> {
+    const started: Promise<unknown>[] = [];
+    for (const action of actions) {
+      started.push(action());
+      if (this.engine.statementsAtOnce === 1) await started.at(-1);
+    }
+    await Promise.allSettled(started);
+    return (await Promise.all(started)) as unknown as Results;
+  }
+
+  /** `parts` drop the table and create it. It is seldom there, so dropping is tried only once something is in the way. */
+  private async createScratch(table: Table, parts: readonly string[]): Promise<Row[]> {
+    try {
+      return await this.send(parts.slice(-1));
+    } catch (error) {
+      const exists = error instanceof EngineError && TABLE_EXISTS.test(error.message);
+      const clearing = exists ? [] : statementsToClearLeftovers(this.engine.dialect, table, error);
+      if (!clearing) throw error;
+      return this.send([...clearing, ...parts]);
+    }
   }
 
   /**
@@ -51,13 +83,21 @@ export class Session {
     );
   }
 
-  private async send(statements: readonly string[]): Promise<void> {
-    for (const sql of statements) await collect(this.engine.stream(sql, this.signal));
+  private async send(statements: readonly string[]): Promise<Row[]> {
+    let reply: Row[] = [];
+    for (const sql of statements) reply = await collect(this.stream(sql));
+    return reply;
+  }
+
+  private stream(sql: string): AsyncIterable<Row[]> {
+    return this.engine.stream(sql, this.signal, (queryId) => {
+      this.lastQueryId = queryId;
+    });
   }
 
   batches(query: Query): AsyncIterable<Row[]> {
     this.signal?.throwIfAborted();
-    return this.engine.stream(this.printer.query(query), this.signal);
+    return this.stream(this.printer.query(query));
   }
 
   rows(query: Query): Promise<Row[]> {
@@ -68,7 +108,7 @@ export class Session {
   async describe(relation: Relation): Promise<Column[] | undefined> {
     this.signal?.throwIfAborted();
     try {
-      const rows = await collect(this.engine.stream(this.printer.describe(relation), this.signal));
+      const rows = await collect(this.stream(this.printer.describe(relation)));
       return rows.map((row) => Object.values(row)).map(([name, type]) => columnOf(String(name), String(type)));
     } catch (error) {
       if (error instanceof EngineError && error.kind === "missing") return undefined;

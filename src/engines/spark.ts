@@ -28,6 +28,8 @@ interface Operation {
   readonly sql: string;
   lastResponseId?: string;
   isStopping?: boolean;
+  /** Whether a call is waiting for its end. */
+  isFollowed?: boolean;
 }
 
 /** Apache Spark over Spark Connect. */
@@ -35,10 +37,13 @@ export class SparkEngine implements Engine {
   readonly dialect = DIALECTS.spark;
   readonly address: string;
   readonly sessionId = randomUUID();
-  lastQueryId: string | null = null;
+  /** Spark plans each statement on one thread, which is most of the time that a small one takes. */
+  readonly statementsAtOnce = 6;
   hasAnswered = false;
-  /** The statement whose end has not been seen yet. No other statement starts before it has ended. */
-  private unfinished: Operation | undefined;
+  /** The statements whose end has not been seen yet. */
+  private readonly unfinished = new Set<Operation>();
+  /** Pending while the statements that nobody follows any more are being stopped. */
+  private stopping: Promise<void> | undefined;
   private readonly client: Client;
   private readonly headers = new Metadata();
   private readonly session: object;
@@ -74,22 +79,42 @@ export class SparkEngine implements Engine {
     });
   }
 
-  async *stream(sql: string, signal?: AbortSignal): AsyncIterable<Row[]> {
-    for await (const data of this.arrowStreams(sql, signal)) yield readBatch(data);
+  async *stream(sql: string, signal?: AbortSignal, onStart?: (queryId: string) => void): AsyncIterable<Row[]> {
+    for await (const data of this.arrowStreams(sql, signal, onStart)) yield readBatch(data);
   }
 
   /** Yields each batch of the result as a complete Arrow stream. */
-  async *arrowStreams(sql: string, signal?: AbortSignal): AsyncIterable<Uint8Array> {
-    if (this.unfinished) await this.waitForEnd(this.unfinished, AbortSignal.abort());
+  async *arrowStreams(
+    sql: string,
+    signal?: AbortSignal,
+    onStart?: (queryId: string) => void,
+  ): AsyncIterable<Uint8Array> {
+    // A lost statement could still commit, so no other starts before it has ended.
+    while (this.stopping || this.lost.length > 0) {
+      this.stopping ??= this.stopLost().finally(() => {
+        this.stopping = undefined;
+      });
+      await this.stopping;
+    }
     signal?.throwIfAborted();
     const operation: Operation = { operationId: randomUUID(), sql };
-    this.unfinished = operation;
-    this.lastQueryId = operation.operationId;
+    this.unfinished.add(operation);
+    onStart?.(operation.operationId);
     yield* this.follow(operation, "ExecutePlan", signal);
   }
 
   async waitForLostStatement(sql: string, signal?: AbortSignal): Promise<boolean> {
-    return this.unfinished?.sql === sql && !this.unfinished.isStopping && this.waitForEnd(this.unfinished, signal);
+    const operation = this.lost.find((each) => each.sql === sql && !each.isStopping);
+    return operation !== undefined && this.waitForEnd(operation, signal);
+  }
+
+  private get lost(): Operation[] {
+    return [...this.unfinished].filter(({ isFollowed }) => !isFollowed);
+  }
+
+  private async stopLost(): Promise<void> {
+    for (let [operation] = this.lost; operation; [operation] = this.lost)
+      await this.waitForEnd(operation, AbortSignal.abort());
   }
 
   /** Waits for a statement's end, and tells whether it is known to have succeeded. */
@@ -122,6 +147,7 @@ export class SparkEngine implements Engine {
     if (signal?.aborted) interrupt();
     signal?.addEventListener("abort", interrupt);
     let hasEnded = false;
+    operation.isFollowed = true;
     try {
       for (let name = first; !hasEnded; name = "ReattachExecute") {
         const fields =
@@ -149,8 +175,9 @@ export class SparkEngine implements Engine {
     } finally {
       for (const timer of timers) clearTimeout(timer);
       signal?.removeEventListener("abort", interrupt);
+      operation.isFollowed = false;
       if (hasEnded) {
-        this.unfinished = undefined;
+        this.unfinished.delete(operation);
         void this.send("ReleaseExecute", { operationId, releaseAll: {} });
       }
     }

@@ -1,6 +1,6 @@
-import type { Expr, Query, Statement, Table } from "./tree.js";
+import type { Expr, FileTable, Query, Statement, Table } from "./tree.js";
 
-type Node = Expr | Table;
+type Node = Expr | Table | FileTable;
 
 /** Every node of one kind within a piece of SQL. */
 export function findAll<Kind extends Node["kind"]>(

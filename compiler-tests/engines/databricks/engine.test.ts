@@ -86,7 +86,9 @@ describe("the Databricks engine", () => {
       { ...row, sum: "123456789012345678901.23" },
       { id: null, ids: null, at: null, bins: null, tags: null, sum: null },
     ]);
-    expect([engine.lastQueryId, engine.sessionId]).toEqual([...service.operations.keys(), ...service.sessions.keys()]);
+    let queryId;
+    for await (const _ of engine.stream("SELECT 1", undefined, (id) => (queryId = id)));
+    expect([queryId, engine.sessionId]).toEqual([[...service.operations.keys()].at(-1), ...service.sessions.keys()]);
     await engine.close();
     expect(service.sessions.size).toBe(0);
     const seen = server.requests.map((request) => methodOf(request) ?? request.path);
@@ -152,7 +154,7 @@ describe("the Databricks engine", () => {
       if (sql !== "DESCRIBE SCHEMA c.old_gold") throw new Error("[SCHEMA_NOT_FOUND] There is none.");
     });
     const create = (schema) => new Session(engine).run({ kind: "createSchema", name: ["c", schema] });
-    await expect(create("old_gold")).resolves.toBeUndefined();
+    await expect(create("old_gold")).resolves.toEqual([]);
     await expect(create("new_gold")).rejects.toThrow("CREATE SCHEMA");
   });
 

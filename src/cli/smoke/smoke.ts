@@ -93,7 +93,9 @@ class SmokeTest {
   private createSilver(): Promise<void> {
     const name = [this.catalog, this.schema];
     const drop = (): Promise<void> =>
-      withSession(this.settings, {}, (session) => session.run({ kind: "dropSchema", name }));
+      withSession(this.settings, {}, async (session) => {
+        await session.run({ kind: "dropSchema", name });
+      });
     this.removals.unshift([`drop the schema ${name.join(".")}`, drop]);
     return this.withSession(async (session) => {
       await session.run({ kind: "createSchema", name });

@@ -4,6 +4,7 @@ import { pruned } from "../signals/silver/pruning.js";
 import { partialCommit } from "../storage/commit-units.js";
 import { inBatch } from "../storage/run-log.js";
 import { computesSignals, type PlannedStatement, type PlanUnit } from "./plan.js";
+import { asRunUnits } from "./run-units.js";
 import type { SignalPlan } from "./signal-plan.js";
 
 // A run learns things as it goes that a script cannot. It tells them to these functions, and changes no SQL itself.
@@ -26,7 +27,7 @@ export function unitForBatch(unit: PlanUnit, { number, pendingContainers, ids }:
     if (readsSamples && pendingContainers === 0 && sql.kind === "createTableAs")
       return { ...sql, query: selectAll(sql.query, false) };
     if (ids.length > 0 && (readsSamples || unit.role === "inspection")) return pruned(sql, ids);
-    if (role === "counts" && number > 1 && sql.kind === "insert") return { ...sql, query: inBatch(sql.query, number) };
+    if (role === "counts" && number > 1 && sql.kind === "query") return { ...sql, query: inBatch(sql.query, number) };
     return sql;
   };
   return { ...unit, statements: unit.statements.map((statement) => ({ ...statement, sql: adapt(statement) })) };
@@ -40,5 +41,6 @@ export function commitAfterFailure(plan: SignalPlan, hasSucceeded: (unitId: stri
   const failed = plan.units.filter(({ id, phase }) => phase === "stage" && !hasSucceeded(id));
   const unstaged = failed.flatMap(({ entity }) => entity ?? []);
   const isUnsafe = failed.some(({ role }) => role === "work_list" || role === "inspection");
-  return unstaged.length === 0 || isUnsafe ? [] : partialCommit(plan.lowering, unstaged, plan.commitOptions);
+  if (unstaged.length === 0 || isUnsafe) return [];
+  return asRunUnits(partialCommit(plan.lowering, unstaged, plan.commitOptions));
 }

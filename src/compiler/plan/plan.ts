@@ -11,15 +11,21 @@ export const computesSignals = (strategy: string): boolean =>
 export interface PlannedStatement {
   readonly purpose: string;
   readonly sql: Statement;
-  /** The statement changes nothing unless one of these returns a row, so a runner may skip it. */
+  /**
+   * The statement changes nothing unless one of these returns a row, so a runner may skip it. They may be asked as soon
+   * as the unit's dependencies have ended.
+   */
   readonly onlyIf?: readonly Query[];
+  /** It may run at the same time as the statement before it. */
+  readonly isAlongside?: boolean;
   /**
    * - `lease` takes the lease. From then on, the unit `finalise` must run.
    * - `lease_check` fails unless this run holds the lease.
-   * - `verdict` fails if a check did. `mda run` skips it, and reads the same from the run log.
+   * - `findings` logs warnings and errors, and `stop` fails if an error was logged.
    * - `counts` logs what one batch did.
+   * - `verdict` fails if a check did.
    */
-  readonly role?: "lease" | "lease_check" | "verdict" | "counts";
+  readonly role?: "lease" | "lease_check" | "findings" | "stop" | "counts" | "verdict";
 }
 
 /** Statements that succeed or fail together, and can be repeated safely. */

@@ -19,10 +19,11 @@ import { ENTITIES, MEASUREMENTS, PUBLIC_TABLES, RUN_LOG, STATE } from "../storag
 import { sourceFindings } from "../storage/findings.js";
 import { Layout } from "../storage/layout.js";
 import { assertLease, checkLease, createLease, freeingLease, refuseForeignRows, takeLease } from "../storage/lease.js";
-import { ownLog, raiseLoggedErrors, raiseVerdict } from "../storage/run-log.js";
+import { raiseVerdict, recordingFindings } from "../storage/run-log.js";
 import { askedOf } from "./job-parameters.js";
 import { asTasks } from "./job-tasks.js";
 import type { Mode, PlannedStatement, PlanUnit } from "./plan.js";
+import { asRunUnits } from "./run-units.js";
 import type { PlanTarget, RunTarget } from "./target.js";
 import { Units } from "./units.js";
 
@@ -38,12 +39,10 @@ export interface SignalPlan {
   readonly pendingContainers: Query;
   /** To be asked once the work list is staged. It gives the ids that let the engine skip files. */
   readonly idsToRead: Query | undefined;
-  /** This run's rows of the run log. */
-  readonly log: Query;
 }
 
 /** What a plan may rely on without checking. Scripts and jobs are compiled with no look at gold. */
-type GoldFacts = Pick<RunTarget, "holder" | "rebuild" | "measurementColumns" | "unclaimedTables">;
+type GoldFacts = Pick<RunTarget, "holder" | "isGoldReady" | "rebuild" | "measurementColumns" | "unclaimedTables">;
 
 function modeFor(target: PlanTarget, { definitions }: Report): Mode {
   const incremental = { kind: "incremental", prune: false, forced: [] } as const;
@@ -75,9 +74,10 @@ export function planSignals(project: Project, snapshot: Snapshot, target: PlanTa
   const lowering = loweringFor(project, snapshot, target);
   const { layout, report } = lowering;
   const gold: GoldFacts = target.kind === "run" ? target : target.kind === "job" ? { holder: "a Databricks job" } : {};
-  const commitOptions = { rebuild: gold.rebuild ?? false, measurementColumns: gold.measurementColumns, withheld: [] };
   const body = new Units(report);
-  addStages(lowering, body);
+  const unstaged = addStages(lowering, body);
+  const { rebuild = false, measurementColumns } = gold;
+  const commitOptions = { rebuild, measurementColumns, unstaged, withheld: [] };
   if (!layout.dryRunId) addCommits(lowering, body, commitOptions);
   addRecord(lowering, body, commitOptions);
   addFinalise(lowering, body);
@@ -86,13 +86,14 @@ export function planSignals(project: Project, snapshot: Snapshot, target: PlanTa
   return {
     lowering,
     commitOptions,
-    ...(target.kind === "job" ? asTasks(lowering, units) : { units, verdict: [] }),
+    ...(target.kind === "job"
+      ? asTasks(lowering, units)
+      : { units: target.kind === "run" ? asRunUnits(units) : units, verdict: [] }),
     pendingContainers: S.select([{ containers: S.call("count_distinct", "container_id") }], {
       from: layout.scratch("work"),
       where: S.isNull("copy_from"),
     }),
     idsToRead: idsToRead(lowering, channelsToRead(lowering)),
-    log: ownLog(lowering),
   };
 }
 
@@ -102,46 +103,58 @@ const creating = (table: Table, schema: S.Schema): Statement => ({
   columns: Object.entries(schema),
 });
 
-function guard(
-  lowering: Lowering,
-  { holder, unclaimedTables, measurementColumns, rebuild = false }: GoldFacts,
-): PlanUnit {
-  const { layout, silver } = lowering;
-  const isReal = !layout.dryRunId;
-  const findings = sourceFindings(lowering);
-  const recording = (purpose: string, query: typeof findings): PlannedStatement[] => [
-    { purpose, sql: { kind: "insert", table: layout.log, query } },
-    { purpose: "Stop if one is an error", sql: raiseLoggedErrors(lowering) },
-  ];
-  const statements: PlannedStatement[] = [
-    { purpose: "Name this run", sql: { kind: "declareRunId" } },
-    { purpose: "Create the schema", sql: { kind: "createSchema", name: layout.schema } },
-    ...(isReal ? [createLease(layout), checkLease(lowering, rebuild)] : []),
-    ...(unclaimedTables?.length ? [refuseForeignRows(lowering, unclaimedTables)] : []),
-    { purpose: "Create the run log", sql: creating(layout.log, RUN_LOG) },
-    ...(silver.snapshot.origin === "probed"
-      ? []
-      : recording("Record columns that are not as this script assumes", assumptionFindings(lowering))),
-    ...recording("Record findings about containers and channels", findings),
-    ...(isReal ? createGold(lowering) : []),
-    ...(isReal && lowering.mode.kind === "incremental" && !lowering.mode.prune && !measurementColumns
-      ? [sameDimensions(lowering)]
-      : []),
-    // Plain SQL can look into a table only once it is sure to exist.
-    ...(isReal && !unclaimedTables ? [refuseForeignRows(lowering, PUBLIC_TABLES)] : []),
-    ...(isReal ? [takeLease(lowering, holder, rebuild), assertLease(layout)] : []),
-  ];
-  const reason = "Mistakes stop the run before gold changes, and only one run at a time gets further.";
+function guard(lowering: Lowering, gold: GoldFacts): PlanUnit {
   return {
     id: "guard",
     phase: "guard",
     strategy: "bookkeeping",
-    reason,
+    reason: "Mistakes stop the run before gold changes, and only one run at a time gets further.",
     stepIds: [],
     dependsOn: [],
-    statements,
+    statements: guardStatements(lowering, gold),
     repeats: false,
   };
+}
+
+function guardStatements(
+  lowering: Lowering,
+  { holder, isGoldReady, unclaimedTables, measurementColumns, rebuild = false }: GoldFacts,
+): PlannedStatement[] {
+  const { layout, silver, mode } = lowering;
+  const ofSources = sourceFindings(lowering);
+  const findings = [
+    ...(silver.snapshot.origin === "probed"
+      ? []
+      : recordingFindings(
+          lowering,
+          "Record columns that are not as this script assumes",
+          assumptionFindings(lowering),
+        )),
+    ...recordingFindings(lowering, "Record findings about containers and channels", ofSources),
+  ];
+  const createSchema: PlannedStatement = {
+    purpose: "Create the schema",
+    sql: { kind: "createSchema", name: layout.schema },
+  };
+  if (layout.dryRunId) return [createSchema, ...findings];
+  const taking = takeLease(lowering, holder, rebuild);
+  // The report has claimed these tables before, so taking the lease does no harm even if a finding is an error.
+  if (isGoldReady) return [...findings, { ...taking, isAlongside: true }, assertLease(layout)];
+  return [
+    { purpose: "Name this run", sql: { kind: "declareRunId" } },
+    createSchema,
+    createLease(layout),
+    checkLease(lowering, rebuild),
+    ...(unclaimedTables?.length ? [refuseForeignRows(lowering, unclaimedTables)] : []),
+    { purpose: "Create the run log", sql: creating(layout.log, RUN_LOG) },
+    ...findings,
+    ...createGold(lowering).map((statement, index) => ({ ...statement, isAlongside: index > 0 })),
+    ...(mode.kind === "incremental" && !mode.prune && !measurementColumns ? [sameDimensions(lowering)] : []),
+    // Plain SQL can look into a table only once it is sure to exist.
+    ...(unclaimedTables ? [] : [refuseForeignRows(lowering, PUBLIC_TABLES)]),
+    taking,
+    assertLease(layout),
+  ];
 }
 
 /** Fails before the lease is taken, rather than in the middle of the commit. */
@@ -174,8 +187,13 @@ function createGold(lowering: Lowering): PlannedStatement[] {
 
 function addFinalise(lowering: Lowering, units: Units): void {
   const { layout } = lowering;
-  const scratch = layout.dryRunId ? [...units.scratchTables, layout.log] : units.scratchTables;
-  const drops = scratch.map((table): PlannedStatement => ({ purpose: "Drop scratch", sql: { kind: "drop", table } }));
+  const drops = units.scratchTables.map(
+    (table, index): PlannedStatement => ({
+      purpose: "Drop scratch",
+      sql: { kind: "drop", table },
+      isAlongside: index > 0,
+    }),
+  );
   const closing: PlannedStatement[] = [
     { purpose: "Free the lease", sql: freeingLease(layout, S.RUN_ID) },
     { purpose: "Fail if the run or a check did", sql: raiseVerdict(lowering), role: "verdict" },

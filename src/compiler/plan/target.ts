@@ -40,7 +40,9 @@ export interface RunTarget {
   readonly holder?: string;
   /** The gold tables are replaced, since their columns have changed. */
   readonly rebuild?: boolean;
-  /** The columns that the stored table of measurements has, if the run adds to it. */
+  /** All tables exist, with this report's name, format and column types, and the lease was free. */
+  readonly isGoldReady?: boolean;
+  /** The columns that the stored table of measurements has. */
   readonly measurementColumns?: readonly Column[];
   /** The gold tables that exist though no run has claimed them. */
   readonly unclaimedTables?: readonly string[];

@@ -9,6 +9,8 @@ export interface UnitDraft
   readonly definitions?: readonly Definition[];
   /** The units that it waits for, besides those whose scratch tables it reads. */
   readonly after?: readonly string[];
+  /** What it hands on without storing it. The unit succeeds only once all that this reads is there. */
+  readonly handsOn?: Query;
   readonly once?: boolean;
   readonly statements: readonly PlannedStatement[];
 }
@@ -32,9 +34,10 @@ export class Units {
     return this.all.map(({ id }) => id);
   }
 
-  add({ definitions = [], after = [], once = false, ...unit }: UnitDraft): void {
+  add({ definitions = [], after = [], handsOn, once = false, ...unit }: UnitDraft): void {
     const { id, phase, strategy, statements } = unit;
-    const read = phase === "finalise" ? [] : statements.flatMap(({ sql }) => findAll(sql, "table"));
+    const parts = [...statements.map(({ sql }) => sql), ...(handsOn ? [handsOn] : [])];
+    const read = phase === "finalise" ? [] : parts.flatMap((part) => findAll(part, "table"));
     const dependsOn = unique([...after, ...read.flatMap(({ name }) => this.producers.get(name.join(".")) ?? [])]);
     for (const { sql } of statements) {
       if (sql.kind !== "createTableAs" || sql.mode !== "scratch") continue;

@@ -1,12 +1,13 @@
 import { at, groupBy, present, unique } from "../../base/support/collections.js";
+import type { Query } from "../../sql/tree.js";
 import { stage, type UnitDraft, type Units } from "../plan/units.js";
 import { definitionsIn } from "../storage/columns.js";
 import { FACTS } from "../storage/entities.js";
 import { stagedFacts } from "../storage/facts.js";
 import { measurements } from "../storage/measurements.js";
-import { raiseLoggedErrors } from "../storage/run-log.js";
+import { recordingFindings } from "../storage/run-log.js";
 import { sampleFindings } from "../storage/sample-findings.js";
-import { inputsToRead, workList } from "../storage/work-list.js";
+import { inputsToRead, storedInputs, workList } from "../storage/work-list.js";
 import { queryOf } from "./compute/operator-query.js";
 import type { Lowering } from "./context.js";
 import { withResultsInlined } from "./inlining.js";
@@ -14,20 +15,31 @@ import { CHANNEL_SUMMARIES, type Operator } from "./optimizer/operators.js";
 import { resultTable } from "./results.js";
 import { resolvedChannels } from "./silver/channels.js";
 import { selectedContainers } from "./silver/containers.js";
+import { feedsCommit } from "./storing.js";
 
-/** Adds the plan units of the stage phase, which compute the new rows of each fact table. They follow the guard. */
-export function addStages(lowering: Lowering, units: Units): void {
-  const drafts = [...workListUnits(lowering), ...computingUnits(lowering), ...factUnits(lowering)];
-  for (const draft of withResultsInlined(lowering, drafts, measurements(lowering))) units.add(draft);
+/**
+ * Adds the plan units of the stage phase, which compute the new rows of each fact table. They follow the guard. The
+ * result has the query of each table whose commit computes its rows itself, by the table's name.
+ */
+export function addStages(lowering: Lowering, units: Units): Map<string, Query> {
+  const later = [...computingUnits(lowering), ...factUnits(lowering)];
+  const drafts = [...workListUnits(lowering), ...later.map((draft) => ({ ...draft, after: ["work_list"] }))];
+  const unstaged = new Map<string, Query>();
+  for (const draft of withResultsInlined(lowering, drafts, measurements(lowering))) {
+    const { entity, statements } = draft;
+    const sql = statements[0]?.sql;
+    if (entity && sql?.kind === "createTableAs" && feedsCommit(lowering, sql.query)) {
+      unstaged.set(entity.name, sql.query);
+      const reason = `All that ${entity.name} needs is computed by now. Its commit puts the rows together.`;
+      units.add({ ...draft, reason, statements: [], handsOn: sql.query });
+    } else units.add(draft);
+  }
+  return unstaged;
 }
 
 function workListUnits(lowering: Lowering): UnitDraft[] {
   const { layout, mode } = lowering;
-  const inputs = {
-    containers: layout.scratch("containers"),
-    channels: layout.scratch("channels"),
-    state: layout.state,
-  };
+  const inputs = storedInputs(lowering);
   const sources: UnitDraft = {
     id: "sources",
     phase: "stage",
@@ -53,8 +65,13 @@ function workListUnits(lowering: Lowering): UnitDraft[] {
     role: "work_list",
     phase: "stage",
     strategy: "bookkeeping",
-    reason: "Decides which definition is computed for which container.",
-    statements: [stage("The work list", layout.scratch("work"), workList(lowering, inputs)), ...narrowing],
+    after: ["sources"],
+    ...(mode.kind === "full"
+      ? { reason: "A full run computes every definition for every container, so it needs no list.", statements: [] }
+      : {
+          reason: "Decides which definition is computed for which container.",
+          statements: [stage("The work list", layout.scratch("work"), workList(lowering, inputs)), ...narrowing],
+        }),
   };
   return [sources, work];
 }
@@ -96,10 +113,7 @@ function inspectionUnit(lowering: Lowering): UnitDraft[] {
       phase: "stage",
       strategy: "bookkeeping",
       reason: "Samples that contradict the time unit stop the run before gold changes.",
-      statements: [
-        { purpose: "Record findings about the samples", sql: { kind: "insert", table: lowering.layout.log, query } },
-        { purpose: "Stop if one is an error", sql: raiseLoggedErrors(lowering) },
-      ],
+      statements: recordingFindings(lowering, "Record findings about the samples", query),
     },
   ];
 }

@@ -1,4 +1,5 @@
 import type { Query, Table } from "../../sql/tree.js";
+import { findAll } from "../../sql/walk.js";
 import type { Lowering } from "./context.js";
 import type { Operator } from "./optimizer/operators.js";
 import { resultTable } from "./results.js";
@@ -27,6 +28,26 @@ export function storageOf(lowering: Lowering, operator: Operator, readers: reado
   const isComputedOnce =
     lowering.layout.dialect.sharesWithRelations || timesRead(resultTable(lowering, operator), reader.query) === 1;
   return isComputedOnce ? "inlined" : "stored";
+}
+
+/**
+ * Decides whether a fact table's commit computes its new rows itself. A full run reads them only there, since it can
+ * count them in gold afterwards.
+ */
+export function feedsCommit(lowering: Lowering, rows: Query): boolean {
+  const { mode, layout, schedule } = lowering;
+  const isAllowed = mode.kind === "full" && !layout.dryRunId && schedule.optimisations.inlining !== false;
+  return isAllowed && onlyArrangesResults(lowering, rows);
+}
+
+/** Whether a query reads nothing but scratch tables, and has no part that the report or its data could make fail. */
+function onlyArrangesResults({ layout }: Lowering, query: Query): boolean {
+  const scratch = layout.scratch("").name.join(".");
+  const readsSilver =
+    findAll(query, "file").length > 0 ||
+    findAll(query, "table").some(({ name }) => name.length > 1 && !name.join(".").startsWith(scratch));
+  const mayFail = findAll(query, "userCall").length > 0 || findAll(query, "call").some(({ name }) => name === "raise");
+  return !readsSilver && !mayFail;
 }
 
 /** How often a query reads a table, on an engine that repeats a relation of a `WITH` clause at each use. */

@@ -2,7 +2,7 @@ import { at } from "../../base/support/collections.js";
 import { definitionKey } from "../../language/definitions/kinds.js";
 import { type Definition, definitionsOf } from "../../language/ir/report.js";
 import * as S from "../../sql/build.js";
-import type { Expr } from "../../sql/tree.js";
+import type { Expr, Table } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";
 import type { ColumnTypes, Entity, GoldTable } from "./entity.js";
 
@@ -32,6 +32,10 @@ export function stamped(lowering: Lowering, entity: Entity, alias?: string): Rec
     name === createdAtColumn ? S.call("now") : S.column(name, alias),
   );
 }
+
+/** Where the rows that a run has computed for a table are, once it has committed. After a full run, gold has no others. */
+export const writtenRows = ({ layout, mode }: Lowering, table: GoldTable): Table =>
+  mode.kind === "full" && !layout.dryRunId ? layout.gold(table.name) : layout.staged(table);
 
 export function definitionsIn({ report }: Lowering, { kinds }: Entity): Definition[] {
   return definitionsOf(report.definitions, ...kinds);

@@ -58,8 +58,9 @@ export function addCommits(lowering: Lowering, units: Units, options: CommitOpti
 }
 
 /** Adds the plan unit that writes the new state entries, and logs the counts and verdicts. A dry run only logs. */
-export function addRecord(lowering: Lowering, units: Units, { rebuild, withheld }: CommitOptions): void {
+export function addRecord(lowering: Lowering, units: Units, options: CommitOptions): void {
   const { layout } = lowering;
+  const { rebuild, withheld } = options;
   const changesGold = !layout.dryRunId;
   const query = S.unionAll([
     ...measurements(lowering),
@@ -73,9 +74,14 @@ export function addRecord(lowering: Lowering, units: Units, { rebuild, withheld 
     reason: "State advances only when every table has been committed.",
     after: units.ids,
     statements: [
-      ...(changesGold ? [recordState(lowering)] : []),
+      ...(changesGold ? [recordState(lowering, options)] : []),
       ...(rebuild ? [finishRebuild(lowering)] : []),
-      { purpose: "Record counts and verdicts", sql: { kind: "insert", table: layout.log, query }, role: "counts" },
+      {
+        purpose: "Record counts and verdicts",
+        sql: { kind: "insert", table: layout.log, query },
+        role: "counts",
+        isAlongside: true,
+      },
     ],
   });
 }

@@ -2,14 +2,20 @@ import { definitionKey, stepKindOf } from "../../language/definitions/kinds.js";
 import type { Definition } from "../../language/ir/report.js";
 import * as S from "../../sql/build.js";
 import type { Column } from "../../sql/column.js";
-import type { Expr, Query, Statement, Table } from "../../sql/tree.js";
+import type { Expr, Join, Query, Statement, Table } from "../../sql/tree.js";
 import type { PlannedStatement } from "../plan/plan.js";
+import { stage } from "../plan/units.js";
 import type { Lowering } from "../signals/context.js";
-import { dimensionsOf } from "../signals/silver/containers.js";
 import { definitionsIn, keyOfRow, stagedSchema, stamped, storedId, storedSchema, typesOf } from "./columns.js";
-import { dimensionRow, dimensionRows, measurementRows, measurementsKeepingOthers } from "./dimensions.js";
+import {
+  dimensionRow,
+  dimensionRows,
+  measurementChanges,
+  measurementRows,
+  measurementsKeepingOthers,
+} from "./dimensions.js";
 import { type Entity, MEASUREMENTS, STATE } from "./entities.js";
-import { definitionRows, outdatedEntries } from "./work-list.js";
+import { definitionRows, outdatedEntries, storedInputs, workList } from "./work-list.js";
 
 // A commit has three steps, whose order makes a crash at any point safe. It deletes the state entries of what is about
 // to change, then changes the tables, and then writes the new state entries.
@@ -19,6 +25,8 @@ export interface CommitOptions {
   readonly rebuild: boolean;
   /** The columns that the measurement dimension has now, if they are known. */
   readonly measurementColumns: readonly Column[] | undefined;
+  /** By a fact table's name, the query for its new rows, if no scratch table holds them. */
+  readonly unstaged: ReadonlyMap<string, Query>;
   /** The kinds of definition whose tables and state are left as they are. */
   readonly withheld: readonly Definition["kind"][];
 }
@@ -44,23 +52,29 @@ export function forgetState(lowering: Lowering, { rebuild, withheld }: CommitOpt
   if (rebuild) return { purpose, sql: replacing(table, S.noRows(typesOf(lowering, STATE))) };
   if (mode.kind !== "incremental") {
     const where = mode.kind === "full" ? mayBeDeleted : isOwn;
-    return { purpose, sql: { kind: "delete", table, where }, onlyIf: [S.selectAll(table, where)] };
+    return { purpose, sql: { kind: "delete", table, where } };
   }
-  const inputs = { containers: layout.scratch("containers"), channels: layout.scratch("channels"), state: table };
   const keys = ["container_id", "definition_key"];
   const source = S.select([...keys, { _deleted: true }], {
-    from: outdatedEntries(lowering, inputs, layout.scratch("work")),
+    from: outdatedEntries(lowering, storedInputs(lowering), layout.scratch("work")),
     where: mayBeDeleted,
     distinct: true,
   });
   return { purpose, sql: { kind: "merge", table, source, keys, columns: [] }, onlyIf: [source] };
 }
 
-export function commitFacts(lowering: Lowering, entity: Entity, { rebuild }: CommitOptions): PlannedStatement {
+export function commitFacts(
+  lowering: Lowering,
+  entity: Entity,
+  { rebuild, unstaged }: CommitOptions,
+): PlannedStatement {
   const { layout, mode } = lowering;
   const table = layout.gold(entity.name);
   const definitions = definitionsIn(lowering, entity);
-  const staged = definitions.length > 0 ? layout.staged(entity) : S.noRows(stagedSchema(lowering, entity));
+  const staged =
+    definitions.length > 0
+      ? (unstaged.get(entity.name) ?? layout.staged(entity))
+      : S.noRows(stagedSchema(lowering, entity));
   const query = S.select([stamped(lowering, entity)], { from: staged });
   if (rebuild) return { purpose: `Replace ${entity.name}`, sql: replacing(table, query) };
   if (definitions.length === 0) {
@@ -102,9 +116,6 @@ export function commitFacts(lowering: Lowering, entity: Entity, { rebuild }: Com
   };
 }
 
-/** Queries that return a row if `a` and `b` differ. */
-const differences = (a: Query, b: Query): Query[] => [S.except(a, b), S.except(b, a)];
-
 /** A runner skips the statement if the stored rows have the same hashes as the new ones. */
 export function commitDimension(lowering: Lowering, entity: Entity, { rebuild }: CommitOptions): PlannedStatement {
   const table = lowering.layout.gold(entity.name);
@@ -140,53 +151,37 @@ export function commitMeasurements(
   const table = layout.gold(MEASUREMENTS);
   const purpose = `Describe the containers in ${MEASUREMENTS}`;
   const keepsOthers = mode.kind === "refresh" || (mode.kind === "incremental" && !mode.prune);
-  const next = keepsOthers
-    ? S.selectAll(layout.staged({ name: MEASUREMENTS }))
-    : measurementRows(lowering, layout.scratch("containers"));
-  const staging: PlannedStatement[] = keepsOthers
-    ? [
-        {
-          purpose: "Keep the containers that are no longer selected",
-          sql: {
-            kind: "createTableAs",
-            mode: "scratch",
-            table: layout.staged({ name: MEASUREMENTS }),
-            query: measurementsKeepingOthers(lowering, measurementColumns),
-          },
-        },
-      ]
-    : [];
-  const dimensions = Object.entries(dimensionsOf(lowering)).map(([name, { kind }]) => ({ name, kind }));
-  // The slice leaves out `container_id`, `config_hash` and the time of writing.
-  const hasSameColumns = !rebuild && JSON.stringify(measurementColumns?.slice(1, -2)) === JSON.stringify(dimensions);
-  const content = ["container_id", ...dimensions.map(({ name }) => name), "config_hash"];
-  const onlyIf =
-    hasSameColumns && mode.kind !== "full"
-      ? differences(S.select(content, { from: next }), S.select(content, { from: table }))
-      : undefined;
-  return [...staging, { purpose, sql: replacing(table, next), onlyIf }];
+  const onlyIf = rebuild ? undefined : measurementChanges(lowering, measurementColumns, keepsOthers);
+  if (!keepsOthers)
+    return [{ purpose, sql: replacing(table, measurementRows(lowering, layout.scratch("containers"))), onlyIf }];
+  const staged = layout.staged({ name: MEASUREMENTS });
+  const query = measurementsKeepingOthers(lowering, measurementColumns);
+  return [
+    { ...stage("Keep the containers that are no longer selected", staged, query), onlyIf },
+    { purpose, sql: replacing(table, S.selectAll(staged)), onlyIf },
+  ];
 }
 
-export function recordState(lowering: Lowering): PlannedStatement {
-  const { layout } = lowering;
-  const work = layout.scratch("work");
+export function recordState(lowering: Lowering, { withheld }: CommitOptions): PlannedStatement {
+  const { layout, mode } = lowering;
+  const isFull = mode.kind === "full";
+  const work = isFull ? workList(lowering, storedInputs(lowering)) : layout.scratch("work");
   const fromWorkList: Record<string, Expr> = {
     container_id: S.expr("w.container_id"),
     source_version: S.expr("w.source_version"),
     run_id: S.RUN_ID,
   };
   const columns = S.mapRecord(STATE, (_, name) => fromWorkList[name] ?? S.column(name, "d"));
-  const query = S.select([columns], {
-    from: [work, "w"],
-    joins: [
-      S.join(definitionRows(lowering), "d", S.matching("d", "w", "definition_key")),
-      // Without this, repeating the statement would add each entry twice.
-      S.antiJoin(layout.state, "s", S.matching("s", "w", "container_id", "definition_key")),
-    ],
-  });
-  return {
-    purpose: "Record what gold now holds",
-    sql: { kind: "insert", table: layout.state, query },
-    onlyIf: [S.selectAll(work)],
-  };
+  const purpose = "Record what gold now holds";
+  const table = layout.state;
+  const entries = (...joins: Join[]): Query =>
+    S.select([columns], {
+      from: [work, "w"],
+      joins: [S.join(definitionRows(lowering), "d", S.matching("d", "w", "definition_key")), ...joins],
+    });
+  if (isFull && withheld.length === 0)
+    return { purpose, sql: { kind: "replaceWhere", table, where: S.expr(true), query: entries() } };
+  // Without this join, repeating the statement would add each entry twice.
+  const query = entries(S.antiJoin(table, "s", S.matching("s", "w", "container_id", "definition_key")));
+  return { purpose, sql: { kind: "insert", table, query } };
 }

@@ -44,6 +44,35 @@ export function measurementRows(lowering: Lowering, from: S.Clauses["from"]): Re
 }
 
 /**
+ * Queries that give a row if the measurement dimension has to be written. `existing` lists its present columns. The
+ * result is undefined if they are unknown, are not the wanted ones, or cannot be compared.
+ */
+export function measurementChanges(
+  lowering: Lowering,
+  existing: readonly Column[] | undefined,
+  keepsOthers: boolean,
+): Query[] | undefined {
+  const { layout } = lowering;
+  const dimensions = Object.entries(dimensionsOf(lowering)).map(([name, { kind }]) => ({ name, kind }));
+  // The slice leaves out `container_id`, `config_hash` and the time of writing.
+  const stored = existing?.slice(1, -2).map(({ name, kind }) => ({ name, kind }));
+  if (structureOf(stored) !== structureOf(dimensions) || dimensions.some(({ kind }) => kind === "other"))
+    return undefined;
+  const values = dimensions.map(({ name }) => S.column(name));
+  // A table that is replaced as a whole also takes on silver's exact types.
+  const types = keepsOthers ? [] : values.map((value) => S.call("typeof", value));
+  const content = Object.fromEntries(
+    ["container_id", "config_hash", ...values, ...types].map((value, index) => [`part_${index + 1}`, value]),
+  );
+  const both = S.unionAll([
+    S.select([content, { row_balance: 1 }], { from: measurementRows(lowering, layout.scratch("containers")) }),
+    S.select([content, { row_balance: -1 }], { from: layout.gold(MEASUREMENTS) }),
+  ]);
+  const having = (keepsOthers ? S.gt : S.ne)(S.call("sum", "row_balance"), 0);
+  return [S.select(["part_1"], { from: both, groupBy: Object.keys(content), having })];
+}
+
+/**
  * The whole measurement dimension after a run that keeps the containers it did not select. `existing` lists the
  * table's present columns, if they are known. A column that is new, or has changed its type, is NULL for those containers.
  */

@@ -28,7 +28,7 @@ export class Layout {
     this.prefix = sink.prefix;
     this.state = this.gold("mda_state");
     this.lease = this.gold("mda_lease");
-    this.log = dryRunId ? this.scratch("log") : this.gold("mda_run_log");
+    this.log = this.gold("mda_run_log");
   }
 
   gold(entity: string): Table {

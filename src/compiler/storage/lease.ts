@@ -98,7 +98,6 @@ export function refuseForeignRows({ layout }: Lowering, names: readonly string[]
   return {
     purpose: "On a first run, refuse tables that another tool filled",
     sql: raising(message, { from: [S.unionAll(filled), "t"], joins: [S.crossJoin(unclaimed, "l")] }),
-    onlyIf: [unclaimed],
   };
 }
 

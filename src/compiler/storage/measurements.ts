@@ -5,40 +5,55 @@ import { channelSummaries } from "../signals/compute/read.js";
 import type { Lowering } from "../signals/context.js";
 import { channelKeyNames } from "../signals/silver/channels.js";
 import { channelsToRead } from "../signals/silver/samples.js";
-import { definitionsIn, keyOfRow } from "./columns.js";
+import { definitionsIn, keyOfRow, writtenRows } from "./columns.js";
 import { FACTS } from "./entities.js";
 import { type Entity, isInternal } from "./entity.js";
 import { selectorRows } from "./findings.js";
+import { onlyWanted } from "./kinds/fact-rows.js";
 import { partsFor } from "./kinds/index.js";
 import { overflowFindings } from "./overflow-findings.js";
 import { logRows } from "./run-log.js";
-import { needs } from "./work-list.js";
+import { listedWork, needs } from "./work-list.js";
 
 /** The rows that a run or a batch adds to the run log at its end: what it did, and what each kind of definition logs. */
 export function measurements(lowering: Lowering): Query[] {
-  const { layout, schedule } = lowering;
+  const { schedule } = lowering;
   const rowsIn = (entity: Entity): Query => {
     const key = keyOfRow(entity, "n");
     return logRows(
       "rows",
       { subject: key, detail: S.text(entity.name), amount: S.call("count", "*") },
-      { from: [layout.staged(entity), "n"], groupBy: [key] },
+      { from: [writtenRows(lowering, entity), "n"], groupBy: [key] },
     );
   };
   const counted = Object.values(FACTS).filter(
     (entity) => !isInternal(entity) && definitionsIn(lowering, entity).length > 0,
   );
-  const ofKinds = partsFor(lowering.report.definitions, ({ runLog }) => runLog.queries);
   const work = { subject: "definition_key", detail: "reason", amount: S.call("count", "*") };
   // The work list of a partial commit also holds the definitions that are withheld.
   const isOwn = S.isIn("definition_key", lowering.report.definitions.map(definitionKey));
   return [
-    logRows("work", work, { from: layout.scratch("work"), where: isOwn, groupBy: ["definition_key", "reason"] }),
+    logRows("work", work, { from: listedWork(lowering), where: isOwn, groupBy: ["definition_key", "reason"] }),
     ...counted.map(rowsIn),
     ...(schedule.channels.length > 0 ? samplesRead(lowering) : []),
-    ...(lowering.report.channels.length > 0 ? [channelsFound(lowering)] : []),
-    ...ofKinds.flatMap(([queriesOf, definitions]) => queriesOf(lowering, definitions)),
+    ...ofWholeReport(lowering),
     ...overflowFindings(lowering),
+  ];
+}
+
+/** The rows that a run logs if it has found nothing to do. */
+export function idleMeasurements(lowering: Lowering): Query[] {
+  const samples = lowering.schedule.channels.length > 0 ? [logRows("samples", { amount: 0 })] : [];
+  return [...samples, ...ofWholeReport(lowering), logRows("committed", {})];
+}
+
+/** The rows that describe all selected containers, whether or not the run computed them. */
+function ofWholeReport(lowering: Lowering): Query[] {
+  const { channels, definitions } = lowering.report;
+  const ofKinds = partsFor(definitions, ({ runLog }) => runLog.queries);
+  return [
+    ...(channels.length > 0 ? [channelsFound(lowering)] : []),
+    ...ofKinds.flatMap(([queriesOf, own]) => queriesOf(lowering, own)),
   ];
 }
 
@@ -57,8 +72,7 @@ function channelsFound(lowering: Lowering): Query {
 
 /** Counts the samples in all, and for each definition. If two selectors find one channel, its samples count once. */
 function samplesRead(lowering: Lowering): Query[] {
-  const { layout } = lowering;
-  const perChannel = (groupColumns: string[], ...joins: Join[]): Query =>
+  const perChannel = (groupColumns: string[], ...joins: (Join | undefined)[]): Query =>
     S.select(
       [...groupColumns, { sample_count: S.divide(S.call("sum", "c.pieces"), S.call("count_distinct", "c.node")) }],
       {
@@ -71,13 +85,7 @@ function samplesRead(lowering: Lowering): Query[] {
   const computed = perChannel(
     ["n.definition_key"],
     S.join(needs(lowering), "n", S.matching("n", "c", "node")),
-    S.semiJoin(
-      layout.scratch("work"),
-      "w",
-      S.matching("w", "c", "container_id"),
-      S.matching("w", "n", "definition_key"),
-      S.isNull("w.copy_from"),
-    ),
+    onlyWanted(lowering, "c", "n"),
   );
   return [
     logRows("samples", { amount }, { from: perChannel([]) }),

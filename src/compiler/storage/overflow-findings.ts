@@ -7,7 +7,7 @@ import { mayOverflow } from "../signals/compute/statistics.js";
 import type { Lowering } from "../signals/context.js";
 import { rowsOf } from "../signals/optimizer/operators.js";
 import { resultTable } from "../signals/results.js";
-import { definitionsIn, keyOfRow } from "./columns.js";
+import { definitionsIn, keyOfRow, writtenRows } from "./columns.js";
 import { FACTS } from "./entities.js";
 import { inContainers, logFindings } from "./run-log.js";
 
@@ -57,7 +57,7 @@ function ofHistograms(lowering: Lowering): Query[] {
     }));
     if (rows.length === 0) return [];
     return S.select(["d.step_id", "r.container_id"], {
-      from: [lowering.layout.staged(entity), "r"],
+      from: [writtenRows(lowering, entity), "r"],
       joins: [S.join(S.values(rows), "d", S.eq("d.definition_key", keyOfRow(entity, "r")))],
       where: S.isNull("r.hist_value"),
     });

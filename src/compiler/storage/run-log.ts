@@ -1,6 +1,7 @@
 import { CATALOGUE, type DiagnosticKind } from "../../base/diagnostics/catalogue.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation, Statement } from "../../sql/tree.js";
+import type { PlannedStatement } from "../plan/plan.js";
 import type { Lowering } from "../signals/context.js";
 import { coded, raising } from "./raise.js";
 
@@ -81,8 +82,25 @@ export const ownLog = ({ layout }: Lowering, where?: S.In): Query =>
 
 const isEntry = (entry: LogEntry): Expr => S.eq("entry", S.text(entry));
 
-export const raiseLoggedErrors = (lowering: Lowering): Statement =>
-  raising("log_message", { from: ownLog(lowering, isEntry("error")) });
+/** Logs the findings that `query` gives, and fails if one is an error. */
+export function recordingFindings(lowering: Lowering, purpose: string, query: Query): PlannedStatement[] {
+  const stop = raising("log_message", { from: ownLog(lowering, isEntry("error")) });
+  return [
+    { purpose, sql: { kind: "insert", table: lowering.layout.log, query }, role: "findings" },
+    { purpose: "Stop if one is an error", sql: stop, role: "stop" },
+  ];
+}
+
+/** Appends rows that the engine has given earlier, as the results of `logRows`. */
+export function appendingToLog({ layout }: Lowering, rows: readonly Readonly<Record<string, unknown>>[]): Statement {
+  const literal = (cell: unknown): Expr => {
+    if (cell === null) return S.NULL;
+    if (typeof cell === "number") return S.double(cell);
+    return S.text(cell instanceof Date ? cell.toISOString() : String(cell));
+  };
+  const literals = rows.map((row) => S.mapRecord(RUN_LOG, (_, name) => literal(row[name])));
+  return { kind: "insert", table: layout.log, query: S.typedValues(RUN_LOG, literals) };
+}
 
 /** Fails if the run did not commit, or if a check failed. That is how a script or a job reports its outcome. */
 export function raiseVerdict(lowering: Lowering): Statement {
@@ -97,10 +115,7 @@ export function raiseVerdict(lowering: Lowering): Statement {
   return raising(problem, { from: ownLog(lowering) });
 }
 
-/**
- * Marks the counts of a later batch with its number. If a reply is lost, the insert is repeated and one batch is logged
- * twice. The number lets the reader tell that from two batches.
- */
+/** Marks the counts of a later batch with its number, which tells two batches from one that was logged twice. */
 export function inBatch(counts: Query, batch: number): Query {
   const isCount = S.or(isEntry("work"), isEntry("rows"), isEntry("samples"));
   const numbered = S.when(isCount, S.cast(batch, "double"), "other_amount");

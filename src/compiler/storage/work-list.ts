@@ -1,7 +1,7 @@
 import { definitionKey, sourcesOf } from "../../language/definitions/kinds.js";
 import { selectorKey } from "../../language/ir/track.js";
 import * as S from "../../sql/build.js";
-import type { Expr, Query, Relation, Values } from "../../sql/tree.js";
+import type { Expr, Query, Relation, Table, Values } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";
 import { Relations } from "../signals/rows/relations.js";
 import { attributeColumn, attributesOf, joinedText } from "../signals/silver/containers.js";
@@ -20,6 +20,24 @@ export interface WorkInputs {
   readonly containers: Relation;
   readonly channels: Relation;
   readonly state: Relation;
+}
+
+/** The inputs as a plan has them, once the unit `sources` has run. */
+export const storedInputs = ({ layout }: Lowering): Record<keyof WorkInputs, Table> => ({
+  containers: layout.scratch("containers"),
+  channels: layout.scratch("channels"),
+  state: layout.state,
+});
+
+/** Rows of `(container_id, definition_key, copy_from, reason)`. A full run stores no work list, since it has every pair. */
+export function listedWork({ layout, mode, report }: Lowering): Relation {
+  if (mode.kind !== "full") return layout.scratch("work");
+  const keys = S.values(report.definitions.map((definition) => ({ definition_key: definitionKey(definition) })));
+  const constants = { copy_from: S.nothing("bigint"), reason: S.text(REASONS.full) };
+  return S.select(["c.container_id", "d.definition_key", constants], {
+    from: [layout.scratch("containers"), "c"],
+    joins: [S.crossJoin(keys, "d")],
+  });
 }
 
 export function definitionRows({ report, mode }: Lowering): Values {

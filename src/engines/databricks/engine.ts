@@ -17,7 +17,7 @@ export class DatabricksEngine implements Engine {
   readonly dialect = DIALECTS.databricks;
   readonly address: string;
   readonly historyUrl: string;
-  lastQueryId: string | null = null;
+  readonly statementsAtOnce = 1;
   sessionId: string | undefined;
   hasAnswered = false;
   private readonly agent: HostAgent;
@@ -42,11 +42,12 @@ export class DatabricksEngine implements Engine {
     this.client = openClient(this.agent, path, () => this.calls.authorization);
   }
 
-  async *stream(sql: string, signal?: AbortSignal): AsyncIterable<Row[]> {
+  async *stream(sql: string, signal?: AbortSignal, onStart?: (queryId: string) => void): AsyncIterable<Row[]> {
     let operation: Operation | undefined;
     try {
       await this.stopUnfinished(signal);
       operation = await this.start(sql, signal);
+      onStart?.(operation.id);
       await this.follow(operation, signal);
       this.rememberView(sql);
       yield* this.results(operation, signal);
@@ -130,7 +131,6 @@ export class DatabricksEngine implements Engine {
       // Otherwise the driver closes a session only after closing each operation, and gives up at one that is gone.
       operation.onClose?.();
       this.unfinished.operation = operation;
-      this.lastQueryId = operation.id;
       return operation;
     } catch (error) {
       if (!isLost(error)) this.unfinished = undefined;

@@ -84,9 +84,13 @@ function intentOf({ dryRun, prepared, requestedMode, project }: RunRecord): RunR
 
 function fingerprintOf({ units, reconciled }: RunRecord): string | null {
   if (units.length + reconciled.units.length === 0) return null;
-  // Two things are left out. The guard names the process, so it differs between runs, and a reconciliation's SQL may
-  // hold credentials.
-  const signals = structureOf(units.filter(({ phase }) => phase !== "guard"));
+  // Three things are left out. The guard names the process, so it differs between runs, as does what a runner may skip.
+  // A reconciliation's SQL may hold credentials.
+  const signals = structureOf(
+    units
+      .filter(({ phase }) => phase !== "guard")
+      .map((unit) => ({ ...unit, statements: unit.statements.map(({ sql }) => sql) })),
+  );
   return digest(signals, versionOf(reconciled.results.map(({ step }) => step)));
 }
 

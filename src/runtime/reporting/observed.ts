@@ -73,9 +73,10 @@ export class Observed {
 
   timingOf(units: readonly PlanUnit[]): Timing {
     const ran = units.flatMap(({ id }) => this.record.outcomes.get(id) ?? []).filter(({ startedAt }) => startedAt);
+    const starts = ran.flatMap(({ startedAt }) => startedAt?.toISOString() ?? []);
     const ends = ran.flatMap(({ endedAt }) => endedAt?.toISOString() ?? []);
     return {
-      started_at: ran[0]?.startedAt?.toISOString() ?? null,
+      started_at: starts.sort()[0] ?? null,
       ended_at: ends.sort().at(-1) ?? null,
       duration_seconds: ran.length > 0 ? ran.reduce((sum, { milliseconds }) => sum + milliseconds, 0) / 1000 : null,
     };

@@ -1,20 +1,34 @@
-import { present } from "../../base/support/collections.js";
+import { at, present } from "../../base/support/collections.js";
 import { commitAfterFailure, unitForBatch } from "../../compiler/plan/during-run.js";
+import { idleUnit } from "../../compiler/plan/idle-run.js";
 import type { PlanUnit } from "../../compiler/plan/plan.js";
 import type { Plan } from "../../compiler/plan/plan-report.js";
 import type { SignalPlan } from "../../compiler/plan/signal-plan.js";
-import type { Row } from "../../engines/engine.js";
+import { appendingToLog } from "../../compiler/storage/run-log.js";
+import { EngineError, type Row } from "../../engines/engine.js";
 import type { Session } from "../../engines/session.js";
+import type { IdleCheck } from "./idle.js";
 import { type UnitHooks, type UnitOutcome, UnitRunner } from "./unit-runner.js";
+
+export interface ExecutionHooks {
+  /** Gives the run the chance to find that it has nothing to do. */
+  readonly idleCheck?: IdleCheck;
+  /** Runs beside the unit `record`, but only if the results in gold can be read before that unit has ended. */
+  readonly whileRecording?: () => Promise<void>;
+}
 
 /** Carries out the part of a plan that makes gold, once for each batch of containers. */
 export class Execution {
   readonly plan: SignalPlan;
   /** This run's rows of the run log, oldest first. */
-  log: Row[] = [];
+  readonly log: Row[] = [];
+  /** How many of those rows the log's table holds. */
+  private appended = 0;
   private needsFinalising: boolean;
   private pendingContainers: number | undefined;
-  private ids: Row[] = [];
+  private ids: readonly Row[] = [];
+  /** What the latest unit `record` has counted. */
+  private counts: readonly Row[] = [];
 
   constructor(
     private readonly session: Session,
@@ -36,12 +50,14 @@ export class Execution {
   }
 
   /** `beforeFinalising` may read the scratch tables. */
-  async run(beforeFinalising?: () => Promise<void>): Promise<void> {
+  async run(beforeFinalising?: () => Promise<void>, { idleCheck, whileRecording }: ExecutionHooks = {}): Promise<void> {
     const body = this.plan.units.filter(({ phase }) => phase !== "finalise");
     this.runner.expect(this.plan.units);
     try {
-      await this.runUnits(body);
+      if (idleCheck) await this.runUnlessIdle(body, idleCheck, whileRecording);
+      else await this.runUnits(body, this.plan.lowering.mode.kind === "full" ? whileRecording : undefined);
       while (this.hasBatchesLeft && this.allSucceeded()) {
+        await this.runner.withRetries(this.session, () => this.appendLog(this.session));
         this.runner.batch++;
         await this.runUnits(body.filter(({ repeats }) => repeats));
       }
@@ -60,44 +76,116 @@ export class Execution {
     return [...this.outcomes.values()].every(({ status }) => status === "succeeded");
   }
 
-  private async runUnits(units: readonly PlanUnit[]): Promise<void> {
-    for (const unit of units) {
-      const batch = { number: this.runner.batch, pendingContainers: this.pendingContainers, ids: this.ids };
-      await this.runner.run([unitForBatch(unit, batch)], this.session, this.hooksOf(unit));
-    }
+  /** The guard's findings are needed in any case, so they are asked for together with the signs of work. */
+  private async runUnlessIdle(
+    units: readonly PlanUnit[],
+    idleCheck: IdleCheck,
+    whileRecording: ExecutionHooks["whileRecording"],
+  ): Promise<void> {
+    const { runner, session, plan } = this;
+    const [guard, later] = [at(units, 0), units.slice(1)];
+    const partOfGuard = (isFindings: boolean): PlanUnit => ({
+      ...guard,
+      statements: guard.statements.filter(({ role }) => (role === "findings") === isFindings),
+    });
+    const [, isIdle] = await session.together([
+      () => runner.run([partOfGuard(true)], session, this.hooks()),
+      () => runner.withRetries(session, () => idleCheck.isIdle(session)),
+    ]);
+    if (!runner.hasSucceeded(guard.id)) return runner.run(later, session);
+    if (!isIdle) return this.runUnits([partOfGuard(false), ...later]);
+
+    const idle = later.map((unit) => idleUnit(plan, unit));
+    await runner.run(idle.slice(0, -1), session);
+    const record = at(idle, idle.length - 1);
+    await this.runRecord(record, whileRecording);
+    const afterStatements = (own: Session): Promise<void> => idleCheck.assertUndisturbed(own);
+    if (runner.hasSucceeded(record.id)) await runner.run([{ ...record, statements: [] }], session, { afterStatements });
+    this.keepCounts(record);
+    const finalising = plan.units.filter(({ phase }) => phase === "finalise");
+    await runner.run(
+      finalising.map((unit) => idleUnit(plan, unit)),
+      session,
+    );
   }
 
-  private hooksOf({ role }: PlanUnit): UnitHooks {
-    const readWork = async (session: Session): Promise<void> => {
-      const { idsToRead, pendingContainers } = this.plan;
-      this.ids = idsToRead ? await session.rows(idsToRead) : [];
-      if (this.plan.lowering.mode.kind !== "incremental") return;
-      const [row] = await session.rows(pendingContainers);
-      this.pendingContainers = Number(row?.containers);
-    };
+  /** The units after the work list depend on what it shows. The last one is `record`. */
+  private async runUnits(units: readonly PlanUnit[], whileRecording?: ExecutionHooks["whileRecording"]): Promise<void> {
+    const known = units.findIndex(({ role }) => role === "work_list") + 1;
+    await this.runner.run(units.slice(0, known), this.session, this.hooks());
+    const batch = { number: this.runner.batch, pendingContainers: this.pendingContainers, ids: this.ids };
+    const adapted = units.slice(known).map((unit) => unitForBatch(unit, batch));
+    const record = adapted.pop();
+    await this.runner.run(adapted, this.session, this.hooks());
+    if (!record) return;
+    await this.runRecord(record, whileRecording);
+    this.keepCounts(record);
+  }
+
+  private async runRecord(record: PlanUnit, whileRecording: ExecutionHooks["whileRecording"]): Promise<void> {
+    const isReady = record.dependsOn.every((id) => this.runner.hasSucceeded(id));
+    await this.session.together([
+      () => this.runner.run([record], this.session, this.hooks()),
+      async () => (isReady && this.allSucceeded() ? whileRecording?.() : undefined),
+    ]);
+  }
+
+  /** The counts say that the run has committed, which is true only if all of the unit has succeeded. */
+  private keepCounts({ id }: PlanUnit): void {
+    if (this.runner.hasSucceeded(id)) for (const row of this.counts) this.log.push(row);
+  }
+
+  private hooks(): UnitHooks {
+    let hasTakenLease = false;
     return {
-      beforeStatement: (statement) => {
-        this.needsFinalising ||= statement.role === "lease";
+      skips: ({ role }, { phase }) => role === "lease_check" && phase === "guard" && hasTakenLease,
+      beforeStatement: ({ role }) => {
+        this.needsFinalising ||= role === "lease";
       },
-      afterStatements: role === "work_list" ? readWork : undefined,
+      onReply: ({ role }, reply) => {
+        if (role === "lease") hasTakenLease = Number(reply[0]?.num_affected_rows ?? reply[0]?.Count) === 1;
+        if (role === "findings") this.noteFindings(reply);
+        if (role === "counts") this.counts = reply;
+      },
+      afterStatements: async (session, { role }) => {
+        if (role === "work_list") await this.readWork(session);
+      },
     };
+  }
+
+  private noteFindings(rows: readonly Row[]): void {
+    for (const row of rows) this.log.push(row);
+    const error = rows.find(({ entry }) => entry === "error");
+    if (error) throw new EngineError(String(error.log_message), "failed");
+  }
+
+  private async readWork(session: Session): Promise<void> {
+    const { idsToRead, pendingContainers, lowering } = this.plan;
+    const [ids, [pending]] = await session.together([
+      async () => (idsToRead ? session.rows(idsToRead) : []),
+      async () => (lowering.mode.kind === "incremental" ? session.rows(pendingContainers) : []),
+    ]);
+    this.ids = ids;
+    this.pendingContainers = pending && Number(pending.containers);
+  }
+
+  /** Writes the rows that the log's table lacks. A dry run writes none. */
+  private async appendLog(session: Session): Promise<void> {
+    const { lowering } = this.plan;
+    if (this.appended === this.log.length || lowering.layout.dryRunId) return;
+    await session.run(appendingToLog(lowering, this.log.slice(this.appended)));
+    this.appended = this.log.length;
   }
 
   private async finalise(): Promise<void> {
     this.runner.batch = 1;
     if (this.runner.engineIsLost) return;
     const session = this.session.uninterruptible();
-    let unreadLog: unknown;
-    try {
-      const rows = await this.runner.withRetries(session, () => session.rows(this.plan.log));
-      this.log = rows.sort((a, b) => Number(a.logged_at) - Number(b.logged_at));
-    } catch (error) {
-      // A guard that failed may not have got as far as creating the log.
-      if (this.plan.units.some(({ id }) => this.runner.hasSucceeded(id))) unreadLog = error;
-    }
     const finalising = this.plan.units.filter(({ phase }) => this.needsFinalising && phase === "finalise");
-    await this.runner.run(finalising, session);
-    for (const { id } of unreadLog ? finalising : [])
-      Object.assign(this.outcomes.get(id) ?? {}, { status: "failed", error: unreadLog });
+    // The log needs no lease.
+    await session.together([
+      () => this.runner.run(finalising, session),
+      () => this.runner.withRetries(session, () => this.appendLog(session)),
+    ]);
   }
 }

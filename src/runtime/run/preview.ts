@@ -15,11 +15,13 @@ import type { Definition } from "../../language/ir/report.js";
 import { openProject, type ProjectOptions } from "../../language/project.js";
 import * as S from "../../sql/build.js";
 import { RunLog } from "../reporting/run-log.js";
+import { probeSilver } from "../snapshot/probe-silver.js";
 import { withSession } from "../with-session.js";
 import { loggedFindings } from "./failures.js";
 import { checkModeOptions, type ModeOptions } from "./mode.js";
-import { prepare, readLease } from "./prepare.js";
+import { prepare } from "./prepare.js";
 import { DEFAULT_OUT } from "./run.js";
+import { readStoredGold } from "./stored-gold.js";
 
 /** What a run would do. */
 export interface RunPreview {
@@ -60,9 +62,17 @@ export async function plan(
   }
   return withSession(settings, { out: options.out ?? DEFAULT_OUT, readOnly: true }, async (session) => {
     const layout = new Layout(settings, session.engine.dialect, "plan");
-    const lease = await readLease(session, layout);
-    const { lowering, effectiveMode, hasGold, rebuild } = await prepare(session, project, layout, lease, options);
-    if (lease) await session.run(checkLease(lowering, rebuild).sql);
+    const gold = await readStoredGold(session, layout);
+    const snapshot = await probeSilver(session, settings.source);
+    const { lowering, effectiveMode, hasGold, rebuild } = prepare(
+      session.runId,
+      project,
+      layout,
+      snapshot,
+      gold,
+      options,
+    );
+    if (gold.lease) await session.run(checkLease(lowering, rebuild).sql);
     const log = await session.rows(sourceFindings(lowering));
     const findings = await loggedFindings(session, lowering, log);
     if (hasErrors(findings)) throw new MdaError(findings);

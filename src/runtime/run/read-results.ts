@@ -12,7 +12,7 @@ export async function readResults(
   session: Session,
   lowering: Lowering,
   all: readonly Definition[],
-  areStaged = false,
+  areAllNew = false,
 ): Promise<Results> {
   const drawable = all.flatMap((definition) => {
     const { drawing } = KINDS[definition.kind];
@@ -25,7 +25,7 @@ export async function readResults(
   );
   const chosen = drawable.filter((each) => withinLimits.has(each));
   const definitions = chosen.map(({ definition }) => definition);
-  const rows = definitions.length > 0 ? await session.rows(totalsOverContainers(lowering, definitions, areStaged)) : [];
+  const rows = definitions.length > 0 ? await session.rows(totalsOverContainers(lowering, definitions, areAllNew)) : [];
   const rowsByKey = groupBy(rows, (row) => String(row.definition_key));
 
   const results = chosen.map(({ definition, drawing }) => {

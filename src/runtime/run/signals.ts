@@ -1,12 +1,7 @@
-import { hostname } from "node:os";
 import { diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { planReport } from "../../compiler/plan/plan-report.js";
-import type { RunTarget } from "../../compiler/plan/target.js";
 import type { Lowering } from "../../compiler/signals/context.js";
 import type { Optimisations } from "../../compiler/signals/optimizer/schedule.js";
-import { MEASUREMENTS, PUBLIC_TABLES } from "../../compiler/storage/entities.js";
-import { Layout } from "../../compiler/storage/layout.js";
-import { checkLease } from "../../compiler/storage/lease.js";
 import { EngineError } from "../../engines/engine.js";
 import type { Session } from "../../engines/session.js";
 import type { Results } from "../../run-report/results.js";
@@ -14,10 +9,10 @@ import type { RunRecord } from "../reporting/record.js";
 import { Execution } from "./execute.js";
 import { exportGold } from "./export.js";
 import { briefly, loggedFindings } from "./failures.js";
-import { migrate } from "./migrations.js";
+import { IdleCheck } from "./idle.js";
 import type { ModeOptions } from "./mode.js";
-import { type Prepared, prepare, readLease } from "./prepare.js";
 import { readResults } from "./read-results.js";
+import { survey } from "./survey.js";
 import type { UnitRunner } from "./unit-runner.js";
 
 export interface SignalRun {
@@ -35,7 +30,8 @@ export interface RunWithResults extends RunRecord {
 /** Computes a report's events, aggregations and checks, and notes in `record` how that went. */
 export async function computeSignals(run: SignalRun, record: RunWithResults): Promise<void> {
   const { session, runner, options } = run;
-  const { prepared, target } = await runner.withRetries(session, () => survey(run, record));
+  const surveyed = await runner.withRetries(session, () => survey(session, record, options, run.optimisations));
+  const { prepared, target } = surveyed;
   const { report, silver } = prepared.lowering;
   const plan = planReport({ ...record.project, report }, { silver: silver.snapshot, sides: [] }, target);
   const execution = new Execution(session, plan, runner);
@@ -43,13 +39,18 @@ export async function computeSignals(run: SignalRun, record: RunWithResults): Pr
   // The plan's own lowering has noted which columns it reads.
   record.prepared = { ...prepared, lowering };
   record.units = units;
-  await execution.run(async () => {
-    if (!record.dryRun) await execution.commitWhatWasStaged();
-    // While the lease is held, no other run can change what the page shows.
-    if (record.units.some(({ id, role }) => role === "record" && runner.hasSucceeded(id)))
-      await noteResults(run, lowering, record);
-  });
   record.log = execution.log;
+  let reading: Promise<void> | undefined;
+  const readOnce = (): Promise<void> => (reading ??= noteResults(run, lowering, record));
+  await execution.run(
+    async () => {
+      if (!record.dryRun) await execution.commitWhatWasStaged();
+      // While the lease is held, no other run can change what the page shows.
+      if (record.units.some(({ id, role }) => role === "record" && runner.hasSucceeded(id))) await readOnce();
+      else record.results = undefined;
+    },
+    { idleCheck: IdleCheck.of(execution.plan, surveyed), whileRecording: readOnce },
+  );
   record.hasBatchesLeft = execution.hasBatchesLeft;
   const cleanupSession = session.uninterruptible();
   record.diagnostics.push(
@@ -66,37 +67,13 @@ export async function computeSignals(run: SignalRun, record: RunWithResults): Pr
   await runner.withRetries(session, () => exportGold(session, lowering.layout, folder));
 }
 
-/** Looks at the tables. It changes them only by a migration, which is safe to repeat. */
-async function survey(
-  { session, options, optimisations }: SignalRun,
-  record: RunRecord,
-): Promise<{ prepared: Prepared; target: RunTarget }> {
-  const { project, dryRun, runId } = record;
-  const layout = new Layout(project.settings, session.engine.dialect, dryRun ? runId.slice(-8) : undefined);
-  const holder = `process ${process.pid} on ${hostname()}`;
-  const lease = await readLease(session, layout);
-  if (lease && !dryRun) await migrate(session, layout, Number(lease.format_version), holder);
-  const { target, ...prepared } = await prepare(session, project, layout, lease, options, optimisations);
-  record.prepared = prepared;
-  const { lowering, rebuild, hasGold } = prepared;
-  if (lease && dryRun) await session.run(checkLease(lowering, rebuild).sql);
-
-  const measurementColumns =
-    hasGold && lowering.mode.kind !== "full" ? await session.describe(layout.gold(MEASUREMENTS)) : undefined;
-  const unclaimedTables: string[] = [];
-  for (const name of lease?.report_name || dryRun ? [] : PUBLIC_TABLES) {
-    if (await session.describe(layout.gold(name))) unclaimedTables.push(name);
-  }
-  return { prepared, target: { ...target, holder, measurementColumns, unclaimedTables } };
-}
-
 /** Gold is committed by now, so a page without results is no reason to fail. */
 async function noteResults({ session, runner }: SignalRun, lowering: Lowering, record: RunWithResults): Promise<void> {
   const { definitions } = record.dryRun ? lowering.report : record.project.report;
   const isWhole = [...runner.outcomes.values()].every(({ status }) => status === "succeeded");
-  const areStaged = record.dryRun || (lowering.mode.kind === "full" && isWhole);
+  const areAllNew = record.dryRun || (lowering.mode.kind === "full" && isWhole);
   try {
-    record.results = await runner.withRetries(session, () => readResults(session, lowering, definitions, areStaged));
+    record.results = await runner.withRetries(session, () => readResults(session, lowering, definitions, areAllNew));
   } catch (error) {
     const isStopped = session.signal?.aborted;
     if (!isStopped && !(error instanceof EngineError)) throw error;

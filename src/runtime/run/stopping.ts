@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { fail } from "../../base/diagnostics/diagnostic.js";
 
 interface Stopping {
@@ -16,6 +17,8 @@ export async function stoppable<T>(
   action: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const stop = new AbortController();
+  // Each statement that is running listens to it.
+  setMaxListeners(0, stop.signal);
   const cancel = (): void => stop.abort(signal?.reason === "timed_out" ? "timed_out" : "cancelled");
   const timer =
     timeoutSeconds === undefined ? undefined : setTimeout(() => stop.abort("timed_out"), timeoutSeconds * 1000);

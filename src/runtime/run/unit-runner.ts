@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { PlannedStatement, PlanUnit } from "../../compiler/plan/plan.js";
-import { EngineError } from "../../engines/engine.js";
-import type { Session } from "../../engines/session.js";
-import { select } from "../../sql/build.js";
+import { EngineError, type Row } from "../../engines/engine.js";
+import { Session } from "../../engines/session.js";
+import { Conditions } from "./conditions.js";
 
 /** What became of a unit, over all the batches in which it ran. */
 export interface UnitOutcome {
@@ -27,9 +27,13 @@ export type Progress = (unit: {
 
 /** For a caller that follows what a unit does. */
 export interface UnitHooks {
+  /** True of a statement that need not be sent. */
+  readonly skips?: (statement: PlannedStatement, unit: PlanUnit) => boolean;
   readonly beforeStatement?: (statement: PlannedStatement) => void;
+  /** If it throws, the unit fails. */
+  readonly onReply?: (statement: PlannedStatement, reply: readonly Row[]) => void;
   /** Reads from the engine as the unit's last act, and may be repeated. */
-  readonly afterStatements?: (session: Session) => Promise<void>;
+  readonly afterStatements?: (session: Session, unit: PlanUnit) => Promise<void>;
 }
 
 /** In milliseconds, before the second attempt, the third, and so on. */
@@ -67,17 +71,35 @@ export class UnitRunner {
   }
 
   /**
-   * Runs the units in order. One is skipped unless its dependencies succeeded. A finalising unit always runs, and
-   * cannot be stopped.
+   * Runs each unit once its dependencies have ended, and as many at a time as the engine takes. One is skipped unless its
+   * dependencies succeeded. A finalising unit always runs, and cannot be stopped.
    */
   async run(units: readonly PlanUnit[], session: Session, hooks: UnitHooks = {}): Promise<void> {
     this.expect(units);
-    for (const unit of units) {
-      const isFinalising = unit.phase === "finalise";
-      const isReady = isFinalising || unit.dependsOn.every((id) => this.hasSucceeded(id));
-      if (!isReady || this.engineIsLost) this.note(unit, { status: "skipped" });
-      else if (!isFinalising && session.signal?.aborted) this.note(unit, { status: "stopped" });
-      else await this.runUnit(unit, isFinalising ? session.uninterruptible() : session, hooks);
+    const unended = new Set(units.map(({ id }) => id));
+    let waiting = units;
+    const ready = new Map<PlanUnit, Conditions>();
+    const running = new Set<Promise<void>>();
+    try {
+      while (unended.size > 0) {
+        const wave = waiting.filter(({ dependsOn }) => !dependsOn.some((id) => unended.has(id)));
+        waiting = waiting.filter((unit) => !wave.includes(unit));
+        const conditions = new Conditions(wave.flatMap(({ statements }) => statements));
+        for (const unit of wave) ready.set(unit, conditions);
+        for (const unit of units) {
+          const own = ready.get(unit);
+          if (!own || running.size >= session.engine.statementsAtOnce) continue;
+          ready.delete(unit);
+          const ending = this.runOrSkip(unit, session, own, hooks).finally(() => {
+            unended.delete(unit.id);
+            running.delete(ending);
+          });
+          running.add(ending);
+        }
+        await Promise.race(running);
+      }
+    } finally {
+      await Promise.allSettled(running);
     }
   }
 
@@ -86,10 +108,22 @@ export class UnitRunner {
     return this.retrying(session, action, (message) => this.probeRetries.push(message));
   }
 
+  private async runOrSkip(unit: PlanUnit, session: Session, conditions: Conditions, hooks: UnitHooks): Promise<void> {
+    const { engine, runId } = session;
+    const isFinalising = unit.phase === "finalise";
+    const signal = isFinalising ? undefined : session.signal;
+    const isReady = isFinalising || unit.dependsOn.every((id) => this.hasSucceeded(id));
+    if (!isReady || this.engineIsLost) this.note(unit, { status: "skipped" });
+    else if (signal?.aborted) this.note(unit, { status: "stopped" });
+    // In a session object of its own, the id of the latest statement is this unit's.
+    else await this.runUnit(unit, new Session(engine, runId, signal), conditions, hooks);
+  }
+
   private async runUnit(
     unit: PlanUnit,
     session: Session,
-    { beforeStatement, afterStatements }: UnitHooks,
+    conditions: Conditions,
+    { skips, beforeStatement, onReply, afterStatements }: UnitHooks,
   ): Promise<void> {
     const began = new Date();
     const outcome = this.note(unit, { status: "succeeded", startedAt: this.outcomes.get(unit.id)?.startedAt ?? began });
@@ -100,19 +134,24 @@ export class UnitRunner {
     // Only the statement at fault is repeated: those before it are known to have ended.
     const attempt = <T>(action: () => Promise<T>): Promise<T> =>
       this.retrying(session, action, (message) => tell(outcome.retries.push(message) + 1));
-    const earlierQueryId = session.engine.lastQueryId;
+    const carryOut = async (statement: PlannedStatement): Promise<void> => {
+      if (skips?.(statement, unit) || !(await attempt(() => conditions.hasWork(statement, session)))) return;
+      beforeStatement?.(statement);
+      const { sql, role } = statement;
+      // A reply that holds rows of the run log must not be lost, so such a query is asked again.
+      const isRead = sql.kind === "query" && (role === "findings" || role === "counts");
+      const reply = await attempt(() => (isRead ? session.rows(sql.query) : session.run(sql)));
+      outcome.queryId = session.lastQueryId;
+      onReply?.(statement, reply);
+    };
     try {
       tell(1);
-      for (const statement of unit.statements) {
-        if (statement.role === "verdict" || !(await attempt(() => hasWork(statement, session)))) continue;
-        beforeStatement?.(statement);
-        await attempt(() => session.run(statement.sql));
-        outcome.queryId = session.engine.lastQueryId;
-      }
-      if (afterStatements) await attempt(() => afterStatements(session));
+      for (const group of simultaneous(unit.statements.filter(({ role }) => role !== "verdict")))
+        await session.together(group.map((statement) => () => carryOut(statement)));
+      if (afterStatements) await attempt(() => afterStatements(session, unit));
     } catch (error) {
       Object.assign(outcome, session.signal?.aborted ? { status: "stopped" } : { status: "failed", error });
-      if (session.engine.lastQueryId !== earlierQueryId) outcome.queryId = session.engine.lastQueryId;
+      outcome.queryId = session.lastQueryId ?? outcome.queryId;
     }
     outcome.endedAt = new Date();
     outcome.milliseconds += Math.max(0, outcome.endedAt.getTime() - began.getTime());
@@ -147,9 +186,13 @@ export class UnitRunner {
   }
 }
 
-async function hasWork({ onlyIf }: PlannedStatement, session: Session): Promise<boolean> {
-  for (const from of onlyIf ?? []) {
-    if ((await session.rows(select([{ has_work: true }], { from, limit: 1 }))).length > 0) return true;
+/** The statements in groups, whose members may run at the same time. */
+function simultaneous(statements: readonly PlannedStatement[]): PlannedStatement[][] {
+  const groups: PlannedStatement[][] = [];
+  for (const statement of statements) {
+    const last = groups.at(-1);
+    if (last && statement.isAlongside) last.push(statement);
+    else groups.push([statement]);
   }
-  return onlyIf === undefined;
+  return groups;
 }

@@ -3,8 +3,8 @@ import { freeingLease } from "../../compiler/storage/lease.js";
 import { type ProjectOptions, settingsFor } from "../../language/project.js";
 import { text } from "../../sql/build.js";
 import { withSession } from "../with-session.js";
-import { readLease } from "./prepare.js";
 import { DEFAULT_OUT } from "./run.js";
+import { readLease } from "./stored-gold.js";
 
 /** Frees the lease of a run that died, and tells which run held it. Make sure first that its statements have ended. */
 export async function unlock(

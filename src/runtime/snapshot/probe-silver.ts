@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import type { SilverTable, SourceSettings } from "../../base/config/settings.js";
+import { existsSync, lstatSync } from "node:fs";
+import type { SilverTable, SourceLocation, SourceSettings } from "../../base/config/settings.js";
 import { type Flaw, fail, MdaError } from "../../base/diagnostics/diagnostic.js";
 import { uniqueBy } from "../../base/support/collections.js";
 import { exceedsBigint } from "../../compiler/signals/silver/conversions.js";
@@ -35,8 +35,12 @@ export async function probeSilver(
   const tables: Snapshot["tables"] = {};
   const refusals: Snapshot["refusals"] = {};
   const snapshot: Snapshot = { origin: "probed", tables, refusals };
-  for (const name of SILVER_TABLE_NAMES) {
-    const found = await probeTable(session, source, name, access);
+  const places = placesToLook(session, location);
+  const probed = await session.together(
+    SILVER_TABLE_NAMES.map((name) => () => probeTable(session, source, name, places(name), access)),
+  );
+  for (const [index, name] of SILVER_TABLE_NAMES.entries()) {
+    const found = probed[index];
     if (found instanceof MdaError) refusals[name] = found;
     else if (found) tables[name] = found;
     else if (location.kind === "tables" && location.configured && location.names[name])
@@ -45,6 +49,17 @@ export async function probeSilver(
   const containers = tables.container_metrics;
   if (containers) tables.container_metrics = await withWidthOfIds(session, containers, source);
   return snapshot;
+}
+
+/** In a folder of silver tables on this machine, the engine need not be asked about the files that it lacks. */
+function placesToLook({ engine: { dialect } }: Session, location: SourceLocation): (name: SilverTable) => Relation[] {
+  const printer = new Printer(dialect);
+  const all = (name: SilverTable): Relation[] =>
+    uniqueBy(candidatesFor(name, location, dialect), (each) => printer.describe(each));
+  const local = (name: SilverTable): Relation[] =>
+    all(name).filter((each) => each.kind === "file" && lstatSync(each.path, { throwIfNoEntry: false }));
+  const isLocal = all("container_metrics").some((each) => each.kind === "file" && existsSync(each.path));
+  return isLocal ? local : all;
 }
 
 /** Ids of a wide type are kept as BIGINT in gold if they all fit. Only their values can show whether they do. */
@@ -62,11 +77,9 @@ async function probeTable(
   session: Session,
   source: SourceSettings,
   name: SilverTable,
+  candidates: readonly Relation[],
   access: FolderAccess,
 ): Promise<TableSnapshot | MdaError | undefined> {
-  const { location } = source;
-  const { dialect } = session.engine;
-  const printer = new Printer(dialect);
   const describe = (relation: Relation): Promise<Column[] | undefined> =>
     session.describe(relation).catch((error: unknown) => {
       if (!(error instanceof EngineError) || error.kind !== "failed" || session.signal?.aborted) throw error;
@@ -74,7 +87,7 @@ async function probeTable(
       return fail("missingTable", `The table \`${name}\` cannot be read: ${error.message}`);
     });
   const refuse = ({ message, fix }: Flaw): never => fail("missingTable", message, undefined, fix);
-  for (const candidate of uniqueBy(candidatesFor(name, location, dialect), (each) => printer.describe(each))) {
+  for (const candidate of candidates) {
     const isParquet = candidate.kind === "file" && candidate.format !== "csv";
     const inspected = isParquet ? await inspectParquet(session, candidate.path, refuse).catch(asRefusal) : undefined;
     if (inspected instanceof MdaError) return inspected;

@@ -1,7 +1,7 @@
 import * as S from "../../../sql/build.js";
 import type { Query } from "../../../sql/tree.js";
 import type { Lowering } from "../../signals/context.js";
-import { stagedSchema } from "../columns.js";
+import { stagedSchema, writtenRows } from "../columns.js";
 import type { GoldTable } from "../entity.js";
 import { logRows } from "../run-log.js";
 
@@ -19,7 +19,7 @@ export const COVERAGE: GoldTable = {
 /** The rows of all selected containers: those just staged, and the stored rows of containers that had no work. */
 export function currentCoverage(lowering: Lowering): Query {
   const { layout, mode } = lowering;
-  const staged = S.selectAll(layout.staged(COVERAGE));
+  const staged = S.selectAll(writtenRows(lowering, COVERAGE));
   if (mode.kind === "full") return staged;
   const stored = S.select(
     Object.keys(stagedSchema(lowering, COVERAGE)).map((name) => `g.${name}`),

@@ -16,14 +16,20 @@ import type { FactWriter, SqlRow } from "./descriptor.js";
 // The pieces from which the kinds build their fact rows.
 
 /** Keeps the rows whose container and definition are to be computed. The arguments are the aliases that hold them. */
-export const onlyWanted = ({ layout }: Lowering, containerAlias: string, definitionAlias: string): Join =>
-  S.semiJoin(
+export function onlyWanted(
+  { layout, mode }: Lowering,
+  containerAlias: string,
+  definitionAlias: string,
+): Join | undefined {
+  if (mode.kind === "full") return undefined;
+  return S.semiJoin(
     layout.scratch("work"),
     "w",
     S.matching("w", containerAlias, "container_id"),
     S.matching("w", definitionAlias, "definition_key"),
     S.isNull("w.copy_from"),
   );
+}
 
 /** Joins the container, as `c`, to the rows `r`. */
 export const withContainer = ({ layout }: Lowering): Join =>

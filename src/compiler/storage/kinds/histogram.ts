@@ -199,18 +199,21 @@ function allBins({ prefixes }: Shape, histograms: readonly Histogram[], relation
 /** Each container gets a row for every bin, even for an empty one. */
 function binRows(lowering: Lowering, histograms: readonly Histogram[], bins: Relation, { prefixes }: Shape): Query {
   const sameBin = prefixes.map((prefix, index) => S.eq(`t.${at(BIN_NUMBERS, index)}`, `d.${prefix}bin_id`));
+  const { layout, mode } = lowering;
+  const isFull = mode.kind === "full";
   return S.select(["w.container_id", "d.*", { hist_value: scaled("t.amount") }], {
-    from: [lowering.layout.scratch("work"), "w"],
+    from: [layout.scratch(isFull ? "containers" : "work"), "w"],
     joins: [
-      S.join(bins, "d", S.matching("d", "w", "definition_key")),
+      isFull ? S.crossJoin(bins, "d") : S.join(bins, "d", S.matching("d", "w", "definition_key")),
       S.leftJoin(
         readBinTotals(lowering, histograms),
         "t",
-        S.matching("t", "w", "container_id", "definition_key"),
+        S.matching("t", "w", "container_id"),
+        S.matching("t", "d", "definition_key"),
         ...sameBin,
       ),
     ],
-    where: S.isNull("w.copy_from"),
+    where: isFull || S.isNull("w.copy_from"),
   });
 }
 

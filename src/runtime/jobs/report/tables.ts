@@ -7,7 +7,7 @@ import { EngineError, type Row } from "../../../engines/engine.js";
 import type { Session } from "../../../engines/session.js";
 import type { Query } from "../../../sql/tree.js";
 import { loggedFindings } from "../../run/failures.js";
-import { readLease } from "../../run/prepare.js";
+import { readLease } from "../../run/stored-gold.js";
 import type { UnitRunner } from "../../run/unit-runner.js";
 import { hasSucceeded, type ObservedJobRun } from "./job-record.js";
 

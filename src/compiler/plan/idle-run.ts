@@ -1,0 +1,68 @@
+import * as S from "../../sql/build.js";
+import type { Query, Table } from "../../sql/tree.js";
+import { replaceAll } from "../../sql/walk.js";
+import type { Lowering } from "../signals/context.js";
+import { resolvedChannels } from "../signals/silver/channels.js";
+import { selectedContainers } from "../signals/silver/containers.js";
+import { stagedSchema, typesOf } from "../storage/columns.js";
+import { FACTS } from "../storage/entities.js";
+import { idleMeasurements } from "../storage/measurements.js";
+import { storedInputs, workList } from "../storage/work-list.js";
+import type { PlannedStatement, PlanUnit } from "./plan.js";
+import type { SignalPlan } from "./signal-plan.js";
+
+// An incremental run often has nothing to do. It can find that out, and report on gold as it is, by queries alone: it
+// needs no lease and no scratch table.
+
+/**
+ * Groups of queries, none of which gives a row if an incremental plan would change no table. They are the work list, and
+ * the conditions of the plan's commits as they are if that list is empty. Undefined if a commit has no condition.
+ */
+export function signsOfWork({ lowering, units }: SignalPlan): Query[][] | undefined {
+  const commits = units
+    .filter(({ strategy }) => strategy === "commit")
+    .flatMap(({ statements }) => statements.filter(({ role }) => role !== "lease_check"));
+  if (commits.some(({ onlyIf }) => !onlyIf)) return undefined;
+  const conditions = new Set(commits.flatMap(({ onlyIf = [] }) => onlyIf));
+  return [[workList(lowering, storedInputs(lowering))], [...conditions]].map((queries) =>
+    queries.map((query) => withoutScratch(lowering, query)),
+  );
+}
+
+/** The unit as it runs after the guard's findings, if there is no sign of work. */
+export function idleUnit({ lowering }: SignalPlan, unit: PlanUnit): PlanUnit {
+  const adapt = (statement: PlannedStatement): PlannedStatement[] => {
+    if (statement.role !== "counts") return [];
+    const query = withoutScratch(lowering, S.unionAll(idleMeasurements(lowering)));
+    return [{ ...statement, sql: { kind: "query", query } }];
+  };
+  return { ...unit, statements: unit.statements.flatMap(adapt) };
+}
+
+const WORK = { container_id: "id", definition_key: "bigint", copy_from: "bigint" } as const;
+
+/** The query, with what the scratch tables would hold in their place. */
+function withoutScratch(lowering: Lowering, query: Query): Query {
+  const { layout } = lowering;
+  const { containers, channels } = storedInputs(lowering);
+  const contents: [Table, () => Query][] = [
+    [containers, () => selectedContainers(lowering)],
+    [channels, () => resolvedChannels(lowering, selectedContainers(lowering))],
+    [layout.scratch("work"), () => S.noRows(typesOf(lowering, WORK))],
+    ...Object.values(FACTS).map((entity): [Table, () => Query] => [
+      layout.staged(entity),
+      () => S.noRows(stagedSchema(lowering, entity)),
+    ]),
+  ];
+  const relations = new Map<string, Query>();
+  const body = replaceAll(query, "table", (read) => {
+    const index = contents.findIndex(([{ name }]) => name.join(".") === read.name.join("."));
+    const content = contents[index]?.[1];
+    if (!content) return read;
+    // The space keeps the name apart from those of the query's own relations.
+    const name = `scratch ${index}`;
+    if (!relations.has(name)) relations.set(name, content());
+    return S.table(name);
+  });
+  return { kind: "with", relations: [...relations], body };
+}

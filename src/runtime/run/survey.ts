@@ -1,0 +1,75 @@
+import { hostname } from "node:os";
+import type { RunTarget } from "../../compiler/plan/target.js";
+import type { Lowering } from "../../compiler/signals/context.js";
+import type { Optimisations } from "../../compiler/signals/optimizer/schedule.js";
+import { MEASUREMENTS, PUBLIC_TABLES } from "../../compiler/storage/entities.js";
+import { FORMAT_VERSION, Layout } from "../../compiler/storage/layout.js";
+import { checkLease, columnLayoutOf } from "../../compiler/storage/lease.js";
+import type { Session } from "../../engines/session.js";
+import type { RunRecord } from "../reporting/record.js";
+import { probeSilver } from "../snapshot/probe-silver.js";
+import { migrate } from "./migrations.js";
+import type { ModeOptions } from "./mode.js";
+import { type Prepared, prepare } from "./prepare.js";
+import { describeCompleteGold, readStoredGold, type StoredGold } from "./stored-gold.js";
+
+export interface Survey {
+  readonly prepared: Prepared;
+  readonly target: RunTarget;
+  readonly gold: StoredGold;
+}
+
+/** Looks at the tables. It changes them only by a migration, which is safe to repeat. */
+export async function survey(
+  session: Session,
+  record: RunRecord,
+  options: ModeOptions,
+  optimisations: Optimisations | undefined,
+): Promise<Survey> {
+  const { project, dryRun, runId } = record;
+  const layout = new Layout(project.settings, session.engine.dialect, dryRun ? runId.slice(-8) : undefined);
+  const holder = `process ${process.pid} on ${hostname()}`;
+  const [gold, completeColumns, snapshot] = await session.together([
+    () => readUpgradedGold(session, layout, holder),
+    async () => (dryRun ? undefined : describeCompleteGold(session, layout)),
+    () => probeSilver(session, project.settings.source),
+  ]);
+  const { target, ...prepared } = prepare(runId, project, layout, snapshot, gold, options, optimisations);
+  record.prepared = prepared;
+  const { lowering, rebuild, hasGold } = prepared;
+  if (dryRun) {
+    if (gold.lease) await session.run(checkLease(lowering, rebuild).sql);
+    return { prepared, target, gold };
+  }
+
+  const isGoldReady = completeColumns !== undefined && hasGold && isOwnAndFree(gold, lowering);
+  const measurementColumns = isGoldReady
+    ? completeColumns
+    : hasGold
+      ? await session.describe(layout.gold(MEASUREMENTS))
+      : undefined;
+  const unclaimed = gold.lease?.report_name ? [] : PUBLIC_TABLES;
+  const found = await session.together(unclaimed.map((name) => () => session.describe(layout.gold(name))));
+  const unclaimedTables = unclaimed.filter((_, index) => found[index]);
+  return { prepared, target: { ...target, holder, isGoldReady, measurementColumns, unclaimedTables }, gold };
+}
+
+async function readUpgradedGold(session: Session, layout: Layout, holder: string): Promise<StoredGold> {
+  const gold = await readStoredGold(session, layout);
+  const format = Number(gold.lease?.format_version ?? FORMAT_VERSION);
+  if (format >= FORMAT_VERSION || layout.dryRunId) return gold;
+  await migrate(session, layout, format, holder);
+  // Without its version, what was described before the upgrade is not relied on.
+  return { ...(await readStoredGold(session, layout)), version: undefined };
+}
+
+/** Whether the lease row is one that `checkLease` lets through, and that no run holds. */
+function isOwnAndFree({ lease, version }: StoredGold, lowering: Lowering): boolean {
+  return (
+    version !== undefined &&
+    Number(lease?.format_version) === FORMAT_VERSION &&
+    lease?.report_name === lowering.report.name &&
+    lease.column_layout === columnLayoutOf(lowering) &&
+    lease.run_id === null
+  );
+}
