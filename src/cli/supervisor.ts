@@ -4,7 +4,7 @@ import type { RunReport } from "../run-report/model.js";
 import { DEFAULT_OUT, storeReport } from "../run-report/store.js";
 import { checkTimeout, stoppable } from "../runtime/run/stopping.js";
 import type { Progress } from "../runtime/run/unit-runner.js";
-import type { StopReason, Task, WorkerMessage } from "./worker-messages.js";
+import type { StopReason, SupervisorMessage, Task, WorkerMessage } from "./worker-messages.js";
 
 /** How long a worker that was told to stop may stay silent before it is ended by force. */
 const FORCE_STOP_MS = 1500;
@@ -32,8 +32,9 @@ async function watch(task: Task, { signal, onProgress, onStart }: Hooks): Promis
   let started: RunReport | undefined;
   let needsCleanup = false;
   let forceStop: NodeJS.Timeout | undefined;
+  const tell = (message: SupervisorMessage): void => worker.postMessage(message);
   const stop = (): void => {
-    worker.postMessage(signal.reason);
+    tell({ kind: "stop", reason: signal.reason });
     forceStop = setTimeout(() => needsCleanup || worker.terminate(), FORCE_STOP_MS);
   };
   if (signal.aborted) stop();
@@ -45,6 +46,16 @@ async function watch(task: Task, { signal, onProgress, onStart }: Hooks): Promis
       if (message.kind === "started") {
         started = message.report;
         onStart?.(started);
+        if (task.command === "run") prepareToDraw(started).catch(() => "drawing will meet the same fault");
+      } else if (message.kind === "draw") {
+        import("../run-report/page/page.js")
+          .then(({ renderPage }) =>
+            tell({ kind: "page", page: renderPage(message.report, message.results, message.secrets) }),
+          )
+          .catch((error: unknown) => {
+            reject(error);
+            void worker.terminate();
+          });
       } else if (message.kind === "progress") onProgress(message.unit);
       else if (message.kind === "needs cleanup") needsCleanup = true;
       else if (message.kind === "stopping") forceStop?.refresh();
@@ -58,6 +69,13 @@ async function watch(task: Task, { signal, onProgress, onStart }: Hooks): Promis
   if (report) return report;
   if (!signal.aborted) throw new Error("Internal error: the run's thread ended without a result");
   return reportOfStop(task, signal.reason, started);
+}
+
+/** This thread is idle while the worker runs, so it gets ready to draw the page meanwhile. */
+async function prepareToDraw({ steps }: RunReport): Promise<void> {
+  await import("../run-report/page/page.js");
+  if (steps.some(({ step_id }) => step_id.startsWith("histogram:")))
+    (await import("../run-report/page/charts.js")).warmUpCharts();
 }
 
 /** Marks the report that the worker had stored as stopped. If it had stored none, this throws the error instead. */

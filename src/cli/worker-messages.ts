@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import type { RunReport } from "../run-report/model.js";
+import type { Results } from "../run-report/results.js";
 import type { SubmitOptions } from "../runtime/jobs/options.js";
 import type { RunOptions } from "../runtime/run/run.js";
 import type { Progress } from "../runtime/run/unit-runner.js";
@@ -11,8 +12,12 @@ export interface Task {
   readonly options: Omit<RunOptions & SubmitOptions, "signal" | "onProgress">;
 }
 
-/** The one message that a worker is sent. */
 export type StopReason = "cancelled" | "timed_out";
+
+export type SupervisorMessage =
+  | { readonly kind: "stop"; readonly reason: StopReason }
+  /** The answer to `draw`. */
+  | { readonly kind: "page"; readonly page: string };
 
 export type WorkerMessage =
   /** A run has stored its first report, or a job has started. */
@@ -24,5 +29,12 @@ export type WorkerMessage =
   | { readonly kind: "needs cleanup" }
   /** The worker has been told to stop, and is not stuck in a computation. */
   | { readonly kind: "stopping" }
+  /** A run asks for its page. */
+  | {
+      readonly kind: "draw";
+      readonly report: RunReport;
+      readonly results: Results;
+      readonly secrets: readonly string[];
+    }
   | { readonly kind: "ended"; readonly report: RunReport }
   | { readonly kind: "refused"; readonly diagnostics: readonly Diagnostic[] };

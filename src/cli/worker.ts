@@ -3,12 +3,24 @@ import { isatty } from "node:tty";
 import { parentPort, workerData } from "node:worker_threads";
 import { MdaError } from "../base/diagnostics/diagnostic.js";
 import type { RunReport } from "../run-report/model.js";
+import type { RunInternals } from "../runtime/run/run.js";
 import type { Progress } from "../runtime/run/unit-runner.js";
-import type { StopReason, Task, WorkerMessage } from "./worker-messages.js";
+import type { SupervisorMessage, Task, WorkerMessage } from "./worker-messages.js";
 
 const HEARTBEAT_MS = 100;
 
 const send = (message: WorkerMessage): void => parentPort?.postMessage(message);
+
+const drawPage: RunInternals["drawPage"] = (report, results, secrets) =>
+  new Promise((resolve) => {
+    parentPort?.ref();
+    parentPort?.on("message", (message: SupervisorMessage) => {
+      if (message.kind !== "page") return;
+      parentPort?.unref();
+      resolve(message.page);
+    });
+    send({ kind: "draw", report, results, secrets });
+  });
 
 async function perform({ command, file, options: given }: Task, signal: AbortSignal): Promise<RunReport> {
   const requireCleanup = (): void => send({ kind: "needs cleanup" });
@@ -25,15 +37,16 @@ async function perform({ command, file, options: given }: Task, signal: AbortSig
     });
   const { openProject } = await import("../language/project.js");
   const { runProject } = await import("../runtime/run/run.js");
-  return runProject(await openProject(file, options), options, { onStart });
+  return runProject(await openProject(file, options), options, { onStart, drawPage });
 }
 
 // A worker's stderr does not know that it leads to a terminal, but the browser login needs to know.
 process.stderr.isTTY = isatty(2);
 
 const stop = new AbortController();
-parentPort?.on("message", (reason: StopReason) => {
-  stop.abort(reason);
+parentPort?.on("message", (message: SupervisorMessage) => {
+  if (message.kind !== "stop") return;
+  stop.abort(message.reason);
   setInterval(() => send({ kind: "stopping" }), HEARTBEAT_MS).unref();
 });
 parentPort?.unref();

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { reconciliationValidation } from "./reconciliation.js";
 
 // The run report is defined here, once. Other modules take its types from model.ts, which does not load zod.

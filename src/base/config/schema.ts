@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isPlainDecimal } from "../support/decimal.js";
 import { parseIsoTime } from "../support/time.js";
 

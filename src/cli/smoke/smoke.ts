@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Config } from "../../base/config/schema.js";
 import type { Settings } from "../../base/config/settings.js";
 import { type Diagnostic, MdaError } from "../../base/diagnostics/diagnostic.js";

@@ -7,7 +7,7 @@ import { channelKeyNames } from "../signals/silver/channels.js";
 import { channelsToRead } from "../signals/silver/samples.js";
 import { definitionsIn, keyOfRow, writtenRows } from "./columns.js";
 import { FACTS } from "./entities.js";
-import { type Entity, isInternal } from "./entity.js";
+import { isInternal } from "./entity.js";
 import { selectorRows } from "./findings.js";
 import { onlyWanted } from "./kinds/fact-rows.js";
 import { partsFor } from "./kinds/index.js";
@@ -18,23 +18,12 @@ import { listedWork, needs } from "./work-list.js";
 /** The rows that a run or a batch adds to the run log at its end: what it did, and what each kind of definition logs. */
 export function measurements(lowering: Lowering): Query[] {
   const { schedule } = lowering;
-  const rowsIn = (entity: Entity): Query => {
-    const key = keyOfRow(entity, "n");
-    return logRows(
-      "rows",
-      { subject: key, detail: S.text(entity.name), amount: S.call("count", "*") },
-      { from: [writtenRows(lowering, entity), "n"], groupBy: [key] },
-    );
-  };
-  const counted = Object.values(FACTS).filter(
-    (entity) => !isInternal(entity) && definitionsIn(lowering, entity).length > 0,
-  );
   const work = { subject: "definition_key", detail: "reason", amount: S.call("count", "*") };
   // The work list of a partial commit also holds the definitions that are withheld.
   const isOwn = S.isIn("definition_key", lowering.report.definitions.map(definitionKey));
   return [
     logRows("work", work, { from: listedWork(lowering), where: isOwn, groupBy: ["definition_key", "reason"] }),
-    ...counted.map(rowsIn),
+    ...rowsWritten(lowering),
     ...(schedule.channels.length > 0 ? samplesRead(lowering) : []),
     ...ofWholeReport(lowering),
     ...overflowFindings(lowering),
@@ -55,6 +44,19 @@ function ofWholeReport(lowering: Lowering): Query[] {
     ...(channels.length > 0 ? [channelsFound(lowering)] : []),
     ...ofKinds.flatMap(([queriesOf, own]) => queriesOf(lowering, own)),
   ];
+}
+
+function rowsWritten(lowering: Lowering): Query[] {
+  const rows = Object.values(FACTS)
+    .filter((entity) => !isInternal(entity) && definitionsIn(lowering, entity).length > 0)
+    .map((entity) =>
+      S.select([{ definition_key: keyOfRow(entity, "n"), table_name: S.text(entity.name) }], {
+        from: [writtenRows(lowering, entity), "n"],
+      }),
+    );
+  if (rows.length === 0) return [];
+  const fields = { subject: "definition_key", detail: "table_name", amount: S.call("count", "*") };
+  return [logRows("rows", fields, { from: S.unionAll(rows), groupBy: ["definition_key", "table_name"] })];
 }
 
 /** For each selector, the number of containers in which it found a channel. */

@@ -1,4 +1,5 @@
 import { CATALOGUE, type DiagnosticKind } from "../../base/diagnostics/catalogue.js";
+import { at } from "../../base/support/collections.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation, Statement } from "../../sql/tree.js";
 import type { PlannedStatement } from "../plan/plan.js";
@@ -61,17 +62,20 @@ export const inContainers = (count: string, example: string): (string | Expr)[] 
 
 /** A log row for each finding that applies to a row of `from`, which is read once. */
 export function logFindings(findings: readonly Finding[], from: Relation, subject?: S.In): Query {
-  const kinds = findings.map(({ kind }, index) => ({
-    finding_number: index,
-    finding_entry: S.text(CATALOGUE[kind].severity),
-    finding_code: S.text(CATALOGUE[kind].code),
-  }));
-  const pick = (resultOf: (finding: Finding) => S.In): Expr =>
-    S.cases(findings.map((finding, index) => [S.eq("finding_number", index), resultOf(finding)]));
-  const fields = { subject, detail: "finding_code", log_message: pick(({ kind, message }) => coded(kind, ...message)) };
-  return logRows(S.expr("finding_entry"), fields, {
-    from: [from, "x"],
-    joins: [S.crossJoin(S.values(kinds), "k")],
+  const isOnly = findings.length === 1;
+  const pick = (resultOf: (finding: Finding) => S.In): S.In =>
+    isOnly
+      ? resultOf(at(findings, 0))
+      : S.cases(findings.map((finding, index) => [S.eq("finding_number", index), resultOf(finding)]));
+  const fields = {
+    subject,
+    detail: pick(({ kind }) => S.text(CATALOGUE[kind].code)),
+    log_message: pick(({ kind, message }) => coded(kind, ...message)),
+  };
+  // A join with a list of the findings would cost Spark a stage.
+  const numbered = S.select(["*", { finding_number: S.call("series", 0, findings.length - 1) }], { from });
+  return logRows(S.expr(pick(({ kind }) => S.text(CATALOGUE[kind].severity))), fields, {
+    from: [isOnly ? from : numbered, "x"],
     where: pick(({ applies }) => applies),
   });
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { readJson } from "../../base/support/nesting.js";
 import { messageOf } from "../../base/support/text.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { MOST_SAMPLES } from "../analysis/reconcile/reconciliation.js";
 import type { LakebridgeFile, Path } from "./tables-file.js";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { AGGREGATES } from "../ir/reconciliation.js";
 
 /** The other spellings of a key that turn up in Lakebridge's documentation and versions. */

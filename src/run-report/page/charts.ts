@@ -28,6 +28,11 @@ function draw(name: string, option: ECharts.EChartsOption): Html {
   }
 }
 
+/** Loading ECharts and drawing a first chart take far longer than any later chart. This does both ahead of time. */
+export function warmUpCharts(): void {
+  draw("unused", { xAxis: { type: "category", data: [0] }, yAxis: {}, series: { type: "bar", data: [1] } });
+}
+
 export const withUnit = (label: string, unit: string | null): string => (unit ? `${label} (${unit})` : label);
 
 /** An edge is not rounded, so that two edges never look alike. */

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Settings } from "../../base/config/settings.js";
 import { fail, MdaError } from "../../base/diagnostics/diagnostic.js";
 import { compileJob, type Job, type JobSource, onDatabricks } from "../../compiler/output/job/job.js";

@@ -11,6 +11,7 @@ import { Session } from "../../engines/session.js";
 import { openProject, type Project, type ProjectOptions } from "../../language/project.js";
 import type { RunReport } from "../../run-report/model.js";
 import { renderPage } from "../../run-report/page/page.js";
+import type { Results } from "../../run-report/results.js";
 import { DEFAULT_OUT, storeAbridged, storeFinalReport, storePage, storeReport } from "../../run-report/store.js";
 import { disconnect } from "../disconnect.js";
 import { reconcile, startReconciled } from "../reconcile/reconcile.js";
@@ -38,13 +39,15 @@ export interface RunOptions extends ProjectOptions, ModeOptions {
   readonly onProgress?: Progress;
 }
 
-/** Seams for the compiler's own tests. */
+/** Seams for the command, and for the compiler's own tests. */
 export interface RunInternals {
   readonly connect?: () => Promise<Engine>;
   readonly optimisations?: Optimisations;
   readonly retryDelays?: readonly number[];
   /** Called with the first run report, which is stored before any work starts. */
   readonly onStart?: (report: RunReport) => void;
+  /** Stands in for `renderPage` if there are results to draw. */
+  readonly drawPage?: (report: RunReport, results: Results, secrets: readonly string[]) => Promise<string>;
 }
 
 /**
@@ -91,14 +94,18 @@ export async function runProject(
     noteLoss(record, runner);
   } catch (error) {
     record.diagnostics.push(diagnostic("runIncomplete", `The run ended with an internal error: ${messageOf(error)}`));
-    storeEnded(out, record);
+    await storeEnded(out, record);
     throw error;
   }
-  return storeEnded(out, record);
+  return storeEnded(out, record, internals.drawPage);
 }
 
 /** Stores the report and the page. If either cannot be written, the report that is returned says so. */
-function storeEnded(out: string, record: RunWithResults): RunReport {
+async function storeEnded(
+  out: string,
+  record: RunWithResults,
+  drawPage?: RunInternals["drawPage"],
+): Promise<RunReport> {
   record.endedAt = new Date();
   let report = buildReport(record);
   const attempt = (write: () => void): boolean => {
@@ -118,7 +125,8 @@ function storeEnded(out: string, record: RunWithResults): RunReport {
   // The report comes first, since it matters more if there is room for only one.
   store();
   const { results, project } = record;
-  const page = (): string => renderPage(report, results, project.report.secrets);
+  const drawn = results && (await drawPage?.(report, results, project.report.secrets));
+  const page = (): string => drawn ?? renderPage(report, results, project.report.secrets);
   if (!attempt(() => storePage(out, report, results !== undefined, page))) store();
   return report;
 }

@@ -1,5 +1,5 @@
 import { sep } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { type Config, configSchema } from "../../../base/config/schema.js";
 import { resolveSettings } from "../../../base/config/settings.js";
 import { fail, MdaError } from "../../../base/diagnostics/diagnostic.js";

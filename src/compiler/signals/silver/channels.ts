@@ -108,11 +108,12 @@ function matchingTags(lowering: Lowering, relations: Relations, uses: readonly C
   const selectors = relations.add("channel_selectors", S.selectAll(S.values(rows)));
   const wanted = uses.flatMap((use) => use.track.selector.tags.map(([key]) => ({ key, use })));
   const identity = ["g.container_id", ...keys.map((key) => `g.${key}`)];
+  const needsSeveralTags = uses.some(({ track }) => track.selector.tags.length > 1);
   const matches = S.select(["s.node", ...identity], {
     from: [channelTags(silver, wanted), "g"],
     joins: [S.join(selectors, "s", S.matching("s", "g", "tag_key", "tag_value"))],
     groupBy: ["s.node", "s.tag_count", ...identity],
-    having: S.eq(S.call("count_distinct", "g.tag_key"), "s.tag_count"),
+    having: !needsSeveralTags || S.eq(S.call("count_distinct", "g.tag_key"), "s.tag_count"),
   });
   const wantsUnits = uses.some(({ unit }) => unit !== undefined);
   const units = wantsUnits

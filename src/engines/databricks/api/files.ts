@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { fail } from "../../../base/diagnostics/diagnostic.js";
 import type { Rest } from "./rest.js";
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isSafeNumber, parse, stringify } from "lossless-json";
-import { z } from "zod";
+import * as z from "zod";
 import { fail } from "../../../base/diagnostics/diagnostic.js";
 import { EngineError } from "../../engine.js";
 import type { Workspace } from "../workspace.js";
