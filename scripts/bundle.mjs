@@ -10,6 +10,7 @@ import { AS_ES_MODULE, FOR_NODE, licenceNotices } from "./bundling.mjs";
  * or reads files of its own.
  */
 const BUNDLED = [
+  "@duckdb/node-api",
   "@exodus/bytes",
   "big.js",
   "chevrotain",
@@ -19,6 +20,18 @@ const BUNDLED = [
   "picocolors",
   "zod",
 ];
+
+/** DuckDB's native code stays in node_modules. It is a dependency of the driver's, so it is looked for from there. */
+const nativeDuckDb = {
+  name: "native DuckDB",
+  setup(plugin) {
+    const namespace = "native-duckdb";
+    plugin.onResolve({ filter: /^@duckdb\/node-bindings$/ }, ({ path }) => ({ path, namespace }));
+    plugin.onLoad({ filter: /./, namespace }, ({ path }) => ({
+      contents: `const { resolve } = require; module.exports = require("node:module").createRequire(resolve("@duckdb/node-api"))("${path}");`,
+    }));
+  },
+};
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 process.chdir(root);
@@ -38,6 +51,7 @@ const result = await build({
   // Whatever the source loads with `import()`, such as a driver, is still loaded only on first use.
   splitting: true,
   chunkNames: "bundle/[name]-[hash]",
+  plugins: [nativeDuckDb],
   external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
 });
 

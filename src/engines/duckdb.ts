@@ -1,15 +1,11 @@
 import { existsSync, lstatSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import type { DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import { type DuckDBConnection, DuckDBInstance, DuckDBTypeId, JSDuckDBValueConverter } from "@duckdb/node-api";
 import { fail } from "../base/diagnostics/diagnostic.js";
 import { failToWrite, lackOfRoom } from "../base/support/files.js";
 import { messageOf } from "../base/support/text.js";
 import { DIALECTS } from "../sql/dialects.js";
 import { type Cell, type Engine, EngineError, type Row } from "./engine.js";
-
-/** With `import`, Node would first search each of the driver's modules for its exports, which doubles the time to load it. */
-const driver: typeof import("@duckdb/node-api") = createRequire(import.meta.url)("@duckdb/node-api");
 
 /** The file's lock keeps other processes out, but not this one. */
 const openFiles = new Set<string>();
@@ -18,7 +14,7 @@ const MISSING = /No files found that match|(Table|Schema) with name .* does not 
 
 /** DuckDB must never download an extension by itself. */
 const createInstance = (settings: Record<string, string>): Promise<DuckDBInstance> =>
-  driver.DuckDBInstance.create(":memory:", { autoinstall_known_extensions: "false", ...settings });
+  DuckDBInstance.create(":memory:", { autoinstall_known_extensions: "false", ...settings });
 
 /** A database in memory, for converting files. One connection can stream a result while the other writes. */
 export interface ScratchDatabase {
@@ -100,9 +96,9 @@ export class DuckDbEngine implements Engine {
       // Not streamed: a streaming result ends early, without an error, when its query fails.
       const result = await this.connection.run(sql);
       const names = result.columnNames();
-      const isMap = names.map((_, index) => result.columnTypeId(index) === driver.DuckDBTypeId.MAP);
+      const isMap = names.map((_, index) => result.columnTypeId(index) === DuckDBTypeId.MAP);
       for (let chunk = await result.fetchChunk(); chunk && chunk.rowCount > 0; chunk = await result.fetchChunk()) {
-        const rows = chunk.convertRows(driver.JSDuckDBValueConverter);
+        const rows = chunk.convertRows(JSDuckDBValueConverter);
         yield rows.map((row) =>
           Object.fromEntries(names.map((name, index) => [name, toCell(row[index], isMap[index])])),
         );

@@ -1,3 +1,4 @@
+import { crossJoin, select } from "../sql/build.js";
 import { type Column, columnOf } from "../sql/column.js";
 import { Printer } from "../sql/printer.js";
 import type { Query, Relation, Statement, Table } from "../sql/tree.js";
@@ -6,6 +7,8 @@ import { grantHint } from "./spark-errors.js";
 import { statementsToClearLeftovers } from "./spark-leftovers.js";
 
 const TABLE_EXISTS = /\[TABLE_OR_VIEW_ALREADY_EXISTS\]|Table with name .* already exists/;
+/** When several relations are described at once, a column of this name stands before those of each. */
+const NEXT_RELATION = "mda_next_relation";
 
 /** Prints SQL trees in an engine's dialect, and runs them there. */
 export class Session {
@@ -106,14 +109,37 @@ export class Session {
 
   /** Returns the columns of a table, or undefined if there is no such table. */
   async describe(relation: Relation): Promise<Column[] | undefined> {
-    this.signal?.throwIfAborted();
     try {
-      const rows = await collect(this.stream(this.printer.describe(relation)));
-      return rows.map((row) => Object.values(row)).map(([name, type]) => columnOf(String(name), String(type)));
+      return await this.columnsOf(this.printer.describe(relation));
     } catch (error) {
       if (error instanceof EngineError && error.kind === "missing") return undefined;
       throw error;
     }
+  }
+
+  /** The columns of several tables, from one statement. If any of them cannot be described, the map is empty. */
+  async describeAll(relations: readonly Relation[]): Promise<Map<Relation, Column[]>> {
+    const [first, ...others] = relations;
+    if (!first) return new Map();
+    const query = select(
+      relations.flatMap((_, index) => [{ [NEXT_RELATION]: 1 }, `t${index}.*`]),
+      { from: [first, "t0"], joins: others.map((relation, index) => crossJoin(relation, `t${index + 1}`)) },
+    );
+    const columns = await this.columnsOf(this.printer.describeQuery(query)).catch((error: unknown) => {
+      if (error instanceof EngineError && ["missing", "failed"].includes(error.kind) && !this.signal?.aborted)
+        return [];
+      throw error;
+    });
+    const starts = columns.flatMap(({ name }, index) => (name === NEXT_RELATION ? [index + 1] : []));
+    if (starts.length !== relations.length) return new Map();
+    const endOf = (index: number): number => (starts[index + 1] ?? columns.length + 1) - 1;
+    return new Map(relations.map((relation, index) => [relation, columns.slice(starts[index], endOf(index))]));
+  }
+
+  private async columnsOf(describing: string): Promise<Column[]> {
+    this.signal?.throwIfAborted();
+    const rows = await collect(this.stream(describing));
+    return rows.map((row) => Object.values(row)).map(([name, type]) => columnOf(String(name), String(type)));
   }
 }
 

@@ -1,4 +1,4 @@
-import { column, eq, matching, select, selectAll } from "./build.js";
+import { column, eq, matching, selectAll } from "./build.js";
 import type { Dialect } from "./dialects.js";
 import { printSetting } from "./settings.js";
 import type {
@@ -119,7 +119,11 @@ export class Printer {
   }
 
   describe(relation: Relation): string {
-    return `DESCRIBE ${this.query(select(["*"], { from: relation }))}`;
+    return this.describeQuery(selectAll(relation));
+  }
+
+  describeQuery(query: Query): string {
+    return `DESCRIBE ${this.query(query)}`;
   }
 
   describeSchema(name: readonly string[]): string {

@@ -26,12 +26,19 @@ describe("by default, the summaries of a second scan", () => {
   ])("are %s", async (_, source, isStoredOn) => {
     for (const [target, isStored] of Object.entries(isStoredOn)) {
       const { stored } = await planOf(EVENT + source, { target });
-      const all = (await planOf(EVENT + source, { target, optimisations: { inlining: false } })).stored;
-      expect(
-        all.filter((id) => !stored.includes(id)),
-        target,
-      ).toEqual(isStored ? [] : ["event_scan_cells"]);
+      expect(stored.includes("event_scan_cells"), target).toBe(isStored);
     }
+  });
+});
+
+describe("by default, the bins of a scan", () => {
+  it("are inlined if its summaries are stored", async () => {
+    expect((await planOf(`${SIGNALS}histogram h of x { bins: 0..10 by 5 }`)).stored).toEqual(["scan_cells"]);
+  });
+
+  it.each([false, true])("are stored if they hold the scan itself (RAW points: %s)", async (isRaw) => {
+    const source = `${SIGNALS}event e = y > mean(y)\nhistogram h of x during e { bins: 0..10 by 5 }`;
+    expect((await planOf(source, { isRaw })).stored).toContain("event_scan_bins");
   });
 });
 

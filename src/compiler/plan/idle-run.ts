@@ -1,3 +1,4 @@
+import { unique } from "../../base/support/collections.js";
 import * as S from "../../sql/build.js";
 import type { Query, Table } from "../../sql/tree.js";
 import { replaceAll } from "../../sql/walk.js";
@@ -5,9 +6,10 @@ import type { Lowering } from "../signals/context.js";
 import { resolvedChannels } from "../signals/silver/channels.js";
 import { selectedContainers } from "../signals/silver/containers.js";
 import { stagedSchema, typesOf } from "../storage/columns.js";
+import { rowsWithoutState } from "../storage/commit.js";
 import { FACTS } from "../storage/entities.js";
 import { idleMeasurements } from "../storage/measurements.js";
-import { storedInputs, workList } from "../storage/work-list.js";
+import { signsOfListedWork, storedInputs } from "../storage/work-list.js";
 import type { PlannedStatement, PlanUnit } from "./plan.js";
 import type { SignalPlan } from "./signal-plan.js";
 
@@ -15,16 +17,18 @@ import type { SignalPlan } from "./signal-plan.js";
 // needs no lease and no scratch table.
 
 /**
- * Groups of queries, none of which gives a row if an incremental plan would change no table. They are the work list, and
- * the conditions of the plan's commits as they are if that list is empty. Undefined if a commit has no condition.
+ * Two groups of queries, none of which gives a row if an incremental plan would change no table. Most are the conditions
+ * of the plan's commits, as they are if the work list is empty. Undefined if a commit has no condition.
  */
 export function signsOfWork({ lowering, units }: SignalPlan): Query[][] | undefined {
   const commits = units
     .filter(({ strategy }) => strategy === "commit")
-    .flatMap(({ statements }) => statements.filter(({ role }) => role !== "lease_check"));
+    // One query stands for the conditions of all merges into fact tables, each of which would read the state anew.
+    .flatMap(({ entity, statements }) => statements.filter(({ sql }) => !entity || sql.kind !== "merge"))
+    .filter(({ role }) => role !== "lease_check");
   if (commits.some(({ onlyIf }) => !onlyIf)) return undefined;
-  const conditions = new Set(commits.flatMap(({ onlyIf = [] }) => onlyIf));
-  return [[workList(lowering, storedInputs(lowering))], [...conditions]].map((queries) =>
+  const ofFacts = [...signsOfListedWork(lowering, storedInputs(lowering)), rowsWithoutState(lowering)];
+  return [ofFacts, unique(commits.flatMap(({ onlyIf = [] }) => onlyIf))].map((queries) =>
     queries.map((query) => withoutScratch(lowering, query)),
   );
 }

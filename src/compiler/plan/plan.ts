@@ -16,6 +16,8 @@ export interface PlannedStatement {
    * as the unit's dependencies have ended.
    */
   readonly onlyIf?: readonly Query[];
+  /** Nothing that the run does after the work list changes the answer to `onlyIf`, so it may be asked from then on. */
+  readonly isDecidedEarly?: boolean;
   /** It may run at the same time as the statement before it. */
   readonly isAlongside?: boolean;
   /**

@@ -40,7 +40,8 @@ export function withResultsInlined(
     if (!("query" in sql)) return [statement];
     const made = tableMadeBy(sql) ?? "";
     const operator = operators.get(made);
-    if (operator && storageOf(lowering, operator, readers.get(made) ?? []) === "inlined") {
+    const computation = { query: sql.query, hasInlinedInputs: tablesIn(sql.query).some((name) => inlined.has(name)) };
+    if (operator && storageOf(lowering, operator, computation, readers.get(made) ?? []) === "inlined") {
       inlined.set(made, {
         name: `result of ${operator.id}`,
         query: sql.query,
@@ -66,8 +67,10 @@ function operatorsByTable(lowering: Lowering): Map<string, Operator> {
 
 function readersByTable(drafts: readonly UnitDraft[], laterQueries: readonly Query[]): Map<string, Reader[]> {
   const readers: Reader[] = [
-    ...drafts.flatMap(({ id, statements }) =>
-      statements.flatMap(({ sql }) => ("query" in sql ? [{ planUnit: id, query: sql.query }] : [])),
+    ...drafts.flatMap(({ id, statements, entity }) =>
+      statements.flatMap(({ sql }) =>
+        "query" in sql ? [{ planUnit: id, query: sql.query, makesFacts: entity !== undefined }] : [],
+      ),
     ),
     ...laterQueries.map((query) => ({ planUnit: undefined, query })),
   ];

@@ -9,25 +9,49 @@ export interface Reader {
   /** Undefined for the statement that records a run's counts, after the stage phase. */
   readonly planUnit: string | undefined;
   readonly query: Query;
+  /** Whether it gives the new rows of a fact table. */
+  readonly makesFacts?: boolean;
+}
+
+/** How an operator's result is computed. */
+export interface Computation {
+  readonly query: Query;
+  readonly hasInlinedInputs: boolean;
 }
 
 /**
  * Decides whether an operator's result gets a scratch table, or its query is written into each statement that reads it.
  * This is the only place that decides it, and it does so after all queries have been made.
  */
-export function storageOf(lowering: Lowering, operator: Operator, readers: readonly Reader[]): "stored" | "inlined" {
+export function storageOf(
+  lowering: Lowering,
+  operator: Operator,
+  { query, hasInlinedInputs }: Computation,
+  readers: readonly Reader[],
+): "stored" | "inlined" {
   const { inlining = true } = lowering.schedule.optimisations;
   // The counts must describe the very samples that were committed, and silver may have changed since.
   const isReadAfterCommit = readers.some(({ planUnit }) => planUnit === undefined);
   if (!inlining || isReadAfterCommit || operator.mustBeComputedOnce) return "stored";
   if (inlining === "wherever possible") return "inlined";
 
+  const { dialect, dryRunId } = lowering.layout;
+  const timesComputedBy = (reader: Reader): number =>
+    dialect.sharesWithRelations ? 1 : timesRead(resultTable(lowering, operator), reader.query);
+
+  // What follows from a scan's stored summaries costs less to compute twice than to store. But a test block, which is a
+  // dry run, may read any track from its table.
+  const followsScan = operator.kind === "scan_histograms" || (operator.kind === "scan_reductions" && !dryRunId);
+  const isCheap = followsScan && !hasInlinedInputs && onlyArrangesResults(lowering, query);
+  if (isCheap && readers.every(({ makesFacts }) => makesFacts)) {
+    const times = readers.reduce((sum, reader) => sum + timesComputedBy(reader), 0);
+    if (times <= 2) return "inlined";
+  }
+
   // Within one plan unit, inlining changes neither which steps fail together nor what a job runs side by side.
   const [reader, another] = readers;
   if (another || reader?.planUnit !== operator.planUnit.id || operator.isBroadcast) return "stored";
-  const isComputedOnce =
-    lowering.layout.dialect.sharesWithRelations || timesRead(resultTable(lowering, operator), reader.query) === 1;
-  return isComputedOnce ? "inlined" : "stored";
+  return timesComputedBy(reader) === 1 ? "inlined" : "stored";
 }
 
 /**

@@ -12,7 +12,7 @@ import {
   recordState,
 } from "./commit.js";
 import { dimensionsBeside, type Entity, FACTS, MEASUREMENTS } from "./entities.js";
-import { assertLease, finishRebuild } from "./lease.js";
+import { assertLease, finishRebuild, ifHoldingLease } from "./lease.js";
 import { measurements } from "./measurements.js";
 import { logRows } from "./run-log.js";
 
@@ -62,10 +62,8 @@ export function addRecord(lowering: Lowering, units: Units, options: CommitOptio
   const { layout } = lowering;
   const { rebuild, withheld } = options;
   const changesGold = !layout.dryRunId;
-  const query = S.unionAll([
-    ...measurements(lowering),
-    ...(changesGold && withheld.length === 0 ? [logRows("committed", {})] : []),
-  ]);
+  const committed = logRows(ifHoldingLease(layout, S.text("committed")), {}, { from: layout.lease });
+  const query = S.unionAll([...measurements(lowering), ...(changesGold && withheld.length === 0 ? [committed] : [])]);
   units.add({
     id: "record",
     role: "record",

@@ -14,7 +14,7 @@ import {
   measurementRows,
   measurementsKeepingOthers,
 } from "./dimensions.js";
-import { type Entity, MEASUREMENTS, STATE } from "./entities.js";
+import { type Entity, FACTS, MEASUREMENTS, STATE } from "./entities.js";
 import { definitionRows, outdatedEntries, storedInputs, workList } from "./work-list.js";
 
 // A commit has three steps, whose order makes a crash at any point safe. It deletes the state entries of what is about
@@ -82,6 +82,7 @@ export function commitFacts(
       purpose: `Empty ${entity.name}, which no definition writes`,
       sql: { kind: "delete", table, where: S.expr(true) },
       onlyIf: [S.selectAll(table)],
+      isDecidedEarly: true,
     };
   }
   if (mode.kind !== "incremental") {
@@ -116,6 +117,22 @@ export function commitFacts(
   };
 }
 
+/** A row for each row of the fact tables in use that no state entry vouches for. Merging would delete those. */
+export function rowsWithoutState(lowering: Lowering): Query {
+  const { layout } = lowering;
+  const rows = Object.values(FACTS).flatMap((entity) => {
+    const keys = definitionsIn(lowering, entity).map(definitionKey);
+    if (keys.length === 0) return [];
+    // An entry with the same key may belong to a definition that has its rows in another table.
+    const key = S.when(S.isIn(keyOfRow(entity, "g"), keys), keyOfRow(entity, "g"));
+    return S.select(["g.container_id", { definition_key: key }], { from: [layout.gold(entity.name), "g"] });
+  });
+  return S.select(["f.container_id"], {
+    from: [S.unionAll(rows), "f"],
+    joins: [S.antiJoin(layout.state, "s", S.matching("s", "f", "container_id", "definition_key"))],
+  });
+}
+
 /** A runner skips the statement if the stored rows have the same hashes as the new ones. */
 export function commitDimension(lowering: Lowering, entity: Entity, { rebuild }: CommitOptions): PlannedStatement {
   const table = lowering.layout.gold(entity.name);
@@ -139,7 +156,7 @@ export function commitDimension(lowering: Lowering, entity: Entity, { rebuild }:
     ),
   );
   const changes = hashes.length > 0 ? S.selectAll(stored, S.not(isUpToDate)) : S.selectAll(table, where);
-  return { purpose, sql: { kind: "replaceWhere", table, where, query }, onlyIf: [changes] };
+  return { purpose, sql: { kind: "replaceWhere", table, where, query }, onlyIf: [changes], isDecidedEarly: true };
 }
 
 /** The columns of the measurement dimension follow the config, so the whole table is replaced, in one transaction. */
@@ -152,14 +169,18 @@ export function commitMeasurements(
   const purpose = `Describe the containers in ${MEASUREMENTS}`;
   const keepsOthers = mode.kind === "refresh" || (mode.kind === "incremental" && !mode.prune);
   const onlyIf = rebuild ? undefined : measurementChanges(lowering, measurementColumns, keepsOthers);
-  if (!keepsOthers)
-    return [{ purpose, sql: replacing(table, measurementRows(lowering, layout.scratch("containers"))), onlyIf }];
   const staged = layout.staged({ name: MEASUREMENTS });
-  const query = measurementsKeepingOthers(lowering, measurementColumns);
-  return [
-    { ...stage("Keep the containers that are no longer selected", staged, query), onlyIf },
-    { purpose, sql: replacing(table, S.selectAll(staged)), onlyIf },
-  ];
+  const statements = keepsOthers
+    ? [
+        stage(
+          "Keep the containers that are no longer selected",
+          staged,
+          measurementsKeepingOthers(lowering, measurementColumns),
+        ),
+        { purpose, sql: replacing(table, S.selectAll(staged)) },
+      ]
+    : [{ purpose, sql: replacing(table, measurementRows(lowering, layout.scratch("containers"))) }];
+  return statements.map((statement) => ({ ...statement, onlyIf, isDecidedEarly: true }));
 }
 
 export function recordState(lowering: Lowering, { withheld }: CommitOptions): PlannedStatement {

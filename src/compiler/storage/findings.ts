@@ -10,7 +10,7 @@ import { Relations } from "../signals/rows/relations.js";
 import { channelTags, resolvedChannels } from "../signals/silver/channels.js";
 import { selectedContainers } from "../signals/silver/containers.js";
 import { attributeFindings } from "./attribute-findings.js";
-import { type Finding, inContainers, logFindings, logRows } from "./run-log.js";
+import { type Finding, inContainers, logFindings } from "./run-log.js";
 
 const { expr } = S;
 export const countWhere = (test: S.In): Expr => S.call("count", S.when(test, 1));
@@ -27,7 +27,7 @@ export function sourceFindings(lowering: Lowering): Query {
   const relations = new Relations();
   const containers = relations.add("selected_containers", selectedContainers(lowering));
   const queries = [
-    ...containerFindings(lowering, containers),
+    containerFindings(lowering, containers),
     ...windowFindings(lowering, containers),
     ...attributeFindings(lowering, relations),
   ];
@@ -38,7 +38,7 @@ export function sourceFindings(lowering: Lowering): Query {
   return relations.finish(S.unionAll(queries));
 }
 
-function containerFindings(lowering: Lowering, containers: Relation): Query[] {
+function containerFindings(lowering: Lowering, containers: Relation): Query {
   const length = S.subtract("span_end", "span_start");
   const lacksSpan = S.not(S.call("coalesce", S.gt(length, 0), false));
   const isComparable = S.and(S.gt(length, 0), S.gt("clock_length", 0));
@@ -105,10 +105,8 @@ function containerFindings(lowering: Lowering, containers: Relation): Query[] {
       ],
     },
   ];
-  return [
-    logFindings(findings, S.select([counts], { from: perId })),
-    logRows("containers", { amount: S.call("count", "*") }, { from: containers }),
-  ];
+  const count = { entry: "containers", amount: "container_count" } as const;
+  return logFindings(findings, S.select([counts], { from: perId }), undefined, count);
 }
 
 /** The number of windows follows from the spans, so too many are refused before any is computed. */
@@ -213,7 +211,7 @@ function channelFindings(lowering: Lowering, channels: Relation): Query {
       ],
     },
   ];
-  return logFindings(findings, perSelector, "selector_key");
+  return logFindings(findings, perSelector, "selector_key", { entry: "channel", amount: "found_count" });
 }
 
 /** A container without a channel simply has no data, which would hide `"Speed "` where the others have `"Speed"`. */

@@ -130,16 +130,22 @@ export function finishRebuild(lowering: Lowering): PlannedStatement {
   };
 }
 
-/** Fails unless this run holds the lease. */
-export function assertLease(layout: Layout): PlannedStatement {
-  const message = S.when(
+const lostMessage = (layout: Layout): Expr =>
+  S.when(
     S.isNull("run_id"),
     coded("leaseHeld", "This run's lease has been freed by `mda unlock`."),
     heldMessage(layout),
   );
+
+/** In a query of the lease row: `value` if this run holds the lease, and otherwise an error. */
+export const ifHoldingLease = (layout: Layout, value: Expr): Expr =>
+  S.when(S.same("run_id", S.RUN_ID), value, S.call("raise", lostMessage(layout)));
+
+/** Fails unless this run holds the lease. */
+export function assertLease(layout: Layout): PlannedStatement {
   return {
     purpose: "Go on only while holding the lease",
-    sql: raising(message, { from: layout.lease, where: S.not(S.same("run_id", S.RUN_ID)) }),
+    sql: raising(lostMessage(layout), { from: layout.lease, where: S.not(S.same("run_id", S.RUN_ID)) }),
     role: "lease_check",
   };
 }

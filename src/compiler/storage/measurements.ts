@@ -8,7 +8,6 @@ import { channelsToRead } from "../signals/silver/samples.js";
 import { definitionsIn, keyOfRow, writtenRows } from "./columns.js";
 import { FACTS } from "./entities.js";
 import { isInternal } from "./entity.js";
-import { selectorRows } from "./findings.js";
 import { onlyWanted } from "./kinds/fact-rows.js";
 import { partsFor } from "./kinds/index.js";
 import { overflowFindings } from "./overflow-findings.js";
@@ -38,12 +37,8 @@ export function idleMeasurements(lowering: Lowering): Query[] {
 
 /** The rows that describe all selected containers, whether or not the run computed them. */
 function ofWholeReport(lowering: Lowering): Query[] {
-  const { channels, definitions } = lowering.report;
-  const ofKinds = partsFor(definitions, ({ runLog }) => runLog.queries);
-  return [
-    ...(channels.length > 0 ? [channelsFound(lowering)] : []),
-    ...ofKinds.flatMap(([queriesOf, own]) => queriesOf(lowering, own)),
-  ];
+  const parts = partsFor(lowering.report.definitions, ({ runLog }) => runLog.queries);
+  return parts.flatMap(([queriesOf, definitions]) => queriesOf(lowering, definitions));
 }
 
 function rowsWritten(lowering: Lowering): Query[] {
@@ -57,19 +52,6 @@ function rowsWritten(lowering: Lowering): Query[] {
   if (rows.length === 0) return [];
   const fields = { subject: "definition_key", detail: "table_name", amount: S.call("count", "*") };
   return [logRows("rows", fields, { from: S.unionAll(rows), groupBy: ["definition_key", "table_name"] })];
-}
-
-/** For each selector, the number of containers in which it found a channel. */
-function channelsFound(lowering: Lowering): Query {
-  return logRows(
-    "channel",
-    { subject: "s.selector_key", amount: S.call("count", "r.container_id") },
-    {
-      from: [selectorRows(lowering), "s"],
-      joins: [S.leftJoin(lowering.layout.scratch("channels"), "r", S.matching("r", "s", "node"))],
-      groupBy: ["s.selector_key"],
-    },
-  );
 }
 
 /** Counts the samples in all, and for each definition. If two selectors find one channel, its samples count once. */

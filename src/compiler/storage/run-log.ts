@@ -60,24 +60,46 @@ export const inContainers = (count: string, example: string): (string | Expr)[] 
   S.expr(example),
 ];
 
-/** A log row for each finding that applies to a row of `from`, which is read once. */
-export function logFindings(findings: readonly Finding[], from: Relation, subject?: S.In): Query {
-  const isOnly = findings.length === 1;
-  const pick = (resultOf: (finding: Finding) => S.In): S.In =>
-    isOnly
-      ? resultOf(at(findings, 0))
-      : S.cases(findings.map((finding, index) => [S.eq("finding_number", index), resultOf(finding)]));
+/** A row of the log that holds only an amount. */
+interface Count {
+  readonly entry: LogEntry;
+  readonly amount: S.In;
+}
+
+/** A log row for each finding that applies to a row of `from`, and one for the `count`. `from` is read once. */
+export function logFindings(findings: readonly Finding[], from: Relation, subject?: S.In, count?: Count): Query {
+  const rows: { entry: string; applies: S.In; detail?: S.In; amount?: S.In; message?: S.In }[] = [
+    ...findings.map(({ kind, applies, message }) => {
+      const { severity, code } = CATALOGUE[kind];
+      return { entry: severity, applies, detail: S.text(code), message: coded(kind, ...message) };
+    }),
+    ...(count ? [{ ...count, applies: true }] : []),
+  ];
+  const pick = (partOf: (row: (typeof rows)[number]) => S.In | undefined): Expr =>
+    rows.length === 1
+      ? S.expr(partOf(at(rows, 0)) ?? S.NULL)
+      : S.cases(
+          rows.flatMap((row, index) => {
+            const value = partOf(row);
+            return value === undefined ? [] : [[S.eq("finding_number", index), value] as const];
+          }),
+        );
   const fields = {
     subject,
-    detail: pick(({ kind }) => S.text(CATALOGUE[kind].code)),
-    log_message: pick(({ kind, message }) => coded(kind, ...message)),
+    detail: pick(({ detail }) => detail),
+    amount: pick(({ amount }) => amount),
+    log_message: pick(({ message }) => message),
   };
   // A join with a list of the findings would cost Spark a stage.
-  const numbered = S.select(["*", { finding_number: S.call("series", 0, findings.length - 1) }], { from });
-  return logRows(S.expr(pick(({ kind }) => S.text(CATALOGUE[kind].severity))), fields, {
-    from: [isOnly ? from : numbered, "x"],
-    where: pick(({ applies }) => applies),
-  });
+  const numbered = S.select(["*", { finding_number: S.call("series", 0, rows.length - 1) }], { from });
+  return logRows(
+    pick(({ entry }) => S.text(entry)),
+    fields,
+    {
+      from: [rows.length === 1 ? from : numbered, "x"],
+      where: pick(({ applies }) => applies),
+    },
+  );
 }
 
 /** The rows that this run has logged. */

@@ -14,27 +14,33 @@ const allColumns = (fields: TotalFields): S.Columns => [
 ];
 
 /**
+ * Which rows the totals cover:
+ * - `computed`: those that this run has computed, while it still has its scratch tables.
+ * - `all`: all of gold, which is known to hold nothing but the present definitions' complete results.
+ * - `listed`: those that the state table lists under the definitions' present hashes, so that the rows of an earlier
+ *   definition with the same name stay out. This takes longest.
+ */
+export type TotalsScope = "computed" | "all" | "listed";
+
+/**
  * One query for the totals of these definitions over all containers. Each definition also gets one row without a
  * `row_count`, whose `container_count` says how many containers it has been computed for.
- *
- * It reads only the rows of gold that the state table lists under the definition's present hashes, so the rows of an
- * earlier definition with the same name stay out. `areAllNew` says that this run has computed exactly those rows, and
- * still has its scratch tables. The state table is then not needed, which is quicker.
  */
 export function totalsOverContainers(
   lowering: Lowering,
   definitions: readonly Definition[],
-  areAllNew: boolean,
+  scope: TotalsScope,
 ): Query {
   const { layout, report } = lowering;
+  const isListed = scope === "listed";
   const current = definitionRows({ ...lowering, report: { ...report, definitions } });
   const isShown = (key: S.In): Expr => S.isIn(key, definitions.map(definitionKey));
   const computed = S.select(["s.container_id", "s.definition_key"], {
-    from: [areAllNew ? listedWork(lowering) : layout.state, "s"],
-    joins: areAllNew
-      ? []
-      : [S.semiJoin(current, "d", S.matching("d", "s", "definition_key", "definition_hash", "layout_hash"))],
-    where: !areAllNew || isShown("s.definition_key"),
+    from: [scope === "computed" ? listedWork(lowering) : layout.state, "s"],
+    joins: isListed
+      ? [S.semiJoin(current, "d", S.matching("d", "s", "definition_key", "definition_hash", "layout_hash"))]
+      : [],
+    where: isListed || isShown("s.definition_key"),
   });
   const containerCounts = S.select(
     allColumns({ definition_key: "definition_key", container_count: S.call("count", "*") }),
@@ -45,9 +51,9 @@ export function totalsOverContainers(
     const key = keyOfRow(entityOf(table), "f");
     const onlyComputed = S.semiJoin(computed, "c", S.matching("c", "f", "container_id"), S.eq("c.definition_key", key));
     return S.select(allColumns({ definition_key: key, row_count: S.call("count", "*"), ...groupBy, ...aggregates }), {
-      from: [areAllNew ? writtenRows(lowering, table) : layout.gold(table.name), "f"],
-      joins: [areAllNew ? undefined : onlyComputed, join?.(key)],
-      where: !areAllNew || isShown(key),
+      from: [scope === "computed" ? writtenRows(lowering, table) : layout.gold(table.name), "f"],
+      joins: [isListed ? onlyComputed : undefined, join?.(key)],
+      where: isListed || isShown(key),
       groupBy: [key, ...Object.values(groupBy)],
       having,
     });

@@ -195,6 +195,29 @@ export function workList(lowering: Lowering, inputs: WorkInputs): Query {
   return relations.finish(mode.prune ? selected : S.unionAll([selected, retained(lowering, definitions, inputs)]));
 }
 
+/** Queries of which one gives a row if the work list has any, provided that nothing is forced and no entry is outdated. */
+export function signsOfListedWork(lowering: Lowering, inputs: WorkInputs): Query[] {
+  const { definitions: all } = lowering.report;
+  const relations = new Relations();
+  const definitions = definitionRows(lowering);
+  const isDone = S.matching(
+    "s",
+    "v",
+    "container_id",
+    "definition_key",
+    "definition_hash",
+    "layout_hash",
+    "source_version",
+  );
+  const pending = S.select(["v.container_id"], {
+    from: [sourceVersions(lowering, relations, definitions, inputs), "v"],
+    joins: [S.antiJoin(inputs.state, "s", isDone)],
+  });
+  // An entry that is not outdated can be copied only for another definition with the same hash.
+  const hasTwins = new Set(all.map(({ hash }) => hash)).size < all.length;
+  return [relations.finish(pending), ...(hasTwins ? [retained(lowering, definitions, inputs)] : [])];
+}
+
 /** Copies all go into the first batch, because their originals are deleted with it. */
 function firstBatch(pending: Relation, size: number): Query {
   const batch = S.select(["container_id"], {

@@ -7,9 +7,8 @@ import type { Query } from "../../sql/tree.js";
 /** Those of the queries that give a row. They are asked in one statement. */
 export async function havingRows(session: Session, queries: readonly Query[]): Promise<Query[]> {
   if (queries.length === 0) return [];
-  const rows = await session.rows(
-    unionAll(queries.map((from, index) => select([{ query_number: index }], { from, limit: 1 }))),
-  );
+  const numbered = unionAll(queries.map((from, index) => select([{ query_number: index }], { from })));
+  const rows = await session.rows(select(["query_number"], { from: numbered, distinct: true }));
   return queries.filter((_, index) => rows.some(({ query_number }) => Number(query_number) === index));
 }
 
@@ -20,12 +19,20 @@ export class Conditions {
   constructor(private readonly statements: readonly PlannedStatement[]) {}
 
   async hasWork(statement: PlannedStatement, session: Session): Promise<boolean> {
-    if (!statement.onlyIf) return true;
+    return !statement.onlyIf || !(await this.ask(session)).includes(statement);
+  }
+
+  /** Asks before an answer is needed. After a fault, `hasWork` asks again. */
+  async askAhead(session: Session): Promise<void> {
+    await this.ask(session).catch(() => "it is reported if it comes again");
+  }
+
+  private ask(session: Session): Promise<readonly PlannedStatement[]> {
     this.needless ??= this.findNeedless(session).catch((error: unknown) => {
       this.needless = undefined;
       throw error;
     });
-    return !(await this.needless).includes(statement);
+    return this.needless;
   }
 
   /** A statement's later queries are dearer, so each is asked only if those before it gave no row. */

@@ -123,7 +123,7 @@ export class Execution {
   }
 
   private async runRecord(record: PlanUnit, whileRecording: ExecutionHooks["whileRecording"]): Promise<void> {
-    const isReady = record.dependsOn.every((id) => this.runner.hasSucceeded(id));
+    const isReady = this.runner.isReady(record);
     await this.session.together([
       () => this.runner.run([record], this.session, this.hooks()),
       async () => (isReady && this.allSucceeded() ? whileRecording?.() : undefined),
@@ -182,9 +182,12 @@ export class Execution {
     if (this.runner.engineIsLost) return;
     const session = this.session.uninterruptible();
     const finalising = this.plan.units.filter(({ phase }) => this.needsFinalising && phase === "finalise");
+    // The statement that logs `committed` has just checked the lease.
+    const hasCommitted = this.allSucceeded() && this.counts.some(({ entry }) => entry === "committed");
+    const skips: UnitHooks["skips"] = ({ role }) => role === "lease_check" && hasCommitted;
     // The log needs no lease.
     await session.together([
-      () => this.runner.run(finalising, session),
+      () => this.runner.run(finalising, session, { skips }),
       () => this.runner.withRetries(session, () => this.appendLog(session)),
     ]);
   }

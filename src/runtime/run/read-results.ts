@@ -1,7 +1,7 @@
 import { groupBy } from "../../base/support/collections.js";
 import type { Lowering } from "../../compiler/signals/context.js";
 import { KINDS } from "../../compiler/storage/kinds/index.js";
-import { totalsOverContainers } from "../../compiler/storage/totals.js";
+import { type TotalsScope, totalsOverContainers } from "../../compiler/storage/totals.js";
 import type { Session } from "../../engines/session.js";
 import { definitionKey } from "../../language/definitions/kinds.js";
 import type { Definition } from "../../language/ir/report.js";
@@ -12,7 +12,7 @@ export async function readResults(
   session: Session,
   lowering: Lowering,
   all: readonly Definition[],
-  areAllNew = false,
+  scope: TotalsScope = "listed",
 ): Promise<Results> {
   const drawable = all.flatMap((definition) => {
     const { drawing } = KINDS[definition.kind];
@@ -25,7 +25,7 @@ export async function readResults(
   );
   const chosen = drawable.filter((each) => withinLimits.has(each));
   const definitions = chosen.map(({ definition }) => definition);
-  const rows = definitions.length > 0 ? await session.rows(totalsOverContainers(lowering, definitions, areAllNew)) : [];
+  const rows = definitions.length > 0 ? await session.rows(totalsOverContainers(lowering, definitions, scope)) : [];
   const rowsByKey = groupBy(rows, (row) => String(row.definition_key));
 
   const results = chosen.map(({ definition, drawing }) => {

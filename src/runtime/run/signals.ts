@@ -71,9 +71,10 @@ export async function computeSignals(run: SignalRun, record: RunWithResults): Pr
 async function noteResults({ session, runner }: SignalRun, lowering: Lowering, record: RunWithResults): Promise<void> {
   const { definitions } = record.dryRun ? lowering.report : record.project.report;
   const isWhole = [...runner.outcomes.values()].every(({ status }) => status === "succeeded");
-  const areAllNew = record.dryRun || (lowering.mode.kind === "full" && isWhole);
+  const scopes = { full: "computed", incremental: "all", refresh: "listed" } as const;
+  const scope = record.dryRun ? "computed" : isWhole ? scopes[lowering.mode.kind] : "listed";
   try {
-    record.results = await runner.withRetries(session, () => readResults(session, lowering, definitions, areAllNew));
+    record.results = await runner.withRetries(session, () => readResults(session, lowering, definitions, scope));
   } catch (error) {
     const isStopped = session.signal?.aborted;
     if (!isStopped && !(error instanceof EngineError)) throw error;

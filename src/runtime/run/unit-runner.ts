@@ -36,6 +36,8 @@ export interface UnitHooks {
   readonly afterStatements?: (session: Session, unit: PlanUnit) => Promise<void>;
 }
 
+type HasWork = (statement: PlannedStatement, session: Session) => Promise<boolean>;
+
 /** In milliseconds, before the second attempt, the third, and so on. */
 const RETRY_DELAYS = [250, 1000, 2000, 4000, 8000];
 /** An engine that has never answered is more likely mistyped than restarting. */
@@ -70,6 +72,10 @@ export class UnitRunner {
     return this.outcomes.get(id)?.status === "succeeded";
   }
 
+  isReady({ dependsOn }: PlanUnit): boolean {
+    return dependsOn.every((id) => this.hasSucceeded(id));
+  }
+
   /**
    * Runs each unit once its dependencies have ended, and as many at a time as the engine takes. One is skipped unless its
    * dependencies succeeded. A finalising unit always runs, and cannot be stopped.
@@ -78,14 +84,19 @@ export class UnitRunner {
     this.expect(units);
     const unended = new Set(units.map(({ id }) => id));
     let waiting = units;
-    const ready = new Map<PlanUnit, Conditions>();
+    const early = new Conditions(statementsOf(units, true));
+    const ready = new Map<PlanUnit, HasWork>();
     const running = new Set<Promise<void>>();
+    // The first units leave the engine's other threads idle.
+    const isWorthAsking = session.engine.statementsAtOnce > 1 && units.some((unit) => this.isReady(unit));
+    const asking = isWorthAsking && !this.engineIsLost ? early.askAhead(session) : undefined;
     try {
       while (unended.size > 0) {
         const wave = waiting.filter(({ dependsOn }) => !dependsOn.some((id) => unended.has(id)));
         waiting = waiting.filter((unit) => !wave.includes(unit));
-        const conditions = new Conditions(wave.flatMap(({ statements }) => statements));
-        for (const unit of wave) ready.set(unit, conditions);
+        const late = new Conditions(statementsOf(wave, false));
+        const hasWork: HasWork = (statement, own) => (statement.isDecidedEarly ? early : late).hasWork(statement, own);
+        for (const unit of wave) ready.set(unit, hasWork);
         for (const unit of units) {
           const own = ready.get(unit);
           if (!own || running.size >= session.engine.statementsAtOnce) continue;
@@ -99,7 +110,7 @@ export class UnitRunner {
         await Promise.race(running);
       }
     } finally {
-      await Promise.allSettled(running);
+      await Promise.allSettled([...running, asking]);
     }
   }
 
@@ -108,21 +119,20 @@ export class UnitRunner {
     return this.retrying(session, action, (message) => this.probeRetries.push(message));
   }
 
-  private async runOrSkip(unit: PlanUnit, session: Session, conditions: Conditions, hooks: UnitHooks): Promise<void> {
+  private async runOrSkip(unit: PlanUnit, session: Session, hasWork: HasWork, hooks: UnitHooks): Promise<void> {
     const { engine, runId } = session;
     const isFinalising = unit.phase === "finalise";
     const signal = isFinalising ? undefined : session.signal;
-    const isReady = isFinalising || unit.dependsOn.every((id) => this.hasSucceeded(id));
-    if (!isReady || this.engineIsLost) this.note(unit, { status: "skipped" });
+    if (!(isFinalising || this.isReady(unit)) || this.engineIsLost) this.note(unit, { status: "skipped" });
     else if (signal?.aborted) this.note(unit, { status: "stopped" });
     // In a session object of its own, the id of the latest statement is this unit's.
-    else await this.runUnit(unit, new Session(engine, runId, signal), conditions, hooks);
+    else await this.runUnit(unit, new Session(engine, runId, signal), hasWork, hooks);
   }
 
   private async runUnit(
     unit: PlanUnit,
     session: Session,
-    conditions: Conditions,
+    hasWork: HasWork,
     { skips, beforeStatement, onReply, afterStatements }: UnitHooks,
   ): Promise<void> {
     const began = new Date();
@@ -135,7 +145,7 @@ export class UnitRunner {
     const attempt = <T>(action: () => Promise<T>): Promise<T> =>
       this.retrying(session, action, (message) => tell(outcome.retries.push(message) + 1));
     const carryOut = async (statement: PlannedStatement): Promise<void> => {
-      if (skips?.(statement, unit) || !(await attempt(() => conditions.hasWork(statement, session)))) return;
+      if (skips?.(statement, unit) || !(await attempt(() => hasWork(statement, session)))) return;
       beforeStatement?.(statement);
       const { sql, role } = statement;
       // A reply that holds rows of the run log must not be lost, so such a query is asked again.
@@ -185,6 +195,11 @@ export class UnitRunner {
     }
   }
 }
+
+const statementsOf = (units: readonly PlanUnit[], areDecidedEarly: boolean): PlannedStatement[] =>
+  units.flatMap(({ statements }) =>
+    statements.filter(({ isDecidedEarly = false }) => isDecidedEarly === areDecidedEarly),
+  );
 
 /** The statements in groups, whose members may run at the same time. */
 function simultaneous(statements: readonly PlannedStatement[]): PlannedStatement[][] {

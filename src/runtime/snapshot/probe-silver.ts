@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import type { SilverTable, SourceLocation, SourceSettings } from "../../base/config/settings.js";
 import { type Flaw, fail, MdaError } from "../../base/diagnostics/diagnostic.js";
-import { uniqueBy } from "../../base/support/collections.js";
+import { at, uniqueBy } from "../../base/support/collections.js";
 import { exceedsBigint } from "../../compiler/signals/silver/conversions.js";
 import { Silver } from "../../compiler/signals/silver/tables.js";
 import {
@@ -35,9 +35,14 @@ export async function probeSilver(
   const tables: Snapshot["tables"] = {};
   const refusals: Snapshot["refusals"] = {};
   const snapshot: Snapshot = { origin: "probed", tables, refusals };
-  const places = placesToLook(session, location);
+  const placesOf = placesToLook(session, location);
+  const places = await session.together(SILVER_TABLE_NAMES.map((name) => () => inspected(session, placesOf(name))));
+  const likeliest = places.flatMap(([first]) => (first && isSureToExist(first, location) ? [first.relation] : []));
+  const described = await session.describeAll(likeliest);
   const probed = await session.together(
-    SILVER_TABLE_NAMES.map((name) => () => probeTable(session, source, name, places(name), access)),
+    SILVER_TABLE_NAMES.map(
+      (name, index) => () => probeTable(session, source, name, at(places, index), described, access),
+    ),
   );
   for (const [index, name] of SILVER_TABLE_NAMES.entries()) {
     const found = probed[index];
@@ -62,6 +67,23 @@ function placesToLook({ engine: { dialect } }: Session, location: SourceLocation
   return isLocal ? local : all;
 }
 
+/** Where a table may be. Parquet files on this machine have been looked at, and may have been refused. */
+type Place = Pick<TableSnapshot, "relation" | "flawsOf"> & { readonly refusal?: MdaError };
+
+async function inspected(session: Session, candidates: readonly Relation[]): Promise<Place[]> {
+  const refuse = ({ message, fix }: Flaw): never => fail("missingTable", message, undefined, fix);
+  const places: Place[] = [];
+  for (const relation of candidates) {
+    const isParquet = relation.kind === "file" && relation.format !== "csv";
+    const found = isParquet ? await inspectParquet(session, relation.path, refuse).catch(asRefusal) : undefined;
+    places.push(found instanceof MdaError ? { relation, refusal: found } : (found ?? { relation }));
+  }
+  return places;
+}
+
+const isSureToExist = ({ flawsOf }: Place, location: SourceLocation): boolean =>
+  location.kind === "tables" ? location.configured : flawsOf !== undefined;
+
 /** Ids of a wide type are kept as BIGINT in gold if they all fit. Only their values can show whether they do. */
 async function withWidthOfIds(session: Session, table: TableSnapshot, source: SourceSettings): Promise<TableSnapshot> {
   const idName = (source.columns.container_id ?? "container_id").toLowerCase();
@@ -77,7 +99,8 @@ async function probeTable(
   session: Session,
   source: SourceSettings,
   name: SilverTable,
-  candidates: readonly Relation[],
+  places: readonly Place[],
+  described: ReadonlyMap<Relation, Column[]>,
   access: FolderAccess,
 ): Promise<TableSnapshot | MdaError | undefined> {
   const describe = (relation: Relation): Promise<Column[] | undefined> =>
@@ -86,12 +109,8 @@ async function probeTable(
       if (grantHint(error.message)) throw error;
       return fail("missingTable", `The table \`${name}\` cannot be read: ${error.message}`);
     });
-  const refuse = ({ message, fix }: Flaw): never => fail("missingTable", message, undefined, fix);
-  for (const candidate of candidates) {
-    const isParquet = candidate.kind === "file" && candidate.format !== "csv";
-    const inspected = isParquet ? await inspectParquet(session, candidate.path, refuse).catch(asRefusal) : undefined;
-    if (inspected instanceof MdaError) return inspected;
-    const relation = inspected?.relation ?? candidate;
+  for (const { relation, flawsOf, refusal } of places) {
+    if (refusal) return refusal;
     const isCsv = relation.kind === "file" && relation.format === "csv";
     if (isCsv && existsSync(relation.path)) {
       const { copyAsParquet } = await import("../../ingest/delimited/silver-copy.js");
@@ -104,9 +123,9 @@ async function probeTable(
       if (columns) return { relation: copy, columns, copyOf: { path: relation.path, md5 } };
       fail("missingTable", `The engine cannot see ${path}, the copy of ${name}.csv that it is to read.`);
     }
-    const columns = await describe(relation);
+    const columns = described.get(relation) ?? (await describe(relation));
     if (!columns) continue;
-    if (!isCsv) return { relation, columns, flawsOf: inspected?.flawsOf };
+    if (!isCsv) return { relation, columns, flawsOf };
     // Only the engine can reach this file, so its own reader has to do.
     const guessed = columns.filter((column) => column.kind !== "text" && isText(name, column));
     return {
