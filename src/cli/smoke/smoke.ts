@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Config } from "../../base/config/schema.js";
 import type { Settings } from "../../base/config/settings.js";
 import { type Diagnostic, MdaError } from "../../base/diagnostics/diagnostic.js";
@@ -93,7 +93,9 @@ class SmokeTest {
   private createSilver(): Promise<void> {
     const name = [this.catalog, this.schema];
     const drop = (): Promise<void> =>
-      withSession(this.settings, {}, (session) => session.run({ kind: "dropSchema", name }));
+      withSession(this.settings, {}, async (session) => {
+        await session.run({ kind: "dropSchema", name });
+      });
     this.removals.unshift([`drop the schema ${name.join(".")}`, drop]);
     return this.withSession(async (session) => {
       await session.run({ kind: "createSchema", name });

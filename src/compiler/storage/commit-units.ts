@@ -12,7 +12,7 @@ import {
   recordState,
 } from "./commit.js";
 import { dimensionsBeside, type Entity, FACTS, MEASUREMENTS } from "./entities.js";
-import { assertLease, finishRebuild } from "./lease.js";
+import { assertLease, finishRebuild, ifHoldingLease } from "./lease.js";
 import { measurements } from "./measurements.js";
 import { logRows } from "./run-log.js";
 
@@ -58,13 +58,12 @@ export function addCommits(lowering: Lowering, units: Units, options: CommitOpti
 }
 
 /** Adds the plan unit that writes the new state entries, and logs the counts and verdicts. A dry run only logs. */
-export function addRecord(lowering: Lowering, units: Units, { rebuild, withheld }: CommitOptions): void {
+export function addRecord(lowering: Lowering, units: Units, options: CommitOptions): void {
   const { layout } = lowering;
+  const { rebuild, withheld } = options;
   const changesGold = !layout.dryRunId;
-  const query = S.unionAll([
-    ...measurements(lowering),
-    ...(changesGold && withheld.length === 0 ? [logRows("committed", {})] : []),
-  ]);
+  const committed = logRows(ifHoldingLease(layout, S.text("committed")), {}, { from: layout.lease });
+  const query = S.unionAll([...measurements(lowering), ...(changesGold && withheld.length === 0 ? [committed] : [])]);
   units.add({
     id: "record",
     role: "record",
@@ -73,9 +72,14 @@ export function addRecord(lowering: Lowering, units: Units, { rebuild, withheld 
     reason: "State advances only when every table has been committed.",
     after: units.ids,
     statements: [
-      ...(changesGold ? [recordState(lowering)] : []),
+      ...(changesGold ? [recordState(lowering, options)] : []),
       ...(rebuild ? [finishRebuild(lowering)] : []),
-      { purpose: "Record counts and verdicts", sql: { kind: "insert", table: layout.log, query }, role: "counts" },
+      {
+        purpose: "Record counts and verdicts",
+        sql: { kind: "insert", table: layout.log, query },
+        role: "counts",
+        isAlongside: true,
+      },
     ],
   });
 }

@@ -1,6 +1,8 @@
 import { CATALOGUE, type DiagnosticKind } from "../../base/diagnostics/catalogue.js";
+import { at } from "../../base/support/collections.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation, Statement } from "../../sql/tree.js";
+import type { PlannedStatement } from "../plan/plan.js";
 import type { Lowering } from "../signals/context.js";
 import { coded, raising } from "./raise.js";
 
@@ -58,21 +60,46 @@ export const inContainers = (count: string, example: string): (string | Expr)[] 
   S.expr(example),
 ];
 
-/** A log row for each finding that applies to a row of `from`, which is read once. */
-export function logFindings(findings: readonly Finding[], from: Relation, subject?: S.In): Query {
-  const kinds = findings.map(({ kind }, index) => ({
-    finding_number: index,
-    finding_entry: S.text(CATALOGUE[kind].severity),
-    finding_code: S.text(CATALOGUE[kind].code),
-  }));
-  const pick = (resultOf: (finding: Finding) => S.In): Expr =>
-    S.cases(findings.map((finding, index) => [S.eq("finding_number", index), resultOf(finding)]));
-  const fields = { subject, detail: "finding_code", log_message: pick(({ kind, message }) => coded(kind, ...message)) };
-  return logRows(S.expr("finding_entry"), fields, {
-    from: [from, "x"],
-    joins: [S.crossJoin(S.values(kinds), "k")],
-    where: pick(({ applies }) => applies),
-  });
+/** A row of the log that holds only an amount. */
+interface Count {
+  readonly entry: LogEntry;
+  readonly amount: S.In;
+}
+
+/** A log row for each finding that applies to a row of `from`, and one for the `count`. `from` is read once. */
+export function logFindings(findings: readonly Finding[], from: Relation, subject?: S.In, count?: Count): Query {
+  const rows: { entry: string; applies: S.In; detail?: S.In; amount?: S.In; message?: S.In }[] = [
+    ...findings.map(({ kind, applies, message }) => {
+      const { severity, code } = CATALOGUE[kind];
+      return { entry: severity, applies, detail: S.text(code), message: coded(kind, ...message) };
+    }),
+    ...(count ? [{ ...count, applies: true }] : []),
+  ];
+  const pick = (partOf: (row: (typeof rows)[number]) => S.In | undefined): Expr =>
+    rows.length === 1
+      ? S.expr(partOf(at(rows, 0)) ?? S.NULL)
+      : S.cases(
+          rows.flatMap((row, index) => {
+            const value = partOf(row);
+            return value === undefined ? [] : [[S.eq("finding_number", index), value] as const];
+          }),
+        );
+  const fields = {
+    subject,
+    detail: pick(({ detail }) => detail),
+    amount: pick(({ amount }) => amount),
+    log_message: pick(({ message }) => message),
+  };
+  // A join with a list of the findings would cost Spark a stage.
+  const numbered = S.select(["*", { finding_number: S.call("series", 0, rows.length - 1) }], { from });
+  return logRows(
+    pick(({ entry }) => S.text(entry)),
+    fields,
+    {
+      from: [rows.length === 1 ? from : numbered, "x"],
+      where: pick(({ applies }) => applies),
+    },
+  );
 }
 
 /** The rows that this run has logged. */
@@ -81,8 +108,25 @@ export const ownLog = ({ layout }: Lowering, where?: S.In): Query =>
 
 const isEntry = (entry: LogEntry): Expr => S.eq("entry", S.text(entry));
 
-export const raiseLoggedErrors = (lowering: Lowering): Statement =>
-  raising("log_message", { from: ownLog(lowering, isEntry("error")) });
+/** Logs the findings that `query` gives, and fails if one is an error. */
+export function recordingFindings(lowering: Lowering, purpose: string, query: Query): PlannedStatement[] {
+  const stop = raising("log_message", { from: ownLog(lowering, isEntry("error")) });
+  return [
+    { purpose, sql: { kind: "insert", table: lowering.layout.log, query }, role: "findings" },
+    { purpose: "Stop if one is an error", sql: stop, role: "stop" },
+  ];
+}
+
+/** Appends rows that the engine has given earlier, as the results of `logRows`. */
+export function appendingToLog({ layout }: Lowering, rows: readonly Readonly<Record<string, unknown>>[]): Statement {
+  const literal = (cell: unknown): Expr => {
+    if (cell === null) return S.NULL;
+    if (typeof cell === "number") return S.double(cell);
+    return S.text(cell instanceof Date ? cell.toISOString() : String(cell));
+  };
+  const literals = rows.map((row) => S.mapRecord(RUN_LOG, (_, name) => literal(row[name])));
+  return { kind: "insert", table: layout.log, query: S.typedValues(RUN_LOG, literals) };
+}
 
 /** Fails if the run did not commit, or if a check failed. That is how a script or a job reports its outcome. */
 export function raiseVerdict(lowering: Lowering): Statement {
@@ -97,10 +141,7 @@ export function raiseVerdict(lowering: Lowering): Statement {
   return raising(problem, { from: ownLog(lowering) });
 }
 
-/**
- * Marks the counts of a later batch with its number. If a reply is lost, the insert is repeated and one batch is logged
- * twice. The number lets the reader tell that from two batches.
- */
+/** Marks the counts of a later batch with its number, which tells two batches from one that was logged twice. */
 export function inBatch(counts: Query, batch: number): Query {
   const isCount = S.or(isEntry("work"), isEntry("rows"), isEntry("samples"));
   const numbered = S.when(isCount, S.cast(batch, "double"), "other_amount");

@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs";
-import type { SilverTable, SourceSettings } from "../../base/config/settings.js";
+import { existsSync, lstatSync } from "node:fs";
+import type { SilverTable, SourceLocation, SourceSettings } from "../../base/config/settings.js";
 import { type Flaw, fail, MdaError } from "../../base/diagnostics/diagnostic.js";
-import { uniqueBy } from "../../base/support/collections.js";
+import { at, uniqueBy } from "../../base/support/collections.js";
 import { exceedsBigint } from "../../compiler/signals/silver/conversions.js";
 import { Silver } from "../../compiler/signals/silver/tables.js";
 import {
@@ -35,8 +35,17 @@ export async function probeSilver(
   const tables: Snapshot["tables"] = {};
   const refusals: Snapshot["refusals"] = {};
   const snapshot: Snapshot = { origin: "probed", tables, refusals };
-  for (const name of SILVER_TABLE_NAMES) {
-    const found = await probeTable(session, source, name, access);
+  const placesOf = placesToLook(session, location);
+  const places = await session.together(SILVER_TABLE_NAMES.map((name) => () => inspected(session, placesOf(name))));
+  const likeliest = places.flatMap(([first]) => (first && isSureToExist(first, location) ? [first.relation] : []));
+  const described = await session.describeAll(likeliest);
+  const probed = await session.together(
+    SILVER_TABLE_NAMES.map(
+      (name, index) => () => probeTable(session, source, name, at(places, index), described, access),
+    ),
+  );
+  for (const [index, name] of SILVER_TABLE_NAMES.entries()) {
+    const found = probed[index];
     if (found instanceof MdaError) refusals[name] = found;
     else if (found) tables[name] = found;
     else if (location.kind === "tables" && location.configured && location.names[name])
@@ -46,6 +55,34 @@ export async function probeSilver(
   if (containers) tables.container_metrics = await withWidthOfIds(session, containers, source);
   return snapshot;
 }
+
+/** In a folder of silver tables on this machine, the engine need not be asked about the files that it lacks. */
+function placesToLook({ engine: { dialect } }: Session, location: SourceLocation): (name: SilverTable) => Relation[] {
+  const printer = new Printer(dialect);
+  const all = (name: SilverTable): Relation[] =>
+    uniqueBy(candidatesFor(name, location, dialect), (each) => printer.describe(each));
+  const local = (name: SilverTable): Relation[] =>
+    all(name).filter((each) => each.kind === "file" && lstatSync(each.path, { throwIfNoEntry: false }));
+  const isLocal = all("container_metrics").some((each) => each.kind === "file" && existsSync(each.path));
+  return isLocal ? local : all;
+}
+
+/** Where a table may be. Parquet files on this machine have been looked at, and may have been refused. */
+type Place = Pick<TableSnapshot, "relation" | "flawsOf"> & { readonly refusal?: MdaError };
+
+async function inspected(session: Session, candidates: readonly Relation[]): Promise<Place[]> {
+  const refuse = ({ message, fix }: Flaw): never => fail("missingTable", message, undefined, fix);
+  const places: Place[] = [];
+  for (const relation of candidates) {
+    const isParquet = relation.kind === "file" && relation.format !== "csv";
+    const found = isParquet ? await inspectParquet(session, relation.path, refuse).catch(asRefusal) : undefined;
+    places.push(found instanceof MdaError ? { relation, refusal: found } : (found ?? { relation }));
+  }
+  return places;
+}
+
+const isSureToExist = ({ flawsOf }: Place, location: SourceLocation): boolean =>
+  location.kind === "tables" ? location.configured : flawsOf !== undefined;
 
 /** Ids of a wide type are kept as BIGINT in gold if they all fit. Only their values can show whether they do. */
 async function withWidthOfIds(session: Session, table: TableSnapshot, source: SourceSettings): Promise<TableSnapshot> {
@@ -62,23 +99,18 @@ async function probeTable(
   session: Session,
   source: SourceSettings,
   name: SilverTable,
+  places: readonly Place[],
+  described: ReadonlyMap<Relation, Column[]>,
   access: FolderAccess,
 ): Promise<TableSnapshot | MdaError | undefined> {
-  const { location } = source;
-  const { dialect } = session.engine;
-  const printer = new Printer(dialect);
   const describe = (relation: Relation): Promise<Column[] | undefined> =>
     session.describe(relation).catch((error: unknown) => {
       if (!(error instanceof EngineError) || error.kind !== "failed" || session.signal?.aborted) throw error;
       if (grantHint(error.message)) throw error;
       return fail("missingTable", `The table \`${name}\` cannot be read: ${error.message}`);
     });
-  const refuse = ({ message, fix }: Flaw): never => fail("missingTable", message, undefined, fix);
-  for (const candidate of uniqueBy(candidatesFor(name, location, dialect), (each) => printer.describe(each))) {
-    const isParquet = candidate.kind === "file" && candidate.format !== "csv";
-    const inspected = isParquet ? await inspectParquet(session, candidate.path, refuse).catch(asRefusal) : undefined;
-    if (inspected instanceof MdaError) return inspected;
-    const relation = inspected?.relation ?? candidate;
+  for (const { relation, flawsOf, refusal } of places) {
+    if (refusal) return refusal;
     const isCsv = relation.kind === "file" && relation.format === "csv";
     if (isCsv && existsSync(relation.path)) {
       const { copyAsParquet } = await import("../../ingest/delimited/silver-copy.js");
@@ -91,9 +123,9 @@ async function probeTable(
       if (columns) return { relation: copy, columns, copyOf: { path: relation.path, md5 } };
       fail("missingTable", `The engine cannot see ${path}, the copy of ${name}.csv that it is to read.`);
     }
-    const columns = await describe(relation);
+    const columns = described.get(relation) ?? (await describe(relation));
     if (!columns) continue;
-    if (!isCsv) return { relation, columns, flawsOf: inspected?.flawsOf };
+    if (!isCsv) return { relation, columns, flawsOf };
     // Only the engine can reach this file, so its own reader has to do.
     const guessed = columns.filter((column) => column.kind !== "text" && isText(name, column));
     return {
