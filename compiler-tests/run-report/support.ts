@@ -105,7 +105,9 @@ export class Stalling extends Workspace {
     for (const statement of silverViews(this.schema, rows)) await this.sql(statement);
   }
 
+  /** Over VALUES, the driver answers by itself. Endless statements may have taken all of the server's task slots. */
   async counter() {
-    return (await this.sql(`SELECT reflect('java.lang.System', 'getProperty', '${this.prefix}', '') AS n`))[0].n;
+    const property = `reflect('java.lang.System', 'getProperty', '${this.prefix}', '')`;
+    return (await this.sql(`SELECT ${property} AS n FROM VALUES (1)`))[0].n;
   }
 }

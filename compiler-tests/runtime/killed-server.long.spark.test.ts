@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { unlock } from "../../src/index.js";
@@ -22,14 +22,16 @@ describeOnEngine("on Spark", () => {
     const workspace = new Stalling({ remote: server.remote });
     await workspace.project(SMALL_REPORT);
     await workspace.provide(true);
-    let [isScanning, hasEnded] = [false, false];
-    const onProgress = ({ id }) => {
-      isScanning = id === "scan";
-    };
-    const running = workspace.run(SMALL_REPORT, { onProgress }, { retryDelays: [100, 100] }).finally(() => {
+    let hasEnded = false;
+    const scratch = join(
+      settings.warehouse,
+      "spark-warehouse/mda_gold.db",
+      `${workspace.prefix}_mda_scratch_scan_cells`,
+    );
+    const running = workspace.run(SMALL_REPORT, {}, { retryDelays: [100, 100] }).finally(() => {
       hasEnded = true;
     });
-    await until(async () => hasEnded || (isScanning && (await workspace.counter())));
+    await until(async () => hasEnded || (existsSync(scratch) && (await workspace.counter())));
     const ownChild = ["-P", String(process.pid), "-f", `binding.port=${new URL(server.remote).port} `];
     process.kill(Number(execFileSync("pgrep", ownChild, { encoding: "utf8" })), "SIGKILL");
     const report = await running;
@@ -41,11 +43,6 @@ describeOnEngine("on Spark", () => {
     );
 
     await server.stop();
-    const scratch = join(
-      settings.warehouse,
-      "spark-warehouse/mda_gold.db",
-      `${workspace.prefix}_mda_scratch_scan_cells`,
-    );
     expect(readdirSync(scratch), "what the next run has to clear").toContain("_temporary");
     server = await startSpark(settings);
     workspace.options.remote = server.remote;

@@ -18,13 +18,15 @@ export interface Engine {
   readonly hasAnswered?: boolean;
   /**
    * If `sql` is the statement whose reply was lost, waits for its end. Returns true if it has succeeded, and so need
-   * not be sent again. If this is not called, the next `stream` first makes sure that the statement has stopped.
+   * not be sent again. If this is not called, the statement is stopped before another one can change a table.
    */
   waitForLostStatement?(sql: string, signal?: AbortSignal): Promise<boolean>;
   /** Aborting `signal` stops the statement on the engine. `onStart` is told the backend's id of the statement. */
   stream(sql: string, signal?: AbortSignal, onStart?: (queryId: string) => void): AsyncIterable<Row[]>;
   close(): Promise<void>;
 }
+
+export const readsOnly = (sql: string): boolean => /^(SELECT|WITH|DESCRIBE) /.test(sql);
 
 export class EngineError extends Error {
   constructor(

@@ -4,7 +4,7 @@ import { tableFromIPC } from "@uwdata/flechette";
 import { fail } from "../base/diagnostics/diagnostic.js";
 import { messageOf } from "../base/support/text.js";
 import { DIALECTS } from "../sql/dialects.js";
-import { type Cell, type Engine, EngineError, type Row } from "./engine.js";
+import { type Cell, type Engine, EngineError, type Row, readsOnly } from "./engine.js";
 import { statementError } from "./spark-errors.js";
 import {
   INTERRUPT_OPERATION,
@@ -26,6 +26,8 @@ const STOP_TIMEOUT_MS = 10_000;
 interface Operation {
   readonly operationId: string;
   readonly sql: string;
+  /** Once this is aborted, its caller will not come back for it. */
+  readonly signal: AbortSignal | undefined;
   lastResponseId?: string;
   isStopping?: boolean;
   /** Whether a call is waiting for its end. */
@@ -89,15 +91,18 @@ export class SparkEngine implements Engine {
     signal?: AbortSignal,
     onStart?: (queryId: string) => void,
   ): AsyncIterable<Uint8Array> {
-    // A lost statement could still commit, so no other starts before it has ended.
-    while (this.stopping || this.lost.length > 0) {
-      this.stopping ??= this.stopLost().finally(() => {
+    // A lost change could still commit, so no other starts before it has ended. A query lets it go on, since the caller
+    // that lost it may be about to wait for it.
+    const isInTheWay = (lost: Operation): boolean =>
+      !readsOnly(sql) || readsOnly(lost.sql) || Boolean(lost.signal?.aborted);
+    while (this.stopping || this.lost.some(isInTheWay)) {
+      this.stopping ??= this.stopLost(isInTheWay).finally(() => {
         this.stopping = undefined;
       });
       await this.stopping;
     }
     signal?.throwIfAborted();
-    const operation: Operation = { operationId: randomUUID(), sql };
+    const operation: Operation = { operationId: randomUUID(), sql, signal };
     this.unfinished.add(operation);
     onStart?.(operation.operationId);
     yield* this.follow(operation, "ExecutePlan", signal);
@@ -112,8 +117,8 @@ export class SparkEngine implements Engine {
     return [...this.unfinished].filter(({ isFollowed }) => !isFollowed);
   }
 
-  private async stopLost(): Promise<void> {
-    for (let [operation] = this.lost; operation; [operation] = this.lost)
+  private async stopLost(isMeant: (operation: Operation) => boolean): Promise<void> {
+    for (let operation = this.lost.find(isMeant); operation; operation = this.lost.find(isMeant))
       await this.waitForEnd(operation, AbortSignal.abort());
   }
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { DIALECTS } from "../../sql/dialects.js";
-import { type Engine, EngineError, type Row } from "../engine.js";
+import { type Engine, EngineError, type Row, readsOnly } from "../engine.js";
 import { DriverCalls, TIMEOUTS } from "./calls.js";
 import { toRows } from "./cells.js";
 import { type DriverSession, type Operation, openClient, TOperationState } from "./driver.js";
@@ -10,7 +10,6 @@ import type { Workspace } from "./workspace.js";
 
 const { FINISHED_STATE, ERROR_STATE, CANCELED_STATE, TIMEDOUT_STATE, CLOSED_STATE } = TOperationState;
 const VIEW = /^(?:CREATE OR REPLACE TEMPORARY VIEW|(DROP) VIEW IF EXISTS) (\S+)/;
-const READS_ONLY = /^(SELECT|WITH|DESCRIBE) /;
 
 /** A Databricks SQL warehouse, through Databricks' own driver. */
 export class DatabricksEngine implements Engine {
@@ -126,7 +125,7 @@ export class DatabricksEngine implements Engine {
       const inline = { useCloudFetch: false, useLZ4Compression: false };
       // The warehouse delays its reply in the hope of a result, unless `maxRows` is null. A stopping run cannot wait.
       const options = this.calls.isStopping ? { ...inline, maxRows: null } : inline;
-      const repeat = READS_ONLY.test(sql) ? "freely" : "if turned away";
+      const repeat = readsOnly(sql) ? "freely" : "if turned away";
       const operation: Operation = await this.calls.make(() => session.executeStatement(sql, options), signal, repeat);
       // Otherwise the driver closes a session only after closing each operation, and gives up at one that is gone.
       operation.onClose?.();
