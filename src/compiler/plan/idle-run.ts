@@ -10,7 +10,7 @@ import { rowsWithoutState } from "../storage/commit.js";
 import { FACTS } from "../storage/entities.js";
 import { idleMeasurements } from "../storage/measurements.js";
 import { signsOfListedWork, storedInputs } from "../storage/work-list.js";
-import type { PlannedStatement, PlanUnit } from "./plan.js";
+import type { PlannedStatement } from "./plan.js";
 import type { SignalPlan } from "./signal-plan.js";
 
 // An incremental run often has nothing to do. It can find that out, and report on gold as it is, by queries alone: it
@@ -33,14 +33,10 @@ export function signsOfWork({ lowering, units }: SignalPlan): Query[][] | undefi
   );
 }
 
-/** The unit as it runs after the guard's findings, if there is no sign of work. */
-export function idleUnit({ lowering }: SignalPlan, unit: PlanUnit): PlanUnit {
-  const adapt = (statement: PlannedStatement): PlannedStatement[] => {
-    if (statement.role !== "counts") return [];
-    const query = withoutScratch(lowering, S.unionAll(idleMeasurements(lowering)));
-    return [{ ...statement, sql: { kind: "query", query } }];
-  };
-  return { ...unit, statements: unit.statements.flatMap(adapt) };
+/** Stands in for all that follows the guard's findings, if there is no sign of work. */
+export function idleCounts({ lowering }: SignalPlan): PlannedStatement {
+  const query = withoutScratch(lowering, S.unionAll(idleMeasurements(lowering)));
+  return { purpose: "Count what gold holds, and give the verdicts", sql: { kind: "query", query }, role: "counts" };
 }
 
 const WORK = { container_id: "id", definition_key: "bigint", copy_from: "bigint" } as const;

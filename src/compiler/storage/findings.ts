@@ -2,6 +2,7 @@ import { placeOf } from "../../base/diagnostics/source.js";
 import { at } from "../../base/support/collections.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { plural } from "../../base/support/text.js";
+import type { ChannelUse } from "../../language/ir/report.js";
 import { describeSelector, selectorKey } from "../../language/ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation } from "../../sql/tree.js";
@@ -143,14 +144,18 @@ function windowFindings({ schedule }: Lowering, containers: Relation): Query[] {
   ];
 }
 
+const selectorNames = ({ track, span }: ChannelUse): Record<string, Expr> => ({
+  selector_key: S.text(selectorKey(track)),
+  selector_text: S.text(`${describeSelector(track.selector)} (${placeOf(span)})`),
+});
+
 export function selectorRows({ report, schedule }: Lowering): Relation {
   return S.values(
-    report.channels.map(({ track, span, optional, unit }) => ({
-      node: schedule.numberOf(track),
-      selector_key: S.text(selectorKey(track)),
-      selector_text: S.text(`${describeSelector(track.selector)} (${placeOf(span)})`),
-      is_optional: optional,
-      declared_unit: S.text(unit),
+    report.channels.map((use) => ({
+      node: schedule.numberOf(use.track),
+      ...selectorNames(use),
+      is_optional: use.optional,
+      declared_unit: S.text(use.unit),
     })),
   );
 }
@@ -217,9 +222,9 @@ function channelFindings(lowering: Lowering, channels: Relation): Query {
 /** A container without a channel simply has no data, which would hide `"Speed "` where the others have `"Speed"`. */
 function nearMisses(lowering: Lowering, containers: Relation): Query[] {
   const uses = lowering.report.channels.filter(({ track: { selector } }) => selector.kind !== "alias");
-  const rows = uses.flatMap(({ track }) =>
-    track.selector.tags.map(([key, value]) => ({
-      node: lowering.schedule.numberOf(track),
+  const rows = uses.flatMap((use) =>
+    use.track.selector.tags.map(([key, value]) => ({
+      ...selectorNames(use),
       wanted_key: S.text(key),
       wanted_value: S.text(value),
     })),
@@ -229,20 +234,23 @@ function nearMisses(lowering: Lowering, containers: Relation): Query[] {
     lowering.silver,
     uses.flatMap((use) => use.track.selector.tags.map(([key]) => ({ key, use }))),
   );
-  const misses = S.select(["w.node", "g.container_id", { near_value: S.call("min", "g.tag_value") }], {
-    from: [tags, "g"],
-    joins: [
-      S.join(
-        S.values(rows),
-        "w",
-        S.eq("w.wanted_key", "g.tag_key"),
-        S.eq(S.call("squeezed", "w.wanted_value"), S.call("squeezed", "g.tag_value")),
-      ),
-      S.semiJoin(containers, "c", S.matching("c", "g", "container_id")),
-    ],
-    groupBy: ["w.node", "w.wanted_key", "g.container_id"],
-    having: S.eq(countWhere(S.eq("w.wanted_value", "g.tag_value")), 0),
-  });
+  const misses = S.select(
+    ["w.selector_key", "w.selector_text", "g.container_id", { near_value: S.call("min", "g.tag_value") }],
+    {
+      from: [tags, "g"],
+      joins: [
+        S.join(
+          S.values(rows),
+          "w",
+          S.eq("w.wanted_key", "g.tag_key"),
+          S.eq(S.call("squeezed", "w.wanted_value"), S.call("squeezed", "g.tag_value")),
+        ),
+        S.semiJoin(containers, "c", S.matching("c", "g", "container_id")),
+      ],
+      groupBy: ["w.selector_key", "w.selector_text", "w.wanted_key", "g.container_id"],
+      having: S.eq(countWhere(S.eq("w.wanted_value", "g.tag_value")), 0),
+    },
+  );
   const counts = {
     near_count: S.call("count_distinct", "container_id"),
     near_example: S.call("min", "container_id"),
@@ -250,7 +258,6 @@ function nearMisses(lowering: Lowering, containers: Relation): Query[] {
   };
   const perSelector = S.select(["selector_key", "selector_text", counts], {
     from: [misses, "m"],
-    joins: [S.join(selectorRows(lowering), "s", S.matching("s", "m", "node"))],
     groupBy: ["selector_key", "selector_text"],
   });
   const message = [

@@ -1,6 +1,6 @@
 import { at, present } from "../../base/support/collections.js";
 import { commitAfterFailure, unitForBatch } from "../../compiler/plan/during-run.js";
-import { idleUnit } from "../../compiler/plan/idle-run.js";
+import { idleCounts } from "../../compiler/plan/idle-run.js";
 import type { PlanUnit } from "../../compiler/plan/plan.js";
 import type { Plan } from "../../compiler/plan/plan-report.js";
 import type { SignalPlan } from "../../compiler/plan/signal-plan.js";
@@ -13,7 +13,7 @@ import { type UnitHooks, type UnitOutcome, UnitRunner } from "./unit-runner.js";
 export interface ExecutionHooks {
   /** Gives the run the chance to find that it has nothing to do. */
   readonly idleCheck?: IdleCheck;
-  /** Runs beside the unit `record`, but only if the results in gold can be read before that unit has ended. */
+  /** Runs while the run counts its results, but only if those in gold can be read before the state is recorded. */
   readonly whileRecording?: () => Promise<void>;
 }
 
@@ -95,18 +95,16 @@ export class Execution {
     if (!runner.hasSucceeded(guard.id)) return runner.run(later, session);
     if (!isIdle) return this.runUnits([partOfGuard(false), ...later]);
 
-    const idle = later.map((unit) => idleUnit(plan, unit));
-    await runner.run(idle.slice(0, -1), session);
-    const record = at(idle, idle.length - 1);
-    await this.runRecord(record, whileRecording);
+    // All reading counts as the guard's, so that after a fault no unit seems to have committed.
+    await this.runCounting({ ...guard, statements: [idleCounts(plan)] }, whileRecording);
     const afterStatements = (own: Session): Promise<void> => idleCheck.assertUndisturbed(own);
-    if (runner.hasSucceeded(record.id)) await runner.run([{ ...record, statements: [] }], session, { afterStatements });
-    this.keepCounts(record);
-    const finalising = plan.units.filter(({ phase }) => phase === "finalise");
+    if (runner.hasSucceeded(guard.id)) await runner.run([{ ...guard, statements: [] }], session, { afterStatements });
+    const rest = runner.hasSucceeded(guard.id) ? plan.units.slice(1) : later;
     await runner.run(
-      finalising.map((unit) => idleUnit(plan, unit)),
+      rest.map((unit) => ({ ...unit, statements: [] })),
       session,
     );
+    this.keepCounts(at(later, -1));
   }
 
   /** The units after the work list depend on what it shows. The last one is `record`. */
@@ -118,14 +116,14 @@ export class Execution {
     const record = adapted.pop();
     await this.runner.run(adapted, this.session, this.hooks());
     if (!record) return;
-    await this.runRecord(record, whileRecording);
+    await this.runCounting(record, whileRecording);
     this.keepCounts(record);
   }
 
-  private async runRecord(record: PlanUnit, whileRecording: ExecutionHooks["whileRecording"]): Promise<void> {
-    const isReady = this.runner.isReady(record);
+  private async runCounting(unit: PlanUnit, whileRecording: ExecutionHooks["whileRecording"]): Promise<void> {
+    const isReady = this.runner.isReady(unit);
     await this.session.together([
-      () => this.runner.run([record], this.session, this.hooks()),
+      () => this.runner.run([unit], this.session, this.hooks()),
       async () => (isReady && this.allSucceeded() ? whileRecording?.() : undefined),
     ]);
   }

@@ -50,7 +50,7 @@ export function channelTags(silver: Silver, wanted: readonly { key: string; use?
  * `matched`, its `unit`, the `factor` to the wanted unit (NULL if there is none) and a `fingerprint`.
  */
 export function resolvedChannels(lowering: Lowering, containers: Relation): Query {
-  const { report, schedule } = lowering;
+  const { report } = lowering;
   const keys = channelKeyNames(lowering);
   if (report.channels.length === 0) {
     const ids = { container_id: lowering.silver.containerIdType, node: "int", fingerprint: "bigint" } as const;
@@ -76,17 +76,12 @@ export function resolvedChannels(lowering: Lowering, containers: Relation): Quer
       joins: [S.join(containers, "c", S.matching("c", "k", "container_id"))],
     }),
   );
-  const stableKeys = report.channels.map(({ track }) => ({
-    node: schedule.numberOf(track),
-    selector_key: S.text(selectorKey(track)),
-  }));
-  const fingerprint = S.call("hash64", joinedText("s.selector_key", ...keys, "r.factor"));
+  const fingerprint = S.call("hash64", joinedText("r.selector_key", ...keys, "r.factor"));
   return relations.finish(
     S.select(
       ["r.node", "r.container_id", ...keys, "r.span_start", "r.matched", "r.unit", "r.factor", { fingerprint }],
       {
         from: [ranked, "r"],
-        joins: [S.join(S.values(stableKeys), "s", S.matching("s", "r", "node"))],
         where: S.eq("r.choice", 1),
       },
     ),
@@ -99,6 +94,7 @@ function matchingTags(lowering: Lowering, relations: Relations, uses: readonly C
   const rows = uses.flatMap(({ track }) =>
     track.selector.tags.map(([key, value]) => ({
       node: schedule.numberOf(track),
+      selector_key: S.text(selectorKey(track)),
       label: S.text(schedule.nameOf(track)),
       tag_key: S.text(key),
       tag_value: S.text(value),
@@ -109,10 +105,10 @@ function matchingTags(lowering: Lowering, relations: Relations, uses: readonly C
   const wanted = uses.flatMap((use) => use.track.selector.tags.map(([key]) => ({ key, use })));
   const identity = ["g.container_id", ...keys.map((key) => `g.${key}`)];
   const needsSeveralTags = uses.some(({ track }) => track.selector.tags.length > 1);
-  const matches = S.select(["s.node", ...identity], {
+  const matches = S.select(["s.node", "s.selector_key", ...identity], {
     from: [channelTags(silver, wanted), "g"],
     joins: [S.join(selectors, "s", S.matching("s", "g", "tag_key", "tag_value"))],
-    groupBy: ["s.node", "s.tag_count", ...identity],
+    groupBy: ["s.node", "s.selector_key", "s.tag_count", ...identity],
     having: !needsSeveralTags || S.eq(S.call("count_distinct", "g.tag_key"), "s.tag_count"),
   });
   const wantsUnits = uses.some(({ unit }) => unit !== undefined);
@@ -140,6 +136,7 @@ function matchingAliases(
   const metrics = silver.open("channel_metrics", "g");
   const rows = uses.map(({ track }) => ({
     node: schedule.numberOf(track),
+    selector_key: S.text(selectorKey(track)),
     channel_alias: S.text(at(track.selector.tags, 0)[1]),
   }));
   const unitIn = (typed: ReturnType<typeof mapping.find>): Expr =>
@@ -157,7 +154,7 @@ function matchingAliases(
   };
   const mapped = relations.add(
     "mapped_channels",
-    S.select(["a.node", columns], {
+    S.select(["a.node", "a.selector_key", columns], {
       distinct: true,
       from: [S.values(rows), "a"],
       joins: [
@@ -181,10 +178,13 @@ function matchingAliases(
     "k.target_unit",
   );
   const unit = S.when(S.isNull(factor), failure, S.call("coalesce", "k.target_unit", "k.source_unit"));
-  return S.select(["k.node", "k.container_id", ...Object.keys(metrics.channelKeys), "k.priority", { unit, factor }], {
-    from: [mapped, "k"],
-    joins: [conversions && S.leftJoin(conversions, "f", S.matching("f", "k", "source_unit", "target_unit"))],
-  });
+  return S.select(
+    ["k.node", "k.selector_key", "k.container_id", ...Object.keys(metrics.channelKeys), "k.priority", { unit, factor }],
+    {
+      from: [mapped, "k"],
+      joins: [conversions && S.leftJoin(conversions, "f", S.matching("f", "k", "source_unit", "target_unit"))],
+    },
+  );
 }
 
 /** The factor between two units of one group. A pair with contradicting factors has none. */
