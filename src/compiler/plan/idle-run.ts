@@ -16,21 +16,28 @@ import type { SignalPlan } from "./signal-plan.js";
 // An incremental run often has nothing to do. It can find that out, and report on gold as it is, by queries alone: it
 // needs no lease and no scratch table.
 
-/**
- * Two groups of queries, none of which gives a row if an incremental plan would change no table. Most are the conditions
- * of the plan's commits, as they are if the work list is empty. Undefined if a commit has no condition.
- */
-export function signsOfWork({ lowering, units }: SignalPlan): Query[][] | undefined {
+/** None of these queries gives a row if an incremental plan would change no table. */
+export interface SignsOfWork {
+  /** They show new and updated containers, which are the usual work. */
+  readonly likely: readonly Query[];
+  /** The conditions of the plan's commits, as they are if the work list is empty. */
+  readonly unlikely: readonly Query[];
+}
+
+/** Undefined if a commit has no condition. */
+export function signsOfWork({ lowering, units }: SignalPlan): SignsOfWork | undefined {
   const commits = units
     .filter(({ strategy }) => strategy === "commit")
     // One query stands for the conditions of all merges into fact tables, each of which would read the state anew.
     .flatMap(({ entity, statements }) => statements.filter(({ sql }) => !entity || sql.kind !== "merge"))
     .filter(({ role }) => role !== "lease_check");
   if (commits.some(({ onlyIf }) => !onlyIf)) return undefined;
-  const ofFacts = [...signsOfListedWork(lowering, storedInputs(lowering)), rowsWithoutState(lowering)];
-  return [ofFacts, unique(commits.flatMap(({ onlyIf = [] }) => onlyIf))].map((queries) =>
-    queries.map((query) => withoutScratch(lowering, query)),
-  );
+  const conditions = [rowsWithoutState(lowering), ...unique(commits.flatMap(({ onlyIf = [] }) => onlyIf))];
+  const standalone = (query: Query): Query => withoutScratch(lowering, query);
+  return {
+    likely: signsOfListedWork(lowering, storedInputs(lowering)).map(standalone),
+    unlikely: conditions.map(standalone),
+  };
 }
 
 /** Stands in for all that follows the guard's findings, if there is no sign of work. */

@@ -61,5 +61,7 @@ export function totalsOverContainers(
   const totals = partsFor(definitions, ({ drawing }) => (drawing ? [drawing.totals] : [])).flatMap(([totalsOf, own]) =>
     totalsOf(lowering, own),
   );
-  return S.unionAll([containerCounts, ...totals.map(queryOf)]);
+  // Spark is slow to read a Delta table first after a commit. A run's counts are asked for at the same time, and take the
+  // tables in the other order, so that neither query waits for the other.
+  return S.unionAll([containerCounts, ...totals.map(queryOf).reverse()]);
 }

@@ -1,6 +1,6 @@
 import { at, present } from "../../base/support/collections.js";
 import { commitAfterFailure, unitForBatch } from "../../compiler/plan/during-run.js";
-import { idleCounts } from "../../compiler/plan/idle-run.js";
+import { idleCounts, type SignsOfWork } from "../../compiler/plan/idle-run.js";
 import type { PlanUnit } from "../../compiler/plan/plan.js";
 import type { Plan } from "../../compiler/plan/plan-report.js";
 import type { SignalPlan } from "../../compiler/plan/signal-plan.js";
@@ -13,8 +13,8 @@ import { type UnitHooks, type UnitOutcome, UnitRunner } from "./unit-runner.js";
 export interface ExecutionHooks {
   /** Gives the run the chance to find that it has nothing to do. */
   readonly idleCheck?: IdleCheck;
-  /** Runs while the run counts its results, but only if those in gold can be read before the state is recorded. */
-  readonly whileRecording?: () => Promise<void>;
+  /** Called while the run counts its results, but only if those in gold can be read before the state is recorded. */
+  readonly readResults?: () => Promise<void>;
 }
 
 /** Carries out the part of a plan that makes gold, once for each batch of containers. */
@@ -24,6 +24,8 @@ export class Execution {
   readonly log: Row[] = [];
   /** How many of those rows the log's table holds. */
   private appended = 0;
+  /** Whether `readResults` was called, and gold has not changed since. */
+  hasReadResults = false;
   private needsFinalising: boolean;
   private pendingContainers: number | undefined;
   private ids: readonly Row[] = [];
@@ -50,12 +52,12 @@ export class Execution {
   }
 
   /** `beforeFinalising` may read the scratch tables. */
-  async run(beforeFinalising?: () => Promise<void>, { idleCheck, whileRecording }: ExecutionHooks = {}): Promise<void> {
+  async run(beforeFinalising?: () => Promise<void>, { idleCheck, readResults }: ExecutionHooks = {}): Promise<void> {
     const body = this.plan.units.filter(({ phase }) => phase !== "finalise");
     this.runner.expect(this.plan.units);
     try {
-      if (idleCheck) await this.runUnlessIdle(body, idleCheck, whileRecording);
-      else await this.runUnits(body, this.plan.lowering.mode.kind === "full" ? whileRecording : undefined);
+      if (idleCheck) await this.runUnlessIdle(body, idleCheck, readResults);
+      else await this.runUnits(body, this.plan.lowering.mode.kind === "full" ? readResults : undefined);
       while (this.hasBatchesLeft && this.allSucceeded()) {
         await this.runner.withRetries(this.session, () => this.appendLog(this.session));
         this.runner.batch++;
@@ -80,7 +82,7 @@ export class Execution {
   private async runUnlessIdle(
     units: readonly PlanUnit[],
     idleCheck: IdleCheck,
-    whileRecording: ExecutionHooks["whileRecording"],
+    readResults: ExecutionHooks["readResults"],
   ): Promise<void> {
     const { runner, session, plan } = this;
     const [guard, later] = [at(units, 0), units.slice(1)];
@@ -88,15 +90,20 @@ export class Execution {
       ...guard,
       statements: guard.statements.filter(({ role }) => (role === "findings") === isFindings),
     });
-    const [, isIdle] = await session.together([
-      () => runner.run([partOfGuard(true)], session, this.hooks()),
-      () => runner.withRetries(session, () => idleCheck.isIdle(session)),
-    ]);
-    if (!runner.hasSucceeded(guard.id)) return runner.run(later, session);
-    if (!isIdle) return this.runUnits([partOfGuard(false), ...later]);
-
     // All reading counts as the guard's, so that after a fault no unit seems to have committed.
-    await this.runCounting({ ...guard, statements: [idleCounts(plan)] }, whileRecording);
+    const findsWork = async (kind: keyof SignsOfWork, alongside: () => Promise<void>): Promise<boolean> => {
+      const asking = (): Promise<boolean> => runner.withRetries(session, () => idleCheck.findsWork(session, kind));
+      return (await session.together([alongside, asking]))[1];
+    };
+    const counting = { ...guard, statements: [idleCounts(plan)] };
+    const hasWork =
+      (await findsWork("likely", () => runner.run([partOfGuard(true)], session, this.hooks()))) ||
+      (runner.hasSucceeded(guard.id) && (await findsWork("unlikely", () => this.runCounting(counting, readResults))));
+    if (hasWork && runner.hasSucceeded(guard.id)) {
+      this.hasReadResults = false;
+      return this.runUnits([partOfGuard(false), ...later]);
+    }
+
     const afterStatements = (own: Session): Promise<void> => idleCheck.assertUndisturbed(own);
     if (runner.hasSucceeded(guard.id)) await runner.run([{ ...guard, statements: [] }], session, { afterStatements });
     const rest = runner.hasSucceeded(guard.id) ? plan.units.slice(1) : later;
@@ -108,7 +115,7 @@ export class Execution {
   }
 
   /** The units after the work list depend on what it shows. The last one is `record`. */
-  private async runUnits(units: readonly PlanUnit[], whileRecording?: ExecutionHooks["whileRecording"]): Promise<void> {
+  private async runUnits(units: readonly PlanUnit[], readResults?: ExecutionHooks["readResults"]): Promise<void> {
     const known = units.findIndex(({ role }) => role === "work_list") + 1;
     await this.runner.run(units.slice(0, known), this.session, this.hooks());
     const batch = { number: this.runner.batch, pendingContainers: this.pendingContainers, ids: this.ids };
@@ -116,15 +123,19 @@ export class Execution {
     const record = adapted.pop();
     await this.runner.run(adapted, this.session, this.hooks());
     if (!record) return;
-    await this.runCounting(record, whileRecording);
+    await this.runCounting(record, readResults);
     this.keepCounts(record);
   }
 
-  private async runCounting(unit: PlanUnit, whileRecording: ExecutionHooks["whileRecording"]): Promise<void> {
+  private async runCounting(unit: PlanUnit, readResults: ExecutionHooks["readResults"]): Promise<void> {
     const isReady = this.runner.isReady(unit);
     await this.session.together([
       () => this.runner.run([unit], this.session, this.hooks()),
-      async () => (isReady && this.allSucceeded() ? whileRecording?.() : undefined),
+      async () => {
+        if (!readResults || !isReady || !this.allSucceeded()) return;
+        await readResults();
+        this.hasReadResults = true;
+      },
     ]);
   }
 

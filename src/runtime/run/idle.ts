@@ -1,11 +1,10 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
-import { signsOfWork } from "../../compiler/plan/idle-run.js";
+import { type SignsOfWork, signsOfWork } from "../../compiler/plan/idle-run.js";
 import type { SignalPlan } from "../../compiler/plan/signal-plan.js";
 import type { Layout } from "../../compiler/storage/layout.js";
 import { EngineError } from "../../engines/engine.js";
 import type { Session } from "../../engines/session.js";
 import type { Step } from "../../language/ir/report.js";
-import type { Query } from "../../sql/tree.js";
 import { havingRows } from "./conditions.js";
 import { readStoredGold, type StoredGold } from "./stored-gold.js";
 import type { Survey } from "./survey.js";
@@ -13,7 +12,7 @@ import type { Survey } from "./survey.js";
 /** Finds out whether an incremental run has nothing to do, without taking the lease. */
 export class IdleCheck {
   private constructor(
-    private readonly signs: readonly (readonly Query[])[],
+    private readonly signs: SignsOfWork,
     private readonly layout: Layout,
     private readonly gold: StoredGold,
   ) {}
@@ -28,13 +27,12 @@ export class IdleCheck {
     return signs ? new IdleCheck(signs, layout, gold) : undefined;
   }
 
-  async isIdle(session: Session): Promise<boolean> {
+  async findsWork(session: Session, kind: keyof SignsOfWork): Promise<boolean> {
     try {
-      const found = await session.together(this.signs.map((queries) => () => havingRows(session, queries)));
-      return found.flat().length === 0;
+      return (await havingRows(session, this.signs[kind])).length > 0;
     } catch (error) {
       // The plan will meet the same fault, and can say where it lies.
-      if (error instanceof EngineError && ["failed", "missing"].includes(error.kind)) return false;
+      if (error instanceof EngineError && ["failed", "missing"].includes(error.kind)) return true;
       throw error;
     }
   }

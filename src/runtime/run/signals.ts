@@ -40,16 +40,16 @@ export async function computeSignals(run: SignalRun, record: RunWithResults): Pr
   record.prepared = { ...prepared, lowering };
   record.units = units;
   record.log = execution.log;
-  let reading: Promise<void> | undefined;
-  const readOnce = (): Promise<void> => (reading ??= noteResults(run, lowering, record));
+  const read = (): Promise<void> => noteResults(run, lowering, record);
   await execution.run(
     async () => {
       if (!record.dryRun) await execution.commitWhatWasStaged();
       // While the lease is held, no other run can change what the page shows.
-      if (record.units.some(({ id, role }) => role === "record" && runner.hasSucceeded(id))) await readOnce();
-      else record.results = undefined;
+      const isRecorded = record.units.some(({ id, role }) => role === "record" && runner.hasSucceeded(id));
+      if (!execution.hasReadResults || !isRecorded) record.results = undefined;
+      if (!execution.hasReadResults && isRecorded) await read();
     },
-    { idleCheck: IdleCheck.of(execution.plan, surveyed), whileRecording: readOnce },
+    { idleCheck: IdleCheck.of(execution.plan, surveyed), readResults: read },
   );
   record.hasBatchesLeft = execution.hasBatchesLeft;
   const cleanupSession = session.uninterruptible();
