@@ -35,7 +35,12 @@ describe("from text to SQL", () => {
         if (/^@(duckdb|databricks|grpc)/.test(name)) throw new Error("no driver is installed");
         return next(name, context);
       };`,
-      "no-drivers.mjs": 'import { register } from "node:module"; register("./hooks.mjs", import.meta.url);',
+      "no-drivers.mjs": `import Module, { register } from "node:module";
+        import { resolve } from "./hooks.mjs";
+        register("./hooks.mjs", import.meta.url);
+        // The hook does not see what is loaded with require(), such as DuckDB's native code.
+        const load = Module._load;
+        Module._load = (name, ...rest) => resolve(name, {}, () => load(name, ...rest));`,
     });
     const env = { NODE_OPTIONS: `--import=${pathToFileURL(join(cwd, "no-drivers.mjs"))}` };
     for (const command of OFFLINE_COMMANDS) expect(await mda(command, { cwd, env })).toMatchObject({ status: 0 });
