@@ -18,8 +18,8 @@ describe("the graph of operators", () => {
       "samples <-",
       "runs <- samples",
       "level_1 <- runs",
-      "masks <- level_1",
-      "scan_cells <- samples masks",
+      "scan_masks <- level_1",
+      "scan_cells <- samples scan_masks",
       "scan_bins <- scan_cells",
     ]);
   });
@@ -30,8 +30,8 @@ describe("the graph of operators", () => {
       "scan_cells <- samples",
       "scan_values <- scan_cells",
       "level_1 <- samples scan_values",
-      "masks <- level_1",
-      "event_scan_cells <- samples masks",
+      "event_scan_masks <- level_1",
+      "event_scan_cells <- samples event_scan_masks",
       "event_scan_bins <- event_scan_cells",
     ]);
   });

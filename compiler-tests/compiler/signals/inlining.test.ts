@@ -45,7 +45,7 @@ describe("by default, the bins of a scan", () => {
 describe("inlining wherever possible", () => {
   it("stores only the masks, and what the run's counts are read from", async () => {
     const options = { optimisations: ALL_INLINED, isRaw: true };
-    expect((await planOf(DURING, options)).stored).toEqual(["masks", "scan_cells"]);
+    expect((await planOf(DURING, options)).stored).toEqual(["scan_masks", "scan_cells"]);
     // A sum may overflow, which the run reports from the stored result.
     const summed = `${SIGNALS}stats s of x { statistics: [sum] }`;
     expect((await planOf(summed, options)).stored).toEqual(["scan_cells", "scan_values"]);

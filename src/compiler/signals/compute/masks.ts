@@ -3,11 +3,12 @@ import { END_OF_TIME } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
-import type { OperatorOf, ScanWork, View } from "../optimizer/operators.js";
+import type { OperatorOf } from "../optimizer/operators.js";
 import { inputOf } from "../results.js";
 import { Relations } from "../rows/relations.js";
-import { channelsToRead, sampleRows } from "../silver/samples.js";
-import { ALL_TIME, readTracks } from "./read.js";
+import { channelsToRead } from "../silver/samples.js";
+import { type Pass, passesOf, rowsToScan, scansSamples } from "./passes.js";
+import { containersToCompute, readTracks } from "./read.js";
 import { LENGTH } from "./statistics.js";
 
 // Samples are joined to the instances that they overlap by equal time buckets. So samples are never sorted, and they are
@@ -30,21 +31,16 @@ const KEYS_PER_OWNER = 2 ** 28;
 /** This leaves room for three tiers, and for rounding. */
 const MOST_BUCKETS = KEYS_PER_OWNER / 8;
 
-/** The `node` of each view's rows. A whole channel keeps its own number, and masked views count down from -1. */
-export function viewNumbers({ schedule }: Lowering, { views }: ScanWork): (view: View) => number {
-  const masked = new Map(views.filter(({ mask }) => mask).map((view, index) => [view, -index - 1]));
-  return (view) => masked.get(view) ?? schedule.numberOf(view.ranges.channel);
-}
-
-/** Rows of `(mask_node, container_id, tstart, tend)`, with the columns of `BUCKETING`. */
+/** Rows of `(mask_node, container_id, tstart, tend, previous_end)`, with the columns of `BUCKETING`. */
 export function maskInstances(lowering: Lowering, { scan }: OperatorOf<"mask_instances">): Query {
   const relations = new Relations();
   const tracks = scan.views.flatMap(({ mask }) => mask?.track ?? []);
   const distance = (from: S.In, to: S.In): Expr => S.cast(S.subtract(to, from), "double");
-  const next = S.over(S.window(["node", "container_id"], ["tstart"]), "lead", "tstart");
+  const inOrder = S.window(["node", "container_id"], ["tstart"]);
+  const neighbours = { previous_end: S.over(inOrder, "lag", "tend"), next_start: S.over(inOrder, "lead", "tstart") };
   const spaced = relations.add(
     "spaced_instances",
-    S.select([{ mask_node: "node" }, "container_id", "tstart", "tend", { next_start: next }], {
+    S.select([{ mask_node: "node" }, "container_id", "tstart", "tend", neighbours], {
       from: readTracks(lowering, tracks),
     }),
   );
@@ -75,48 +71,50 @@ export function maskInstances(lowering: Lowering, { scan }: OperatorOf<"mask_ins
     wide_reach: reachOf(S.multiply(fine, S.call("sqrt", "instance_count"))),
   };
   return relations.finish(
-    S.select(["mask_node", "m.container_id", "tstart", "tend", "first_start", "last_end", bucketing], {
+    S.select(["mask_node", "m.container_id", "tstart", "tend", "previous_end", "first_start", "last_end", bucketing], {
       from: [measured, "m"],
       joins: [S.join(numbered, "c", S.matching("c", "m", "container_id"))],
     }),
   );
 }
 
-/** The channels to read, once for each of their views. A mask without instances has no row. */
-function channelViews(lowering: Lowering, scan: ScanWork, instances: Table): Query {
-  const numberOf = viewNumbers(lowering, scan);
+/** Each pass in each container that has its channel. A pass for a mask alone needs instances too. */
+function passesToMake(lowering: Lowering, passes: readonly Pass[], instances: Table): Query {
   const { schedule } = lowering;
-  const views = scan.views.map((view) => ({
-    node: schedule.numberOf(view.ranges.channel),
-    view_node: numberOf(view),
-    mask_node: view.mask ? schedule.numberOf(view.mask.track) : S.nothing("int"),
-    per_instance: view.mask?.perInstance ?? false,
+  const rows = passes.map(({ ranges, node, whole, masked }) => ({
+    node: schedule.numberOf(ranges.channel),
+    pass_node: node,
+    mask_node: masked?.mask ? schedule.numberOf(masked.mask.track) : S.nothing("int"),
+    is_whole: whole !== undefined,
   }));
-  const owners = S.select([...OWNER, ...BUCKETING], { from: instances, where: S.eq("tstart", "first_start") });
-  return S.select(["r.*", "v.view_node", "v.per_instance", ...BUCKETING], {
-    from: [channelsToRead(lowering), "r"],
-    joins: [
-      S.join(S.values(views), "v", S.matching("v", "r", "node")),
-      S.leftJoin(owners, "w", S.matching("w", "v", "mask_node"), S.matching("w", "r", "container_id")),
-    ],
-    where: S.or(S.isNull("v.mask_node"), S.isNotNull("first_key")),
+  const buckets = S.select([...OWNER, ...BUCKETING], { from: instances, where: S.eq("tstart", "first_start") });
+  const { owners, join } = scansSamples(passes)
+    ? { owners: channelsToRead(lowering), join: S.join(S.values(rows), "p", S.matching("p", "r", "node")) }
+    : { owners: containersToCompute(lowering), join: S.crossJoin(S.values(rows), "p") };
+  const ids = scansSamples(passes) ? ["r.*"] : ["p.node", "r.container_id"];
+  return S.select([...ids, "p.pass_node", "p.is_whole", ...BUCKETING], {
+    from: [owners, "r"],
+    joins: [join, S.leftJoin(buckets, "w", S.matching("w", "p", "mask_node"), S.matching("w", "r", "container_id"))],
+    where: S.or("p.is_whole", S.isNotNull("first_key")),
   });
 }
 
-/** Rows of `(node, container_id, tstart, tend, value, instance_start, instance_end)`: the samples of all views. */
-export function clippedSamples(
+/**
+ * Rows of `(node, container_id, tstart, tend, value)` for all passes, once for each instance that they meet. The instance
+ * is in `mask_start` and `mask_end`, which are NULL if there is none. `is_repeat` is true for all but a sample's first.
+ */
+export function samplesWithInstances(
   lowering: Lowering,
   operator: OperatorOf<"grouped_scan">,
   relations: Relations,
   name: string,
 ): Query {
-  const { scan } = operator;
-  const channels = scan.views.map(({ ranges }) => ranges.channel);
+  const passes = passesOf(lowering, operator.scan);
   const instances = inputOf(lowering, operator, "mask_instances");
-  const views = relations.add(`${name}_views`, channelViews(lowering, scan, instances));
+  const toMake = relations.add(`${name}_passes`, passesToMake(lowering, passes, instances));
   const samples = relations.add(
     `${name}_unclipped`,
-    sampleRows(lowering, channels, [views, ["view_node", "per_instance", ...BUCKETING]]),
+    rowsToScan(lowering, passes, [toMake, ["pass_node", "is_whole", ...BUCKETING]]),
   );
   const key = S.cases(
     REACHES.map((reach, tier) => [S.le(LENGTH, reach), keyOf(bucketOf("tstart", reach), tier)]),
@@ -127,33 +125,20 @@ export function clippedSamples(
     `${name}_buckets`,
     S.select(["*", { bucket_key: S.when(mayMeetOne, key) }], { from: samples }),
   );
-  const clipped = {
-    tstart: S.when(S.gt("m.tstart", "s.tstart"), "m.tstart", "s.tstart"),
-    tend: S.when(S.lt("m.tend", "s.tend"), "m.tend", "s.tend"),
-  };
-  const instance = (bound: "tstart" | "tend"): Expr => S.when("s.per_instance", `m.${bound}`, ALL_TIME[bound]);
-  return S.select(
-    [
-      { node: "s.view_node" },
-      "s.container_id",
-      clipped,
-      "s.value",
-      { instance_start: instance("tstart"), instance_end: instance("tend") },
+  const instance = { mask_start: "m.tstart", mask_end: "m.tend", is_repeat: S.gt("m.previous_end", "s.tstart") };
+  return S.select([{ node: "s.pass_node" }, "s.container_id", "s.tstart", "s.tend", "s.value", instance], {
+    from: [keyed, "s"],
+    joins: [
+      S.leftJoin(
+        relations.add(`${name}_instances`, instancesByBucket(instances)),
+        "m",
+        S.matching("m", "s", "bucket_key"),
+        S.lt("m.tstart", "s.tend"),
+        S.gt("m.tend", "s.tstart"),
+      ),
     ],
-    {
-      from: [keyed, "s"],
-      joins: [
-        S.leftJoin(
-          relations.add(`${name}_instances`, instancesByBucket(instances)),
-          "m",
-          S.matching("m", "s", "bucket_key"),
-          S.lt("m.tstart", "s.tend"),
-          S.gt("m.tend", "s.tstart"),
-        ),
-      ],
-      where: S.or(S.isNull("s.first_key"), S.isNotNull("m.tstart")),
-    },
-  );
+    where: passes.every(({ whole }) => whole) || S.or("s.is_whole", S.isNotNull("m.tstart")),
+  });
 }
 
 /** Each instance, once for every bucket of every tier in which a sample that meets it may start. */
@@ -171,7 +156,9 @@ function instancesByBucket(instances: Table): Query {
   // As a series, not a join: Spark multiplies the sizes of a join's sides, and would not broadcast the result.
   const tiered = S.select(["*", { bucket_tier: S.call("series", 0, REACHES.length) }], { from: instances });
   const listed = S.select(["*", { bucket_number: series }], { from: tiered });
-  return S.select(["tstart", "tend", { bucket_key: keyOf("bucket_number", "bucket_tier") }], { from: listed });
+  return S.select(["tstart", "tend", "previous_end", { bucket_key: keyOf("bucket_number", "bucket_tier") }], {
+    from: listed,
+  });
 }
 
 /** A time up to a reach before the first instance is in bucket 0, since the division rounds towards zero. */

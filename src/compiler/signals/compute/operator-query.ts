@@ -5,7 +5,8 @@ import { samplesFromPoints } from "../silver/samples.js";
 import { timelineHistograms } from "./histograms.js";
 import { timelineLevel } from "./levels.js";
 import { maskInstances } from "./masks.js";
-import { groupedScan, scanHistograms, scanReductions } from "./scan.js";
+import { groupedScan } from "./scan.js";
+import { scanHistograms, scanReductions } from "./scan-results.js";
 import { stretches } from "./stretches.js";
 
 /** The query that gives an operator's result. Samples that silver already holds need none. */

@@ -12,6 +12,7 @@ import { ALL_TIME, NO_TEXT, readTracks } from "./read.js";
 import {
   finishStatistics,
   isDistribution,
+  LENGTH,
   mergedParts,
   PARTS,
   type Part,
@@ -83,7 +84,7 @@ function summarise(pipeline: Timeline<Member>, pieces: Table, keys: Record<strin
   const tieBreaks: Partial<Record<Part, Part>> = byInstant
     ? { early_value: "low_value", late_value: "high_value" }
     : {};
-  const summary = Object.fromEntries(parts.map((part) => [part, PARTS[tieBreaks[part] ?? part].of(value)]));
+  const summary = Object.fromEntries(parts.map((part) => [part, PARTS[tieBreaks[part] ?? part].of(value, LENGTH)]));
   const groups = Object.values(keys).filter((key) => typeof key === "string");
   return pipeline.add(
     "summaries",

@@ -1,179 +1,178 @@
-import { at, groupBy, present, unique } from "../../../base/support/collections.js";
-import { inputsOf } from "../../../language/ir/formula.js";
+import { at, present } from "../../../base/support/collections.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
-import type { Binning, OperatorOf, Scanned, ScanWork, View } from "../optimizer/operators.js";
-import { amountOf, quantityIndexOf } from "../optimizer/value-ranges.js";
-import { inputOf } from "../results.js";
+import type { OperatorOf, ScanWork, View } from "../optimizer/operators.js";
+import { quantityIndexOf } from "../optimizer/value-ranges.js";
 import { Pipeline } from "../rows/pipeline.js";
 import { NO_VALUE, rangeKeysOf } from "../rows/range-keys.js";
 import { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
-import { sampleRows } from "../silver/samples.js";
-import { binTotals, type Evaluate, histogramMember } from "./histograms.js";
-import { clippedSamples, viewNumbers } from "./masks.js";
-import { type Member as ReductionMember, reductionMembers, WHOLE_CONTAINER } from "./reductions.js";
-import { finishStatistics, isDistribution, PARTS, type Part, partsFor, unscaledArea } from "./statistics.js";
+import { samplesWithInstances } from "./masks.js";
+import { type Pass, passesOf, rowsToScan, viewNumbers } from "./passes.js";
+import { ALL_TIME } from "./read.js";
+import { LENGTH, PARTS, type Part, partsFor } from "./statistics.js";
+import { instanceColumns, nameOf, type SummaryColumn, weightColumn } from "./summary-columns.js";
 
-// One pass, without a sort, summarises the samples of each view by value range. Each consumer then evaluates its
-// formulas on one value of each range, and adds the summaries up.
+// A scan summarises the samples of each view by value range, without a sort.
 
-/** A quantity has data either throughout a value range or nowhere in it, so these parts are the same for every quantity. */
-const SHARED_PARTS: readonly Part[] = ["ticks", "pieces", "first_at", "last_at"];
 /** What the inspection of samples reads. */
 const INSPECTED_PARTS: readonly Part[] = ["ticks", "pieces", "first_at", "low_value", "high_value"];
+/** All other parts are the same whether a sample counts whole, or only as far as it is in an instance. */
+const CLIPPED_PARTS: readonly Part[] = ["ticks", "area"];
 const MARKS_PER_BREAKPOINT = 4;
+/** Samples without a length get range keys below all others. A key of their own would make every sample dearer to group. */
+const [NO_LENGTH, BACKWARDS] = [NO_VALUE - 1, NO_VALUE - 2];
 
-/** A column of the summaries: one part of the quantity at this position. */
-type SummaryColumn = readonly [part: Part, quantity: number];
-
-const nameOf = ([part, quantity]: SummaryColumn): string =>
-  SHARED_PARTS.includes(part) ? part : `${part}_${quantity + 1}`;
-
-function weightColumn({ consumer: { weight }, view }: Scanned<Binning>): SummaryColumn {
-  if (amountOf(weight.value).kind === "constant") return ["ticks", 0];
-  return [weight.per === "tick" ? "area" : "value_sum", quantityIndexOf(view.ranges, weight.value)];
-}
-
-/** The columns that tell instances apart, if the summaries have them. */
-const instanceColumns = ({ views }: ScanWork): string[] =>
-  views.some(({ mask }) => mask?.perInstance) ? Object.keys(WHOLE_CONTAINER) : [];
-
-/** A summary for each view, container, instance and value range. */
+/** A summary for each view, container, instance and value range. There may be several of each. */
 export function groupedScan(lowering: Lowering, operator: OperatorOf<"grouped_scan">): Query {
-  const { views, histograms, reductions } = operator.scan;
-  const instance = instanceColumns(operator.scan);
+  const { scan } = operator;
+  const passes = passesOf(lowering, scan);
+  const hasMasks = passes.some(({ masked }) => masked);
   const relations = new Relations();
-  const pipeline = new Pipeline(relations, views, ({ ranges }) => lowering.schedule.nameOf(ranges.channel));
-  const channels = views.map(({ ranges }) => ranges.channel);
-  const pieces = views.some(({ mask }) => mask)
-    ? clippedSamples(lowering, operator, relations, pipeline.name)
-    : sampleRows(lowering, channels);
-  const node = pipeline.column("job_node", viewNumbers(lowering, operator.scan));
-  const samples = S.select(["s.node", "s.container_id", "s.tstart", "s.tend", ...instance, { v1: "s.value" }, "j.*"], {
-    from: [pipeline.add("samples", pieces), "s"],
+  const pipeline = new Pipeline(relations, passes, ({ ranges }) => lowering.schedule.nameOf(ranges.channel));
+  const samples = hasMasks
+    ? samplesWithInstances(lowering, operator, relations, pipeline.name)
+    : rowsToScan(lowering, passes);
+  const node = pipeline.column("job_node", ({ node }) => node);
+  const rows = S.select(["s.*", { v1: "s.value" }, "j.*"], {
+    from: [pipeline.add("samples", samples), "s"],
     joins: [S.join(pipeline.table, "j", S.eq(node, "s.node"))],
   });
 
   const program = new RowProgram();
   const quantities = rangeKeysOf(pipeline, program, MARKS_PER_BREAKPOINT);
-  const wanted: SummaryColumn[] = [
-    ...INSPECTED_PARTS.map((part): SummaryColumn => [part, 0]),
-    ...histograms.map(weightColumn),
-    ...reductions.flatMap(({ consumer, view }) =>
-      partsFor([consumer]).map((part): SummaryColumn => [part, quantityIndexOf(view.ranges, consumer.of)]),
-    ),
-  ];
-  const parts = Object.fromEntries(
-    wanted.map(([part, quantity]) => [nameOf([part, quantity]), PARTS[part].of(at(quantities, quantity).value)]),
-  );
-  // Samples without a length get keys below all others. A key of their own would make every sample dearer to group.
   const [first, ...otherKeys] = quantities.flatMap(({ keys }) => keys);
   const byLength = S.cases(
     [
       [S.gt("tend", "tstart"), present(first)],
-      [S.eq("tend", "tstart"), NO_VALUE - 1],
+      [S.eq("tend", "tstart"), NO_LENGTH],
     ],
-    NO_VALUE - 2,
+    BACKWARDS,
   );
-  const key = program.bind("cell", byLength);
-  const direction = S.call("least", S.subtract(key, NO_VALUE - 1), 1);
-  const owner = ["node", "container_id", ...instance];
-  return relations.finish(
-    S.select([...owner, { time_direction: direction }, parts, { last_end: S.call("max", "tend") }], {
-      from: program.apply(relations, pipeline.name, pipeline.add("rows", samples)),
-      groupBy: [...owner, key, ...otherKeys],
-    }),
+  const summary = (columns: readonly SummaryColumn[], length: S.In, prefix = ""): Record<string, Expr> =>
+    Object.fromEntries(
+      columns.map((column) => [prefix + nameOf(column), PARTS[column[0]].of(at(quantities, column[1]).value, length)]),
+    );
+  const lastEnd = { last_end: S.call("max", "tend") };
+  const owner = ["node", "container_id"];
+  if (!hasMasks) {
+    const key = program.bind("cell", byLength);
+    return relations.finish(
+      S.select([...owner, { time_direction: directionOf(key) }, summary(columnsFor(scan), LENGTH), lastEnd], {
+        from: program.apply(relations, pipeline.name, pipeline.add("rows", rows)),
+        groupBy: [...owner, key, ...otherKeys],
+      }),
+    );
+  }
+
+  // The key is odd for a sample that the whole channel has already counted with an earlier instance.
+  const key = program.bind("cell", S.add(S.multiply(byLength, 2), S.when("is_repeat", 1, 0)));
+  const isPerInstance = pipeline.parameter("per_instance", ({ masked }) => masked?.mask?.perInstance ?? false);
+  const instance = program.bind(
+    "instance",
+    S.when(S.isNull("mask_start"), ALL_TIME.tend, S.when(isPerInstance, "mask_start", ALL_TIME.tstart)),
   );
+  const clippedLength = program.bind(
+    "clipped_length",
+    S.subtract(
+      S.when(S.lt("tend", "mask_end"), "tend", "mask_end"),
+      S.when(S.gt("tstart", "mask_start"), "tstart", "mask_start"),
+    ),
+  );
+  const isClipped = ([part]: SummaryColumn): boolean => CLIPPED_PARTS.includes(part);
+  const ofWholes = passes.some(({ whole }) => whole) ? columnsFor(scan, ({ mask }) => !mask).filter(isClipped) : [];
+  const ofMasked = columnsFor(scan, ({ mask }) => mask !== undefined).filter(isClipped);
+  const ofBoth = columnsFor(scan).filter((column) => !isClipped(column));
+  const groups = S.select(
+    [
+      ...owner,
+      { range_key: key, instance_key: instance, mask_end: S.call("max", "mask_end") },
+      summary([...ofBoth, ...ofWholes], LENGTH),
+      summary(ofMasked, clippedLength, "clipped_"),
+      lastEnd,
+    ],
+    {
+      from: program.apply(relations, pipeline.name, pipeline.add("rows", rows)),
+      groupBy: [...owner, instance, key, ...otherKeys],
+    },
+  );
+  const names = (columns: readonly SummaryColumn[]): string[] => columns.map(nameOf);
+  const columns = { ofBoth: names(ofBoth), ofWholes: names(ofWholes), ofMasked: names(ofMasked) };
+  return relations.finish(summariesOfViews(lowering, scan, passes, pipeline.add("groups", groups), columns));
 }
 
-export function scanHistograms(lowering: Lowering, operator: OperatorOf<"scan_histograms">): Query {
-  const relations = new Relations();
-  const all = operator.scan.histograms.map((scanned) => ({ ...histogramMember(scanned.consumer), scanned }));
-  const queries = [...groupBy(all, ({ histogram }) => histogram.kind).values()].map((members) => {
-    const pipeline = new Pipeline(relations, members, ({ label }) => label);
-    const rows = summariesFor(lowering, operator, pipeline, ({ scanned }) => scanned.view);
-    const evaluate: Evaluate = (name, program, formulaOf) =>
-      pipeline.formula(name, program, formulaOf, ({ formulas }) => inputsOf(...formulas));
-    const amount = chosenColumn(
-      pipeline,
-      "amount_from",
-      ({ scanned }) => nameOf(weightColumn(scanned)),
-      (name) => (name.startsWith("area") ? unscaledArea(name) : S.cast(name, "double")),
-    );
-    return binTotals(pipeline, rows, evaluate, () => amount);
-  });
-  return relations.finish(S.unionAll(queries));
+/** 1 for samples that end after they start, 0 for those without a length, and -1 for all others. */
+const directionOf = (key: S.In): Expr => S.call("least", S.subtract(key, NO_LENGTH), 1);
+
+/** The columns that the consumers of some views read, and those that every summary has. */
+function columnsFor(
+  { histograms, reductions }: ScanWork,
+  isMeant: (view: View) => boolean = () => true,
+): SummaryColumn[] {
+  return [
+    ...INSPECTED_PARTS.map((part): SummaryColumn => [part, 0]),
+    ...histograms.filter(({ view }) => isMeant(view)).map(weightColumn),
+    ...reductions
+      .filter(({ view }) => isMeant(view))
+      .flatMap(({ consumer, view }) =>
+        partsFor([consumer]).map((part): SummaryColumn => [part, quantityIndexOf(view.ranges, consumer.of)]),
+      ),
+  ];
 }
 
-export function scanReductions(lowering: Lowering, operator: OperatorOf<"scan_reductions">): Query {
-  const relations = new Relations();
-  const { reductions } = operator.scan;
-  const views = new Map(reductions.map(({ consumer, view }) => [consumer.key, view]));
-  const viewOf = ({ tracks }: ReductionMember): View => present(views.get(at(tracks, 0).key));
-  const all = reductionMembers(
-    lowering,
-    reductions.map(({ consumer }) => ({ consumer, stretched: [] })),
-  );
-  const instance = instanceColumns(operator.scan);
-  const queries = [...groupBy(all, isDistribution).values()].map((members) => {
-    const pipeline = new Pipeline(relations, members, ({ label }) => label);
-    const rows = summariesFor(lowering, operator, pipeline, viewOf);
-    const program = new RowProgram();
-    const value = pipeline.formula(
-      "value",
-      program,
-      ({ formulas }) => formulas[0],
-      ({ formulas }) => inputsOf(...formulas),
-    );
-    const parts = partsFor(members.flatMap(({ tracks }) => tracks)).map((part) => {
-      const columnOf = (member: ReductionMember): string | undefined =>
-        partsFor(member.tracks).includes(part)
-          ? nameOf([part, quantityIndexOf(viewOf(member).ranges, member.formulas[0])])
-          : undefined;
-      return { [part]: chosenColumn(pipeline, `${part}_from`, columnOf, S.expr) };
-    });
-    const summaries = S.select(
-      ["job", "container_id", ...(instance.length > 0 ? instance : [WHOLE_CONTAINER]), ...parts],
-      {
-        from: program.apply(relations, pipeline.name, rows),
-        where: S.isNotNull(value),
-      },
-    );
-    return finishStatistics(lowering, pipeline, pipeline.add("summaries", summaries));
-  });
-  return relations.finish(S.unionAll(queries));
-}
-
-/** The summaries of each member's view. The lowest value of a range stands for all of them, in the column `v1`. */
-function summariesFor<Member>(
+/** Makes a summary of each group for each of its pass's views that it counts for. */
+function summariesOfViews(
   lowering: Lowering,
-  operator: OperatorOf<"scan_histograms" | "scan_reductions">,
-  pipeline: Pipeline<Member>,
-  viewOf: (member: Member) => View,
-): Table {
-  const numberOf = viewNumbers(lowering, operator.scan);
-  const node = pipeline.column("job_node", (member) => numberOf(viewOf(member)));
-  return pipeline.add(
-    "cells",
-    S.select(["c.*", { v1: "c.low_value_1" }, "j.*"], {
-      from: [inputOf(lowering, operator, "grouped_scan"), "c"],
-      joins: [S.join(pipeline.table, "j", S.eq(node, "c.node"))],
-      where: S.and(S.eq("c.time_direction", 1), S.isNotNull("c.low_value_1")),
-    }),
+  scan: ScanWork,
+  passes: readonly Pass[],
+  groups: Table,
+  { ofBoth, ofWholes, ofMasked }: Record<"ofBoth" | "ofWholes" | "ofMasked", readonly string[]>,
+): Query {
+  const numberOf = viewNumbers(lowering, scan);
+  const views = passes.flatMap(({ node, whole, masked }) =>
+    [whole, masked].flatMap((view) =>
+      view
+        ? [
+            {
+              pass_node: node,
+              view_node: numberOf(view),
+              is_masked: view === masked,
+              per_instance: view.mask?.perInstance ?? false,
+            },
+          ]
+        : [],
+    ),
   );
-}
-
-/** One expression that reads, for each member, the column that `columnOf` names. */
-function chosenColumn<Member>(
-  pipeline: Pipeline<Member>,
-  name: string,
-  columnOf: (member: Member) => string | undefined,
-  read: (column: string) => Expr,
-): Expr {
-  const columns = unique(pipeline.members.flatMap((member) => columnOf(member) ?? []));
-  if (columns.length === 1) return read(at(columns, 0));
-  const chosen = pipeline.column(name, (member) => S.text(columnOf(member)));
-  return S.cases(columns.map((column) => [S.eq(chosen, S.text(column)), read(column)]));
+  const instance = {
+    instance_start: S.when("per_instance", "instance_key", ALL_TIME.tstart),
+    instance_end: S.when("per_instance", "mask_end", ALL_TIME.tend),
+  };
+  const clipped = [...ofWholes, ...ofMasked].map((name) => ({
+    [name]: S.when(
+      "is_masked",
+      ofMasked.includes(name) ? `clipped_${name}` : S.NULL,
+      ofWholes.includes(name) ? name : undefined,
+    ),
+  }));
+  const parts = Object.assign({}, ...ofBoth.map((name) => ({ [name]: name })), ...clipped, {
+    first_at: S.call("greatest", "first_at", S.when("per_instance", "instance_key")),
+  });
+  // A repeat always has a length, so rounding its key in either direction will do.
+  const direction = directionOf(S.call("integer_divide", "range_key", 2));
+  return S.select(
+    [
+      { node: "view_node" },
+      "container_id",
+      instanceColumns(scan).length > 0 ? instance : {},
+      { time_direction: direction },
+      parts,
+      "last_end",
+    ],
+    {
+      from: groups,
+      joins: [S.join(S.values(views), "v", S.eq("pass_node", "node"))],
+      where: S.when("is_masked", S.isNotNull("mask_end"), S.eq(S.remainder("range_key", 2), 0)),
+    },
+  );
 }

@@ -20,15 +20,15 @@ export const unscaledArea = (area: S.In): Expr => S.multiply(area, S.double(AREA
 
 /** The parts of a summary of pieces: how each is computed, and how those of several summaries merge. */
 export const PARTS = {
-  ticks: { of: () => S.cast(sum(LENGTH), "bigint"), merged: S.cast(sum("ticks"), "bigint") },
+  ticks: { of: (_, length) => S.cast(sum(length), "bigint"), merged: S.cast(sum("ticks"), "bigint") },
   pieces: { of: () => S.call("count", "*"), merged: S.cast(sum("pieces"), "bigint") },
   first_at: { of: () => S.call("min", "tstart"), merged: S.call("min", "first_at") },
   last_at: { of: () => S.call("max", "tstart"), merged: S.call("max", "last_at") },
   area: {
-    of: (value) => sum(S.multiply(value, S.multiply(S.cast(LENGTH, "double"), S.double(1 / AREA_SCALE)))),
+    of: (value, length) => sum(S.multiply(value, S.multiply(S.cast(length, "double"), S.double(1 / AREA_SCALE)))),
     merged: sum("area"),
   },
-  value_sum: { of: sum, merged: sum("value_sum") },
+  value_sum: { of: (value) => sum(value), merged: sum("value_sum") },
   low_value: { of: (value) => S.call("min", value), merged: S.call("min", "low_value") },
   high_value: { of: (value) => S.call("max", value), merged: S.call("max", "high_value") },
   early_value: {
@@ -37,7 +37,7 @@ export const PARTS = {
   },
   late_value: { of: (value) => S.call("max_by", value, "tstart"), merged: S.call("max_by", "late_value", "last_at") },
   all_texts: { of: (value) => S.call("joined_texts", value), merged: S.call("min", "all_texts") },
-} satisfies Record<string, { of(value: S.In): Expr; merged: Expr }>;
+} satisfies Record<string, { of(value: S.In, length: S.In): Expr; merged: Expr }>;
 
 export type Part = keyof typeof PARTS;
 

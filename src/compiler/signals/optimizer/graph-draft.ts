@@ -1,6 +1,6 @@
 import { remember } from "../../../base/support/collections.js";
 import type { Report } from "../../../language/ir/report.js";
-import { dependenciesOf, type Track } from "../../../language/ir/track.js";
+import { dependenciesOf, type Track, type TrackOf } from "../../../language/ir/track.js";
 import { type Binning, type Consumer, type OperatorDraft, productOf } from "./operators.js";
 import type { Optimisations } from "./optimisations.js";
 import { histogramsOf, TrackIndex } from "./track-index.js";
@@ -36,15 +36,28 @@ export class GraphDraft {
     return this.notProvided(this.index.tracks.filter((track) => dependenciesOf(track).length > 0));
   }
 
+  /** The keys of the tracks that other tracks are computed from, or that a rule has added. */
+  get neededKeys(): Set<string> {
+    const needed = [...this.index.tracks.flatMap(dependenciesOf), ...[...this.addedTracks.values()].flat()];
+    return new Set(needed.map(({ key }) => key));
+  }
+
+  /** The open reductions that nothing else is computed from. */
+  get finalReductions(): TrackOf<"reduce">[] {
+    const { neededKeys } = this;
+    return this.openTracks.filter((track) => track.kind === "reduce").filter(({ key }) => !neededKeys.has(key));
+  }
+
   /** An operator replaces the one that has its id. */
   put(...operators: readonly OperatorDraft[]): void {
     for (const operator of operators) this.byId.set(operator.id, operator);
   }
 
-  /** Makes open work of tracks that a rule needs for a definition, but leaves for a later rule to compute. */
-  addTracks(wanted: readonly { readonly stepId: string; readonly track: Track }[]): void {
+  /** Makes open work of tracks that a rule needs for its consumers, but leaves for a later rule to compute. */
+  addTracksFor(wanted: readonly { readonly consumer: Consumer; readonly track: Track }[]): void {
     if (wanted.length === 0) return;
-    for (const { stepId, track } of wanted) remember(this.addedTracks, stepId, () => []).push(track);
+    for (const { consumer, track } of wanted)
+      for (const stepId of this.index.stepsOf(consumer)) remember(this.addedTracks, stepId, () => []).push(track);
     this.index = new TrackIndex(this.report, this.addedTracks);
   }
 

@@ -3,6 +3,7 @@ export interface Optimisations {
   readonly groupedScan?: boolean;
   readonly runsFirst?: boolean;
   readonly foldedJoins?: boolean;
+  readonly combinedScan?: boolean;
   /** Writes ids into the SQL as literals, which lets the engine skip files. */
   readonly pruning?: boolean;
   /**

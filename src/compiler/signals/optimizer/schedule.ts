@@ -4,6 +4,7 @@ import { GraphDraft, type Rule } from "./graph-draft.js";
 import type { Choice, Operator, Product } from "./operators.js";
 import type { Optimisations } from "./optimisations.js";
 import { connectAndOrder, providersOf } from "./order.js";
+import { combinedScan } from "./rules/combined-scan.js";
 import { foldedJoin } from "./rules/folded-join.js";
 import { groupedScan } from "./rules/grouped-scan.js";
 import { runsFirst } from "./rules/runs-first.js";
@@ -14,7 +15,7 @@ import { TrackIndex } from "./track-index.js";
 export type { Optimisations };
 
 /** The cheaper strategies choose first. The timeline takes all that is left, and `runsFirst` then improves it. */
-const RULES: readonly Rule[] = [samples, groupedScan, foldedJoin, timeline, runsFirst];
+const RULES: readonly Rule[] = [samples, groupedScan, foldedJoin, combinedScan, timeline, runsFirst];
 
 /** The optimiser's result: the graph of operators that computes a report, with the index of its tracks. */
 export class Schedule extends TrackIndex {

@@ -4,7 +4,7 @@ import { inputsOf } from "../../../language/ir/formula.js";
 import { type Definition, definitionsOf, type Report } from "../../../language/ir/report.js";
 import { closureOf, type Track } from "../../../language/ir/track.js";
 import { isSampled } from "./formula-facts.js";
-import type { Binning } from "./operators.js";
+import { type Binning, type Consumer, isHistogram } from "./operators.js";
 
 /** Lists the tracks that a report needs, and gives each a number, a name and its users. */
 export class TrackIndex {
@@ -58,6 +58,10 @@ export class TrackIndex {
   /** The step ids of the definitions that need any of these. */
   stepsUsing(tracks: readonly Track[]): string[] {
     return unique(tracks.flatMap((track) => this.usersOf(track).map(({ stepId }) => stepId)));
+  }
+
+  stepsOf(consumer: Consumer): string[] {
+    return isHistogram(consumer) ? [consumer.stepId] : this.stepsUsing([consumer]);
   }
 
   private rootsOf(definition: Definition): Track[] {

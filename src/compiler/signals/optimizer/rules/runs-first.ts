@@ -5,7 +5,6 @@ import { isSampled, needsAnInput, onlyChannelOf, preconditionsOf, userCallsOf } 
 import type { Rule } from "../graph-draft.js";
 import {
   type Consumer,
-  isHistogram,
   type OperatorDraft,
   type Product,
   productOf,
@@ -15,18 +14,13 @@ import {
   type StretchedChannel,
 } from "../operators.js";
 import type { TrackIndex } from "../track-index.js";
+import { classify, type Use, usesOf } from "../uses.js";
 import { splitAt, splitByTruth, undividedRanges, type ValueRanges } from "../value-ranges.js";
 import { timelineHistograms, timelineLevel } from "./timeline.js";
 
 const ID = "runs";
 /** With more conditions than this, testing each sample costs more than sorting the samples that nothing uses. */
 const MOST_FILTERS = 8;
-
-/** A value that a consumer reads. With `edges`, only its bin among them matters. */
-interface Use {
-  readonly value: Formula;
-  readonly edges?: readonly number[];
-}
 
 /** What the consumers found so far want of one channel. */
 interface Demand {
@@ -87,9 +81,7 @@ function stretchesOperator(
     },
     needs: channels.map(({ ranges }) => rowsOf(ranges.channel)),
     provides: [],
-    serves: unique(
-      readers.flatMap(({ consumer }) => (isHistogram(consumer) ? [consumer.stepId] : index.stepsUsing([consumer]))),
-    ),
+    serves: unique(readers.flatMap(({ consumer }) => index.stepsOf(consumer))),
     choices: readers.map(({ consumer, stretched }) => {
       const names = stretched.map((channel) => index.nameOf(channel)).join(", ");
       const reason = `it sees only bins or conditions of ${names}, so like samples are joined into runs`;
@@ -121,26 +113,6 @@ function addDemands(demands: Map<string, Demand>, uses: readonly Use[]): Track[]
   return channels;
 }
 
-/** By the keys of tracks: the uses that see only a value range of one channel, and the tracks whose exact value is read. */
-function classify(uses: readonly Use[]): { rangeUses: Map<string, Use[]>; exactKeys: Set<string> } {
-  const rangeUses = new Map<string, Use[]>();
-  const exactKeys = new Set<string>();
-  const seen = new Set<string>();
-  const visit = ({ value, edges }: Use): void => {
-    const channel = onlyChannelOf(value);
-    if (channel && (edges || value.type === "boolean"))
-      remember(rangeUses, channel.key, () => []).push({ value, edges });
-    else if (value.kind === "input") exactKeys.add(value.track.key);
-    else if (value.kind === "apply" && !seen.has(value.key + edges)) {
-      seen.add(value.key + edges);
-      for (const [index, arg] of value.args.entries())
-        visit({ value: arg, edges: value.operator === "when" && index === 1 ? edges : undefined });
-    }
-  };
-  uses.forEach(visit);
-  return { rangeUses, exactKeys };
-}
-
 /** True for the samples that have to be kept. */
 function filterOf(conditions: readonly Formula[]): Formula {
   const distinct = uniqueBy(conditions, ({ key }) => key);
@@ -153,11 +125,4 @@ function joined(operator: "and" | "or", conditions: readonly Formula[]): Formula
   const distinct = uniqueBy(conditions, ({ key }) => key);
   if (distinct.length === 0) return constant(true);
   return distinct.length === 1 ? at(distinct, 0) : apply(operator, ...distinct);
-}
-
-/** The list is empty for a consumer that sees the bounds of samples, which stretches would hide. */
-function usesOf(consumer: Consumer): Use[] {
-  if (isHistogram(consumer)) return consumer.weight.per === "tick" ? [...consumer.axes, consumer.weight] : [];
-  if (consumer.kind === "runs") return [{ value: consumer.of }];
-  return consumer.kind === "reduce" && !["sum", "count"].includes(consumer.statistic) ? [{ value: consumer.of }] : [];
 }

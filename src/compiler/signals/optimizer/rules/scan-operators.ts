@@ -15,9 +15,9 @@ import {
   type View,
 } from "../operators.js";
 import type { TrackIndex } from "../track-index.js";
-import { addUp, splitAt, undividedRanges } from "../value-ranges.js";
+import { addUp, splitAt, undividedRanges, type ValueRanges } from "../value-ranges.js";
 
-// The operators of one pass over the samples. The rules `groupedScan` and `foldedJoin` both make them.
+// The operators of one pass over the samples. Several rules make them.
 
 /** Something that a scan is to compute, with the channel and the mask to compute it from. */
 export interface ScanRequest<Computed extends Consumer> {
@@ -43,15 +43,31 @@ export function secondScan(index: TrackIndex, requests: ScanRequests): OperatorD
   return scanOperators(index, "event_scan", reason, workOf([], requests), []);
 }
 
-/** Requests for the same channel and mask share a view, whose value ranges are fine enough for all of them. */
+/** A scan whose "channels" are tracks that the timeline computes. */
+export function scanOfPieces(index: TrackIndex, requests: ScanRequests): OperatorDraft[] {
+  const reason = "These read the same formulas of several channels, which are sorted once and then scanned.";
+  return scanOperators(index, "combined_scan", reason, workOf([], requests), []);
+}
+
+/**
+ * Requests for the same channel and mask share a view, whose value ranges are fine enough for all of them. A channel's
+ * first masked view also shares its ranges with the whole channel, so that the samples are grouped once for both.
+ */
 function workOf(wholeChannels: readonly Track[], requests: ScanRequests): ScanWork {
   const views = new Map<string, View>();
+  const unshared = new Map<string, ValueRanges>();
   const viewOf = (channel: Track, mask?: Mask): View =>
-    remember(views, [channel.key, mask?.track.key, mask?.perInstance].join(), () => ({
-      ranges: undividedRanges(channel),
-      mask,
-    }));
+    remember(views, [channel.key, mask?.track.key, mask?.perInstance].join(), () => {
+      const ranges = unshared.get(channel.key) ?? undividedRanges(channel);
+      if (mask) unshared.delete(channel.key);
+      else unshared.set(channel.key, ranges);
+      return { ranges, mask };
+    });
   for (const channel of wholeChannels) viewOf(channel);
+  for (const { channel, mask } of [...requests.histograms, ...requests.reductions]) if (!mask) viewOf(channel);
+  // A range for each value and each instance would leave nearly as many summaries as samples.
+  for (const { consumer, channel } of requests.reductions)
+    if (needsDistribution(consumer.statistic)) unshared.delete(channel.key);
   const histograms = requests.histograms.map(({ consumer, channel, mask }) => {
     const view = viewOf(channel, mask);
     for (const { value, edges } of consumer.axes) splitAt(view.ranges, value, edges);
@@ -86,7 +102,7 @@ function scanOperators(
   const instances: OperatorDraft = {
     ...common,
     kind: "mask_instances",
-    id: "masks",
+    id: `${name}_masks`,
     purpose: "The instances to which samples are clipped, and the widths of their buckets",
     needs: masks,
     // The widths come from averages, whose rounding depends on the order of the rows.
