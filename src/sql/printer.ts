@@ -1,4 +1,4 @@
-import { column, eq, matching, selectAll } from "./build.js";
+import { and, column, eq, matching, selectAll } from "./build.js";
 import type { Dialect } from "./dialects.js";
 import { printSetting } from "./settings.js";
 import type {
@@ -38,6 +38,7 @@ const BINDING: Partial<Record<BinaryOperator, number>> = {
 function bindingOf(node: Expr): number {
   if (node.kind === "binary") return BINDING[node.operator] ?? COMPARISON;
   if (node.kind === "junction") return node.operator === "AND" ? AND : OR;
+  if (node.kind === "idMatch") return AND;
   if (node.kind === "not") return NOT;
   return ["isNull", "isNotNull", "in"].includes(node.kind) ? COMPARISON : ATOM;
 }
@@ -230,13 +231,10 @@ export class Printer {
         const operator = node.operator === "<=>" ? "IS NOT DISTINCT FROM" : node.operator;
         return `${operand(node.left, isChain ? CONCAT : left)} ${operator} ${operand(node.right, right)}`;
       }
-      case "hint":
-        return "TRUE";
+      case "idMatch":
+        return this.expr(and(...node.ids.map(({ resolved, stored }) => eq(resolved, stored))));
       case "junction":
-        return node.operands
-          .filter(({ kind }) => kind !== "hint")
-          .map((inner) => operand(inner, AND))
-          .join(` ${node.operator} `);
+        return node.operands.map((inner) => operand(inner, AND)).join(` ${node.operator} `);
       case "not":
         return `NOT ${operand(node.operand, ATOM)}`;
       case "isNull":

@@ -72,6 +72,8 @@ export type FunctionName =
   | "levenshtein"
   | "ln"
   | "log10"
+  /** The bits of an integer that are also set in the second argument. */
+  | "low_bits"
   | "lower"
   | "matches"
   | "max"
@@ -139,12 +141,16 @@ export type Expr =
   | { readonly kind: "exists"; readonly query: Query }
   /** Text that the caller binds to the statement, or that `setVariable` has given the session. */
   | { readonly kind: "parameter" | "variable"; readonly name: string }
-  /**
-   * Prints as TRUE. To let the engine skip files, it may be replaced by a filter on `operand` that keeps every needed
-   * row.
-   */
-  | { readonly kind: "hint"; readonly name: string; readonly operand: Expr }
+  /** True if each id is equal on both sides. A run that knows the `resolved` ids may write this in a faster way. */
+  | { readonly kind: "idMatch"; readonly ids: readonly MatchedId[] }
   | { readonly kind: "runId" };
+
+export interface MatchedId {
+  /** The name by which a run knows the values of `resolved`. Without one, the id is only ever compared as it is. */
+  readonly name?: string;
+  readonly resolved: Expr;
+  readonly stored: Expr;
+}
 
 /** A table, by the parts of its name. A name of one part means a relation of the statement's own `WITH`. */
 export interface Table {

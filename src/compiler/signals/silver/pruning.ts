@@ -1,18 +1,21 @@
 import { at, groupBy } from "../../../base/support/collections.js";
 import * as S from "../../../sql/build.js";
 import { kindOfType } from "../../../sql/column.js";
-import type { Expr, Query, Statement } from "../../../sql/tree.js";
+import type { Expr, MatchedId, Query, Statement } from "../../../sql/tree.js";
 import { replaceAll } from "../../../sql/walk.js";
 import type { Lowering } from "../context.js";
 import type { SilverSource } from "./tables.js";
 
 // A join alone lets Spark skip no file. So the runner reads the ids that the join will find, and writes them into the
 // statements as literals. Scripts and jobs go without; Databricks prunes files by a join itself.
+//
+// Knowing the ids, the runner also packs them into one integer, since engines join on one key much faster than on two.
 
 const MOST_RANGES = 12;
 const MOST_TEXTS = 500;
 /** With more ids than this, few files would be skipped. */
 const MOST_READ = 20_000;
+const MOST_PACKED_BITS = 62;
 
 type Column = readonly [name: string, kind: "integer" | "text"];
 
@@ -21,14 +24,15 @@ function idColumns({ schedule }: Lowering, source: SilverSource): Column[] {
   return columns.filter((each): each is [string, Column[1]] => each[1] === "integer" || each[1] === "text");
 }
 
-/** The places in a join of `source` at which the ids may be named. */
-export function pruningHints(lowering: Lowering, source: SilverSource): Expr[] {
-  const ids: Record<string, Expr> = { container_id: source.containerId, ...source.channelKeys };
-  return idColumns(lowering, source).map(([name, kind]) => ({
-    kind: "hint",
-    name: `${name} ${kind}`,
-    operand: ids[name] ?? S.NULL,
+/** The condition on which `source` is joined to the resolved channels, which have this alias. */
+export function idMatch(lowering: Lowering, source: SilverSource, alias: string): Expr {
+  const kinds = new Map(idColumns(lowering, source));
+  const ids = Object.entries({ container_id: source.containerId, ...source.channelKeys }).map(([column, stored]) => ({
+    name: kinds.has(column) ? `${column} ${kinds.get(column)}` : undefined,
+    resolved: S.column(column, alias),
+    stored,
   }));
+  return { kind: "idMatch", ids };
 }
 
 /** Rows of `(hint_name, id_type, id_text)`: the distinct ids among `resolved`. */
@@ -48,17 +52,54 @@ export function idsToRead(lowering: Lowering, resolved: S.Clauses["from"]): Quer
 /** `statement`, with the rows of `idsToRead` filled in. */
 export function pruned(statement: Statement, rows: readonly Readonly<Record<string, unknown>>[]): Statement {
   const byName = groupBy(rows, ({ hint_name }) => hint_name);
-  return replaceAll(statement, "hint", (hint) => {
-    const own = byName.get(hint.name) ?? [];
-    const kind = kindOfType(String(own[0]?.id_type));
-    // Where the tables disagree on a type, the join casts, and `07` is 7.
-    if (own.length >= MOST_READ || !hint.name.endsWith(` ${kind}`)) return hint;
-    const ids = own.map(({ id_text }) => String(id_text));
-    if (kind === "text") return ids.length <= MOST_TEXTS ? S.isIn(hint.operand, ids.map(S.text)) : hint;
-    const within = ([low, high]: [bigint, bigint]): Expr =>
-      low === high ? S.eq(hint.operand, low) : S.and(S.ge(hint.operand, low), S.le(hint.operand, high));
-    return S.or(...rangesOf(ids.map(BigInt)).map(within));
+  return replaceAll(statement, "idMatch", ({ ids }) => {
+    const all = ids.map((id) => knownId(id, byName.get(id.name) ?? []));
+    const packable = all.filter(({ bits }) => bits !== undefined);
+    const bits = packable.reduce((sum, id) => sum + (id.bits ?? 0), 0);
+    const packed = packable.length > 1 && bits <= MOST_PACKED_BITS ? packable : [];
+    return S.and(
+      packed.length > 0 ? S.eq(packedKey(packed, "resolved"), packedKey(packed, "stored")) : undefined,
+      ...all.filter((id) => !packed.includes(id)).map(({ resolved, stored }) => S.eq(resolved, stored)),
+      ...all.map(({ filter }) => filter),
+    );
   });
+}
+
+interface KnownId extends MatchedId {
+  /** It keeps every needed row of the large table. */
+  readonly filter?: Expr;
+  /** This many of the lowest bits tell apart all ids that pass the filter. */
+  readonly bits?: number;
+}
+
+function knownId(id: MatchedId, rows: readonly Readonly<Record<string, unknown>>[]): KnownId {
+  const kind = kindOfType(String(rows[0]?.id_type));
+  // Where the tables disagree on a type, the join casts, and `07` is 7.
+  if (rows.length >= MOST_READ || !id.name?.endsWith(` ${kind}`)) return id;
+  const texts = rows.map(({ id_text }) => String(id_text));
+  if (kind === "text") return texts.length <= MOST_TEXTS ? { ...id, filter: S.isIn(id.stored, texts.map(S.text)) } : id;
+  const within = ([low, high]: [bigint, bigint]): Expr =>
+    low === high ? S.eq(id.stored, low) : S.and(S.ge(id.stored, low), S.le(id.stored, high));
+  const ranges = rangesOf(texts.map(BigInt));
+  const [lowest, highest] = [at(ranges, 0)[0], at(ranges, -1)[1]];
+  const areBigints = [lowest, highest].every((bound) => BigInt.asIntN(64, bound) === bound);
+  return {
+    ...id,
+    filter: S.or(...ranges.map(within)),
+    bits: areBigints ? (highest - lowest).toString(2).length : undefined,
+  };
+}
+
+/** Several ids as one BIGINT. It cannot overflow, even for a row that the filters have not yet removed. */
+function packedKey(ids: readonly KnownId[], side: "resolved" | "stored"): Expr {
+  let shift = 0n;
+  const parts = ids.toReversed().map(({ bits = 0, [side]: value }) => {
+    const part = S.call("low_bits", S.tryCast(value, "bigint"), 2n ** BigInt(bits) - 1n);
+    const shifted = shift === 0n ? part : S.multiply(part, 2n ** shift);
+    shift += BigInt(bits);
+    return shifted;
+  });
+  return parts.reduce((sum, part) => S.add(sum, part));
 }
 
 const compare = (a: bigint, b: bigint): number => Number(a > b) - Number(a < b);

@@ -8,7 +8,7 @@ import { resultWith } from "../results.js";
 import { joinStretches } from "../rows/join-stretches.js";
 import { Relations } from "../rows/relations.js";
 import { finite, toTicks } from "./conversions.js";
-import { pruningHints } from "./pruning.js";
+import { idMatch } from "./pruning.js";
 import { NUMBER_KINDS, onlyInstead, type SilverSource, TIME_KINDS } from "./tables.js";
 
 /** The resolved channels that this run, or this batch, has to read. */
@@ -27,14 +27,7 @@ function resolvedJoin(
   tracks: readonly Track[],
   resolved = channelsToRead(lowering),
 ): Join {
-  const ids = Object.entries({ container_id: source.containerId, ...source.channelKeys });
-  const join = S.join(
-    resolved,
-    "r",
-    ...ids.map(([name, value]) => S.eq(S.column(name, "r"), value)),
-    isOneOf(lowering, "r.node", tracks),
-    ...pruningHints(lowering, source),
-  );
+  const join = S.join(resolved, "r", idMatch(lowering, source, "r"), isOneOf(lowering, "r.node", tracks));
   return { ...join, isSmall: true };
 }
 
