@@ -9,7 +9,7 @@ import { ALL_FORMS, programOf } from "./programs.js";
 
 const MOST_SHOWN = 4;
 
-const SWITCHES = ["groupedScan", "runsFirst", "foldedJoins", "combinedScan", "pruning", "inlining"];
+const SWITCHES = ["groupedScan", "runsFirst", "foldedJoins", "combinedScan", "sharedStates", "pruning", "inlining"];
 const off = (...names) => Object.fromEntries(names.map((name) => [name, false]));
 export const ALL_INLINED = { inlining: "wherever possible" };
 /** All on, all off, each off by itself, and with as few scratch tables as can be. */

@@ -41,9 +41,12 @@ export function scanReductions(lowering: Lowering, operator: OperatorOf<"scan_re
   const { reductions } = operator.scan;
   const views = new Map(reductions.map(({ consumer, view }) => [consumer.key, view]));
   const viewOf = ({ tracks }: ReductionMember): View => present(views.get(at(tracks, 0).key));
-  const all = reductionMembers(
-    lowering,
-    reductions.map(({ consumer }) => ({ consumer, stretched: [] })),
+  // Two views may have the same formula, if a mask stands for the condition that was around one of them.
+  const all = [...groupBy(reductions, ({ view }) => view).values()].flatMap((ofOneView) =>
+    reductionMembers(
+      lowering,
+      ofOneView.map(({ consumer }) => ({ consumer, stretched: [] })),
+    ),
   );
   const instance = instanceColumns(operator.scan);
   const queries = [...groupBy(all, isDistribution).values()].map((members) => {

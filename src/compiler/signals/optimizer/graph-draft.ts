@@ -1,7 +1,7 @@
 import { remember } from "../../../base/support/collections.js";
 import type { Report } from "../../../language/ir/report.js";
 import { dependenciesOf, type Track, type TrackOf } from "../../../language/ir/track.js";
-import { type Binning, type Consumer, type OperatorDraft, productOf } from "./operators.js";
+import { type Binning, type Consumer, type OperatorDraft, type Product, productOf } from "./operators.js";
 import type { Optimisations } from "./optimisations.js";
 import { histogramsOf, TrackIndex } from "./track-index.js";
 
@@ -13,6 +13,7 @@ export class GraphDraft {
   readonly addedTracks = new Map<string, Track[]>();
   index: TrackIndex;
   private readonly byId = new Map<string, OperatorDraft>();
+  private readonly rewritten = new Map<Product, Consumer>();
 
   constructor(private readonly report: Report) {
     this.index = new TrackIndex(report, this.addedTracks);
@@ -31,7 +32,7 @@ export class GraphDraft {
     return this.notProvided(this.histograms);
   }
 
-  /** The tracks that have to be computed, and that no operator provides yet, dependencies first. */
+  /** The tracks that have to be computed, and that no operator provides yet. */
   get openTracks(): Track[] {
     return this.notProvided(this.index.tracks.filter((track) => dependenciesOf(track).length > 0));
   }
@@ -61,8 +62,15 @@ export class GraphDraft {
     this.index = new TrackIndex(this.report, this.addedTracks);
   }
 
+  /** From now on, the open work has this in place of the consumer with the same product. It must give the same result. */
+  rewrite(consumer: Consumer): void {
+    this.rewritten.set(productOf(consumer), consumer);
+  }
+
   private notProvided<Each extends Consumer>(consumers: readonly Each[]): Each[] {
     const provided = new Set(this.operators.flatMap(({ provides }) => provides));
-    return consumers.filter((consumer) => !provided.has(productOf(consumer)));
+    return consumers
+      .filter((consumer) => !provided.has(productOf(consumer)))
+      .map((consumer) => (this.rewritten.get(productOf(consumer)) as Each | undefined) ?? consumer);
   }
 }

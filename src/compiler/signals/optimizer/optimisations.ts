@@ -4,6 +4,7 @@ export interface Optimisations {
   readonly runsFirst?: boolean;
   readonly foldedJoins?: boolean;
   readonly combinedScan?: boolean;
+  readonly sharedStates?: boolean;
   /** Writes ids into the SQL as literals, which lets the engine skip files. */
   readonly pruning?: boolean;
   /**

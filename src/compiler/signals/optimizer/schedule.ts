@@ -9,13 +9,14 @@ import { foldedJoin } from "./rules/folded-join.js";
 import { groupedScan } from "./rules/grouped-scan.js";
 import { runsFirst } from "./rules/runs-first.js";
 import { samples } from "./rules/samples.js";
+import { sharedStates } from "./rules/shared-states.js";
 import { timeline } from "./rules/timeline.js";
 import { TrackIndex } from "./track-index.js";
 
 export type { Optimisations };
 
 /** The cheaper strategies choose first. The timeline takes all that is left, and `runsFirst` then improves it. */
-const RULES: readonly Rule[] = [samples, groupedScan, foldedJoin, combinedScan, timeline, runsFirst];
+const RULES: readonly Rule[] = [samples, groupedScan, foldedJoin, combinedScan, sharedStates, timeline, runsFirst];
 
 /** The optimiser's result: the graph of operators that computes a report, with the index of its tracks. */
 export class Schedule extends TrackIndex {

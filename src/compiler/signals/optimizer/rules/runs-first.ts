@@ -38,12 +38,11 @@ export const runsFirst: Rule = (graph, { runsFirst: isOn = true }) => {
   const { index, operators } = graph;
   const levels = operators.filter((operator) => operator.kind === "timeline_level").sort((a, b) => a.level - b.level);
   const histograms = operators.filter((operator) => operator.kind === "timeline_histograms");
-  const onTimeline = new Set([...levels, ...histograms].flatMap(({ provides }) => provides));
+  const onTimeline = [...levels.flatMap(({ tracks }) => tracks), ...histograms.flatMap((each) => each.histograms)];
   const demands = new Map<string, Demand>();
-  const stretched = new Map<Product, Track[]>();
-  for (const consumer of [...index.tracks, ...graph.histograms]) {
-    if (onTimeline.has(productOf(consumer))) stretched.set(productOf(consumer), addDemands(demands, usesOf(consumer)));
-  }
+  const stretched = new Map<Product, Track[]>(
+    onTimeline.map(({ consumer }) => [productOf(consumer), addDemands(demands, usesOf(consumer))]),
+  );
   if (demands.size === 0) return;
 
   const readers: Sorted<Consumer>[] = [];

@@ -1,4 +1,4 @@
-import { groupBy, largest, unique } from "../../../../base/support/collections.js";
+import { groupBy, largest, remember, unique } from "../../../../base/support/collections.js";
 import { inputsOf } from "../../../../language/ir/formula.js";
 import { formulasOf } from "../../../../language/ir/report.js";
 import { dependenciesOf, type Track } from "../../../../language/ir/track.js";
@@ -18,9 +18,12 @@ import type { TrackIndex } from "../track-index.js";
 /** Computes anything, by sorting its inputs onto one time axis. It takes all the work that is still open. */
 export const timeline: Rule = (graph) => {
   const { index, openTracks, openHistograms } = graph;
+  const open = new Map(openTracks.map((track) => [track.key, track]));
   const levels = new Map<string, number>();
-  const levelOf = ({ key }: Track): number => levels.get(key) ?? 0;
-  for (const track of openTracks) levels.set(track.key, 1 + largest(dependenciesOf(track).map(levelOf)));
+  const levelOf = ({ key }: Track): number => {
+    const track = open.get(key);
+    return track ? remember(levels, key, () => 1 + largest(dependenciesOf(track).map(levelOf))) : 0;
+  };
   for (const [level, tracks] of groupBy(openTracks, levelOf))
     graph.put(timelineLevel(index, level, tracks.map(fromSamples)));
   if (openHistograms.length > 0) graph.put(timelineHistograms(index, openHistograms.map(fromSamples)));
