@@ -37,7 +37,11 @@ export function maskInstances(lowering: Lowering, { scan }: OperatorOf<"mask_ins
   const tracks = scan.views.flatMap(({ mask }) => mask?.track ?? []);
   const distance = (from: S.In, to: S.In): Expr => S.cast(S.subtract(to, from), "double");
   const inOrder = S.window(["node", "container_id"], ["tstart"]);
-  const neighbours = { previous_end: S.over(inOrder, "lag", "tend"), next_start: S.over(inOrder, "lead", "tstart") };
+  // Instances overlap if their samples do, so the one just before need not be the last to end.
+  const neighbours = {
+    previous_end: S.over({ ...inOrder, frame: "before" }, "max", "tend"),
+    next_start: S.over(inOrder, "lead", "tstart"),
+  };
   const spaced = relations.add(
     "spaced_instances",
     S.select([{ mask_node: "node" }, "container_id", "tstart", "tend", neighbours], {
@@ -87,7 +91,11 @@ function passesToMake(lowering: Lowering, passes: readonly Pass[], instances: Ta
     mask_node: masked?.mask ? schedule.numberOf(masked.mask.track) : S.nothing("int"),
     is_whole: whole !== undefined,
   }));
-  const buckets = S.select([...OWNER, ...BUCKETING], { from: instances, where: S.eq("tstart", "first_start") });
+  const buckets = S.select([...OWNER, ...BUCKETING], {
+    from: instances,
+    where: S.eq("tstart", "first_start"),
+    distinct: true,
+  });
   const { owners, join } = scansSamples(passes)
     ? { owners: channelsToRead(lowering), join: S.join(S.values(rows), "p", S.matching("p", "r", "node")) }
     : { owners: containersToCompute(lowering), join: S.crossJoin(S.values(rows), "p") };

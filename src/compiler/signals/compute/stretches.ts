@@ -3,7 +3,7 @@ import * as S from "../../../sql/build.js";
 import type { Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import type { OperatorOf, StretchedChannel } from "../optimizer/operators.js";
-import { joinAsTheyCome } from "../rows/join-stretches.js";
+import { joinAsTheyCome, withoutOverlaps } from "../rows/join-stretches.js";
 import { Pipeline } from "../rows/pipeline.js";
 import { rangeKeysOf } from "../rows/range-keys.js";
 import { Relations } from "../rows/relations.js";
@@ -43,8 +43,10 @@ export function stretches(lowering: Lowering, operator: OperatorOf<"stretches">)
   });
   const cells = pipeline.add("cells", used);
   // Silver's files usually hold each channel in order of time. Samples made from RAW points are in no order.
-  if (lowering.layout.dialect.streamsWindows && !lowering.settings.source.isRaw)
-    return relations.finish(joinAsTheyCome(relations, pipeline.name, cells, Object.keys(rangeKeys)));
+  if (lowering.layout.dialect.streamsWindows && !lowering.settings.source.isRaw) {
+    const joined = pipeline.add("runs", joinAsTheyCome(relations, pipeline.name, cells, Object.keys(rangeKeys)));
+    return relations.finish(withoutOverlaps(relations, pipeline.name, joined));
+  }
   return relations.finish(joinInOrder(lowering, pipeline, cells, Object.keys(rangeKeys)));
 }
 

@@ -57,5 +57,18 @@ export function joinAsTheyCome(relations: Relations, name: string, rows: Table, 
     S.select(["*", { stretch_start: lastKnown("own_start") }], { from: compared }),
   );
   const summary = { tstart: "stretch_start", tend: S.call("max", "tend"), value: S.call("min", "value") };
-  return S.select([...OWNER, summary], { from: started, groupBy: [...OWNER, "stretch_start"] });
+  // Where samples overlap, two stretches with other keys may start at one time.
+  return S.select([...OWNER, summary], { from: started, groupBy: [...OWNER, "stretch_start", ...keys] });
+}
+
+/**
+ * Leaves each time to the first of the rows that cover it. A timeline looks only at the row that started last, so one
+ * stray sample within a stretch would otherwise hide all the rest of that stretch.
+ */
+export function withoutOverlaps(relations: Relations, name: string, rows: Table): Query {
+  const coveredUntil = S.over(S.window(OWNER, ["tstart", "tend"], "before"), "max", "tend");
+  const trimmed = S.select([...OWNER, { tstart: S.call("greatest", "tstart", coveredUntil) }, "tend", "value"], {
+    from: rows,
+  });
+  return S.selectAll(relations.add(`${name}_trimmed`, trimmed), S.gt("tend", "tstart"));
 }
