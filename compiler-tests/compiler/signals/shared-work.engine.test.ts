@@ -59,13 +59,17 @@ describeOnEngine("steps that share work", () => {
     expect(states.consumer.axes[0].value).toMatchObject({ kind: "input", track: { kind: "runs" } });
   });
 
-  it("give the interpreter's results if a state reads a result of the scan that waits for an event", async () => {
+  it("give the interpreter's results if a state or a mask reads a result of the scan that waits for an event", async () => {
     const source = `${PRELUDE}
 event busy = gear > 1
 histogram in_busy of a during busy { bins: 0..5 }
 signal state = if(a * b > mean(odometer), 1, 2)
 histogram fine of state { bins: 0..4 }
-histogram coarse of state { bins: 0..4 by 2 }`;
+histogram coarse of state { bins: 0..4 by 2 }
+signal product = a * b
+signal late = odometer > mean(odometer)
+histogram products of product { bins: -10..20 by 5 }
+histogram late_products of product during late { bins: -10..20 by 5 }`;
     const [fleet] = fc.sample(
       rolled((dice) => fleetOf(dice, 12)),
       { seed: 1, numRuns: 1 },

@@ -59,7 +59,7 @@ async function readUpgradedGold(session: Session, layout: Layout, holder: string
   const format = Number(gold.lease?.format_version ?? FORMAT_VERSION);
   if (format >= FORMAT_VERSION || layout.dryRunId) return gold;
   await migrate(session, layout, format, holder);
-  // Without its version, what was described before the upgrade is not relied on.
+  // Without a version, gold does not count as ready, so this run checks and creates its tables anew.
   return { ...(await readStoredGold(session, layout)), version: undefined };
 }
 

@@ -3,7 +3,7 @@ import * as S from "../../../sql/build.js";
 import type { Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import type { OperatorOf, StretchedChannel } from "../optimizer/operators.js";
-import { joinAsTheyCome, withoutOverlaps } from "../rows/join-stretches.js";
+import { joinAsTheyCome, withoutOverlaps } from "../rows/join-unsorted.js";
 import { Pipeline } from "../rows/pipeline.js";
 import { rangeKeysOf } from "../rows/range-keys.js";
 import { Relations } from "../rows/relations.js";

@@ -21,10 +21,9 @@ interface Candidate<Computed extends Consumer> extends ScanRequest<Computed> {
  */
 export const combinedScan: Rule = (graph, { combinedScan: isOn = true }) => {
   if (!isOn) return;
-  const [allHistograms, allReductions] = [
-    graph.openHistograms.flatMap(ofHistogram),
-    graph.finalReductions.flatMap(ofReduction),
-  ];
+  const hasMaskInTime = ({ mask }: Candidate<Consumer>): boolean => !mask || !graph.readsMaskedScan(mask.track);
+  const allHistograms = graph.openHistograms.flatMap(ofHistogram).filter(hasMaskInTime);
+  const allReductions = graph.finalReductions.flatMap(ofReduction).filter(hasMaskInTime);
   const byTrack = groupBy([...allHistograms, ...allReductions], ({ channel }) => channel.key);
   const savesASort = ({ channel }: Candidate<Consumer>): boolean =>
     unique((byTrack.get(channel.key) ?? []).map(({ sort }) => sort)).length > 1;
