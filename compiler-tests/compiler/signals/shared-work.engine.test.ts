@@ -69,7 +69,7 @@ histogram coarse of state { bins: 0..4 by 2 }
 signal product = a * b
 signal late = odometer > mean(odometer)
 histogram products of product { bins: -10..20 by 5 }
-histogram late_products of product during late { bins: -10..20 by 5 }`;
+histogram late_products of product { bins: -10..20 by 5, weight: integral(product.where(late)) }`;
     const [fleet] = fc.sample(
       rolled((dice) => fleetOf(dice, 12)),
       { seed: 1, numRuns: 1 },
