@@ -1,6 +1,6 @@
 import { END_OF_TIME } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
-import type { Expr, Select, Table } from "../../../sql/tree.js";
+import type { Expr, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import type { Pipeline } from "../rows/pipeline.js";
 import { lastKnown, previous } from "../rows/streaming.js";
@@ -37,7 +37,7 @@ export interface Aligning {
  * Cuts rows of `(timeline, slot, container_id, tstart, tend, value, text_value)` into pieces. It sorts the rows' starts,
  * and carries the latest value and end of each input forward to each start.
  */
-export function align<Member>(lowering: Lowering, pipeline: Pipeline<Member>, rows: Table, how: Aligning): Select {
+export function align<Member>(lowering: Lowering, pipeline: Pipeline<Member>, rows: Table, how: Aligning): Query {
   const { alignment, slots, hasInstances, hasOneTimeline } = how;
   const isLoose = alignment === "loose";
   const owner = hasOneTimeline ? ["container_id"] : ["timeline", "container_id"];

@@ -2,14 +2,13 @@ import { at, groupBy, present, remember } from "../../../base/support/collection
 import { type Formula, inputsOf, requiredInputs } from "../../../language/ir/formula.js";
 import { isPerContainer, type Track } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
-import type { Expr, Query, Relation, Table } from "../../../sql/tree.js";
+import type { Expr, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import type { Operator } from "../optimizer/operators.js";
 import { Pipeline, slotColumn } from "../rows/pipeline.js";
 import type { Relations } from "../rows/relations.js";
 import type { RowProgram } from "../rows/row-program.js";
-import { handedOver } from "../rows/streaming.js";
-import { type Aligning, type Alignment, align, type Slot } from "./align.js";
+import { type Alignment, align, type Slot } from "./align.js";
 import { readStretches, readTracks, STRETCHES_OFFSET } from "./read.js";
 
 export interface TimelineMember {
@@ -134,15 +133,10 @@ export class Timeline<Member extends TimelineMember> extends Pipeline<Member> {
       };
     });
     const alignment = alignmentOf(first);
-    const cut = (how: Aligning): Relation => {
-      const pieces = align(lowering, this, fed, how);
-      // Otherwise the one thread that cuts the pieces would also do all that follows.
-      return lowering.layout.dialect.streamsWindows ? this.add("cut", handedOver(pieces)) : pieces;
-    };
     const aligned =
       alignment === "single"
         ? S.select(["timeline", "container_id", "tstart", "tend", at(slots, 0).columns], { from: fed })
-        : cut({ alignment, slots, hasInstances, hasOneTimeline: numbers.size === 1 });
+        : align(lowering, this, fed, { alignment, slots, hasInstances, hasOneTimeline: numbers.size === 1 });
     return this.add(
       "pieces",
       S.select(["p.*", "j.*"], {

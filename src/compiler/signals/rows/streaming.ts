@@ -17,7 +17,7 @@ export const previous = (column: string, distance = 1): Expr =>
 export const lastKnown = (value: S.In): Expr => S.over(S.window([], [], "so far"), "last_known", value);
 
 /**
- * Makes a relation of a `WITH` clause hand its rows over to its reader in chunks, so that each of the two runs on as many
- * threads as it can use. Without this, DuckDB would buffer all rows for a window that follows a join.
+ * Makes a relation of a `WITH` clause hand its rows over to its reader in chunks, so that other threads can go on making
+ * rows. Without this, DuckDB would buffer all rows for a window that follows a join.
  */
 export const handedOver = (rows: Select): Select => ({ ...rows, isMaterialized: true });
