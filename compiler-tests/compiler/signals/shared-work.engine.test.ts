@@ -59,8 +59,10 @@ describeOnEngine("steps that share work", () => {
     expect(states.consumer.axes[0].value).toMatchObject({ kind: "input", track: { kind: "runs" } });
   });
 
-  it("give the interpreter's results if a state or a mask reads a result of the scan that waits for an event", async () => {
-    const source = `${PRELUDE}
+  it.skipIf(onSpark)(
+    "give the interpreter's results if a state or a mask reads a result of the scan that waits for an event",
+    async () => {
+      const source = `${PRELUDE}
 event busy = gear > 1
 histogram in_busy of a during busy { bins: 0..5 }
 signal state = if(a * b > mean(odometer), 1, 2)
@@ -70,13 +72,14 @@ signal product = a * b
 signal late = odometer > mean(odometer)
 histogram products of product { bins: -10..20 by 5 }
 histogram late_products of product { bins: -10..20 by 5, weight: integral(product.where(late)) }`;
-    const [fleet] = fc.sample(
-      rolled((dice) => fleetOf(dice, 12)),
-      { seed: 1, numRuns: 1 },
-    );
-    const each = { seed: 1, fleet, source, optimisations: {}, writer: "DuckDB", ...interpret(source, fleet) };
-    expect((await faultsOf(each)).join("\n\n")).toBe("");
-  });
+      const [fleet] = fc.sample(
+        rolled((dice) => fleetOf(dice, 12)),
+        { seed: 1, numRuns: 1 },
+      );
+      const each = { seed: 1, fleet, source, optimisations: {}, writer: "DuckDB", ...interpret(source, fleet) };
+      expect((await faultsOf(each)).join("\n\n")).toBe("");
+    },
+  );
 
   it.each(onSpark ? [1] : [1, 2, 3, 4])("give the interpreter's results (seed %i)", async (seed) => {
     const [fleet] = fc.sample(

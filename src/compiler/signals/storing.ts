@@ -1,7 +1,7 @@
 import type { Query, Table } from "../../sql/tree.js";
 import { findAll } from "../../sql/walk.js";
 import type { Lowering } from "./context.js";
-import type { Operator } from "./optimizer/operators.js";
+import type { Operator, OperatorOf } from "./optimizer/operators.js";
 import { resultTable } from "./results.js";
 
 /** A statement that reads an operator's result. */
@@ -41,7 +41,9 @@ export function storageOf(
 
   // What follows from a scan's stored summaries costs less to compute twice than to store. But a test block, which is a
   // dry run, may read any track from its table.
-  const followsScan = operator.kind === "scan_histograms" || (operator.kind === "scan_reductions" && !dryRunId);
+  const followsScan =
+    (operator.kind === "scan_histograms" && hasSimpleBins(operator, query)) ||
+    (operator.kind === "scan_reductions" && !dryRunId);
   const isCheap = followsScan && !hasInlinedInputs && onlyArrangesResults(lowering, query);
   if (isCheap && readers.every(({ makesFacts }) => makesFacts)) {
     const times = readers.reduce((sum, reader) => sum + timesComputedBy(reader), 0);
@@ -52,6 +54,17 @@ export function storageOf(
   const [reader, another] = readers;
   if (another || reader?.planUnit !== operator.planUnit.id) return "stored";
   return timesComputedBy(reader) === 1 ? "inlined" : "stored";
+}
+
+/**
+ * Facts are joined to the bins by their numbers. Spark writes a join key out in full, through all projections below it, so
+ * the key would double with each step of a formula or of a search among uneven edges.
+ */
+function hasSimpleBins({ scan }: OperatorOf<"scan_histograms">, query: Query): boolean {
+  const binsChannels = scan.histograms.every(({ consumer }) =>
+    consumer.axes.every(({ value }) => value.kind === "input"),
+  );
+  return binsChannels && !findAll(query, "call").some(({ name }) => name === "element");
 }
 
 /**
