@@ -165,6 +165,8 @@ const joining =
   });
 
 export const join = joining("");
+/** A join with a relation that is small enough to be sent to every executor. */
+export const joinSmall = (...args: Parameters<typeof join>): Join => ({ ...join(...args), isSmall: true });
 export const leftJoin = joining("LEFT");
 export const crossJoin = joining("CROSS");
 export const semiJoin = joining("SEMI");

@@ -141,8 +141,11 @@ export type Expr =
   | { readonly kind: "exists"; readonly query: Query }
   /** Text that the caller binds to the statement, or that `setVariable` has given the session. */
   | { readonly kind: "parameter" | "variable"; readonly name: string }
-  /** True if each id is equal on both sides. A run that knows the `resolved` ids may write this in a faster way. */
-  | { readonly kind: "idMatch"; readonly ids: readonly MatchedId[] }
+  /**
+   * True if each id is equal on both sides. A run that knows the `resolved` ids may write this in a faster way, which need
+   * be right only for the channels that have these track numbers.
+   */
+  | { readonly kind: "idMatch"; readonly ids: readonly MatchedId[]; readonly nodes: readonly number[] }
   | { readonly kind: "runId" };
 
 export interface MatchedId {

@@ -75,6 +75,27 @@ describe("pruning", () => {
     expect(samples).toBe(added.length);
   });
 
+  it("names only the channels that a statement reads, under all the ids that they have", async () => {
+    // Channels are numbered in the order in which each recording lists them, so y is 2 in one and 4 in the other.
+    const [low, high] = [[[0, 1, 0]], [[2, 3, 9]]];
+    const fleet = [
+      recording(1, { x: low, y: high, z: low, w: low }),
+      recording(2, { x: low, z: low, w: low, y: high }),
+    ];
+    const workspace = new Workspace({ data: await writeFleet(fleet) });
+    const engine = await workspace.connect();
+    const [sent, stream] = [[], engine.stream.bind(engine)];
+    engine.stream = (sql) => sent.push(sql) && stream(sql);
+    const source = `${SIGNALS}event e = y > 5\nstats s of x, channel("z"), channel("w") { statistics: [max] }`;
+    await workspace.run(source, {}, { connect: async () => engine });
+    expect(sent.find((sql) => /^CREATE TABLE \S+_runs /.test(sql))).toContain("(s.channel_id = 2 OR s.channel_id = 4)");
+    const { event_instance_fact } = await workspace.gold();
+    expect(event_instance_fact.map((row) => `${row.container_id} ${row.start_ts}`).sort()).toEqual([
+      "1 2000000",
+      "2 2000000",
+    ]);
+  });
+
   it("loses no sample where the tables spell an id differently", async () => {
     const channels = table("container_id BIGINT, channel_id VARCHAR, tstart BIGINT, tend BIGINT, value DOUBLE", [
       [1, "01", 0, 1e6, 7],

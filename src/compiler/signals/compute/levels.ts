@@ -6,6 +6,7 @@ import * as S from "../../../sql/build.js";
 import type { Query, Table } from "../../../sql/tree.js";
 import { coded } from "../../storage/raise.js";
 import type { Lowering } from "../context.js";
+import { readsOtherPieces } from "../optimizer/formula-facts.js";
 import type { OperatorOf, Sorted } from "../optimizer/operators.js";
 import { joinStretches } from "../rows/join-stretches.js";
 import { joinAsTheyCome } from "../rows/join-unsorted.js";
@@ -39,10 +40,12 @@ export function timelineLevel(lowering: Lowering, operator: OperatorOf<"timeline
       formulas: [track.of],
       stretched,
     }));
-    return timelines(lowering, operator, relations, members).map((pipeline) => {
-      const rows = relations.add(pipeline.name, lower(pipeline, valuedPieces(lowering, pipeline)));
-      return S.select([...TRACK_COLUMNS, NO_TEXT], { from: rows });
-    });
+    return timelines(lowering, operator, relations, members, ({ track }) => String(sortsItsPieces(track))).map(
+      (pipeline) => {
+        const rows = relations.add(pipeline.name, lower(pipeline, valuedPieces(lowering, pipeline)));
+        return S.select([...TRACK_COLUMNS, NO_TEXT], { from: rows });
+      },
+    );
   };
   const queries: Record<ComputedKind, Query[]> = {
     runs: fromPieces(only("runs"), (pipeline, pieces) => joined(lowering, pipeline, pieces)),
@@ -54,6 +57,9 @@ export function timelineLevel(lowering: Lowering, operator: OperatorOf<"timeline
   };
   return relations.finish(S.unionAll(Object.values(queries).flat()));
 }
+
+const sortsItsPieces = (track: OfPieces): boolean =>
+  track.kind === "reshape" && readsOtherPieces(Object.values(track.into));
 
 /** The pieces on which a track's formula has data, with its `value` and the track's `node`. */
 function valuedPieces<T extends OfPieces>({ schedule }: Lowering, pipeline: Timeline<Member<T>>): Table {

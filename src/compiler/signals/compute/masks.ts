@@ -145,7 +145,9 @@ export function samplesWithInstances(
         S.gt("m.tend", "s.tstart"),
       ),
     ],
-    where: passes.every(({ whole }) => whole) || S.or("s.is_whole", S.isNotNull("m.tstart")),
+    where:
+      passes.every(({ whole }) => whole) ||
+      S.or(passes.some(({ whole }) => whole) && "s.is_whole", S.isNotNull("m.tstart")),
   });
 }
 

@@ -1,19 +1,18 @@
 import { at, groupBy } from "../../../base/support/collections.js";
-import * as S from "../../../sql/build.js";
-import type { Query, Table } from "../../../sql/tree.js";
+import type { Query } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import { isSampled } from "../optimizer/formula-facts.js";
 import type { ScanWork, View } from "../optimizer/operators.js";
 import type { ValueRanges } from "../optimizer/value-ranges.js";
-import { sampleRows } from "../silver/samples.js";
-import { readTracks, TRACK_COLUMNS } from "./read.js";
+import { type Owners, ownedRows, sampleRows } from "../silver/samples.js";
+import { readTracks } from "./read.js";
 
 /** One trip of a channel's samples through a scan. It serves the whole channel, a masked view of it, or one of each. */
 export interface Pass {
   readonly ranges: ValueRanges;
   readonly whole: View | undefined;
   readonly masked: View | undefined;
-  /** The `node` of its rows on their way, which is that of its first view. */
+  /** The `node` that its rows have until they are summarised. It is that of the whole channel's view, if it has one. */
   readonly node: number;
 }
 
@@ -35,17 +34,8 @@ export function passesOf(lowering: Lowering, scan: ScanWork): Pass[] {
 /** A scan reads either channels from silver, or tracks that have been computed. */
 export const scansSamples = (passes: readonly Pass[]): boolean => isSampled(at(passes, 0).ranges.channel);
 
-/** The rows of the passes' channels. For `through`, see `sampleRows`. */
-export function rowsToScan(
-  lowering: Lowering,
-  passes: readonly Pass[],
-  through?: readonly [Table, readonly string[]],
-): Query {
+/** The rows of the passes' channels. */
+export function rowsToScan(lowering: Lowering, passes: readonly Pass[], owners?: Owners): Query {
   const tracks = passes.map(({ ranges }) => ranges.channel);
-  if (scansSamples(passes)) return sampleRows(lowering, tracks, through);
-  const [owners, names = []] = through ?? [];
-  return S.select([...TRACK_COLUMNS.map((name) => `s.${name}`), ...names.map((name) => `r.${name}`)], {
-    from: [readTracks(lowering, tracks), "s"],
-    joins: [owners && { ...S.join(owners, "r", S.matching("r", "s", "node", "container_id")), isSmall: true }],
-  });
+  return scansSamples(passes) ? sampleRows(lowering, tracks, owners) : ownedRows(readTracks(lowering, tracks), owners);
 }

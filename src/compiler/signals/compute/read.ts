@@ -7,7 +7,7 @@ import { isSampled } from "../optimizer/formula-facts.js";
 import { type Binning, binsOf, CHANNEL_SUMMARIES, type Operator, rowsOf } from "../optimizer/operators.js";
 import { inputOf, resultTable, resultWith } from "../results.js";
 import { attributeColumn } from "../silver/containers.js";
-import { isOneOf, pointRows, sampleRows } from "../silver/samples.js";
+import { isOneOf, pointRows, samplesWithData } from "../silver/samples.js";
 
 export const ALL_TIME = { tstart: S.cast(-END_OF_TIME, "bigint"), tend: S.cast(END_OF_TIME, "bigint") };
 export const NO_TEXT = { text_value: S.nothing("string") };
@@ -65,7 +65,7 @@ function originOf(lowering: Lowering, track: Track): Origin {
   switch (track.kind) {
     case "channel":
       return isSampled(track)
-        ? { name: "samples", read: (tracks) => samplesWithData(lowering, tracks) }
+        ? { name: "samples", read: (tracks) => S.select(["*", NO_TEXT], { from: samplesWithData(lowering, tracks) }) }
         : { name: "points", read: (tracks) => pointRows(lowering, tracks) };
     case "span":
     case "always":
@@ -81,11 +81,6 @@ function originOf(lowering: Lowering, track: Track): Origin {
       return { name: result.name.join("."), read: (tracks) => S.selectAll(result, isOneOf(lowering, "node", tracks)) };
     }
   }
-}
-
-function samplesWithData(lowering: Lowering, channels: readonly Track[]): Query {
-  const where = S.and(S.gt("tend", "tstart"), S.isNotNull("value"));
-  return S.select([...TRACK_COLUMNS, NO_TEXT], { from: sampleRows(lowering, channels), where });
 }
 
 function containerRows(lowering: Lowering, track: Track): Query {

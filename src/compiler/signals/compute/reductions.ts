@@ -57,15 +57,14 @@ export function lowerReductions(
   const kindOf = (member: Member): string =>
     [isDistribution(member), member.within?.mayOverlap, repeatsInstants(member), member.formulas[0].type].join();
   return timelines(lowering, operator, relations, reductionMembers(lowering, reductions), kindOf).map((pipeline) => {
-    const { within } = at(pipeline.members, 0);
-    const summaries = within?.mayOverlap
-      ? overlappingSummaries(lowering, pipeline)
-      : summarise(
-          pipeline,
-          pipeline.pieces(),
-          within ? { instance_start: "instance_start", instance_end: "instance_end" } : WHOLE_CONTAINER,
-        );
-    return finishStatistics(lowering, pipeline, summaries);
+    const member = at(pipeline.members, 0);
+    if (member.within?.mayOverlap)
+      return finishStatistics(lowering, pipeline, overlappingSummaries(lowering, pipeline));
+    const instance = member.within
+      ? { instance_start: "instance_start", instance_end: "instance_end" }
+      : WHOLE_CONTAINER;
+    const summaries = summarise(pipeline, pipeline.pieces(), instance);
+    return finishStatistics(lowering, pipeline, summaries, !repeatsInstants(member));
   });
 }
 

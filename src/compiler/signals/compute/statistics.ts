@@ -77,11 +77,12 @@ export const mergedParts = (parts: readonly Part[]): Record<string, Expr> =>
 
 const INSTANCE = ["job", "container_id", "instance_start", "instance_end"];
 
-/** Turns summaries, any number for each member and instance, into the rows of the members' tracks. */
+/** Turns summaries into the rows of the members' tracks. Unless `areMerged`, a member may have several for one instance. */
 export function finishStatistics<Member extends ReductionMember>(
   { schedule }: Lowering,
   pipeline: Pipeline<Member>,
   summaries: Table,
+  areMerged = false,
 ): Query {
   const tracks = pipeline.members.flatMap((member) => member.tracks);
   const isDistributed = isDistribution(at(pipeline.members, 0));
@@ -108,10 +109,9 @@ export function finishStatistics<Member extends ReductionMember>(
 
   if (!isDistributed) {
     const parts = partsFor(tracks);
-    const merged = pipeline.add(
-      "summary",
-      S.select([...INSTANCE, mergedParts(parts)], { from: summaries, groupBy: INSTANCE }),
-    );
+    const merged = areMerged
+      ? summaries
+      : pipeline.add("summary", S.select([...INSTANCE, mergedParts(parts)], { from: summaries, groupBy: INSTANCE }));
     const value = S.cases(
       unique(tracks.map(({ statistic }) => statistic)).map((name) => [isNamed(name), STATISTICS[name].value]),
     );

@@ -8,7 +8,7 @@ import { Pipeline } from "../rows/pipeline.js";
 import { rangeKeysOf } from "../rows/range-keys.js";
 import { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
-import { channelsToRead, isOneOf, sampleRows } from "../silver/samples.js";
+import { channelsToRead, isOneOf, samplesWithData } from "../silver/samples.js";
 
 const OWNER = ["node", "container_id"];
 
@@ -23,9 +23,8 @@ export function stretches(lowering: Lowering, operator: OperatorOf<"stretches">)
   const channels = pipeline.members.map(({ ranges }) => ranges.channel);
   const node = pipeline.column("job_node", ({ ranges }) => schedule.numberOf(ranges.channel));
   const samples = S.select(["s.node", "s.container_id", "s.tstart", "s.tend", { v1: "s.value" }, "j.*"], {
-    from: [pipeline.add("samples", sampleRows(lowering, channels)), "s"],
+    from: [pipeline.add("samples", samplesWithData(lowering, channels)), "s"],
     joins: [S.join(pipeline.table, "j", S.eq(node, "s.node"))],
-    where: S.and(S.gt("s.tend", "s.tstart"), S.isNotNull("s.value")),
   });
 
   const program = new RowProgram();

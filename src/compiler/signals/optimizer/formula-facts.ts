@@ -1,5 +1,5 @@
 import { at, remember } from "../../../base/support/collections.js";
-import { type Formula, inputsOf } from "../../../language/ir/formula.js";
+import { type Formula, inputsOf, type Operator } from "../../../language/ir/formula.js";
 import type { Track } from "../../../language/ir/track.js";
 
 export const isSampled = (track: Track): boolean => track.kind === "channel" && !track.selector.kind.endsWith("points");
@@ -34,9 +34,18 @@ export function preconditionsOf(formula: Formula): Formula[] {
   return [...[...conditions].filter((each) => !isAnd(each)), ...preconditionsOf(at(formula.args, 1))];
 }
 
-/** The engine's functions that these formulas call with `sql(…)`. */
-export function userCallsOf(roots: readonly Formula[]): string[] {
+function applicationsIn(roots: readonly Formula[]): (Formula & { kind: "apply" })[] {
   const formulas = new Set(roots);
   for (const formula of formulas) if (formula.kind === "apply") for (const arg of formula.args) formulas.add(arg);
-  return [...formulas].flatMap((formula) => (formula.kind === "apply" && formula.name ? [formula.name] : []));
+  return [...formulas].filter((formula) => formula.kind === "apply");
 }
+
+/** The engine's functions that these formulas call with `sql(…)`. */
+export const userCallsOf = (roots: readonly Formula[]): string[] =>
+  applicationsIn(roots).flatMap(({ name }) => name ?? []);
+
+const ACROSS_PIECES: readonly Operator[] = ["previous", "next", "running_sum", "running_max"];
+
+/** Whether these formulas look at other pieces than their own, which takes a sort. */
+export const readsOtherPieces = (roots: readonly Formula[]): boolean =>
+  applicationsIn(roots).some(({ operator }) => ACROSS_PIECES.includes(operator));

@@ -1,4 +1,4 @@
-import { remember } from "../../../base/support/collections.js";
+import { at, remember } from "../../../base/support/collections.js";
 import type { Field, Formula, Operator } from "../../../language/ir/formula.js";
 import type { Track } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
@@ -55,6 +55,13 @@ export function lowerFormula(root: Formula, context: FormulaContext): Expr {
     // The operator that takes a list reads it from the formula.
     if (formula.kind === "list") return S.NULL;
     return remember(cache, formula.key, () => {
+      const [first] = formula.args;
+      // One window does the work of two.
+      if (formula.operator === "running_sum" && first?.kind === "apply" && first.operator === "previous")
+        return program.bind(
+          "sum_before",
+          S.over({ ...NEIGHBOURS, frame: "before" }, "sum", checked(at(first.args, 0))),
+        );
       const lower = CARRYING.includes(formula.operator) ? unchecked : checked;
       const args = formula.args.map(
         (arg, index) => (arg.kind === "constant" && context.constant?.(formula, index)) || lower(arg),

@@ -38,9 +38,8 @@ export class RowProgram {
    * constraint for each subset of those columns. With 30 of them that filled a 4 GB heap. A fence keeps filters above.
    */
   fenced(value: Expr): Expr {
-    return this.depths.size < 4 || findAll(value, "column").length === 0
-      ? value
-      : this.bind("fenced", call("fence", value));
+    const readsBoundColumn = findAll(value, "column").some(({ name }) => this.depths.has(name));
+    return this.depths.size >= 4 && readsBoundColumn ? this.bind("fenced", call("fence", value)) : value;
   }
 
   reads(name: string): boolean {

@@ -24,18 +24,21 @@ function idColumns({ schedule }: Lowering, source: SilverSource): Column[] {
   return columns.filter((each): each is [string, Column[1]] => each[1] === "integer" || each[1] === "text");
 }
 
-/** The condition on which `source` is joined to the resolved channels, which have this alias. */
-export function idMatch(lowering: Lowering, source: SilverSource, alias: string): Expr {
+/** The condition on which `source` is joined to the resolved channels with these track numbers, which have this alias. */
+export function idMatch(lowering: Lowering, source: SilverSource, alias: string, nodes: readonly number[]): Expr {
   const kinds = new Map(idColumns(lowering, source));
   const ids = Object.entries({ container_id: source.containerId, ...source.channelKeys }).map(([column, stored]) => ({
     name: kinds.has(column) ? `${column} ${kinds.get(column)}` : undefined,
     resolved: S.column(column, alias),
     stored,
   }));
-  return { kind: "idMatch", ids };
+  return S.and({ kind: "idMatch", ids, nodes }, S.isIn(S.column("node", alias), nodes));
 }
 
-/** Rows of `(hint_name, id_type, id_text)`: the distinct ids among `resolved`. */
+/**
+ * Rows of `(hint_name, id_type, id_text, lowest_node, highest_node)`: the distinct ids among `resolved`, each with the
+ * range of the track numbers that have it.
+ */
 export function idsToRead(lowering: Lowering, resolved: S.Clauses["from"]): Query | undefined {
   if (lowering.schedule.channels.length === 0) return undefined;
   const queries = idColumns(lowering, lowering.silver.open("channels", "s")).map(([name, kind]) => {
@@ -43,8 +46,10 @@ export function idsToRead(lowering: Lowering, resolved: S.Clauses["from"]): Quer
       hint_name: S.text(`${name} ${kind}`),
       id_type: S.call("typeof", name),
       id_text: S.cast(name, "string"),
+      lowest_node: S.call("min", "node"),
+      highest_node: S.call("max", "node"),
     };
-    return S.select([id], { from: resolved, distinct: true, where: S.isNotNull(name), limit: MOST_READ });
+    return S.select([id], { from: resolved, where: S.isNotNull(name), groupBy: [name], limit: MOST_READ });
   });
   return queries.length > 0 ? S.unionAll(queries) : undefined;
 }
@@ -52,8 +57,8 @@ export function idsToRead(lowering: Lowering, resolved: S.Clauses["from"]): Quer
 /** `statement`, with the rows of `idsToRead` filled in. */
 export function pruned(statement: Statement, rows: readonly Readonly<Record<string, unknown>>[]): Statement {
   const byName = groupBy(rows, ({ hint_name }) => hint_name);
-  return replaceAll(statement, "idMatch", ({ ids }) => {
-    const all = ids.map((id) => knownId(id, byName.get(id.name) ?? []));
+  return replaceAll(statement, "idMatch", ({ ids, nodes }) => {
+    const all = ids.map((id) => knownId(id, byName.get(id.name) ?? [], nodes));
     const packable = all.filter(({ bits }) => bits !== undefined);
     const bits = packable.reduce((sum, id) => sum + (id.bits ?? 0), 0);
     const packed = packable.length > 1 && bits <= MOST_PACKED_BITS ? packable : [];
@@ -72,11 +77,14 @@ interface KnownId extends MatchedId {
   readonly bits?: number;
 }
 
-function knownId(id: MatchedId, rows: readonly Readonly<Record<string, unknown>>[]): KnownId {
+function knownId(id: MatchedId, rows: readonly Readonly<Record<string, unknown>>[], nodes: readonly number[]): KnownId {
   const kind = kindOfType(String(rows[0]?.id_type));
   // Where the tables disagree on a type, the join casts, and `07` is 7.
   if (rows.length >= MOST_READ || !id.name?.endsWith(` ${kind}`)) return id;
-  const texts = rows.map(({ id_text }) => String(id_text));
+  const texts = rows
+    .filter((row) => nodes.some((node) => node >= Number(row.lowest_node) && node <= Number(row.highest_node)))
+    .map(({ id_text }) => String(id_text));
+  if (texts.length === 0) return id;
   if (kind === "text") return texts.length <= MOST_TEXTS ? { ...id, filter: S.isIn(id.stored, texts.map(S.text)) } : id;
   const within = ([low, high]: [bigint, bigint]): Expr =>
     low === high ? S.eq(id.stored, low) : S.and(S.ge(id.stored, low), S.le(id.stored, high));

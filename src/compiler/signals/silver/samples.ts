@@ -16,8 +16,11 @@ export function channelsToRead({ layout, mode }: Lowering): Table {
   return layout.scratch(mode.kind === "incremental" ? "inputs" : "channels");
 }
 
-export function isOneOf({ schedule }: Lowering, column: string, tracks: readonly Track[]): Expr {
-  return S.isIn(column, unique(tracks.map((track) => schedule.numberOf(track))));
+const numbersOf = ({ schedule }: Lowering, tracks: readonly Track[]): number[] =>
+  unique(tracks.map((track) => schedule.numberOf(track)));
+
+export function isOneOf(lowering: Lowering, column: string, tracks: readonly Track[]): Expr {
+  return S.isIn(column, numbersOf(lowering, tracks));
 }
 
 /** Selectors were resolved on the small tables; their ids prune the large one. */
@@ -25,10 +28,9 @@ function resolvedJoin(
   lowering: Lowering,
   source: SilverSource,
   tracks: readonly Track[],
-  resolved = channelsToRead(lowering),
+  resolved: Table = channelsToRead(lowering),
 ): Join {
-  const join = S.join(resolved, "r", idMatch(lowering, source, "r"), isOneOf(lowering, "r.node", tracks));
-  return { ...join, isSmall: true };
+  return S.joinSmall(resolved, "r", idMatch(lowering, source, "r", numbersOf(lowering, tracks)));
 }
 
 function timeIn({ settings: { source } }: Lowering, table: SilverSource, column: string): Expr {
@@ -37,33 +39,56 @@ function timeIn({ settings: { source } }: Lowering, table: SilverSource, column:
   return source.timesAreRelative && typed.kind !== "timestamp" ? S.add(ticks, "r.span_start") : ticks;
 }
 
-function valueIn(table: SilverSource, tracks: readonly Track[]): Expr {
+/** A sample's value, which may be NaN or infinite. */
+function storedValueIn(table: SilverSource, tracks: readonly Track[]): Expr {
   const value = S.cast(table.require("value", NUMBER_KINDS).value, "double");
   const converts = tracks.some((track) => track.kind === "channel" && track.selector.kind === "alias");
-  return finite(converts ? S.multiply(value, "r.factor") : value);
+  return converts ? S.multiply(value, "r.factor") : value;
 }
 
-/**
- * Rows of `(node, container_id, tstart, tend, value)`, including those without value or length. `through` stands in for
- * the resolved channels, and names further columns to take from it.
- */
-export function sampleRows(
+/** A table with a row for each `node` and `container_id` to read, and the columns that their rows are to take from it. */
+export type Owners = readonly [table: Table, columns: readonly string[]];
+
+/** Rows of `(node, container_id, tstart, tend, value)`, including those without value or length. */
+export function sampleRows(lowering: Lowering, tracks: readonly Track[], owners?: Owners): Query {
+  return lowering.settings.source.isRaw
+    ? ownedRows(samplesOfRawPoints(lowering, tracks), owners)
+    : silverRows(lowering, tracks, finite, owners);
+}
+
+/** Rows of `(node, container_id, tstart, tend, value)`, each with a value and a length. */
+export function samplesWithData(lowering: Lowering, tracks: readonly Track[]): Query {
+  const rows = lowering.settings.source.isRaw
+    ? samplesOfRawPoints(lowering, tracks)
+    : silverRows(lowering, tracks, (value) => value);
+  return S.selectAll(rows, S.and(S.gt("tend", "tstart"), S.call("is_finite", "value")));
+}
+
+/** The rows of computed tracks, with the columns of their owners. */
+export function ownedRows(rows: Query, owners: Owners | undefined): Query {
+  if (!owners) return rows;
+  const [table, columns] = owners;
+  const own = ["s.node", "s.container_id", "s.tstart", "s.tend", "s.value"];
+  return S.select([...own, ...columns.map((name) => `r.${name}`)], {
+    from: [rows, "s"],
+    joins: [S.joinSmall(table, "r", S.matching("r", "s", "node", "container_id"))],
+  });
+}
+
+function samplesOfRawPoints(lowering: Lowering, tracks: readonly Track[]): Query {
+  return S.selectAll(resultWith(lowering, rowsOf(at(tracks, 0))), isOneOf(lowering, "node", tracks));
+}
+
+function silverRows(
   lowering: Lowering,
   tracks: readonly Track[],
-  through?: readonly [Table, readonly string[]],
+  valueFrom: (stored: Expr) => Expr,
+  [resolved, columns]: Owners = [channelsToRead(lowering), []],
 ): Query {
-  const [resolved, names = []] = through ?? [];
-  const extraColumns = names.map((name) => `r.${name}`);
-  if (lowering.settings.source.isRaw) {
-    return S.select(["s.*", ...extraColumns], {
-      from: [resultWith(lowering, rowsOf(at(tracks, 0))), "s"],
-      joins: [resolved && { ...S.join(resolved, "r", S.matching("r", "s", "node", "container_id")), isSmall: true }],
-      where: isOneOf(lowering, "s.node", tracks),
-    });
-  }
   const samples = lowering.silver.open("channels", "s");
   const times = { tstart: timeIn(lowering, samples, "tstart"), tend: timeIn(lowering, samples, "tend") };
-  return S.select(["r.node", "r.container_id", times, { value: valueIn(samples, tracks) }, ...extraColumns], {
+  const value = valueFrom(storedValueIn(samples, tracks));
+  return S.select(["r.node", "r.container_id", times, { value }, ...columns.map((name) => `r.${name}`)], {
     from: samples.from,
     joins: [resolvedJoin(lowering, samples, tracks, resolved)],
   });
@@ -75,7 +100,7 @@ export function samplesFromPoints(lowering: Lowering, tracks: readonly Track[]):
   const relations = new Relations();
   const raw = lowering.silver.open("channels", "s");
   const time = timeIn(lowering, raw, "timestamp");
-  const stored = valueIn(raw, tracks);
+  const stored = finite(storedValueIn(raw, tracks));
   const value = dropImplausible
     ? S.when(S.cast(raw.require("is_plausible", ["boolean", "integer"]).value, "boolean"), stored)
     : stored;

@@ -4,6 +4,7 @@ import { isPerContainer, runs, type Track, type TrackOf } from "../../../../lang
 import { needsAnInput } from "../formula-facts.js";
 import type { GraphDraft } from "../graph-draft.js";
 import type { Binning, Consumer, Mask } from "../operators.js";
+import { amountOf } from "../value-ranges.js";
 
 // Turns the event or condition that limits a consumer into a mask, so that a scan can compute the consumer.
 
@@ -16,7 +17,7 @@ export interface Masked<Computed extends Consumer> {
 export function maskedHistogram(histogram: Binning): Masked<Binning> | undefined {
   const { axes, weight } = histogram;
   if (weight.value.kind !== "apply" || weight.value.operator !== "when") return undefined;
-  const consumer = { ...histogram, weight: { ...weight, value: at(weight.value.args, 1) } };
+  const consumer = { ...histogram, weight: { ...weight, value: amountOf(weight.value) } };
   const track = maskOf(at(weight.value.args, 0), weight.per === "piece");
   // A value that stands in for missing samples would count throughout the mask, but a scan sees only the samples.
   const endsWithSamples = [...axes, consumer.weight].some(({ value }) => needsAnInput(value));
@@ -30,7 +31,7 @@ export function maskedReduction(reduction: TrackOf<"reduce">): Masked<TrackOf<"r
       ? undefined
       : { consumer: reduction, mask: { track: over, perInstance: true } };
   if (of.kind !== "apply" || of.operator !== "when") return undefined;
-  const consumer = { ...reduction, of: at(of.args, 1) };
+  const consumer = { ...reduction, of: amountOf(of) };
   const track = maskOf(at(of.args, 0), statistic === "sum" || statistic === "count");
   return track && needsAnInput(consumer.of) ? { consumer, mask: { track, perInstance: false } } : undefined;
 }
