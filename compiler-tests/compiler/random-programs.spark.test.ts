@@ -8,3 +8,11 @@ describe.skipIf(!remote)("random programs on DuckDB", () => {
     expect((await faultsOf(each, { remote: undefined })).join("\n\n")).toBe("");
   });
 });
+
+// The seed 0 has every optimisation on, and the seed 1 has them all off.
+describe.skipIf(!remote)("random programs on Spark", () => {
+  it.each([0, 1])("give the interpreter's results (seed %i)", async (seed) => {
+    const each = caseOf(seed, { stride: 60, aggregations: 6, depth: 0, containers: 8 });
+    expect((await faultsOf(each)).join("\n\n")).toBe("");
+  });
+});

@@ -16,11 +16,10 @@ describeOnEngine("after a killed run, the next one leaves the right gold", () =>
     expect(killed).toBeGreaterThan(4);
   });
 
-  it.runIf(onSpark).each([
-    ["earlier", /^MERGE INTO \S+_event_instance_fact/],
-    ["later", /^MERGE INTO \S+_state/],
-  ])("on Delta, rerun with the %s definitions", async (world, last) => {
+  // delta.spark.test.ts kills a run while it changes the fact tables.
+  it.runIf(onSpark)("on Delta, if it died while recording the state", async () => {
+    const last = /^MERGE INTO \S+_state/;
     const crash = await Crash.prepare(["event", "histogram", "check"], {});
-    await crash.killAndRerun((sql) => last.test(sql), crash[world], String(last));
+    await crash.killAndRerun((sql) => last.test(sql), crash.later, String(last));
   });
 });

@@ -1,0 +1,33 @@
+import fc from "fast-check";
+import { folderWith, onSpark } from "../../support/environment.js";
+import { Workspace } from "../../support/reports.js";
+import { CHANGES, expectAsFresh, fresh, World } from "./world.js";
+
+const change = fc.tuple(fc.constantFrom(...Object.keys(CHANGES)), fc.nat(1000));
+const flags = fc.constantFrom({}, {}, {}, { prune: true }, { batchSize: 2 }, { refreshFirst: true });
+const step = fc.record({ changes: fc.array(change, { minLength: 1, maxLength: 5 }), flags });
+
+export const randomHistories = ({ seed, count, length }) =>
+  fc.sample(fc.array(step, { minLength: length, maxLength: length }), { seed, numRuns: count, unbiased: true });
+
+export const EVERY_CHANGE_AT_ONCE = [
+  { changes: Object.keys(CHANGES).map((name, index) => [name, 7 * index + 3]), flags: {} },
+];
+
+/** Runs incrementally after each step's changes, and compares gold with that of a fresh full run. */
+export async function follow(history) {
+  const world = new World(onSpark ? ["event", "histogram", "stats", "check"] : undefined);
+  const data = folderWith();
+  const workspace = new Workspace({ data, incremental: true });
+  await world.write(data);
+  await workspace.succeed(world.source);
+  for (const [index, { changes, flags }] of history.entries()) {
+    for (const [name, n] of changes) CHANGES[name](world, n);
+    await world.write(data);
+    if (flags.refreshFirst)
+      await workspace.succeed(world.source, { refresh: [(world.definitions[0] ?? world.moving).name] });
+    const report = await workspace.succeed(world.source, flags);
+    const context = JSON.stringify(history.slice(0, index + 1));
+    await expectAsFresh(workspace, report, world, await fresh(world, data), { pruned: flags.prune, context });
+  }
+}
