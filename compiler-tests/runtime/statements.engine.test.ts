@@ -119,6 +119,18 @@ describeOnEngine("once the tables exist", () => {
     }
   });
 
+  it.skipIf(onSpark)("a missing table that held results stops every run but a full one", async () => {
+    const before = await workspace.gold();
+    await workspace.sql("DROP TABLE gold_histogram_fact");
+    for (const options of [{ incremental: true }, { refresh: ["peaks"] }]) {
+      expect((await workspace.run(REPORT, options)).diagnostics).toMatchObject([
+        { code: "MDA505", message: expect.stringContaining("_histogram_fact is missing") },
+      ]);
+    }
+    await workspace.succeed(REPORT, { full: true });
+    expect(await workspace.gold()).toEqual(before);
+  });
+
   it.skipIf(onSpark)("a scratch table that a killed run left is replaced", async () => {
     await workspace.sql("CREATE TABLE gold_mda_scratch_containers AS SELECT 1 AS stale");
     expect((await workspace.succeed(REPORT, { full: true })).summary.records_out).toBe(12);

@@ -51,3 +51,11 @@ histogram all_of_y of y { bins: [0, 10] }`,
     expect(facts.histogram_fact.map(({ hist_value }) => hist_value)).toEqual([SECONDS]);
   });
 });
+
+describe("where samples overlap, a condition on their channel holds if it does for any of them", () => {
+  it("whatever else the report asks of the channel", async () => {
+    const { event_instance_fact } = await factsWith("(3, 6, 0)", "event high = x > 1\nevent low = x < 1");
+    const instances = event_instance_fact.map(({ start_ts, end_ts }) => `${start_ts / 1000000n}-${end_ts / 1000000n}`);
+    expect(instances.sort()).toEqual([`0-${SECONDS}`, "3-6"]);
+  });
+});

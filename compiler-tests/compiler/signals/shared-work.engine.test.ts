@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { describeOnEngine, onSpark } from "../../support/environment.js";
+import { describeOnDuckDb, describeOnEngine, onSpark } from "../../support/environment.js";
 import { interpret } from "../../support/interpreter/interpret.js";
 import { faultsOf } from "../../support/random/cases.js";
 import { rolled } from "../../support/random/dice.js";
@@ -45,6 +45,15 @@ histogram a_bins of a { bins: 0..5 }
 stats a_per_slice of a during slices { statistics: [min, mean, count, sum, start, end] }
 stats a_overall of a { statistics: [mean, count, sum, start, end] }`;
 
+async function expectRight(source, seed) {
+  const [fleet] = fc.sample(
+    rolled((dice) => fleetOf(dice, 12)),
+    { seed, numRuns: 1 },
+  );
+  const each = { seed, fleet, source, optimisations: {}, writer: "DuckDB", ...interpret(source, fleet) };
+  expect((await faultsOf(each)).join("\n\n")).toBe("");
+}
+
 describeOnEngine("steps that share work", () => {
   it("get one scan of their combined channels, and one set of stretches for their state", async () => {
     const { operators } = (await signalPlanOf(SOURCE)).lowering.schedule;
@@ -59,34 +68,38 @@ describeOnEngine("steps that share work", () => {
     expect(states.consumer.axes[0].value).toMatchObject({ kind: "input", track: { kind: "runs" } });
   });
 
-  it.skipIf(onSpark)(
-    "give the interpreter's results if a state or a mask reads a result of the scan that waits for an event",
-    async () => {
-      const source = `${PRELUDE}
-event busy = gear > 1
-histogram in_busy of a during busy { bins: 0..5 }
-signal state = if(a * b > mean(odometer), 1, 2)
-histogram fine of state { bins: 0..4 }
-histogram coarse of state { bins: 0..4 by 2 }
-signal product = a * b
-signal late = odometer > mean(odometer)
-histogram products of product { bins: -10..20 by 5 }
-histogram late_products of product { bins: -10..20 by 5, weight: integral(product.where(late)) }`;
-      const [fleet] = fc.sample(
-        rolled((dice) => fleetOf(dice, 12)),
-        { seed: 1, numRuns: 1 },
-      );
-      const each = { seed: 1, fleet, source, optimisations: {}, writer: "DuckDB", ...interpret(source, fleet) };
-      expect((await faultsOf(each)).join("\n\n")).toBe("");
-    },
+  it.each(onSpark ? [1] : [1, 2, 3, 4])("give the interpreter's results (seed %i)", (seed) =>
+    expectRight(SOURCE, seed),
   );
+});
 
-  it.each(onSpark ? [1] : [1, 2, 3, 4])("give the interpreter's results (seed %i)", async (seed) => {
-    const [fleet] = fc.sample(
-      rolled((dice) => fleetOf(dice, 12)),
-      { seed, numRuns: 1 },
-    );
-    const each = { seed, fleet, source: SOURCE, optimisations: {}, writer: "DuckDB", ...interpret(SOURCE, fleet) };
-    expect((await faultsOf(each)).join("\n\n")).toBe("");
+const SHARING = `${PRELUDE}
+event busy = gear > 1
+signal product = a * b
+histogram products of product { bins: -10..20 by 5 }`;
+
+/** Steps that a scan may take, and steps that read its results again. */
+const READERS = [
+  "histogram in_busy of a during busy { bins: 0..5 }",
+  "signal kept = product { persist: true }",
+  "stats overall of product { statistics: [mean, max] }",
+  ...["mean(odometer)", "max(product)", "mean(a.where(busy))"].flatMap((figure, n) => [
+    `histogram share_${n} of product / ${figure} { bins: -2..2 }
+histogram busy_share_${n} of product / ${figure} during busy { bins: -2..2 }`,
+    `histogram fine_${n} of if(product >= ${figure}, 1, 2) { bins: 0..4 }
+histogram map_${n} of if(product >= ${figure}, 1, 2), gear { x_bins: 0..4, y_bins: 0..4 by 2 }`,
+    `histogram late_${n} of product { bins: -10..20 by 5, weight: integral(product.where(odometer > ${figure})) }`,
+  ]),
+];
+
+describeOnDuckDb("steps that read a result of the work that they share", () => {
+  it("can be planned in any combination", async () => {
+    for (const readers of fc.sample(fc.subarray(READERS), { seed: 1, numRuns: 60 }))
+      await expect(signalPlanOf([SHARING, ...readers].join("\n")), readers.join("\n")).resolves.toBeDefined();
   });
+
+  it.each(fc.sample(fc.subarray(READERS, { minLength: 4 }), { seed: 2, numRuns: 4 }).map((readers, n) => [n, readers]))(
+    "give the interpreter's results (combination %i)",
+    (seed, readers) => expectRight([SHARING, ...readers].join("\n"), seed),
+  );
 });

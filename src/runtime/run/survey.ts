@@ -1,8 +1,9 @@
 import { hostname } from "node:os";
+import { fail } from "../../base/diagnostics/diagnostic.js";
 import type { RunTarget } from "../../compiler/plan/target.js";
 import type { Lowering } from "../../compiler/signals/context.js";
 import type { Optimisations } from "../../compiler/signals/optimizer/schedule.js";
-import { MEASUREMENTS, PUBLIC_TABLES } from "../../compiler/storage/entities.js";
+import { FACTS, MEASUREMENTS, PUBLIC_TABLES } from "../../compiler/storage/entities.js";
 import { FORMAT_VERSION, Layout } from "../../compiler/storage/layout.js";
 import { checkLease, columnLayoutOf } from "../../compiler/storage/lease.js";
 import type { Session } from "../../engines/session.js";
@@ -42,6 +43,8 @@ export async function survey(
     return { prepared, target, gold };
   }
 
+  if (completeColumns === undefined && prepared.effectiveMode !== "full")
+    await refuseLostFacts(session, record, prepared);
   const isGoldReady = completeColumns !== undefined && hasGold && isOwnAndFree(gold, lowering);
   const measurementColumns = isGoldReady
     ? completeColumns
@@ -61,6 +64,24 @@ async function readUpgradedGold(session: Session, layout: Layout, holder: string
   await migrate(session, layout, format, holder);
   // Without a version, gold does not count as ready, so this run checks and creates its tables anew.
   return { ...(await readStoredGold(session, layout)), version: undefined };
+}
+
+/** The run would create such a table empty, and then believe the state that its rows are there. */
+async function refuseLostFacts(
+  session: Session,
+  { project }: RunRecord,
+  { lowering, stored }: Prepared,
+): Promise<void> {
+  const storedIds = new Set(stored.map(({ stepId }) => stepId));
+  const kinds = project.report.definitions.filter(({ stepId }) => storedIds.has(stepId)).map(({ kind }) => kind);
+  const names = Object.values(FACTS)
+    .filter((entity) => entity.kinds.some((kind) => kinds.includes(kind)))
+    .map(({ name }) => name);
+  const found = await session.together(names.map((name) => () => session.describe(lowering.layout.gold(name))));
+  const lost = names.find((_, index) => !found[index]);
+  if (lost === undefined) return;
+  const message = `The table ${lowering.layout.prefix}_${lost} is missing, although an earlier run stored results in it.`;
+  fail("incompatibleGold", message, undefined, "Restore it, or compute everything again with `mda run --full`.");
 }
 
 /** Whether the lease row is one that `checkLease` lets through, and that no run holds. */

@@ -3,12 +3,13 @@ import * as S from "../../../sql/build.js";
 import type { Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import type { OperatorOf, StretchedChannel } from "../optimizer/operators.js";
-import { joinAsTheyCome, withoutOverlaps } from "../rows/join-unsorted.js";
+import { joinAsTheyCome, ownersOfOverlaps } from "../rows/join-unsorted.js";
 import { Pipeline } from "../rows/pipeline.js";
 import { rangeKeysOf } from "../rows/range-keys.js";
 import { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
 import { channelsToRead, isOneOf, samplesWithData } from "../silver/samples.js";
+import { TRACK_COLUMNS } from "./read.js";
 
 const OWNER = ["node", "container_id"];
 
@@ -44,9 +45,28 @@ export function stretches(lowering: Lowering, operator: OperatorOf<"stretches">)
   // Silver's files usually hold each channel in order of time. Samples made from RAW points are in no order.
   if (lowering.layout.dialect.streamsWindows && !lowering.settings.source.isRaw) {
     const joined = pipeline.add("runs", joinAsTheyCome(relations, pipeline.name, cells, Object.keys(rangeKeys)));
-    return relations.finish(withoutOverlaps(relations, pipeline.name, joined));
+    return relations.finish(withOverlapsUnjoined(lowering, pipeline, joined));
   }
   return relations.finish(joinInOrder(lowering, pipeline, cells, Object.keys(rangeKeys)));
+}
+
+/**
+ * A timeline looks only at the row that started last, so one stray sample within a stretch would hide all the rest of that
+ * stretch. So where a channel's samples overlap, they are read again and left as they are. Usually none do, and then DuckDB
+ * does not start that read.
+ */
+function withOverlapsUnjoined(lowering: Lowering, pipeline: Pipeline<StretchedChannel>, joined: Table): Query {
+  const owners = pipeline.add("overlapping", ownersOfOverlaps(pipeline.relations, pipeline.name, joined));
+  const overlaps = S.matching("o", "r", ...OWNER);
+  const toReadAgain = pipeline.add(
+    "to_read_again",
+    S.select(["r.*"], { from: [channelsToRead(lowering), "r"], joins: [S.semiJoin(owners, "o", overlaps)] }),
+  );
+  const channels = pipeline.members.map(({ ranges }) => ranges.channel);
+  return S.unionAll([
+    S.select(TRACK_COLUMNS, { from: [joined, "r"], joins: [S.antiJoin(owners, "o", overlaps)] }),
+    samplesWithData(lowering, channels, [toReadAgain, []]),
+  ]);
 }
 
 /**

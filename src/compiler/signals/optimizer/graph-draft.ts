@@ -49,14 +49,6 @@ export class GraphDraft {
     return this.openTracks.filter((track) => track.kind === "reduce").filter(({ key }) => !neededKeys.has(key));
   }
 
-  /** Whether a track reads a result of a scan that waits for the levels. No level can then compute it. */
-  readsMaskedScan(track: Track): boolean {
-    const late = this.operators.flatMap((operator) =>
-      operator.kind === "scan_reductions" && operator.scan.views.some(({ mask }) => mask) ? operator.provides : [],
-    );
-    return dependenciesOf(track).some((dependency) => late.includes(productOf(dependency)));
-  }
-
   /** An operator replaces the one that has its id. */
   put(...operators: readonly OperatorDraft[]): void {
     for (const operator of operators) this.byId.set(operator.id, operator);

@@ -43,33 +43,27 @@ export function joinAsTheyCome(relations: Relations, name: string, rows: Table, 
 }
 
 /**
- * Leaves each time to the first of the `joined` rows that cover it. A timeline looks only at the row that started last, so
- * one stray sample within a stretch would otherwise hide all the rest of that stretch. This needs a sort, so it is done only
- * for the channels in which two batches overlap.
+ * The `node` and `container_id` of the `joined` rows that overlap each other. Finding them needs a sort, so that is done only
+ * where two batches overlap.
  */
-export function withoutOverlaps(relations: Relations, name: string, joined: Table): Query {
+export function ownersOfOverlaps(relations: Relations, name: string, joined: Table): Query {
+  const overlapping = (rows: Query): Query =>
+    S.select(OWNER, {
+      from: S.select(["*", { previous_end: S.over(S.window(OWNER, ["tstart", "tend"]), "lag", "tend") }], {
+        from: rows,
+      }),
+      where: S.gt("previous_end", "tstart"),
+      distinct: true,
+    });
   const batches = S.select([...OWNER, { tstart: S.call("min", "tstart"), tend: S.call("max", "tend") }], {
     from: joined,
     groupBy: [...OWNER, "batch_number"],
   });
-  const inOrder = S.window(OWNER, ["tstart", "tend"]);
-  const suspects = relations.add(
-    `${name}_out_of_order`,
-    S.select(OWNER, {
-      from: S.select(["*", { previous_end: S.over(inOrder, "lag", "tend") }], { from: batches }),
-      where: S.gt("previous_end", "tstart"),
-      distinct: true,
+  const suspects = relations.add(`${name}_out_of_order`, overlapping(batches));
+  return overlapping(
+    S.select([...OWNER, "tstart", "tend"], {
+      from: [joined, "r"],
+      joins: [S.semiJoin(suspects, "s", S.matching("s", "r", ...OWNER))],
     }),
   );
-  const from = [joined, "r"] as const;
-  const isSuspect = S.matching("s", "r", ...OWNER);
-  const tstart = S.call("greatest", "tstart", S.over({ ...inOrder, frame: "before" }, "max", "tend"));
-  const trimmed = S.select([...OWNER, { tstart }, "tend", "value"], {
-    from,
-    joins: [S.semiJoin(suspects, "s", isSuspect)],
-  });
-  return S.unionAll([
-    S.select(COLUMNS, { from, joins: [S.antiJoin(suspects, "s", isSuspect)] }),
-    S.selectAll(relations.add(`${name}_trimmed`, trimmed), S.gt("tend", "tstart")),
-  ]);
 }

@@ -51,16 +51,12 @@ export type Owners = readonly [table: Table, columns: readonly string[]];
 
 /** Rows of `(node, container_id, tstart, tend, value)`, including those without value or length. */
 export function sampleRows(lowering: Lowering, tracks: readonly Track[], owners?: Owners): Query {
-  return lowering.settings.source.isRaw
-    ? ownedRows(samplesOfRawPoints(lowering, tracks), owners)
-    : silverRows(lowering, tracks, finite, owners);
+  return samplesWith(lowering, tracks, finite, owners);
 }
 
 /** Rows of `(node, container_id, tstart, tend, value)`, each with a value and a length. */
-export function samplesWithData(lowering: Lowering, tracks: readonly Track[]): Query {
-  const rows = lowering.settings.source.isRaw
-    ? samplesOfRawPoints(lowering, tracks)
-    : silverRows(lowering, tracks, (value) => value);
+export function samplesWithData(lowering: Lowering, tracks: readonly Track[], owners?: Owners): Query {
+  const rows = samplesWith(lowering, tracks, (value) => value, owners);
   return S.selectAll(rows, S.and(S.gt("tend", "tstart"), S.call("is_finite", "value")));
 }
 
@@ -75,16 +71,18 @@ export function ownedRows(rows: Query, owners: Owners | undefined): Query {
   });
 }
 
-function samplesOfRawPoints(lowering: Lowering, tracks: readonly Track[]): Query {
-  return S.selectAll(resultWith(lowering, rowsOf(at(tracks, 0))), isOneOf(lowering, "node", tracks));
-}
-
-function silverRows(
+function samplesWith(
   lowering: Lowering,
   tracks: readonly Track[],
   valueFrom: (stored: Expr) => Expr,
-  [resolved, columns]: Owners = [channelsToRead(lowering), []],
+  owners: Owners | undefined,
 ): Query {
+  if (lowering.settings.source.isRaw)
+    return ownedRows(
+      S.selectAll(resultWith(lowering, rowsOf(at(tracks, 0))), isOneOf(lowering, "node", tracks)),
+      owners,
+    );
+  const [resolved, columns = []] = owners ?? [];
   const samples = lowering.silver.open("channels", "s");
   const times = { tstart: timeIn(lowering, samples, "tstart"), tend: timeIn(lowering, samples, "tend") };
   const value = valueFrom(storedValueIn(samples, tracks));

@@ -1,6 +1,6 @@
 import { at, groupBy, unique, uniqueBy } from "../../../../base/support/collections.js";
 import { type Formula, input } from "../../../../language/ir/formula.js";
-import { needsDistribution, stored, type Track, type TrackOf } from "../../../../language/ir/track.js";
+import { closureOf, needsDistribution, stored, type Track, type TrackOf } from "../../../../language/ir/track.js";
 import { needsAnInput, userCallsOf } from "../formula-facts.js";
 import type { Rule } from "../graph-draft.js";
 import { type Binning, type Consumer, productOf } from "../operators.js";
@@ -21,9 +21,13 @@ interface Candidate<Computed extends Consumer> extends ScanRequest<Computed> {
  */
 export const combinedScan: Rule = (graph, { combinedScan: isOn = true }) => {
   if (!isOn) return;
-  const hasMaskInTime = ({ mask }: Candidate<Consumer>): boolean => !mask || !graph.readsMaskedScan(mask.track);
-  const allHistograms = graph.openHistograms.flatMap(ofHistogram).filter(hasMaskInTime);
-  const allReductions = graph.finalReductions.flatMap(ofReduction).filter(hasMaskInTime);
+  const allHistograms = graph.openHistograms.flatMap(ofHistogram);
+  // The scan cannot compute what its own pieces or masks are made from, as `max(x * y)` in a histogram of `x * y / max(x * y)`.
+  const ingredients = closureOf(
+    allHistograms.flatMap(({ channel, mask }) => (mask ? [channel, mask.track] : [channel])),
+  );
+  const ingredientKeys = new Set(ingredients.map(({ key }) => key));
+  const allReductions = graph.finalReductions.filter(({ key }) => !ingredientKeys.has(key)).flatMap(ofReduction);
   const byTrack = groupBy([...allHistograms, ...allReductions], ({ channel }) => channel.key);
   const savesASort = ({ channel }: Candidate<Consumer>): boolean =>
     unique((byTrack.get(channel.key) ?? []).map(({ sort }) => sort)).length > 1;

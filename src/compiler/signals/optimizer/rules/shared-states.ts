@@ -14,9 +14,7 @@ import { combinesSamples, usesOf } from "../uses.js";
 export const sharedStates: Rule = (graph, { sharedStates: isOn = true }) => {
   if (!isOn) return;
   const readings = [...graph.openTracks, ...graph.openHistograms].flatMap((consumer) =>
-    statesNeededBy(consumer)
-      .filter((state) => !graph.readsMaskedScan(runs(state)))
-      .map((state) => ({ consumer, state })),
+    statesNeededBy(consumer).map((state) => ({ consumer, state })),
   );
   const shared = [...groupBy(readings, ({ state }) => state.key).values()].filter(({ length }) => length > 1).flat();
   graph.addTracksFor(shared.map(({ consumer, state }) => ({ consumer, track: runs(state) })));

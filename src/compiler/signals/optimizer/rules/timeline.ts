@@ -3,31 +3,49 @@ import { inputsOf } from "../../../../language/ir/formula.js";
 import { formulasOf } from "../../../../language/ir/report.js";
 import { dependenciesOf, type Track } from "../../../../language/ir/track.js";
 import { isSampled } from "../formula-facts.js";
-import type { Rule } from "../graph-draft.js";
+import type { GraphDraft, Rule } from "../graph-draft.js";
 import {
   type Binning,
   type Consumer,
   isHistogram,
   type OperatorDraft,
+  type Product,
   productOf,
   rowsOf,
   type Sorted,
 } from "../operators.js";
+import { providersOf } from "../order.js";
 import type { TrackIndex } from "../track-index.js";
 
 /** Computes anything, by sorting its inputs onto one time axis. It takes all the work that is still open. */
 export const timeline: Rule = (graph) => {
   const { index, openTracks, openHistograms } = graph;
-  const open = new Map(openTracks.map((track) => [track.key, track]));
-  const levels = new Map<string, number>();
-  const levelOf = ({ key }: Track): number => {
-    const track = open.get(key);
-    return track ? remember(levels, key, () => 1 + largest(dependenciesOf(track).map(levelOf))) : 0;
-  };
+  const levelOf = levelsIn(graph);
   for (const [level, tracks] of groupBy(openTracks, levelOf))
     graph.put(timelineLevel(index, level, tracks.map(fromSamples)));
   if (openHistograms.length > 0) graph.put(timelineHistograms(index, openHistograms.map(fromSamples)));
 };
+
+/**
+ * An open track lies one level above all that it needs. What an earlier rule provides is as high as the highest level that
+ * its plan unit waits for, so that no level both feeds a scan and reads its results.
+ */
+function levelsIn({ openTracks, operators }: GraphDraft): (track: Track) => number {
+  const open = new Map(openTracks.map((track) => [rowsOf(track), track]));
+  const providers = providersOf(operators);
+  const unitOf = (product: Product): string | undefined => providers.get(product)?.planUnit.id;
+  const [ofTracks, ofUnits] = [new Map<Product, number>(), new Map<string, number>()];
+  const levelOfUnit = (id: string): number => {
+    const needs = operators.filter(({ planUnit }) => planUnit.id === id).flatMap(({ needs }) => needs);
+    return largest(needs.filter((need) => unitOf(need) !== id).map(levelOf));
+  };
+  const levelOf = (product: Product): number => {
+    const [track, unit] = [open.get(product), unitOf(product)];
+    if (track) return remember(ofTracks, product, () => 1 + largest(dependenciesOf(track).map(rowsOf).map(levelOf)));
+    return unit === undefined ? 0 : remember(ofUnits, unit, () => levelOfUnit(unit));
+  };
+  return (track) => levelOf(rowsOf(track));
+}
 
 const fromSamples = <Computed extends Consumer>(consumer: Computed): Sorted<Computed> => ({ consumer, stretched: [] });
 
