@@ -2,7 +2,7 @@
 // The seed alone decides a case, so a failure comes back with its seed and one run.
 import { describe, expect, it } from "vitest";
 import { remote } from "../support/environment.js";
-import { caseOf, faultsOf } from "../support/random/cases.js";
+import { ALL_INLINED, caseOf, faultsOf, optimisationsOf } from "../support/random/cases.js";
 
 const { MDA_RANDOM_SEED = 1000, MDA_RANDOM_RUNS = 200, MDA_RANDOM_SPARK_RUNS = 10 } = process.env;
 
@@ -23,11 +23,18 @@ const ENGINES = [
   },
 ];
 
+/** Spark repeats an inlined result at each use. So with everything inlined, the plan of a deeper program fills its heap. */
+const SHALLOW = { stride: 200, aggregations: 5, depth: 0 };
+
 for (const { engine, runs, options, size, deepest } of ENGINES.filter(({ runs }) => Number(runs) > 0)) {
   describe(`random programs on ${engine}`, () => {
     const seeds = Array.from({ length: Number(runs) }, (_, index) => Number(MDA_RANDOM_SEED) + index);
     it.each(seeds)("give the interpreter's results (seed %i)", async (seed) => {
-      const each = caseOf(seed, { ...size, depth: 1 + (seed % deepest), containers: 10 });
+      const isAllRepeated = engine === "Spark" && optimisationsOf(seed) === ALL_INLINED;
+      const each = caseOf(seed, {
+        ...(isAllRepeated ? SHALLOW : { ...size, depth: 1 + (seed % deepest) }),
+        containers: 10,
+      });
       expect((await faultsOf(each, options)).join("\n\n")).toBe("");
     });
   });

@@ -46,7 +46,10 @@ describeOnEngine("a workspace that runs on Spark", () => {
     const report = JSON.parse(await call(1, "run", "--export", "csv", "--format", "json"));
     expect(report.validations).toMatchObject([{ name: "pair", passed: false }]);
     expect(report.diagnostics.filter(({ code }) => !code.startsWith("MDA8"))).toEqual([]);
-    expect(report.units.filter(({ query_id }) => !operations.has(query_id))).toEqual([]);
+    // In a full run, these units have no statement of their own.
+    expect(report.units.filter(({ query_id }) => !operations.has(query_id))).toMatchObject(
+      ["work_list", "stage_histogram_fact", "stage_mda_totals"].map((unit_id) => ({ unit_id, query_id: null })),
+    );
     expect(read("csv/histogram_fact.csv")).toMatch(/,1,3,10,Infinity,10.0-inf,/);
     expect(read("csv/differences.csv")).toMatch(/-1\.5,-2\.5/);
     expect(read("mda-out/report.html")).toContain("<svg");

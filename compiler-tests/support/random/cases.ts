@@ -14,6 +14,7 @@ const off = (...names) => Object.fromEntries(names.map((name) => [name, false]))
 export const ALL_INLINED = { inlining: "wherever possible" };
 /** All on, all off, each off by itself, and with as few scratch tables as can be. */
 export const OPTIMISATIONS = [{}, off(...SWITCHES), ...SWITCHES.map((name) => off(name)), ALL_INLINED];
+export const optimisationsOf = (seed) => OPTIMISATIONS[seed % OPTIMISATIONS.length];
 
 /**
  * A program and a fleet with the interpreter's results. The program shows every `stride`th form of the grammar, from
@@ -30,7 +31,7 @@ export function caseOf(seed, { stride, aggregations, depth, containers }) {
     seed,
     fleet,
     source,
-    optimisations: OPTIMISATIONS[seed % OPTIMISATIONS.length],
+    optimisations: optimisationsOf(seed),
     writer: AVAILABLE_WRITERS[Math.floor(seed / 2) % AVAILABLE_WRITERS.length],
     ...interpret(source, fleet),
   };

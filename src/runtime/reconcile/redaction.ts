@@ -36,9 +36,9 @@ export function redacting(session: Session, settings: Settings, secrets: readonl
     throw new EngineError(withoutSecrets(error.message), error.kind);
   };
   const overrides: Pick<Engine, "stream"> = {
-    async *stream(sql, signal) {
+    async *stream(...args) {
       try {
-        yield* engine.stream(sql, signal);
+        yield* engine.stream(...args);
       } catch (error) {
         redact(error);
       }
