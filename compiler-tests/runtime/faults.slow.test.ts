@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { EngineError } from "../../src/engines/engine.js";
+import { statementError } from "../../src/engines/spark-errors.js";
 import { renderText } from "../../src/index.js";
 import {
   byStep,
@@ -168,6 +169,26 @@ describe("retrying", () => {
     expectValidAndStored(report, workspace.options.out);
     expect(report).toMatchObject({ status, state_transitions: [{ withheld: true }] });
     expect(report.units.find(({ unit_id }) => unit_id === "scan")).toMatchObject({ status, attempts });
+  });
+
+  it("tries again when local Spark refuses a task memory, and gives advice if it keeps refusing", async () => {
+    // Spark 4.1.2 sent this message.
+    const refusal =
+      "Job aborted due to stage failure: Task 3 in stage 1378.0 failed 1 times, most recent failure: Lost task 3.0 in stage 1378.0 (TID 1329) (127.0.0.1 executor driver): org.apache.spark.memory.SparkOutOfMemoryError: [UNABLE_TO_ACQUIRE_MEMORY] Unable to acquire 262144 bytes of memory, got 65536. SQLSTATE: 53200";
+    const runRefused = (times) => {
+      let refusals = 0;
+      return runThrough(new Workspace({ data }), SMALL_REPORT, {}, async function* (sql, send) {
+        if (/^CREATE TABLE \S+_cells/.test(sql) && refusals++ < times) throw statementError(refusal);
+        yield* send();
+      });
+    };
+
+    const once = await runRefused(1);
+    expect(once.status).toBe("succeeded");
+    expect(codesOf(once.diagnostics)).toEqual(["MDA508"]);
+    const always = await runRefused(Infinity);
+    expect(always.status).toBe("failed");
+    expect(JSON.stringify(always.diagnostics)).toContain("--batch-size");
   });
 
   it("gives no success to a run whose counts cannot be read", async () => {

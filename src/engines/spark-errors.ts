@@ -5,12 +5,27 @@ const MISSING =
 /** Another writer won the race for a Delta commit, the cluster lost a worker, or the server is shutting down. */
 const TRANSIENT =
   /\[DELTA_(CONCURRENT_\w+|METADATA_CHANGED|PROTOCOL_CHANGED)[\].]|ExecutorLostFailure|FetchFailedException|SparkContext (was|has been) shut ?down|stopped SparkContext/;
+/**
+ * Tasks compete for Spark's memory, so one can be refused a little of it and succeed the next time. A cluster tries such a
+ * task four times by itself, but Spark in local mode gives up after the first.
+ */
+const REFUSED_MEMORY_ONCE = /failed 1 times, .*\[UNABLE_TO_ACQUIRE_MEMORY\]/;
 
 /** Turns the message with which Spark or Databricks fails a statement into an error of the right kind. */
 export function statementError(details: string): EngineError {
   // The query, its plan and a stack trace may follow, and can be very long.
   const [message = ""] = details.split(/;?\n(?:== SQL|'?[A-Z]\w+ [['`]|\+- |\tat )/);
-  return new EngineError(message, MISSING.test(message) ? "missing" : TRANSIENT.test(message) ? "transient" : "failed");
+  if (MISSING.test(message)) return new EngineError(message, "missing");
+  return new EngineError(
+    message,
+    TRANSIENT.test(message) || REFUSED_MEMORY_ONCE.test(message) ? "transient" : "failed",
+  );
+}
+
+/** If the message says that Spark ran out of memory, returns advice on how to need less. */
+export function memoryHint(message: string): string | undefined {
+  if (!message.includes("OutOfMemoryError")) return undefined;
+  return "Give Spark more memory, or raise spark.sql.shuffle.partitions. For signals, --batch-size computes fewer containers at a time.";
 }
 
 /** If the message says that Unity Catalog has refused a statement, returns advice on the grants that mda needs. */

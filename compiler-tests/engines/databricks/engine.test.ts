@@ -142,6 +142,7 @@ describe("the Databricks engine", () => {
     ["[TABLE_OR_VIEW_NOT_FOUND] The table `t` cannot be found.", "missing"],
     ["[NO_SUCH_CATALOG_EXCEPTION] Catalog 'c' was not found.", "missing"],
     ["[DELTA_CONCURRENT_APPEND] Files were added.", "transient"],
+    ["Task 3 in stage 8.0 failed 4 times, most recent failure: [UNABLE_TO_ACQUIRE_MEMORY] Got 0.", "failed"],
     ["[DIVIDE_BY_ZERO] Division by zero.", "failed"],
   ])("takes %s as %s", async (message, kind) => {
     await start(() => Promise.reject(new Error(`${message}\n== SQL ==\nSELECT`)));
