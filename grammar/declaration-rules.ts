@@ -7,8 +7,14 @@ import { ExpressionRules, payloadOf } from "./expression-rules.js";
 import type { Declaration, DeclarationBody, Entry, Expression, Template, TestClause } from "./syntax-tree.js";
 import * as T from "./tokens.js";
 
-/** The word that stands before an aggregation's event. */
-export const EVENT_WORDS = { histogram: "during", stats: "during", values: "at" } as const;
+/** The words that stand before a definition's event. */
+export const EVENT_WORDS = {
+  histogram: "during",
+  stats: "during",
+  values: "at",
+  summary: "during",
+  check: "for each",
+} as const;
 
 /** Parses a file. A broken declaration gives one error, and parsing goes on at the next one. */
 export class MdaParser extends ExpressionRules {
@@ -73,6 +79,7 @@ export class MdaParser extends ExpressionRules {
     this.kinds ??= [
       this.importDeclaration,
       this.valueDeclaration,
+      this.check,
       this.fnDeclaration,
       this.forDeclaration,
       this.containersDeclaration,
@@ -97,10 +104,26 @@ export class MdaParser extends ExpressionRules {
   });
 
   private readonly valueDeclaration = this.RULE("valueDeclaration", (): DeclarationBody => {
-    const kind = this.oneOf(["param", "signal", "event", "check"]);
+    const kind = this.oneOf(["param", "signal", "event"]);
     const name = this.SUBRULE(this.newName);
     this.CONSUME(T.Assign);
     return { kind, name, value: this.SUBRULE(this.expression), properties: this.properties() };
+  });
+
+  private readonly check = this.RULE("check", (): DeclarationBody => {
+    this.CONSUME(T.Keyword.check);
+    const name = this.SUBRULE(this.newName);
+    const event = this.OPTION2({
+      // A line that starts with `for` and goes on without `each` is a loop after an unfinished check.
+      GATE: () => this.continuesLine() || this.LA(2).tokenType === T.Keyword.each,
+      DEF: () => {
+        this.CONSUME(T.Keyword.for);
+        this.CONSUME(T.Keyword.each);
+        return this.SUBRULE2(this.expression);
+      },
+    });
+    this.CONSUME(T.Assign);
+    return { kind: "check", name, event, value: this.SUBRULE(this.expression), properties: this.properties() };
   });
 
   private readonly fnDeclaration = this.RULE("fnDeclaration", (): DeclarationBody => {
@@ -125,7 +148,7 @@ export class MdaParser extends ExpressionRules {
   });
 
   private readonly aggregation = this.RULE("aggregation", (): DeclarationBody => {
-    const kind = this.oneOf(["histogram", "stats", "values"]);
+    const kind = this.oneOf(["histogram", "stats", "values", "summary", "rainflow"]);
     const name = this.SUBRULE(this.newName);
     const inputs: Expression[] = [];
     this.OPTION2(() => {
@@ -140,7 +163,11 @@ export class MdaParser extends ExpressionRules {
     });
     const event = this.OPTION3(() => {
       const word = this.LA(1);
-      const expected = EVENT_WORDS[kind];
+      if (kind === "rainflow" && !this.RECORDING_PHASE) {
+        const fix = "Write `of x.where(e)` to count the cycles of the instances, joined end to end.";
+        throw new SyntaxProblem("`rainflow` counts over the whole recording, and takes no event.", word, fix);
+      }
+      const expected = kind === "rainflow" ? undefined : EVENT_WORDS[kind];
       if (this.oneOf(["during", "at"], 2) !== expected && !this.RECORDING_PHASE) {
         throw new SyntaxProblem(`Expected \`${expected}\`, but found ${describeToken(word)}.`, word);
       }

@@ -235,7 +235,10 @@ export class ExpressionRules extends EmbeddedActionsParser {
   protected startsDeclaration(ahead: number): boolean {
     const [keyword, next] = [this.LA(ahead), this.LA(ahead + 1)];
     if (!DECLARATION_TOKENS.has(keyword.tokenType) || !payloadOf(keyword).startsLine) return false;
-    return !payloadOf(next).startsLine && [T.Name, T.Text, T.Quantity].some((type) => tokenMatcher(next, type));
+    // Older programs may start a line with a signal of such a name, as in `summary during e`.
+    const isLaterWord = keyword.tokenType === T.Keyword.summary || keyword.tokenType === T.Keyword.rainflow;
+    const followers = isLaterWord ? [T.Word, T.QuotedName] : [T.Name, T.Text, T.Quantity];
+    return !payloadOf(next).startsLine && followers.some((type) => tokenMatcher(next, type));
   }
 
   protected continuesLine(): boolean {

@@ -56,12 +56,18 @@ interface Named {
 
 export type DeclarationBody =
   | { readonly kind: "import"; readonly path: Template; readonly alias?: Template }
-  | (Named & { readonly kind: "param" | "signal" | "event" | "check"; readonly value: Expression })
+  | (Named & { readonly kind: "param" | "signal" | "event"; readonly value: Expression })
+  | (Named & {
+      readonly kind: "check";
+      /** What follows `for each`. */
+      readonly event?: Expression;
+      readonly value: Expression;
+    })
   | { readonly kind: "fn"; readonly name: Template; readonly parameters: Template[]; readonly value: Expression }
   | { readonly kind: "for"; readonly variable: Template; readonly items: Expression; readonly body: Declaration[] }
   | { readonly kind: "containers"; readonly value: Expression }
   | (Named & {
-      readonly kind: "histogram" | "stats" | "values";
+      readonly kind: "histogram" | "stats" | "values" | "summary" | "rainflow";
       readonly inputs: Expression[];
       /** What follows `during` or `at`. */
       readonly event?: Expression;

@@ -37,6 +37,8 @@ export const DECLARATION_WORDS = [
   "histogram",
   "stats",
   "values",
+  "summary",
+  "rainflow",
   "page",
   "check",
   "reconcile",
@@ -50,7 +52,7 @@ export const Keyword = {
   ...words(["and", "or", "not"], [Key]),
   ...words(["in"], [Key, Comparison]),
   ...words(["true", "false", "null", "inf"], [Key, Literal]),
-  ...words([...DECLARATION_WORDS, "as", "where", "of", "during", "at", "by", "given", "expect"], [Name]),
+  ...words([...DECLARATION_WORDS, "as", "where", "of", "during", "at", "by", "each", "given", "expect"], [Name]),
 };
 
 export const Space = createToken({ name: "Space", pattern: /[ \t\r\n\f\u00a0\ufeff]+/, group: Lexer.SKIPPED });

@@ -191,6 +191,8 @@ export class Analysis {
       case "histogram":
       case "stats":
       case "values":
+      case "summary":
+      case "rainflow":
       case "check":
         this.declareDefinition({ declaration, scope }, declaration.name);
         break;

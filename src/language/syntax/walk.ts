@@ -41,13 +41,16 @@ function headingExpressions(declaration: Declaration): Expression[] {
     case "param":
     case "signal":
     case "event":
-    case "check":
     case "fn":
     case "containers":
       return [declaration.value];
+    case "check":
+      return [...(declaration.event ? [declaration.event] : []), declaration.value];
     case "histogram":
     case "stats":
     case "values":
+    case "summary":
+    case "rainflow":
       return [...declaration.inputs, ...(declaration.event ? [declaration.event] : [])];
     case "for":
       return [declaration.items];
