@@ -49,14 +49,17 @@ const GROUP_INTRODUCTIONS = {
   "Functions of a signal over time": "These look at neighbouring samples, or change where samples start and end.",
   "Functions of events": "These select, move, join and combine instances.",
   Reducers:
-    "A reducer turns a signal into one number. In `statistics`, `measures`, `keep` and `per`, it gives a number for each\ninstance. Elsewhere, it gives one for the whole recording. Each value of a point signal has the same weight.",
+    "A reducer turns a signal into one number. In `statistics`, `measures`, `keep` and `per`, it gives a number for each\ninstance. Elsewhere, it gives one for the whole recording. Each value of a point signal has the same weight.\nIn a [summary](fleet.md#measures), it pools the data of a whole group.",
+  Durability: "These see a signal as the series of its values. [Durability](fleet.md#durability) has the rules.",
+  Calendar: "These name the period in which a time lies, mostly as a key of a [summary](fleet.md#keys).",
+  "Functions for summaries":
+    "These stand only in a [summary](fleet.md#summaries). Each example shows a summary's properties, and its rows.",
 };
 
 function functionReference() {
   const row = (builtin, group) => {
     const [expression, result] = builtin.example;
-    const name =
-      group === "Operators" ? builtin.name : builtin.name === "container" ? "container" : signatureOf(builtin);
+    const name = group === "Operators" ? builtin.name : builtin.isBareWord ? builtin.name : signatureOf(builtin);
     return `| \`${name}\` | ${builtin.summary} | \`${expression}\`<br>= \`${result}\` |`;
   };
   const sections = Object.entries(BUILTIN_GROUPS).map(([group, builtins]) =>

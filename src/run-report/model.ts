@@ -14,5 +14,8 @@ export type UnitReport = RunReport["units"][number];
 export type Timing = Pick<UnitReport, "started_at" | "ended_at" | "duration_seconds">;
 export type Validation = RunReport["validations"][number];
 export type CheckValidation = Validation & { readonly kind: "check" };
+export type VerdictCounts = NonNullable<CheckValidation["instances"]>;
+/** One of a check's worst instances or containers. */
+export type Failure = NonNullable<CheckValidation["worst"]>[number];
 export type Artifact = RunReport["artifacts"][number];
 export type Recommendation = RunReport["recommendations"][number];

@@ -57,6 +57,18 @@ export interface StatisticsResult extends ResultHeading, PagePlacement {
   readonly outputs: readonly (Spread & { readonly input: string; readonly label: string })[];
 }
 
+/** The value of a key. That of a bin is its two edges. */
+export type SummaryCell = string | number | boolean | null | [lower: number, upper: number];
+
+export interface SummaryResult extends ResultHeading, PagePlacement {
+  readonly kind: "summary";
+  readonly keys: readonly string[];
+  readonly measures: readonly string[];
+  /** How many rows its table has. `rows` holds only the first. */
+  readonly groups: number;
+  readonly rows: readonly { readonly keys: readonly SummaryCell[]; readonly measures: readonly (number | null)[] }[];
+}
+
 export interface ChannelResult extends ResultHeading {
   readonly kind: "channel";
   readonly seconds: number | null;
@@ -67,13 +79,15 @@ export interface ChannelResult extends ResultHeading {
 }
 
 /** `kind` names a drawing in page/drawings/. Several kinds of definition may use the same one. */
-export type Result = EventResult | HistogramResult | StatisticsResult | ChannelResult;
+export type Result = EventResult | HistogramResult | StatisticsResult | SummaryResult | ChannelResult;
 
 export interface Results {
   /** In the order in which the definitions were written. */
   readonly shown: readonly Result[];
   /** The ids of the steps that have no rows for their present definition. */
   readonly absent: readonly string[];
+  /** The ids of the summaries that this run has not made. Their tables may cover other containers or measures. */
+  readonly notRemade?: readonly string[];
   /** How many definitions are left out, so that the page stays small. */
   readonly omitted: number;
 }

@@ -74,12 +74,21 @@ const unit = z
   })
   .describe("What the engine ran.");
 
+const verdictCounts = z.object({ passed: count, failed: count, inconclusive: count });
+
+const failure = z.object({
+  container_id: z.string(),
+  offset_seconds: z.number().nullable().describe("From the container's start to the instance's."),
+  value: z.number().nullable().describe("The side of the comparison that is not constant, or else the first measure."),
+  limit: z.number().nullable().describe("The other side, unless that is a constant."),
+});
+
 const checkValidation = z.object({
   kind: z.literal("check"),
   name: z.string(),
   passed: z.boolean(),
   severity: z.enum(["error", "warning"]),
-  pass_rate: z.number().nullable(),
+  pass_rate: z.number().nullable().describe("A share of the time or, with `instances`, of those that were judged."),
   threshold: z.number(),
   per_container: z.boolean().describe("Each container must reach the threshold."),
   evaluated_seconds: z.number(),
@@ -89,6 +98,12 @@ const checkValidation = z.object({
   containers_without_data: names
     .optional()
     .describe("Those of the worst containers that fail a per-container check by having no data. Absent if none does."),
+  instances: verdictCounts.optional().describe("Only for a check with `for each`."),
+  inconclusive_fails: z.boolean().optional().describe("Present if inconclusive instances count as failed."),
+  containers: verdictCounts
+    .optional()
+    .describe("Only for a plain check whose condition is one value for each container."),
+  worst: z.array(failure).optional().describe("Up to five failed instances or containers, the worst first."),
 });
 
 const artifact = z

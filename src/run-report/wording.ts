@@ -1,5 +1,5 @@
 import { plural } from "../base/support/text.js";
-import type { CheckValidation, RunReport, StepReport, Validation } from "./model.js";
+import type { CheckValidation, Failure, RunReport, StepReport, Validation, VerdictCounts } from "./model.js";
 
 // The wording that the terminal's summary and the page share.
 
@@ -121,7 +121,48 @@ export function evidenceOf(validation: Validation): string {
   }
 }
 
+/** Such as `17 of 77 recordings fail`. */
+export function instanceCounts(
+  check: CheckValidation,
+  { passed, failed, inconclusive }: VerdictCounts,
+  noun: "instance" | "recording",
+): string {
+  const all = passed + failed + inconclusive;
+  const needsData = check.inconclusive_fails || check.per_container;
+  if (all === 0) return `there is no ${noun}`;
+  if (inconclusive === all && !needsData)
+    return all === 1 ? `its only ${noun} is inconclusive` : `all ${plural(all, noun)} are inconclusive`;
+  const [bad, judged] = needsData ? [failed + inconclusive, all] : [failed, passed + failed];
+  const found = `${count(bad)} of ${plural(judged, noun)} ${bad === 1 ? "fails" : "fail"}`;
+  if (inconclusive === 0) return found;
+  const verb = inconclusive === 1 ? "is" : "are";
+  return needsData
+    ? `${found}, ${count(inconclusive)} of them for lack of data`
+    : `${found}, and ${count(inconclusive)} more ${verb} inconclusive`;
+}
+
+/** Such as `51 at 120.5 s (218)`. */
+export function describeFailure({ container_id, offset_seconds: offset, value, limit }: Failure): string {
+  const numbers = [value, limit].flatMap((each) => (each === null ? [] : Number(each.toPrecision(6))));
+  const time = offset ? ` at ${Number(offset.toFixed(3))} s` : "";
+  return `${container_id}${time}${numbers.length > 0 ? ` (${numbers.join(" against ")})` : ""}`;
+}
+
+/** A sentence to add to a message, with the space before it. It is empty if there is no failure. */
+export function failureSentence(failures: readonly Failure[], order: "worst" | "earliest" | "first"): string {
+  if (failures.length === 0) return "";
+  return ` The ${order}, by recording: ${failures.map(describeFailure).join(", ")}.`;
+}
+
 function checkEvidence(check: CheckValidation): string {
+  const { instances, containers } = check;
+  if (instances) return `${instanceCounts(check, instances, "instance")}; ${percent(check.threshold)} must pass`;
+  return containers?.failed
+    ? `${instanceCounts(check, containers, "recording")}; ${timeEvidence(check)}`
+    : timeEvidence(check);
+}
+
+function timeEvidence(check: CheckValidation): string {
   const { pass_rate: rate, threshold, per_container, containers_without_data: withoutData } = check;
   const found = rate === null ? "no data" : `true for ${percent(rate)} of the time`;
   const lack = rate !== null && withoutData ? `${lackOfData(withoutData)}; elsewhere ` : "";

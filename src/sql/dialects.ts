@@ -114,10 +114,12 @@ const SPARK: Dialect = {
     "double[]": "ARRAY<DOUBLE>",
     map: "MAP<STRING, STRING>",
     "map[]": "ARRAY<MAP<STRING, STRING>>",
+    "double map": "MAP<STRING, DOUBLE>",
   },
   functions: {
     ...COMMON_FUNCTIONS,
     ...SPARK_COMPARISONS,
+    date_of_day: (days) => `date_from_unix_date(${days})`,
     element: (array, index) => `get(${array}, ${index})`,
     // Casting a date or a zoneless timestamp would read it in the session's time zone.
     epoch_micros: (x) =>
@@ -132,11 +134,16 @@ const SPARK: Dialect = {
     is_finite: (x) => `(abs(${x}) < CAST('Infinity' AS DOUBLE))`,
     joined_texts: (x) => `array_join(array_sort(collect_set(${x})), ', ')`,
     last_known: (x) => `last(${x}, true)`,
+    // A timestamp without a zone keeps the session's zone out of it.
+    local_day: (micros, zone) =>
+      `unix_date(CAST(convert_timezone('UTC', ${zone}, timestampadd(MILLISECOND, CAST(floor(${micros} / 1000) % 86400000 AS INT), ` +
+      `CAST(date_from_unix_date(CAST(floor(${micros} / 1000) DIV 86400000 AS INT)) AS TIMESTAMP_NTZ))) AS DATE))`,
     matches: (x, pattern) => `regexp_like(${x}, ${pattern})`,
     once: (x) => x,
     raise: (message) => `raise_error(${message})`,
     squeezed: (x) => `lower(regexp_replace(${x}, ${SPARK.quoteText(SPACES)}, ''))`,
     series: (first, last) => `explode(sequence(${first}, ${last}))`,
+    timestamp_of_micros: (x) => `timestamp_micros(${x})`,
   },
   quoteName: sparkName,
   // Quotes and semicolons are escaped by number, so that the simplest script splitter is right.
@@ -202,10 +209,12 @@ const DUCKDB: Dialect = {
     "double[]": "DOUBLE[]",
     map: "MAP(VARCHAR, VARCHAR)",
     "map[]": "MAP(VARCHAR, VARCHAR)[]",
+    "double map": "MAP(VARCHAR, DOUBLE)",
   },
   functions: {
     ...COMMON_FUNCTIONS,
     ...DUCKDB_COMPARISONS,
+    date_of_day: (days) => `(DATE '1970-01-01' + ${days})`,
     element: (array, index) => `list_extract(${array}, ${index} + 1)`,
     epoch_micros: (x) => `epoch_us(${x})`,
     epoch_nanos: (x) => `epoch_ns(${x})`,
@@ -216,12 +225,14 @@ const DUCKDB: Dialect = {
     is_finite: (x) => `isfinite(${x})`,
     joined_texts: (x) => `array_to_string(list_sort(list(DISTINCT ${x})), ', ')`,
     last_known: (x) => `last_value(${x} IGNORE NULLS)`,
+    local_day: (micros, zone) => `(CAST(timezone(${zone}, make_timestamptz(${micros})) AS DATE) - DATE '1970-01-01')`,
     matches: (x, pattern) => `regexp_matches(${x}, ${pattern})`,
     // DuckDB builds a constant list anew for each chunk of rows: 2.8 s for 4 million reads of 100,000 items, against 0.25 s.
     once: (x) => `(SELECT ${x})`,
     raise: (message) => `error(${message})`,
     squeezed: (x) => `lower(regexp_replace(${x}, ${DUCKDB.quoteText(SPACES)}, '', 'g'))`,
     series: (first, last) => `unnest(generate_series(${first}, ${last}))`,
+    timestamp_of_micros: (x) => `make_timestamptz(${x})`,
   },
   quoteName: (name) => `"${name.replaceAll('"', '""')}"`,
   quoteText: (text) => {

@@ -12,7 +12,8 @@ export type SqlType =
   | "string[]"
   | "double[]"
   | "map"
-  | "map[]";
+  | "map[]"
+  | "double map";
 
 export type ComposedType =
   | SqlType
@@ -38,6 +39,9 @@ export interface Setting {
 export type FunctionName =
   | ComparisonFunction
   | "abs"
+  | "acos"
+  | "asin"
+  | "atan"
   | "atan2"
   | "avg"
   | "bit_xor"
@@ -49,6 +53,8 @@ export type FunctionName =
   | "count_distinct"
   | "current_catalog"
   | "current_user"
+  /** The date that lies this many days after 1970-01-01. */
+  | "date_of_day"
   | "dense_rank"
   /** The element at a position counted from 0, or NULL past the end. */
   | "element"
@@ -71,10 +77,13 @@ export type FunctionName =
   | "length"
   | "levenshtein"
   | "ln"
+  /** The days from 1970-01-01 to the date in a zone, from microseconds since the epoch and the zone's name. */
+  | "local_day"
   | "log10"
   /** The bits of an integer that are also set in the second argument. */
   | "low_bits"
   | "lower"
+  | "lpad"
   | "matches"
   | "max"
   | "max_by"
@@ -100,7 +109,10 @@ export type FunctionName =
   | "substr"
   | "sum"
   | "tan"
+  | "timestamp_of_micros"
   | "typeof"
+  /** The number of a date's ISO week. */
+  | "weekofyear"
   /** A float unchanged, but written so that no engine skips rows by a file's min and max, which may leave out NaN. */
   | "without_statistics";
 

@@ -17,6 +17,8 @@ export const LIMITS = {
   /** Each argument becomes an expression in the SQL, so longer data belongs in a list. */
   callArguments: 10_000,
   bins: 1_000_000,
+  /** The groups of one summary. */
+  groups: 1_000_000,
   /** Windows in one container, or cells in one block of a signal. */
   cells: 10_000_000,
 } as const;

@@ -15,22 +15,24 @@ export interface Batch {
   readonly number: number;
   /** The answer to the plan's `pendingContainers`, if it was asked. */
   readonly pendingContainers: number | undefined;
+  readonly isLast: boolean;
   /** The answer to the plan's `idsToRead`. */
   readonly ids: readonly Readonly<Record<string, unknown>>[];
 }
 
 /** The unit with no more work in it than this batch needs. */
-export function unitForBatch(unit: PlanUnit, { number, pendingContainers, ids }: Batch): PlanUnit {
+export function unitForBatch(unit: PlanUnit, { number, pendingContainers, isLast, ids }: Batch): PlanUnit {
   const readsSamples = computesSignals(unit.strategy);
   const adapt = ({ sql, role }: PlannedStatement): Statement => {
-    // With nothing to compute, scratch tables are still needed, but no sample has to be read for them.
-    if (readsSamples && pendingContainers === 0 && sql.kind === "createTableAs")
-      return { ...sql, query: selectAll(sql.query, false) };
+    // With nothing to compute, scratch tables are still needed, but nothing has to be read for them.
+    const isNeedless = readsSamples ? pendingContainers === 0 : role === "whole_fleet" && !isLast;
+    if (isNeedless && sql.kind === "createTableAs") return { ...sql, query: selectAll(sql.query, false) };
     if (ids.length > 0 && (readsSamples || unit.role === "inspection")) return pruned(sql, ids);
     if (role === "counts" && number > 1 && sql.kind === "query") return { ...sql, query: inBatch(sql.query, number) };
     return sql;
   };
-  return { ...unit, statements: unit.statements.map((statement) => ({ ...statement, sql: adapt(statement) })) };
+  const due = unit.statements.filter(({ role }) => isLast || role !== "whole_fleet" || unit.phase !== "commit");
+  return { ...unit, statements: due.map((statement) => ({ ...statement, sql: adapt(statement) })) };
 }
 
 /**

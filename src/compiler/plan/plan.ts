@@ -25,9 +25,10 @@ export interface PlannedStatement {
    * - `lease_check` fails unless this run holds the lease.
    * - `findings` logs warnings and errors, and `stop` fails if an error was logged.
    * - `counts` logs what one batch did.
+   * - `whole_fleet` is right only once all containers have been computed, so it waits for the last batch.
    * - `verdict` fails if a check did.
    */
-  readonly role?: "lease" | "lease_check" | "findings" | "stop" | "counts" | "verdict";
+  readonly role?: "lease" | "lease_check" | "findings" | "stop" | "counts" | "whole_fleet" | "verdict";
 }
 
 /** Statements that succeed or fail together, and can be repeated safely. */

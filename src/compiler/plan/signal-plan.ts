@@ -20,6 +20,7 @@ import { sourceFindings } from "../storage/findings.js";
 import { Layout } from "../storage/layout.js";
 import { assertLease, checkLease, createLease, freeingLease, refuseForeignRows, takeLease } from "../storage/lease.js";
 import { raiseVerdict, recordingFindings } from "../storage/run-log.js";
+import { summaryChanges } from "../storage/summaries/statements.js";
 import { askedOf } from "./job-parameters.js";
 import { asTasks } from "./job-tasks.js";
 import type { Mode, PlannedStatement, PlanUnit } from "./plan.js";
@@ -42,7 +43,10 @@ export interface SignalPlan {
 }
 
 /** What a plan may rely on without checking. Scripts and jobs are compiled with no look at gold. */
-type GoldFacts = Pick<RunTarget, "holder" | "isGoldReady" | "rebuild" | "measurementColumns" | "unclaimedTables">;
+type GoldFacts = Pick<
+  RunTarget,
+  "holder" | "isGoldReady" | "rebuild" | "measurementColumns" | "unclaimedTables" | "storedSummaries"
+>;
 
 function modeFor(target: PlanTarget, { definitions }: Report): Mode {
   const incremental = { kind: "incremental", prune: false, forced: [] } as const;
@@ -66,6 +70,7 @@ export function loweringFor({ report, settings }: Project, snapshot: Snapshot, t
     silver: new Silver(snapshot, settings.source),
     schedule: new Schedule(report, run?.optimisations),
     layout: new Layout(settings, target.dialect, run?.dryRunId),
+    absentTables: run?.absentTables,
   };
 }
 
@@ -77,7 +82,13 @@ export function planSignals(project: Project, snapshot: Snapshot, target: PlanTa
   const body = new Units(report);
   const unstaged = addStages(lowering, body);
   const { rebuild = false, measurementColumns } = gold;
-  const commitOptions = { rebuild, measurementColumns, unstaged, withheld: [] };
+  const commitOptions = {
+    rebuild,
+    measurementColumns,
+    unstaged,
+    withheld: [],
+    summaries: summaryChanges(lowering, gold.storedSummaries),
+  };
   if (!layout.dryRunId) addCommits(lowering, body, commitOptions);
   addRecord(lowering, body, commitOptions);
   addFinalise(lowering, body);

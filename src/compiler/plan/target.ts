@@ -44,6 +44,10 @@ export interface RunTarget {
   readonly isGoldReady?: boolean;
   /** The columns that the stored table of measurements has. */
   readonly measurementColumns?: readonly Column[];
+  /** The fact tables that a dry run has found missing. */
+  readonly absentTables?: readonly string[];
+  /** The summaries that gold has tables of, in lower case. */
+  readonly storedSummaries?: readonly string[];
   /** The gold tables that exist though no run has claimed them. */
   readonly unclaimedTables?: readonly string[];
 }

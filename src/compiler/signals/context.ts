@@ -13,4 +13,6 @@ export interface Lowering {
   readonly silver: Silver;
   readonly layout: Layout;
   readonly mode: Mode;
+  /** The fact tables that gold lacks, since an earlier release made it. Only a dry run does not create them. */
+  readonly absentTables?: readonly string[];
 }

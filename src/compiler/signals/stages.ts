@@ -7,6 +7,7 @@ import { stagedFacts } from "../storage/facts.js";
 import { measurements } from "../storage/measurements.js";
 import { recordingFindings } from "../storage/run-log.js";
 import { sampleFindings } from "../storage/sample-findings.js";
+import { stageSummaries } from "../storage/summaries/statements.js";
 import { inputsToRead, storedInputs, workList } from "../storage/work-list.js";
 import { queryOf } from "./compute/operator-query.js";
 import type { Lowering } from "./context.js";
@@ -28,7 +29,7 @@ export function addStages(lowering: Lowering, units: Units): Map<string, Query> 
   for (const draft of withResultsInlined(lowering, drafts, measurements(lowering))) {
     const { entity, statements } = draft;
     const sql = statements[0]?.sql;
-    if (entity && sql?.kind === "createTableAs" && feedsCommit(lowering, sql.query)) {
+    if (entity && statements.length === 1 && sql?.kind === "createTableAs" && feedsCommit(lowering, sql.query)) {
       unstaged.set(entity.name, sql.query);
       const reason = `All that ${entity.name} needs is computed by now. Its commit puts the rows together.`;
       units.add({ ...draft, reason, statements: [], handsOn: sql.query });
@@ -132,6 +133,7 @@ function factUnits(lowering: Lowering): UnitDraft[] {
         definitions,
         statements: [
           stage(`The new rows of ${entity.name}`, lowering.layout.staged(entity), stagedFacts(lowering, entity)),
+          ...stageSummaries(lowering, definitions),
         ],
       },
     ];

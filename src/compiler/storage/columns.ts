@@ -1,10 +1,10 @@
 import { at } from "../../base/support/collections.js";
 import { definitionKey } from "../../language/definitions/kinds.js";
-import { type Definition, definitionsOf } from "../../language/ir/report.js";
+import type { Definition } from "../../language/ir/report.js";
 import * as S from "../../sql/build.js";
-import type { Expr, Table } from "../../sql/tree.js";
+import type { Expr, Query, Relation, Table } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";
-import type { ColumnTypes, Entity, GoldTable } from "./entity.js";
+import { type ColumnTypes, type Entity, type GoldTable, hasRowsIn } from "./entity.js";
 
 export function typesOf({ silver }: Pick<Lowering, "silver">, columns: ColumnTypes): S.Schema {
   return S.mapRecord(columns, (type) =>
@@ -37,8 +37,37 @@ export function stamped(lowering: Lowering, entity: Entity, alias?: string): Rec
 export const writtenRows = ({ layout, mode }: Lowering, table: GoldTable): Table =>
   mode.kind === "full" && !layout.dryRunId ? layout.gold(table.name) : layout.staged(table);
 
-export function definitionsIn({ report }: Lowering, { kinds }: Entity): Definition[] {
-  return definitionsOf(report.definitions, ...kinds);
+export function definitionsIn({ report }: Lowering, entity: Entity): Definition[] {
+  return report.definitions.filter((definition) => hasRowsIn(definition, entity));
+}
+
+/** The rows that gold held before the run. */
+export const storedRows = (lowering: Lowering, table: GoldTable): Relation =>
+  lowering.absentTables?.includes(table.name)
+    ? S.noRows(stagedSchema(lowering, table))
+    : lowering.layout.gold(table.name);
+
+/**
+ * The rows of all selected containers: those just `written`, and the stored rows for which there was no work. `key` is the
+ * definition key of the stored row `g`.
+ */
+export function currentRows(
+  lowering: Lowering,
+  table: GoldTable,
+  { key = "g.definition_key", written = writtenRows(lowering, table) }: { key?: S.In; written?: Table } = {},
+): Query {
+  const { layout, mode } = lowering;
+  const staged = S.selectAll(written);
+  if (mode.kind === "full") return staged;
+  const hasWork = S.and(S.matching("w", "g", "container_id"), S.eq("w.definition_key", key));
+  const stored = S.select(
+    Object.keys(stagedSchema(lowering, table)).map((name) => `g.${name}`),
+    { from: [storedRows(lowering, table), "g"], joins: [S.antiJoin(layout.scratch("work"), "w", hasWork)] },
+  );
+  return S.select(["t.*"], {
+    from: [mode.kind === "refresh" ? staged : S.unionAll([staged, stored]), "t"],
+    joins: [S.semiJoin(layout.scratch("containers"), "c", S.matching("c", "t", "container_id"))],
+  });
 }
 
 const holdsKeys = ({ idColumn }: GoldTable): boolean => idColumn === "definition_key";

@@ -1,3 +1,5 @@
+import { stepKindOf } from "../../language/definitions/kinds.js";
+import { definitionsOf } from "../../language/ir/report.js";
 import * as S from "../../sql/build.js";
 import type { PlannedStatement, PlanUnit } from "../plan/plan.js";
 import { Units } from "../plan/units.js";
@@ -12,9 +14,12 @@ import {
   recordState,
 } from "./commit.js";
 import { dimensionsBeside, type Entity, FACTS, MEASUREMENTS } from "./entities.js";
+import { ALL_KINDS } from "./kinds/index.js";
 import { assertLease, finishRebuild, ifHoldingLease } from "./lease.js";
 import { measurements } from "./measurements.js";
 import { logRows } from "./run-log.js";
+import { commitSummaries, dropSummaries } from "./summaries/statements.js";
+import { summaryTableName } from "./summaries/table.js";
 
 /** Adds the plan units that change gold: one for each fact table in use, with its dimension, and one for the rest. */
 export function addCommits(lowering: Lowering, units: Units, options: CommitOptions): void {
@@ -34,15 +39,16 @@ export function addCommits(lowering: Lowering, units: Units, options: CommitOpti
   const facts = Object.values(FACTS);
   const isUsed = (entity: Entity): boolean => definitionsIn(lowering, entity).length > 0;
   for (const entity of facts.filter(isUsed)) {
+    const summaries = definitionsOf(definitionsIn(lowering, entity), "summary");
     units.add({
       ...common,
       id: `commit_${entity.name}`,
       entity,
-      tables: [entity, ...dimensionsBeside(entity)].map(({ name }) => name),
+      tables: [entity, ...dimensionsBeside(entity)].map(({ name }) => name).concat(summaries.map(summaryTableName)),
       reason: `${entity.name} changes in one transaction.`,
       definitions: definitionsIn(lowering, entity),
       after: ["forget_state"],
-      statements: statementsOf(entity),
+      statements: [...statementsOf(entity), ...commitSummaries(lowering, summaries, options.summaries)],
     });
   }
   const isWithheld = ({ kinds }: Entity): boolean => kinds.some((kind) => options.withheld.includes(kind));
@@ -53,7 +59,11 @@ export function addCommits(lowering: Lowering, units: Units, options: CommitOpti
     tables: [MEASUREMENTS],
     reason: "Describes the containers, and clears the tables that no definition writes any more.",
     after: ["forget_state"],
-    statements: [...commitMeasurements(lowering, options), ...unused.flatMap(statementsOf)],
+    statements: [
+      ...commitMeasurements(lowering, options),
+      ...unused.flatMap(statementsOf),
+      ...dropSummaries(lowering, options.summaries),
+    ],
   });
 }
 
@@ -97,7 +107,9 @@ export function partialCommit(
   // A Set also visits the kinds that are added on the way, so this follows a chain of shared tables to its end.
   for (const kind of withheld) {
     const sharing = Object.values(FACTS).flatMap(({ kinds }) => (kinds.includes(kind) ? kinds : []));
-    for (const other of sharing) withheld.add(other);
+    // State entries are withheld by the start of their step ids, which two kinds may share.
+    const alike = ALL_KINDS.filter((other) => stepKindOf(other) === stepKindOf(kind));
+    for (const other of [...sharing, ...alike]) withheld.add(other);
   }
   const definitions = lowering.report.definitions.filter(({ kind }) => !withheld.has(kind));
   if (definitions.length === 0 || options.rebuild) return [];

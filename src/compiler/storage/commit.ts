@@ -15,6 +15,7 @@ import {
   measurementsKeepingOthers,
 } from "./dimensions.js";
 import { type Entity, FACTS, MEASUREMENTS, STATE } from "./entities.js";
+import type { SummaryChanges } from "./summaries/statements.js";
 import { definitionRows, outdatedEntries, storedInputs, workList } from "./work-list.js";
 
 // A commit has three steps, whose order makes a crash at any point safe. It deletes the state entries of what is about
@@ -27,6 +28,7 @@ export interface CommitOptions {
   readonly measurementColumns: readonly Column[] | undefined;
   /** By a fact table's name, the query for its new rows, if no scratch table holds them. */
   readonly unstaged: ReadonlyMap<string, Query>;
+  readonly summaries: SummaryChanges;
   /** The kinds of definition whose tables and state are left as they are. */
   readonly withheld: readonly Definition["kind"][];
 }

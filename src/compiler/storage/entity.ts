@@ -17,12 +17,17 @@ export interface GoldTable {
   /** The columns that Impulse has too. `_created_at` follows them, and then our `extraColumns`. */
   readonly columns: ColumnTypes;
   readonly extraColumns?: ColumnTypes;
+  /** Needed if only some definitions of a kind have rows here. */
+  readonly admits?: (definition: Definition) => boolean;
 }
 
 /** A gold table, with the kinds of definition that have rows in it. */
 export interface Entity extends GoldTable {
   readonly kinds: readonly Definition["kind"][];
 }
+
+export const hasRowsIn = (definition: Definition, { kinds, admits }: Entity): boolean =>
+  kinds.includes(definition.kind) && (admits?.(definition) ?? true);
 
 /** A table whose name starts with `mda_` is for mda's own use. It is not exported, and its rows are not counted. */
 export const isInternal = ({ name }: GoldTable): boolean => name.startsWith("mda_");

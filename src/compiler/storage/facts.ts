@@ -5,7 +5,7 @@ import * as S from "../../sql/build.js";
 import type { Query } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";
 import { Relations } from "../signals/rows/relations.js";
-import { definitionsIn, keyOfRow, stagedSchema } from "./columns.js";
+import { definitionsIn, keyOfRow, stagedSchema, storedRows } from "./columns.js";
 import type { Entity } from "./entity.js";
 import type { Descriptor, FactWriter } from "./kinds/descriptor.js";
 import { KINDS, partsFor } from "./kinds/index.js";
@@ -19,7 +19,7 @@ export function stagedFacts(lowering: Lowering, entity: Entity): Query {
   const schema = stagedSchema(lowering, entity);
   const typed = (query: Query): Query =>
     S.select([S.mapRecord(schema, (type, name) => S.cast(S.column(name), type))], { from: query });
-  const computed = partsFor(lowering.report.definitions, (descriptor) => writersOf(descriptor, entity)).map(
+  const computed = partsFor(definitionsIn(lowering, entity), (descriptor) => writersOf(descriptor, entity)).map(
     ([writer, definitions]) => writer.rows(lowering, definitions, relations),
   );
   const copied = lowering.mode.kind === "full" ? [] : [copiedFacts(lowering, entity)];
@@ -42,7 +42,7 @@ function copiedFacts(lowering: Lowering, entity: Entity): Query {
   return S.select([columns], {
     // Two stored outputs may be the same number under different labels, and each would be copied.
     distinct: outputColumn !== undefined,
-    from: [lowering.layout.gold(entity.name), "g"],
+    from: [storedRows(lowering, entity), "g"],
     joins: [
       S.join(
         lowering.layout.scratch("work"),

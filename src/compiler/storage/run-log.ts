@@ -28,6 +28,7 @@ export type LogEntry =
   | "rows"
   | "coverage"
   | "check"
+  | "verdicts"
   | "worst"
   | "stored"
   | "committed";

@@ -3,7 +3,7 @@ import type { Analysis } from "../../language/analysis/analyse.js";
 import type { Placed, ValueEntry } from "../../language/analysis/scope.js";
 import { HISTOGRAM } from "../../language/definitions/histogram.js";
 import { HISTOGRAM_2D } from "../../language/definitions/histogram2d.js";
-import { definitionsOf, type Histogram } from "../../language/ir/report.js";
+import { type Axis, definitionsOf } from "../../language/ir/report.js";
 import type { Term } from "../../language/ir/term.js";
 import { hasType, TYPE } from "../../language/ir/value-type.js";
 import { plainText } from "../../language/syntax/tree.js";
@@ -35,7 +35,8 @@ export function emptyBins(analysis: Analysis, implications: Implications): Findi
       const possible = input && implied.get(input.key);
       if (!possible) return [];
       const count = edges.length - 1;
-      const isEmpty = (bin: number): boolean => V.intersection(possible, binOf(histogram, edges, bin)).length === 0;
+      const isEmpty = (bin: number): boolean =>
+        V.intersection(possible, binOf(at(histogram.axes, axis), bin)).length === 0;
       const empty = indexes(count).filter(isEmpty);
       if (empty.length === 0) return [];
       // If a param or a loop sets the bound, it is meant to vary while the bins stay the same.
@@ -55,7 +56,7 @@ export function emptyBins(analysis: Analysis, implications: Implications): Findi
   });
 }
 
-function binOf({ closed }: Histogram, edges: readonly number[], bin: number): V.ValueSet {
+function binOf({ closed, edges }: Axis, bin: number): V.ValueSet {
   const [low, high] = [at(edges, bin), at(edges, bin + 1)];
   if (closed === "right") return V.between(bin === 0 ? low : V.above(low), high);
   return V.between(low, bin === edges.length - 2 ? high : V.below(high));

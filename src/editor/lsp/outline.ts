@@ -14,6 +14,8 @@ const KINDS: Record<Declaration["kind"], SymbolKind> = {
   histogram: SymbolKind.Struct,
   stats: SymbolKind.Struct,
   values: SymbolKind.Struct,
+  summary: SymbolKind.Struct,
+  rainflow: SymbolKind.Struct,
   page: SymbolKind.Namespace,
   check: SymbolKind.Boolean,
   reconcile: SymbolKind.Interface,

@@ -77,6 +77,8 @@ const NAME_STYLES: Record<Declaration["kind"], Style> = {
   histogram: ["struct"],
   stats: ["struct"],
   values: ["struct"],
+  summary: ["struct"],
+  rainflow: ["struct"],
   check: ["struct"],
   reconcile: ["struct"],
   broken: ["variable"],

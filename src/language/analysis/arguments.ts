@@ -71,7 +71,7 @@ function fixFor(term: Term, accepts: readonly ValueType[]): string | undefined {
   if (isStretch && wants(TYPE.points)) return "Take instants with `start_points(…)` or `end_points(…)`.";
   if (isStretch && wants(TYPE.signal)) return "Turn it into numbers with `if(c, 1, 0)`.";
   if (term.type.shape === "points" && wants(TYPE.intervals))
-    return "Give the points a length with `expand(…, after: 1s)`.";
+    return "Give the points a length with `expand(…, after: 1s)`, or each its own interval with `around(…, 0s, 1s)`.";
   if (hasType(term, TYPE.text) && wants(TYPE.signal))
     return `Select a channel with channel(${JSON.stringify(term.constant)}).`;
   return undefined;

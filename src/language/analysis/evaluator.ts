@@ -51,6 +51,7 @@ export class Evaluator {
   private readonly hints = new Map<string, string | undefined>();
   private outermostCall: Application["call"];
   private isPeeking = false;
+  private isInSummary = false;
   private readonly values = new Map<ValueEntry, Evaluated | undefined>();
   private readonly beingEvaluated: (ValueEntry | FunctionEntry)[] = [];
   private readonly dataLists = new Map<Expression, Term>();
@@ -83,6 +84,17 @@ export class Evaluator {
       throw error;
     } finally {
       this.isPeeking = wasPeeking;
+    }
+  }
+
+  /** Runs `action` on the keys or measures of a summary, where built-ins accept more than elsewhere. */
+  inSummary<T>(action: () => T, isInSummary = true): T {
+    const outer = this.isInSummary;
+    this.isInSummary = isInSummary;
+    try {
+      return action();
+    } finally {
+      this.isInSummary = outer;
     }
   }
 
@@ -133,7 +145,7 @@ export class Evaluator {
     const { declaration, scope, nameSpan } = entry;
     const compute = (): Evaluated => {
       const [declared, uses] = this.tracking(() =>
-        this.calledBy(undefined, () => this.evaluate(declaration.value, scope)),
+        this.calledBy(undefined, () => this.inSummary(() => this.evaluate(declaration.value, scope), false)),
       );
       const term = this.override(entry, declared);
       return { term: seal(term), uses: term === declared ? uses : new Set() };
@@ -230,7 +242,7 @@ export class Evaluator {
     }
     const name = this.text(expression.name, scope);
     if (expression.kind === "member") return this.member(expression.target, name, expression.span, scope);
-    const bound = scope.bindings.get(name) ?? (name === "container" ? this.library.call(name) : undefined);
+    const bound = scope.bindings.get(name) ?? (BUILTINS.get(name)?.isBareWord ? this.library.call(name) : undefined);
     if (!bound) return this.unknown(scope, "name", name, () => valueHint(name, scope));
     this.resolvedAs(expression.name);
     for (const named of scope.namedForLoops?.get(bound) ?? []) this.uses.add(named);
@@ -303,7 +315,12 @@ export class Evaluator {
   private builtin(builtin: Builtin, given: Given<Expression>[], span: Span, scope: Scope): Term {
     const args: Term[] = [];
     const options = new Map<string, Term>();
-    for (const [parameter, { value }] of bindArguments(builtin, given)) {
+    const onlyInSummary = (subject: string, fix?: string): never =>
+      fail("wrongArguments", `${subject} can stand only in a \`summary\`.`, undefined, fix);
+    if (builtin.isOnlyForSummary && !this.isInSummary) onlyInSummary(`\`${builtin.name}\``);
+    for (const [declared, { value }] of bindArguments(builtin, given)) {
+      const further = this.isInSummary && declared.acceptsInSummary;
+      const parameter = further ? { ...declared, accepts: [...declared.accepts, ...further] } : declared;
       const word = value.kind === "name" ? parameter.words?.find((each) => each === plainText(value.name)) : undefined;
       const term = checkArgument(
         builtin,
@@ -315,6 +332,8 @@ export class Evaluator {
       else args.push(term);
     }
     const term = this.library.apply(builtin, args, options);
+    if (term.needsPooling && !this.isInSummary)
+      onlyInSummary("`resolution`", "Leave it out: elsewhere a percentile is exact.");
     this.record(builtin.name, args, term, span);
     if (term.formula.kind === "input" && term.formula.track.kind === "channel") {
       remember(this.selectorSpans, term.formula.track.key, () => span);

@@ -5,11 +5,12 @@ import { plural } from "../../base/support/text.js";
 import type { Context, Naming } from "../analysis/context.js";
 import type { Properties, PropertyTable } from "../analysis/properties.js";
 import type { Placed } from "../analysis/scope.js";
-import { inputsOf, when } from "../ir/formula.js";
+import { type Binned, binCountOf, inputsOf, when } from "../ir/formula.js";
 import { canonicalNumbers } from "../ir/hash.js";
 import { type Axis, formulasOf, type Histogram } from "../ir/report.js";
-import { hasType, TYPE } from "../ir/value-type.js";
+import { TYPE } from "../ir/value-type.js";
 import { STRETCHES } from "../library/builtin.js";
+import { binEdgesIn, CLOSED_SIDES } from "../library/lists.js";
 import { inside, instancesOf, isPointSignal, samplesOf, trueDuring, union } from "../library/views.js";
 import { EVENT_WORDS } from "../syntax/keywords.js";
 import { AGGREGATION_ID_FAMILY, VALUES_UNIT_PROPERTY } from "./aggregation.js";
@@ -31,7 +32,9 @@ export interface HistogramKind<Kind extends Histogram["kind"]>
   readonly axes: readonly AxisNames[];
 }
 
-const CLOSED_SIDES = ["left", "right"] as const;
+export const CLOSED_PROPERTY: PropertyTable = {
+  closed: { description: "Which edge belongs to a bin: `left` (the default) or `right`.", words: CLOSED_SIDES },
+};
 
 const axisProperties = ({ prefix, described }: AxisNames): PropertyTable => ({
   [`${prefix}bins`]: { description: `The rising edges of ${described} bins: \`0..100 by 10\` or \`[0, 50, inf]\`.` },
@@ -50,7 +53,7 @@ export function histogramKind<Kind extends Histogram["kind"]>(
     syntax: { keyword: "histogram", matches, inputs: "unlabelled", eventWord: EVENT_WORDS.histogram },
     properties: {
       ...Object.fromEntries(axes.flatMap((axis) => Object.entries(axisProperties(axis)))),
-      closed: { description: "Which edge belongs to a bin: `left` (the default) or `right`.", words: CLOSED_SIDES },
+      ...CLOSED_PROPERTY,
       weight: { description: "What a bin gets: `duration` (the default), `integral(w)`, `increase(w)` or `sum(w)`." },
       ...VALUES_UNIT_PROPERTY,
     },
@@ -99,14 +102,13 @@ function analyseHistogram<Kind extends Histogram["kind"]>(
     return {
       value: needsExactBounds ? samplesOf(term) : term.formula,
       edges: edgesOf(properties, `${prefix}bins`),
+      closed,
       label: properties.text(`${prefix}label`) ?? label,
       unit: properties.text(`${prefix}bins_unit`) ?? unit,
       expression,
     };
   });
-  if (axes.reduce((bins, { edges }) => bins * (edges.length - 1), 1) > LIMITS.bins) {
-    fail("tooLarge", `A histogram may have at most ${plural(LIMITS.bins, "bin")}.`);
-  }
+  limitBins(axes);
   const memoPath = ["weight", weight.value.key, needsExactBounds, clip?.key, ...inputs.map(({ term }) => term.key)];
   const value = context.memo.of(memoPath, () => {
     const clipped = clip
@@ -131,23 +133,17 @@ function analyseHistogram<Kind extends Histogram["kind"]>(
     pageTitle: scope.pageTitle,
     event,
     axes,
-    closed,
     weight: { ...weight, value },
     valuesUnit: properties.text("values_unit") ?? (isSeconds ? "s" : null),
   };
 }
 
-function edgesOf(properties: Properties, key: string): number[] {
-  const span = properties.spanOf(key);
+export function limitBins(axes: readonly Binned[]): void {
+  if (binCountOf(axes) > LIMITS.bins) fail("tooLarge", `A histogram may have at most ${plural(LIMITS.bins, "bin")}.`);
+}
+
+export function edgesOf(properties: Properties, key: string): number[] {
   const list = properties.constant(key, TYPE.list);
   if (!list) fail("wrongProperty", `This histogram needs \`${key}\`.`, undefined, `Add { ${key}: 0..100 by 10 }.`);
-  if (list.args.some((edge) => !hasType(edge, TYPE.number))) fail("wrongType", "Bin edges are plain numbers.", span);
-  const edges = list.args.map((edge) => Number(edge.constant));
-  if (edges.length < 2) fail("invalidBins", "Bins need at least two edges.", span);
-  const fault = edges.findIndex((edge, index) => index > 0 && edge <= at(edges, index - 1));
-  if (fault > 0) {
-    const message = `Bin edges must rise, but ${edges[fault]} follows ${edges[fault - 1]}.`;
-    fail("invalidBins", message, span, "Sort the edges, and give each once.");
-  }
-  return edges;
+  return binEdgesIn(list, properties.spanOf(key));
 }

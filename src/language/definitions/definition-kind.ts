@@ -4,7 +4,7 @@ import type { Context, Naming } from "../analysis/context.js";
 import type { PropertyTable } from "../analysis/properties.js";
 import type { Placed } from "../analysis/scope.js";
 import type { Formula } from "../ir/formula.js";
-import type { Definition, Event, Histogram, Statistics } from "../ir/report.js";
+import type { Definition, Event, Histogram, InstanceCheck, Statistics, Summary } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
 import type { Track } from "../ir/track.js";
 import type { Declaration } from "../syntax/tree.js";
@@ -50,13 +50,15 @@ export interface DefinitionSyntax<Keyword extends Declaration["kind"]> {
   readonly matches?: (heading: Heading) => boolean;
   /** Whether inputs follow `of`. A `labelled` input that is not a name goes by its source text in stored rows. */
   readonly inputs: "none" | "unlabelled" | "labelled";
-  /** The word before the name of its event. Undefined if it is written as `name = value`. */
+  /** The words before the name of its event. Undefined if it can have none. */
   readonly eventWord: string | undefined;
 }
 
 /** What tells kinds with one keyword apart. An editor reads it from text that may not parse yet. */
 export interface Heading {
   readonly inputCount: number;
+  /** Whether an event follows the name, as in `check name for each e`. */
+  readonly hasEvent?: boolean;
 }
 
 export interface ResultTest<Defined extends Definition> {
@@ -66,7 +68,7 @@ export interface ResultTest<Defined extends Definition> {
 
 export interface ExpectedResults {
   /** The definition whose stored rows are compared. The runtime must be able to read each kind that is named here. */
-  readonly definition: Histogram | Statistics;
+  readonly definition: Histogram | Statistics | Summary | InstanceCheck;
   /** The other definitions that must be computed for it. */
   readonly needs: readonly Definition[];
   /** Warnings about expected values that are compared with nothing. */

@@ -82,7 +82,7 @@ export function expectRows(definition: Statistics, expected: Term, span: Span): 
 }
 
 /** An empty record among others is how a test skips one instance, so that gets no warning. */
-function emptyRecordWarnings({ args: records }: Term, span: Span): Diagnostic[] {
+export function emptyRecordWarnings({ args: records }: Term, span: Span): Diagnostic[] {
   const isEmpty = ({ type, options }: Term): boolean => type.shape === "record" && options.size === 0;
   const warning = (message: string): Diagnostic[] => [
     diagnostic("notCompared", message, span, "List the values to compare, as in `[{ speed: { max: 130 } }]`."),

@@ -11,7 +11,10 @@ import type { DefinitionKind, DefinitionOf, Heading } from "./definition-kind.js
 import { EVENT } from "./event.js";
 import { HISTOGRAM } from "./histogram.js";
 import { HISTOGRAM_2D } from "./histogram2d.js";
+import { INSTANCE_CHECK } from "./instance-check.js";
+import { RAINFLOW } from "./rainflow.js";
 import { STATS } from "./stats.js";
+import { SUMMARY } from "./summary.js";
 import { VALUES } from "./values.js";
 
 const DEFINITION_KINDS: { readonly [Kind in Definition["kind"]]: DefinitionKind<DefinitionOf<Kind>> } = {
@@ -20,9 +23,14 @@ const DEFINITION_KINDS: { readonly [Kind in Definition["kind"]]: DefinitionKind<
   histogram2d: HISTOGRAM_2D,
   stats: STATS,
   values: VALUES,
+  summary: SUMMARY,
   channel: CALCULATED_CHANNEL,
   check: CHECK,
+  instance_check: INSTANCE_CHECK,
 };
+
+/** The ways to declare a definition. `rainflow` is another way to write a histogram. */
+const WRITTEN_KINDS: readonly DefinitionKind[] = [...Object.values<DefinitionKind>(DEFINITION_KINDS), RAINFLOW];
 
 export const kindOf = ({ kind }: Pick<Definition, "kind">): DefinitionKind => DEFINITION_KINDS[kind];
 
@@ -44,12 +52,13 @@ export const stepKindOf = (kind: Definition["kind"]): string => kindOf({ kind })
 
 /** The kind of definition that a keyword and a heading declare. Undefined for `param`, `page` and their like. */
 export function kindWrittenAs(keyword: string, heading: Heading): DefinitionKind | undefined {
-  return Object.values<DefinitionKind>(DEFINITION_KINDS).find(
-    ({ syntax }) => syntax.keyword === keyword && (syntax.matches?.(heading) ?? true),
-  );
+  return WRITTEN_KINDS.find(({ syntax }) => syntax.keyword === keyword && (syntax.matches?.(heading) ?? true));
 }
 
-const headingOf = (declaration: Declaration): Heading => ({ inputCount: inputsOfDeclaration(declaration).length });
+const headingOf = (declaration: Declaration): Heading => ({
+  inputCount: inputsOfDeclaration(declaration).length,
+  hasEvent: "event" in declaration && declaration.event !== undefined,
+});
 
 export const kindDeclaredBy = (declaration: Declaration): DefinitionKind | undefined =>
   kindWrittenAs(declaration.kind, headingOf(declaration));

@@ -5,7 +5,6 @@ import { didYouMean } from "../../base/support/text.js";
 import { expectType } from "../analysis/arguments.js";
 import type { Context, Naming } from "../analysis/context.js";
 import { withPosition } from "../analysis/problems.js";
-import type { Properties } from "../analysis/properties.js";
 import type { Placed, Scope } from "../analysis/scope.js";
 import { type Formula, input } from "../ir/formula.js";
 import { storedHash } from "../ir/hash.js";
@@ -15,19 +14,21 @@ import { attribute } from "../ir/track.js";
 import { TYPE } from "../ir/value-type.js";
 import { EVENTS, STRETCHES } from "../library/builtin.js";
 import { BUILTINS } from "../library/library.js";
-import { isSignalOfValues } from "../library/views.js";
 import { EVENT_WORDS } from "../syntax/keywords.js";
 import type { Expression } from "../syntax/tree.js";
 import { AGGREGATION_ID_FAMILY, VALUES_UNIT_PROPERTY } from "./aggregation.js";
 import type { DefinitionKind, DefinitionOf } from "./definition-kind.js";
 import { assembleRows, expectRows, labelledInputs, tracksOfRows } from "./instance-rows.js";
+import { measuresOf } from "./measures.js";
 
 /** Impulse's names for two reducers. */
 const ALIASES = new Map([
   ["start", "first_value"],
   ["end", "last_value"],
 ]);
-const REDUCERS = [...BUILTINS.values()].filter(({ isReducer, name }) => isReducer && name !== "percentile");
+/** These need a further argument, or give no number. */
+const NO_STATISTICS = ["percentile", "always", "eventually"];
+const REDUCERS = [...BUILTINS.values()].filter(({ isReducer, name }) => isReducer && !NO_STATISTICS.includes(name));
 const STATISTICS = [...REDUCERS.map(({ name }) => name), ...ALIASES.keys()];
 const PERCENTILE = /^p(\d+(?:\.\d+)?)$/;
 
@@ -77,7 +78,7 @@ function analyseStats(context: Context, placed: Placed<"stats">, naming: Naming)
         ),
       );
     }),
-    ...measures(context, properties, scope).map(([name, term]) => ({
+    ...measuresOf(context, properties, scope).map(({ name, term }) => ({
       ...output(name, name, term),
       text: textOfAttribute(term),
     })),
@@ -129,23 +130,4 @@ function statistic(context: Context, name: string, subject: Term, span: Span): T
 function textOfAttribute({ formula }: Term): Formula | undefined {
   if (formula.kind !== "input" || formula.track.kind !== "attribute") return undefined;
   return input(attribute({ ...formula.track.attribute, as: "label" }));
-}
-
-function measures(context: Context, properties: Properties, scope: Scope): [string, Term][] {
-  const written = properties.expression("measures");
-  if (!written) return [];
-  if (written.kind !== "record")
-    fail("wrongType", "`measures` is a record: { km: integral(speed) / 3600 }.", written.span);
-  return [...context.evaluator.entries(written.entries, scope)].map(([name, { value }]) => {
-    const term = context.evaluator.evaluate(value, scope);
-    if (isSignalOfValues(term)) {
-      fail(
-        "wrongType",
-        "A measure is one number per instance, but this is a signal.",
-        value.span,
-        "Reduce it, as in `mean(…)`.",
-      );
-    }
-    return [name, expectType(term, { accepts: [TYPE.number] }, "A measure", value.span)];
-  });
 }

@@ -12,13 +12,24 @@ export type Formula = { readonly key: string; readonly type: Scalar } & (
   | { readonly kind: "list"; readonly items: readonly number[] | readonly string[] }
   /** A track's value at this time. */
   | { readonly kind: "input"; readonly track: Track }
-  /** A part of the row that a `reshape` or `measure` track is looking at. */
+  /** A part of the row that a `reshape` or `measure` track is looking at, or a figure of a summary's group. */
   | { readonly kind: "field"; readonly field: Field }
   /** `name` is the function that `sql` calls. */
   | { readonly kind: "apply"; readonly operator: Operator; readonly args: readonly Formula[]; readonly name?: string }
 );
 
-export type Field = "start" | "end" | "value" | "span_start" | "span_end";
+export type Field = "start" | "end" | "value" | "span_start" | "span_end" | `figure_${string}`;
+
+/** A value of which only the bin matters. */
+export interface Binned {
+  readonly value: Formula;
+  readonly edges: readonly number[];
+  readonly closed: "left" | "right";
+}
+
+/** How many combinations of bins there are. */
+export const binCountOf = (axes: readonly Pick<Binned, "edges">[]): number =>
+  axes.reduce((count, { edges }) => count * (edges.length - 1), 1);
 
 /** The result type of each operator. A number means the type of the argument at that index. */
 const RESULT_TYPES = {
@@ -35,6 +46,9 @@ const RESULT_TYPES = {
   sin: "number",
   cos: "number",
   tan: "number",
+  asin: "number",
+  acos: "number",
+  atan: "number",
   atan2: "number",
   floor: "number",
   ceil: "number",
@@ -45,6 +59,11 @@ const RESULT_TYPES = {
   to_number: "number",
   /** Its arguments are a value, a list of rising numbers, and a list of the results at those numbers. */
   lookup: "number",
+  /** The calendar day of a time in a zone, counted from 1970. */
+  local_day: "number",
+  /** The first characters of such a day's ISO date. Its second argument says how many. */
+  date_text: "text",
+  week_text: "text",
   least: 0,
   greatest: 0,
   /** A time plus, or minus, a number of ticks. */
@@ -74,6 +93,8 @@ const RESULT_TYPES = {
   next: 0,
   running_sum: 0,
   running_max: 0,
+  /** This stands only in a summary's measure. It adds up the groups that agree in every key but the last. */
+  sum_of_siblings: "number",
 } as const satisfies Record<string, Scalar | number>;
 
 export type Operator = keyof typeof RESULT_TYPES;
@@ -94,7 +115,8 @@ export function input(track: Track): Formula {
 }
 
 export function field(name: Field): Formula {
-  return { kind: "field", key: name, type: name === "value" ? "number" : "ticks", field: name };
+  const isNumber = name === "value" || name.startsWith("figure_");
+  return { kind: "field", key: name, type: isNumber ? "number" : "ticks", field: name };
 }
 
 export type Operand = Formula | number | boolean | bigint;

@@ -1,6 +1,7 @@
 import type { Span } from "../../base/diagnostics/source.js";
-import type { Formula } from "./formula.js";
+import type { Binned, Formula } from "./formula.js";
 import type { Reconciliation } from "./reconciliation.js";
+import type { Summarised } from "./summary.js";
 import type { Term } from "./term.js";
 import type { Track, TrackOf } from "./track.js";
 
@@ -49,16 +50,14 @@ interface Aggregation extends Stored {
   readonly valuesUnit: string | null;
 }
 
-export interface Axis {
-  readonly value: Formula;
-  readonly edges: readonly number[];
+export interface Axis extends Binned {
   readonly label: string;
   readonly unit: string | null;
   readonly expression: string;
 }
 
 export interface Weight {
-  readonly type: "histogram_duration" | "histogram_custom_weights" | "histogram_distance";
+  readonly type: "histogram_duration" | "histogram_custom_weights" | "histogram_distance" | "histogram_rainflow";
   /** What is added to a bin for each piece, or for each tick of it. It has no data outside the event. */
   readonly value: Formula;
   readonly per: "tick" | "piece";
@@ -76,7 +75,6 @@ export interface Weight {
 export interface Histogram extends Aggregation {
   readonly kind: "histogram" | "histogram2d";
   readonly axes: readonly Axis[];
-  readonly closed: "left" | "right";
   readonly weight: Weight;
 }
 
@@ -111,17 +109,44 @@ export interface CalculatedChannel extends Stored {
   readonly attributes: ReadonlyMap<string, string>;
 }
 
-export interface Check extends Stored {
+export interface Summary extends Aggregation, Summarised {
+  readonly kind: "summary";
+}
+
+/** The numbers by which a check's failures are ranked. The further `value` lies from `limit`, the worse. */
+export interface Ranking {
+  readonly value: Formula;
+  /** Without one, a higher value is worse. */
+  readonly limit: Formula | undefined;
+}
+
+interface Requirement extends Stored {
+  /** In percent. */
+  readonly threshold: number;
+  readonly severity: "error" | "warning";
+  readonly ranking: Ranking | undefined;
+}
+
+export interface Check extends Requirement {
   readonly kind: "check";
   /** The ticks for which it is true in each container, and those for which it is false. */
   readonly metrics: readonly Formula[];
-  /** In percent. */
-  readonly threshold: number;
   readonly perContainer: boolean;
-  readonly severity: "error" | "warning";
+  /** Whether its condition is one value for each container. Only then can it have a `ranking`. */
+  readonly isSingleValue: boolean;
 }
 
-export type Definition = Event | Histogram | Statistics | CalculatedChannel | Check;
+export interface InstanceCheck extends Requirement {
+  readonly kind: "instance_check";
+  /** Undefined after `for each container`. */
+  readonly event: Event | undefined;
+  readonly over: Track;
+  readonly test: Formula;
+  readonly measures: ReadonlyMap<string, Formula>;
+  readonly failsIfInconclusive: boolean;
+}
+
+export type Definition = Event | Histogram | Statistics | Summary | CalculatedChannel | Check | InstanceCheck;
 
 /** A selector, and what the report expects of the channel it finds. */
 export interface ChannelUse {
@@ -156,7 +181,7 @@ export function definitionsOf<Kind extends Definition["kind"]>(
   return definitions.filter((each): each is Definition & { kind: Kind } => kinds.includes(each.kind as Kind));
 }
 
-export function formulasOf({ axes, weight }: Pick<Histogram, "axes" | "weight">): Formula[] {
+export function formulasOf({ axes, weight }: { axes: readonly Binned[]; weight: Pick<Weight, "value"> }): Formula[] {
   return [...axes.map(({ value }) => value), weight.value];
 }
 

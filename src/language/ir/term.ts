@@ -17,6 +17,8 @@ export interface Expansion {
   readonly formula: Formula;
   /** An event's instances or instants, if they are known directly. Otherwise they are derived from `formula`. */
   readonly instances?: Track;
+  /** It has a value only once a summary has pooled its reducers over a group. Until then its formula means nothing. */
+  readonly needsPooling?: boolean;
 }
 
 /** Durations are nanoseconds; times are microseconds since the epoch. */

@@ -10,8 +10,11 @@ export interface Selector {
 export interface Attribute {
   readonly source: "tag" | "metric";
   readonly name: string;
-  /** A time is read as microseconds since the epoch. A label is the text, unless a number would say the same. */
-  readonly as: "text" | "number" | "integer" | "time" | "label";
+  /**
+   * A time is read as microseconds since the epoch. A label is the text, unless a number would say the same. A key is a
+   * text from which a value of any type can be restored.
+   */
+  readonly as: "text" | "number" | "integer" | "time" | "label" | "key";
 }
 
 export type Statistic =
@@ -24,6 +27,9 @@ export type Statistic =
   | "last"
   /** The value at the instance's very start. */
   | "opening"
+  /** The ticks from the instance's start until the lowest value, or the highest, is first reached. */
+  | "until_min"
+  | "until_max"
   /** The sum of each value times the ticks that it lasts. */
   | "area"
   | "ticks"
@@ -33,7 +39,14 @@ export type Statistic =
   | "texts";
 
 /** These statistics need the time spent at each value. They cannot be merged from the results of parts. */
-export const needsDistribution = (statistic: Statistic): boolean => statistic === "percentile" || statistic === "std";
+export const needsDistribution = (statistic: Statistic): boolean =>
+  ["percentile", "std", "until_min", "until_max"].includes(statistic);
+
+/**
+ * What is found for each local maximum of a signal. A `prominence` is one instant, at the start of the maximum. A `range`
+ * or a `mean` is an instant for each of the maximum's half cycles, of which it has one on either side.
+ */
+export type Swing = "prominence" | "range" | "mean";
 
 export interface Reshaping {
   readonly start: Formula;
@@ -56,6 +69,8 @@ type Primitive =
   | { readonly kind: "grid"; readonly of: Formula; readonly step: bigint }
   /** The instances of a `sequence` of these parts. */
   | { readonly kind: "chain"; readonly parts: readonly Track[]; readonly maxOverlap: bigint | undefined }
+  /** Measures the local maxima of `of` against the valleys around them. */
+  | { readonly kind: "swings"; readonly of: Formula; readonly gives: Swing }
   /** A row for each row of `over` in which `of` has data. Only a percentile has a `share`, in percent. */
   | {
       readonly kind: "reduce";
@@ -101,12 +116,7 @@ export function channel(selector: Selector): Track {
 
 export function attribute(wanted: Attribute): Track {
   const identity = [wanted.source, wanted.name, wanted.as];
-  return track(
-    { kind: "attribute", attribute: wanted },
-    identity,
-    false,
-    wanted.as === "text" || wanted.as === "label",
-  );
+  return track({ kind: "attribute", attribute: wanted }, identity, false, ["text", "label", "key"].includes(wanted.as));
 }
 
 export const inputsMayOverlap = (formula: Formula): boolean => inputsOf(formula).some(({ mayOverlap }) => mayOverlap);
@@ -134,6 +144,10 @@ export function grid(of: Formula, step: bigint): Track {
 
 export function chain(parts: Track[], maxOverlap: bigint | undefined): Track {
   return track({ kind: "chain", parts, maxOverlap }, [parts.map(({ key }) => key), String(maxOverlap)], true);
+}
+
+export function swings(of: Formula, gives: Swing): Track {
+  return track({ kind: "swings", of, gives }, [of.key, gives]);
 }
 
 export function reduce(of: Formula, over: Track, statistic: Statistic, share?: number): Track {

@@ -5,6 +5,8 @@ import { TYPE, type ValueType } from "../ir/value-type.js";
 export interface Parameter {
   readonly name: string;
   readonly accepts: readonly ValueType[];
+  /** What it accepts besides, in a summary. */
+  readonly acceptsInSummary?: readonly ValueType[];
   /** The argument must be known when compiling. */
   readonly constant?: boolean;
   /** The argument may be left out. It is hashed under its name, so adding such a parameter changes no hash. */
@@ -44,6 +46,10 @@ export interface Builtin {
   /** The order of arguments does not enter the hash. */
   readonly unordered?: boolean;
   readonly isReducer?: boolean;
+  /** It may be written without brackets. */
+  readonly isBareWord?: boolean;
+  /** It may stand only in a summary. The first half of its `example` is then that summary's properties. */
+  readonly isOnlyForSummary?: boolean;
   /** Replaces the call by a simpler term, such as its constant result. That term is hashed in place of the call. */
   rewrite?(call: Call): Term | undefined;
   /** Says how the result is computed from tracks and formulas. This enters no hash, so it may be improved later. */

@@ -64,6 +64,14 @@ function fromUntil({ arg }: Call): Expansion {
   return V.intervals(reshape(marks, { end: NEXT_START, value: when(isPair, 1) }));
 }
 
+function around({ arg, call, ticks }: Call): Expansion {
+  const [from, until] = [ticks(arg(1), "any"), ticks(arg(2), "any")];
+  if (until <= from) fail("invalidValue", "`until` must be later than `from`.");
+  const instants = arg(0).type.shape === "points" ? arg(0) : call("start_points", arg(0));
+  const bounds = { start: apply("later", START, from), end: apply("later", START, until) };
+  return V.intervals(reshape(input(V.instancesOf(instants)), bounds, true));
+}
+
 function boundPoints(side: "start" | "end", result: string): Builtin {
   const instant = field(side);
   return {
@@ -102,6 +110,14 @@ export const EVENT_FUNCTIONS: Builtin[] = [
     example: ["shrink(x > 1, 1s)", "[(3s, 5s)]"],
     parameters: [stretches, ...amounts],
     expand: (call) => moveBounds(call, -1n),
+  },
+  {
+    name: "around",
+    summary:
+      "An interval for each instant, or for the start of each instance. It begins `from` after that moment, and ends `until` after it. Either duration may be negative. The intervals are never joined, and may reach outside the recording.",
+    example: ["around(x > 2, -1s, 7s)", "[(1s, 9s), (7s, 15s)]"],
+    parameters: [anyEvent, duration("from"), duration("until")],
+    expand: around,
   },
   {
     name: "min_duration",

@@ -5,6 +5,8 @@ import { type Constant, collection, constantTerm, identify, NO_OPTIONS, type Ter
 import { ALWAYS, type Track } from "../ir/track.js";
 import { type CollectionShape, type ConstantElement, hasType, TYPE } from "../ir/value-type.js";
 import type { Builtin, Call } from "./builtin.js";
+import { CALENDAR } from "./calendar.js";
+import { DURABILITY } from "./durability.js";
 import { EVENT_FUNCTIONS } from "./events.js";
 import { Memo } from "./memo.js";
 import { OPERATORS } from "./operators.js";
@@ -12,6 +14,7 @@ import { POINTWISE } from "./pointwise.js";
 import { REDUCERS } from "./reducers.js";
 import { SERIES } from "./series.js";
 import { SOURCES } from "./sources.js";
+import { SUMMARY_FUNCTIONS } from "./summaries.js";
 import { instancesOf } from "./views.js";
 
 export const BUILTIN_GROUPS: Readonly<Record<string, readonly Builtin[]>> = {
@@ -21,6 +24,9 @@ export const BUILTIN_GROUPS: Readonly<Record<string, readonly Builtin[]>> = {
   "Functions of a signal over time": SERIES,
   "Functions of events": EVENT_FUNCTIONS,
   Reducers: REDUCERS,
+  Durability: DURABILITY,
+  Calendar: CALENDAR,
+  "Functions for summaries": SUMMARY_FUNCTIONS,
 };
 
 export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
@@ -29,6 +35,9 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
 
 /** The option under which a reducer keeps the event whose instances it covers. No user can write this name. */
 const OVER = "(over)";
+
+export const ONLY_OUTERMOST =
+  "Only the outermost reducers of a summary's measures may take a per-container value or a `resolution`, or stand in `share`.";
 
 /** The longest duration. Added to any time, it still fits in 64 bits of nanoseconds. */
 const LONGEST = 10_000n * NANOS_PER_UNIT.d;
@@ -84,8 +93,14 @@ export class Library {
       };
       const rewritten = builtin.rewrite?.(call);
       if (rewritten) return rewritten;
-      const { type, formula, instances } = builtin.expand(call);
-      return { ...identity, type, formula, instances };
+      const expansion = builtin.expand(call);
+      const { type, formula, instances } = expansion;
+      const unpooled = args.find((arg) => arg.needsPooling);
+      if (unpooled && (builtin.isReducer || !hasType(expansion, TYPE.number, TYPE.boolean))) {
+        const message = `\`${builtin.name}\` needs a value for one container, but is given a figure of a whole group.`;
+        fail("wrongType", message, undefined, ONLY_OUTERMOST);
+      }
+      return { ...identity, type, formula, instances, needsPooling: expansion.needsPooling ?? unpooled?.needsPooling };
     });
   }
 

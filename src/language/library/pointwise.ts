@@ -1,10 +1,10 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { apply, known, type Operator, orElse, sqlCall, when } from "../ir/formula.js";
-import type { Term } from "../ir/term.js";
+import { numberTerm, type Term } from "../ir/term.js";
 import { SPAN } from "../ir/track.js";
 import { hasType, TYPE } from "../ir/value-type.js";
 import { type Builtin, constantParameter, EVENTS, NUMERIC, type Parameter, parameter, repeated } from "./builtin.js";
-import { lookupTable } from "./lists.js";
+import { bilinearLookup, lookupTable } from "./lists.js";
 import { applyPointwise, foldConstants } from "./operators.js";
 import { coversTime, inside, instancesOf, overSpan, pointwise, union } from "./views.js";
 
@@ -24,6 +24,7 @@ function numberFunction({ compute, parameters = [numeric("x")], ...described }: 
   return { ...described, parameters, rewrite: foldConstants(compute), expand: applyPointwise(described.name) };
 }
 
+const PI = numberTerm(Math.PI);
 const roundHalfAway = (x: number): number => Math.sign(x) * Math.round(Math.abs(x));
 const modulo = (a: number, b: number): number => (a % b !== 0 && a % b < 0 !== b < 0 ? (a % b) + b : a % b);
 
@@ -101,6 +102,33 @@ export const POINTWISE: Builtin[] = [
     example: ["tan((y - 10) * 0.07853981633974)", "[(1s, 5s, 0), (5s, 10s, 1)]"],
     compute: Math.tan,
   }),
+  numberFunction({
+    name: "asin",
+    summary: "The angle in radians whose sine is x. There is no data where x is not between -1 and 1.",
+    example: ["asin(y / 20)", `[(1s, 5s, ${Math.PI / 6}), (5s, 10s, ${Math.PI / 2})]`],
+    compute: Math.asin,
+  }),
+  numberFunction({
+    name: "acos",
+    summary: "The angle in radians whose cosine is x. There is no data where x is not between -1 and 1.",
+    example: ["acos(y / 10)", "[(1s, 5s, 0)]"],
+    compute: Math.acos,
+  }),
+  numberFunction({
+    name: "atan",
+    summary: "The angle in radians whose tangent is x.",
+    example: ["atan(y / 10 - 1)", `[(1s, 5s, 0), (5s, 10s, ${Math.PI / 4})]`],
+    compute: Math.atan,
+  }),
+  {
+    name: "pi",
+    summary: "The constant π. Write it without brackets.",
+    example: ["cos(y / 10 * pi)", "[(1s, 5s, -1), (5s, 10s, 1)]"],
+    parameters: [],
+    isBareWord: true,
+    rewrite: () => PI,
+    expand: () => PI,
+  },
   numberFunction({
     name: "atan2",
     summary: "The angle from the x axis to the point (x, y), in radians.",
@@ -204,6 +232,15 @@ export const POINTWISE: Builtin[] = [
     example: ["lookup(y, [0, 16], [0, 8])", "[(1s, 5s, 5), (5s, 10s, 8)]"],
     parameters: [numeric("x"), constantParameter("xs", TYPE.list), constantParameter("ys", TYPE.list)],
     expand: ({ arg }) => pointwise([arg(0)], apply("lookup", arg(0).formula, ...lookupTable(arg(1), arg(2)))),
+  },
+  {
+    name: "lookup2",
+    summary:
+      "Looks x and y up in a map, and interpolates linearly in both directions. `rows` has a list for each of `xs`, with a result for each of `ys`. Outside the map, the result is that at its nearest edge.",
+    example: ["lookup2(y, 1, [0, 20], [0, 4], [[0, 4], [20, 64]])", "[(1s, 5s, 16), (5s, 10s, 31)]"],
+    parameters: [numeric("x"), numeric("y"), ...["xs", "ys", "rows"].map((name) => constantParameter(name, TYPE.list))],
+    expand: ({ arg }) =>
+      pointwise([arg(0), arg(1)], bilinearLookup(arg(0).formula, arg(1).formula, arg(2), arg(3), arg(4))),
   },
   {
     name: "sql",

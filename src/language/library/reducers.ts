@@ -1,14 +1,27 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { type DurationUnit, NANOS_PER_UNIT } from "../../base/support/time.js";
 import { apply, asNumber, constant, type Formula, input, known, orElse, when } from "../ir/formula.js";
-import { constantTerm, type Term } from "../ir/term.js";
+import { constantTerm, NO_FORMULA, type Term } from "../ir/term.js";
 import { END_OF_TIME, reduce, reshape, SPAN, type Statistic, type Track } from "../ir/track.js";
 import { hasType, TYPE } from "../ir/value-type.js";
-import { type Builtin, type Call, constantParameter, EVENTS, optional, type Parameter, parameter } from "./builtin.js";
+import {
+  type Builtin,
+  type Call,
+  constantParameter,
+  EVENTS,
+  optional,
+  type Parameter,
+  parameter,
+  STRETCHES,
+} from "./builtin.js";
 import { DIFFERENCE } from "./series.js";
-import { AT_START, END, instancesOf, isPointSignal, LENGTH, START, samplesOf, trueDuring } from "./views.js";
+import { AT_START, END, inside, instancesOf, isPointSignal, LENGTH, START, samplesOf, trueDuring } from "./views.js";
 
 const values = parameter("x", TYPE.signal, TYPE.pointSignal);
+
+/** A summary can also pool one value of each container. */
+const poolable: Parameter = { ...values, acceptsInSummary: [TYPE.number] };
+const resolution = optional(constantParameter("resolution", TYPE.number));
 
 const reduced = (formula: Formula, over: Track, statistic: Statistic, share?: number): Formula =>
   input(reduce(formula, over, statistic, share));
@@ -20,14 +33,48 @@ function reducer(
   summary: string,
   example: Builtin["example"],
   compute: (call: Call) => Formula,
-  parameters: Parameter[] = [values],
+  parameters: Parameter[] = [poolable],
 ): Builtin {
-  const expand: Builtin["expand"] = (call) => ({ type: TYPE.number, formula: compute(call) });
+  const expand: Builtin["expand"] = (call) => {
+    const needsPooling = call.args[0]?.type.shape === "single" || call.options.has("resolution");
+    return needsPooling
+      ? { type: TYPE.number, formula: NO_FORMULA, needsPooling }
+      : { type: TYPE.number, formula: compute(call) };
+  };
   return { name, summary, example, parameters, isReducer: true, expand };
 }
 
-function statisticReducer(name: string, statistic: Statistic, summary: string, result: string): Builtin {
-  return reducer(name, summary, [`${name}(x)`, result], ({ arg, over }) => reduced(arg(0).formula, over, statistic));
+function statisticReducer(name: string, statistic: Statistic, summary: string, result: string, x = poolable): Builtin {
+  return reducer(name, summary, [`${name}(x)`, result], ({ arg, over }) => reduced(arg(0).formula, over, statistic), [
+    x,
+  ]);
+}
+
+function timeOfExtreme(extreme: "min" | "max", described: string, result: string): Builtin {
+  return reducer(
+    `time_of_${extreme}`,
+    `The seconds from the start of the instance, or of the recording, until x first has its ${described} value.`,
+    [`time_of_${extreme}(x)`, result],
+    ({ arg, over, ticksPerSecond }) =>
+      apply("divide", reduced(arg(0).formula, over, `until_${extreme}`), ticksPerSecond),
+    [values],
+  );
+}
+
+/** The length of the instance, or of the recording. */
+const ticksOf = (over: Track): Formula =>
+  over.kind === "always" ? orZero(reduced(input(SPAN), over, "ticks")) : asNumber(LENGTH);
+
+/** One moment at which the condition has the `decisive` value decides. The other verdict needs data throughout. */
+function temporal(name: string, decisive: boolean, summary: string, example: Builtin["example"]): Builtin {
+  const expand: Builtin["expand"] = ({ arg, over }) => {
+    const truth = asNumber(arg(0).formula);
+    const isDecided = apply("==", reduced(truth, over, decisive ? "max" : "min"), Number(decisive));
+    const covered = reduced(over.kind === "always" ? when(inside(SPAN), truth) : truth, over, "ticks");
+    const isComplete = apply(">=", covered, ticksOf(over));
+    return { type: TYPE.boolean, formula: orElse(when(isDecided, decisive), when(isComplete, !decisive)) };
+  };
+  return { name, summary, example, parameters: [parameter("c", ...STRETCHES)], isReducer: true, expand };
 }
 
 /** Each sample's value minus that of the sample before, at the instant at which it starts. */
@@ -72,20 +119,25 @@ export function unitScale({ options }: Pick<Call, "options">, ticksPerSecond: nu
 function duration(call: Call): Formula {
   const { options, over } = call;
   const c = options.get("c");
-  const length = over.kind === "always" ? orZero(reduced(input(SPAN), over, "ticks")) : asNumber(LENGTH);
   const ticks = c
     ? orZero(reduced(hasType(c, TYPE.signal) ? c.formula : when(trueDuring(c), 1), over, "ticks"))
-    : length;
-  const [times, divisor] = unitScale(call, call.ticksPerSecond);
+    : ticksOf(over);
+  return inUnit(ticks, call, call.ticksPerSecond);
+}
+
+/** Converts ticks to the unit of a `duration(…)` call. */
+export function inUnit(ticks: Formula, call: Pick<Call, "options">, ticksPerSecond: number): Formula {
+  const [times, divisor] = unitScale(call, ticksPerSecond);
   return times === 1 ? apply("divide", ticks, divisor) : apply("multiply", ticks, times);
 }
 
-function percentile({ arg, over }: Call): Formula {
-  const share = Number(arg(1).constant);
+/** The share of a percentile, in percent. */
+export function shareOf({ constant: given }: Term): number {
+  const share = Number(given);
   if (share < 0 || share > 100 || Number(share.toFixed(9)) !== share) {
     fail("invalidValue", "A percentile lies between 0% and 100%, with at most 9 decimals.");
   }
-  return reduced(arg(0).formula, over, "percentile", share);
+  return share;
 }
 
 export const REDUCERS: Builtin[] = [
@@ -105,27 +157,33 @@ export const REDUCERS: Builtin[] = [
   ),
   reducer(
     "percentile",
-    "The lowest value that x is at or below for at least this share of its time with data. It is exact, and never interpolated.",
+    "The lowest value that x is at or below for at least this share of its time with data. It is exact, and never interpolated. Only in a summary does it take a `resolution`, and there it needs one.",
     ["percentile(x, 75%)", "3"],
-    percentile,
-    [values, constantParameter("share", TYPE.percentage)],
+    ({ arg, over }) => reduced(arg(0).formula, over, "percentile", shareOf(arg(1))),
+    [poolable, constantParameter("share", TYPE.percentage), resolution],
   ),
   {
     ...statisticReducer("median", "percentile", "The same as `percentile(x, 50%)`.", "2"),
-    rewrite: ({ arg, call }) => call("percentile", arg(0), constantTerm("percentage", 50)),
+    parameters: [poolable, resolution],
+    rewrite: ({ arg, options, call }) =>
+      options.has("resolution") ? undefined : call("percentile", arg(0), constantTerm("percentage", 50)),
   },
   statisticReducer(
     "first_value",
     "first",
     "The earliest value. If a point signal has several at that instant, it is the lowest of them.",
     "1",
+    values,
   ),
   statisticReducer(
     "last_value",
     "last",
     "The latest value. If a point signal has several at that instant, it is the highest of them.",
     "5",
+    values,
   ),
+  timeOfExtreme("min", "lowest", "0"),
+  timeOfExtreme("max", "highest", "8"),
   reducer(
     "integral",
     "The area under the signal: each value times the seconds that it lasts, added up. For a point signal, it is the sum of the values.",
@@ -134,6 +192,7 @@ export const REDUCERS: Builtin[] = [
       const area = reduced(call.arg(0).formula, call.over, "area");
       return isPointSignal(call.arg(0)) ? area : apply("divide", area, call.ticksPerSecond);
     },
+    [values],
   ),
   reducer(
     "duration",
@@ -159,6 +218,23 @@ export const REDUCERS: Builtin[] = [
     "The number of samples of a signal, of values of a point signal, or of instances or instants of an event.",
     ["count(x > 2)", "2"],
     count,
-    [parameter("x", ...values.accepts, TYPE.textPointSignal, ...EVENTS)],
+    [
+      {
+        ...parameter("x", ...values.accepts, TYPE.textPointSignal, ...EVENTS),
+        acceptsInSummary: [TYPE.number, TYPE.text, TYPE.attribute],
+      },
+    ],
+  ),
+  temporal(
+    "eventually",
+    true,
+    "True if the condition is true at some time, and false if it is false throughout the instance or the recording. Otherwise there is no data.",
+    ["eventually(x > 4)", "true"],
+  ),
+  temporal(
+    "always",
+    false,
+    "False if the condition is false at some time, and true if it is true throughout the instance or the recording. Otherwise there is no data.",
+    ["always(x > 0)", "null"],
   ),
 ];

@@ -56,6 +56,26 @@ function withSampleValues(x: Term, value: Formula): Expansion {
   return valueOfTrack(x.type, reshape(samplesOf(x), { value }));
 }
 
+const EARTH_RADIUS_IN_METRES = 6_371_008.8;
+
+/** The haversine formula, which stays accurate for short steps. */
+function gpsDistance({ arg }: Call): Expansion {
+  const [lat, lon] = [samplesOf(arg(0)), samplesOf(arg(1))];
+  const radians = (degrees: Formula): Formula => apply("multiply", degrees, Math.PI / 180);
+  // A new position starts wherever either coordinate has a new sample.
+  const stepOf = (own: Formula, other: Formula): Formula =>
+    input(reshape(when(known(other), own), { value: DIFFERENCE }));
+  const haversine = (degrees: Formula): Formula => {
+    const sine = apply("sin", apply("divide", radians(degrees), 2));
+    return apply("multiply", sine, sine);
+  };
+  const [north, east] = [stepOf(lat, lon), stepOf(lon, lat)];
+  const cosines = apply("multiply", apply("cos", radians(lat)), apply("cos", radians(apply("subtract", lat, north))));
+  const total = apply("add", haversine(north), apply("multiply", cosines, haversine(east)));
+  const angle = apply("asin", apply("sqrt", apply("least", apply("greatest", total, 0), 1)));
+  return { type: TYPE.signal, formula: apply("multiply", angle, 2 * EARTH_RADIUS_IN_METRES) };
+}
+
 function edges(name: string, isEdge: Formula, change: string, result: string): Builtin {
   return {
     name,
@@ -135,6 +155,14 @@ export const SERIES: Builtin[] = [
       const twice = orElse(when(TOUCHES_PREVIOUS, apply("multiply", apply("add", VALUE, PREVIOUS_VALUE), width)), 0);
       return withSampleValues(arg(0), apply("divide", apply("running_sum", twice), 2 * ticksPerSecond));
     },
+  },
+  {
+    name: "gps_distance",
+    summary:
+      "The metres from the position before, on a sphere with a radius of 6,371,008.8 m. The coordinates are in degrees. It is 0 for the first position of a block, and `sum` adds it up to the distance travelled. A position changes whenever either coordinate does, so if they are recorded at different moments, `resample` both first.",
+    example: ["gps_distance(y, y * 0)", "[(1s, 5s, 0), (5s, 10s, 1111950.80233533)]"],
+    parameters: [parameter("lat", TYPE.signal), parameter("lon", TYPE.signal)],
+    expand: gpsDistance,
   },
   {
     name: "delay",

@@ -1,6 +1,6 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { compareText } from "../../base/support/text.js";
-import { input, known, when } from "../ir/formula.js";
+import { type Formula, input, known, when } from "../ir/formula.js";
 import { identify, NO_FORMULA, NO_OPTIONS, stringTerm, type Term } from "../ir/term.js";
 import { type Attribute, attribute, channel, grid, type Selector, SPAN } from "../ir/track.js";
 import { HASHED_TYPE_NAMES, hasType, TYPE, valueType } from "../ir/value-type.js";
@@ -62,6 +62,7 @@ export const SOURCES: Builtin[] = [
       "One interval from the start of the recording to its end. Write it without brackets. An aggregation `during` this event uses all of the data.",
     example: ["container", "[(0s, 10s)]"],
     parameters: [],
+    isBareWord: true,
     expand: () => intervals(SPAN),
   },
   {
@@ -88,4 +89,10 @@ export function readAs(term: Term, element: "text" | "number" | "time"): Term {
     type: valueType("single", element),
     formula,
   };
+}
+
+/** The formula of any value that is only told apart from others. A tag is text, and a metric may have any type. */
+export function readAsKey(term: Term): Formula {
+  if (term.operator !== "metric") return readAs(term, "text").formula;
+  return input(attribute({ source: "metric", name: String(term.args[0]?.constant), as: "key" }));
 }

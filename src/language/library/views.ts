@@ -91,7 +91,12 @@ export function overSpan(term: Term, also?: Formula): Formula {
 
 /** A per-container true or false as a condition: one sample that covers the container's span. */
 export function asCondition(term: Term): Term {
-  return { ...identify("as condition", [term], NO_OPTIONS), type: TYPE.condition, formula: overSpan(term) };
+  return {
+    ...identify("as condition", [term], NO_OPTIONS),
+    type: TYPE.condition,
+    formula: overSpan(term),
+    needsPooling: term.needsPooling,
+  };
 }
 
 /**

@@ -33,3 +33,16 @@ export function show(value: Plain): string {
   );
   return `{ ${entries.join(", ")} }`;
 }
+
+/** Drops the values that the expected records leave out. If one lists an unknown name, all are kept, to be shown. */
+export function onlyListed(actual: Plain, expected: Plain | undefined): Plain {
+  if (Array.isArray(actual))
+    return actual.map((item, index) => onlyListed(item, Array.isArray(expected) ? expected[index] : undefined));
+  if (!isRecord(actual) || !isRecord(expected)) return actual;
+  const areKnown = Object.keys(expected).every((key) => Object.hasOwn(actual, key));
+  const keys = Object.keys(areKnown ? expected : actual);
+  return Object.fromEntries(keys.map((key) => [key, onlyListed(actual[key] ?? null, expected[key])]));
+}
+
+const isRecord = (value: Plain | undefined): value is { [key: string]: Plain } =>
+  typeof value === "object" && value !== null && !Array.isArray(value);

@@ -6,6 +6,7 @@ import { channelTable } from "./drawings/channels.js";
 import { eventTable } from "./drawings/events.js";
 import { histogramCard } from "./drawings/histogram.js";
 import { statisticsCard } from "./drawings/statistics.js";
+import { summaryCard } from "./drawings/summary.js";
 import { type Content, type Html, html, type Section } from "./html.js";
 
 /** Events and channels are rows of a table. Every other result gets a card of its own. */
@@ -18,6 +19,8 @@ function cardOf(result: CardResult, chartName: string): Html {
       return histogramCard(result, chartName);
     case "statistics":
       return statisticsCard(result);
+    case "summary":
+      return summaryCard(result);
   }
 }
 
@@ -54,9 +57,10 @@ function staleNote({ status, steps }: RunReport, shown: readonly Result[]): Cont
   );
 }
 
-function omissionNotes({ absent, omitted }: Results): Content {
+function omissionNotes({ absent, notRemade = [], omitted }: Results): Content {
   const notes = [
     absent.length > 0 && html`<p>These have no rows for their present definition: ${absent.join(", ")}.</p>`,
+    notRemade.length > 0 && html`<p>This run has not made these anew: ${notRemade.join(", ")}.</p>`,
     omitted > 0 && html`<p>To keep this page small, it leaves out ${plural(omitted, "definition")}.</p>`,
   ];
   return notes.some(Boolean) && notes;

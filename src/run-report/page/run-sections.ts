@@ -5,6 +5,7 @@ import type { CheckValidation, RunReport, Validation } from "../model.js";
 import {
   causesOf,
   count,
+  describeFailure,
   differencesOf,
   duration,
   evidenceOf,
@@ -38,7 +39,13 @@ export function findingsSection({ diagnostics, recommendations }: RunReport): Se
 function checkRow(check: CheckValidation): Content[] {
   const verdict = verdictOf(check);
   const share = bar(check.pass_rate ?? 0, toneOf(verdict));
-  return [check.name, badge(verdict), evidenceOf(check), share, check.worst_containers.join(", ")];
+  return [
+    check.name,
+    badge(verdict),
+    evidenceOf(check),
+    share,
+    check.worst?.length ? check.worst.map(describeFailure).join("; ") : check.worst_containers.join(", "),
+  ];
 }
 
 function reconciliationCard(validation: Validation & { kind: "reconciliation" }): Html {
@@ -70,7 +77,7 @@ const NOT_COUNTED = {
 export function validationSections({ validations }: RunReport): Section[] {
   const checks = validations.filter((each) => each.kind === "check");
   const reconciliations = validations.filter((each) => each.kind === "reconciliation");
-  const checkHeader = ["check", "verdict", "found in the selected containers", "", "worst containers"];
+  const checkHeader = ["check", "verdict", "found in the selected containers", "", "worst"];
   const sections: Record<Validation["kind"], Section> = {
     check: { title: "Checks", content: card(table(checkHeader, checks.map(checkRow))) },
     reconciliation: {

@@ -2,6 +2,8 @@ import { groupBy, unique, uniqueBy } from "../../base/support/collections.js";
 import { storedOperators } from "../../compiler/signals/inlining.js";
 import { rowsOf } from "../../compiler/signals/optimizer/operators.js";
 import { type Entity, FACTS } from "../../compiler/storage/entities.js";
+import { hasRowsIn } from "../../compiler/storage/entity.js";
+import { summaryTableName } from "../../compiler/storage/summaries/table.js";
 import { sourcesOf } from "../../language/definitions/kinds.js";
 import { type Definition, type Signal, stepsOf } from "../../language/ir/report.js";
 import { describeSelector, type Track } from "../../language/ir/track.js";
@@ -43,7 +45,9 @@ function trackOf(step: Signal | Definition): Track | undefined {
     case "stats":
     case "values":
     case "channel":
+    case "summary":
     case "check":
+    case "instance_check":
       return undefined;
   }
 }
@@ -90,10 +94,11 @@ function nameOfSource(track: Track): string[] {
 
 export function lineageOf(observed: Observed): RunReport["lineage"] {
   const { project, prepared, reconciled } = observed.record;
-  const tablesOf = ({ kind }: Definition): string[] =>
-    Object.values<Entity>(FACTS)
-      .filter(({ kinds }) => kinds.includes(kind))
-      .flatMap(({ name }) => prepared?.lowering.layout.gold(name).name.join(".") ?? []);
+  const tablesOf = (definition: Definition): string[] =>
+    [
+      ...Object.values<Entity>(FACTS).flatMap((entity) => (hasRowsIn(definition, entity) ? entity.name : [])),
+      ...(definition.kind === "summary" ? [summaryTableName(definition)] : []),
+    ].flatMap((name) => prepared?.lowering.layout.gold(name).name.join(".") ?? []);
   const around = (stepId: string, sources: readonly string[], sinks: readonly string[]): RunReport["lineage"] => [
     ...sources.filter((from) => from !== stepId).map((from) => ({ from, to: stepId })),
     ...sinks.map((to) => ({ from: stepId, to })),

@@ -1,8 +1,9 @@
 import { groupBy, unique, uniqueBy } from "../../base/support/collections.js";
 import { factsOf } from "../../compiler/storage/entities.js";
-import { type Entity, isInternal } from "../../compiler/storage/entity.js";
+import { isInternal } from "../../compiler/storage/entity.js";
 import { KINDS } from "../../compiler/storage/kinds/index.js";
 import type { LogEntry } from "../../compiler/storage/run-log.js";
+import { summaryTableName } from "../../compiler/storage/summaries/table.js";
 import type { Row } from "../../engines/engine.js";
 import { definitionKey } from "../../language/definitions/kinds.js";
 import type { Definition } from "../../language/ir/report.js";
@@ -39,7 +40,7 @@ export class RunLog {
     return total(this.counts("samples", definitionKey(definition)));
   }
 
-  rowsOf(definition: Definition, { name }: Entity): number {
+  rowsOf(definition: Definition, name: string): number {
     return total(this.counts("rows", definitionKey(definition)).filter(({ detail }) => detail === name));
   }
 
@@ -54,8 +55,9 @@ export class RunLog {
 
   /** Null for a definition that has only internal tables, since their rows are not counted. */
   rowsWrittenFor(definition: Definition): number | null {
+    if (definition.kind === "summary") return this.rowsOf(definition, summaryTableName(definition));
     const table = factsOf(definition);
-    return isInternal(table) ? null : this.rowsOf(definition, table);
+    return isInternal(table) ? null : this.rowsOf(definition, table.name);
   }
 
   /** What this kind of definition adds to the metadata of its step. */

@@ -39,7 +39,8 @@ export function unitReport(unit: PlanUnit, observed: Observed): UnitReport {
     attempts: observed.attemptsOf(unit),
     ...observed.timingOf([unit]),
     records_in: countsSamples ? log.samples : rowsCompared(compared),
-    records_out: isCounted && hasRows ? definitions.reduce((sum, each) => sum + log.rowsOf(each, entity), 0) : null,
+    records_out:
+      isCounted && hasRows ? definitions.reduce((sum, each) => sum + log.rowsOf(each, entity.name), 0) : null,
     query_id: record.outcomes.get(unit.id)?.queryId ?? null,
     error_message: observed.errorOf(unit),
   };

@@ -1,5 +1,5 @@
 import { at, present } from "../../base/support/collections.js";
-import { commitAfterFailure, unitForBatch } from "../../compiler/plan/during-run.js";
+import { type Batch, commitAfterFailure, unitForBatch } from "../../compiler/plan/during-run.js";
 import { idleCounts, type SignsOfWork } from "../../compiler/plan/idle-run.js";
 import type { PlanUnit } from "../../compiler/plan/plan.js";
 import type { Plan } from "../../compiler/plan/plan-report.js";
@@ -49,6 +49,11 @@ export class Execution {
   get hasBatchesLeft(): boolean {
     const { mode } = this.plan.lowering;
     return mode.kind === "incremental" && mode.batchSize !== undefined && this.pendingContainers === mode.batchSize;
+  }
+
+  private get batch(): Batch {
+    const { runner, pendingContainers, ids } = this;
+    return { number: runner.batch, pendingContainers, isLast: !this.hasBatchesLeft, ids };
   }
 
   /** `beforeFinalising` may read the scratch tables. */
@@ -118,8 +123,7 @@ export class Execution {
   private async runUnits(units: readonly PlanUnit[], readResults?: ExecutionHooks["readResults"]): Promise<void> {
     const known = units.findIndex(({ role }) => role === "work_list") + 1;
     await this.runner.run(units.slice(0, known), this.session, this.hooks());
-    const batch = { number: this.runner.batch, pendingContainers: this.pendingContainers, ids: this.ids };
-    const adapted = units.slice(known).map((unit) => unitForBatch(unit, batch));
+    const adapted = units.slice(known).map((unit) => unitForBatch(unit, this.batch));
     const record = adapted.pop();
     await this.runner.run(adapted, this.session, this.hooks());
     if (!record) return;

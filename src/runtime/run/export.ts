@@ -5,14 +5,28 @@ import { stringify } from "csv-stringify/sync";
 import { failToWrite, partialPath, writing } from "../../base/support/files.js";
 import { ENTITIES, PUBLIC_TABLES } from "../../compiler/storage/entities.js";
 import type { Layout } from "../../compiler/storage/layout.js";
+import { orderForReading, summaryTableName } from "../../compiler/storage/summaries/table.js";
 import type { Cell, Row } from "../../engines/engine.js";
 import type { Session } from "../../engines/session.js";
-import { cast, column, select } from "../../sql/build.js";
+import type { Summary } from "../../language/ir/report.js";
+import { cast, column, type In, select } from "../../sql/build.js";
 
 /** Writes each gold table as `<entity>.csv`, in the order of its keys. */
-export async function exportGold(session: Session, layout: Layout, folder: string): Promise<void> {
+export async function exportGold(
+  session: Session,
+  layout: Layout,
+  summaries: readonly Summary[],
+  folder: string,
+): Promise<void> {
   writing(folder, () => mkdirSync(folder, { recursive: true }));
-  for (const name of PUBLIC_TABLES) {
+  const orders = new Map<string, readonly In[]>([
+    ...PUBLIC_TABLES.map((name) => {
+      const entity = ENTITIES.find((each) => each.name === name);
+      return [name, entity?.exportOrder ?? entity?.keys ?? ["container_id"]] as const;
+    }),
+    ...summaries.map((summary) => [summaryTableName(summary), orderForReading(summary)] as const),
+  ]);
+  for (const [name, orderBy] of orders) {
     const table = layout.gold(name);
     const described = (await session.describe(table)) ?? [];
     // The drivers give a decimal as a double, which would round a long id among the dimensions.
@@ -20,8 +34,6 @@ export async function exportGold(session: Session, layout: Layout, folder: strin
       [name]: width ? cast(column(name), "string") : column(name),
     }));
     const columns = described.map(({ name }) => name);
-    const entity = ENTITIES.find((each) => each.name === name);
-    const orderBy = entity?.exportOrder ?? entity?.keys ?? ["container_id"];
     await writeCsv(join(folder, `${name}.csv`), columns, session.batches(select(values, { from: table, orderBy })));
   }
 }

@@ -4,8 +4,9 @@ import { KINDS } from "../../compiler/storage/kinds/index.js";
 import { type TotalsScope, totalsOverContainers } from "../../compiler/storage/totals.js";
 import type { Session } from "../../engines/session.js";
 import { definitionKey } from "../../language/definitions/kinds.js";
-import type { Definition } from "../../language/ir/report.js";
-import type { Results } from "../../run-report/results.js";
+import { type Definition, definitionsOf } from "../../language/ir/report.js";
+import type { Result, Results } from "../../run-report/results.js";
+import { MOST_SUMMARIES, readSummary } from "./read-summaries.js";
 
 /** Reads the results that the page draws. The engine adds up the containers, in one query. */
 export async function readResults(
@@ -13,6 +14,8 @@ export async function readResults(
   lowering: Lowering,
   all: readonly Definition[],
   scope: TotalsScope = "listed",
+  /** The definitions that this run has brought up to date. Of the summaries, only those are shown. */
+  remade: readonly Definition[] = [],
 ): Promise<Results> {
   const drawable = all.flatMap((definition) => {
     const { drawing } = KINDS[definition.kind];
@@ -35,9 +38,18 @@ export async function readResults(
     const { stepId, name, description } = definition;
     return drawing.result(definition, totals, { stepId, name, description, containers });
   });
+  const summaries = definitionsOf(remade, "summary");
+  const tables = await session.together(
+    summaries.slice(0, MOST_SUMMARIES).map((summary) => () => readSummary(session, lowering.layout, summary)),
+  );
+  const positions = new Map(all.map(({ stepId }, index) => [stepId, index]));
+  const positionOf = ({ stepId }: Result): number => positions.get(stepId) ?? 0;
   return {
-    shown: results.filter(({ containers }) => containers > 0),
+    shown: [...results.filter(({ containers }) => containers > 0), ...tables].sort(
+      (a, b) => positionOf(a) - positionOf(b),
+    ),
+    notRemade: definitionsOf(all, "summary").flatMap((each) => (summaries.includes(each) ? [] : each.stepId)),
     absent: results.filter(({ containers }) => containers === 0).map(({ stepId }) => stepId),
-    omitted: drawable.length - chosen.length,
+    omitted: drawable.length - chosen.length + summaries.length - tables.length,
   };
 }

@@ -4,6 +4,7 @@ import type { Lowering } from "../../compiler/signals/context.js";
 import type { Optimisations } from "../../compiler/signals/optimizer/schedule.js";
 import { EngineError } from "../../engines/engine.js";
 import type { Session } from "../../engines/session.js";
+import { definitionsOf } from "../../language/ir/report.js";
 import type { Results } from "../../run-report/results.js";
 import type { RunRecord } from "../reporting/record.js";
 import { Execution } from "./execute.js";
@@ -64,7 +65,8 @@ export async function computeSignals(run: SignalRun, record: RunWithResults): Pr
     record.diagnostics.push(diagnostic("exportSkipped", message));
     return;
   }
-  await runner.withRetries(session, () => exportGold(session, lowering.layout, folder));
+  const summaries = definitionsOf(report.definitions, "summary");
+  await runner.withRetries(session, () => exportGold(session, lowering.layout, summaries, folder));
 }
 
 /** Gold is committed by now, so a page without results is no reason to fail. */
@@ -73,8 +75,11 @@ async function noteResults({ session, runner }: SignalRun, lowering: Lowering, r
   const isWhole = [...runner.outcomes.values()].every(({ status }) => status === "succeeded");
   const scopes = { full: "computed", incremental: "all", refresh: "listed" } as const;
   const scope = record.dryRun ? "computed" : isWhole ? scopes[lowering.mode.kind] : "listed";
+  const remade = isWhole ? lowering.report.definitions : [];
   try {
-    record.results = await runner.withRetries(session, () => readResults(session, lowering, definitions, scope));
+    record.results = await runner.withRetries(session, () =>
+      readResults(session, lowering, definitions, scope, remade),
+    );
   } catch (error) {
     const isStopped = session.signal?.aborted;
     if (!isStopped && !(error instanceof EngineError)) throw error;

@@ -1,5 +1,6 @@
 import { ENTITIES, MEASUREMENTS } from "../../compiler/storage/entities.js";
 import { FORMAT_VERSION, type Layout } from "../../compiler/storage/layout.js";
+import { summaryList } from "../../compiler/storage/summaries/statements.js";
 import { EngineError, type Row } from "../../engines/engine.js";
 import type { Session } from "../../engines/session.js";
 import type { Step } from "../../language/ir/report.js";
@@ -28,6 +29,12 @@ function rowsIfAny(session: Session, query: Query): Promise<Row[] | undefined> {
 /** The lease row, if the tables exist. */
 export async function readLease(session: Session, { lease }: Layout): Promise<Row | undefined> {
   return (await rowsIfAny(session, S.selectAll(lease)))?.[0];
+}
+
+/** The summaries that gold has tables of. */
+export async function readSummaryNames(session: Session, layout: Layout): Promise<string[]> {
+  const rows = await rowsIfAny(session, S.selectAll(summaryList(layout)));
+  return (rows ?? []).map(({ summary_name }) => String(summary_name)).sort();
 }
 
 /** The lease row, once beside each definition of the state table. */

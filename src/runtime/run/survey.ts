@@ -4,15 +4,17 @@ import type { RunTarget } from "../../compiler/plan/target.js";
 import type { Lowering } from "../../compiler/signals/context.js";
 import type { Optimisations } from "../../compiler/signals/optimizer/schedule.js";
 import { FACTS, MEASUREMENTS, PUBLIC_TABLES } from "../../compiler/storage/entities.js";
+import { type Entity, hasRowsIn } from "../../compiler/storage/entity.js";
 import { FORMAT_VERSION, Layout } from "../../compiler/storage/layout.js";
 import { checkLease, columnLayoutOf } from "../../compiler/storage/lease.js";
 import type { Session } from "../../engines/session.js";
+import type { Definition } from "../../language/ir/report.js";
 import type { RunRecord } from "../reporting/record.js";
 import { probeSilver } from "../snapshot/probe-silver.js";
 import { migrate } from "./migrations.js";
 import type { ModeOptions } from "./mode.js";
 import { type Prepared, prepare } from "./prepare.js";
-import { describeCompleteGold, readStoredGold, type StoredGold } from "./stored-gold.js";
+import { describeCompleteGold, readStoredGold, readSummaryNames, type StoredGold } from "./stored-gold.js";
 
 export interface Survey {
   readonly prepared: Prepared;
@@ -30,17 +32,19 @@ export async function survey(
   const { project, dryRun, runId } = record;
   const layout = new Layout(project.settings, session.engine.dialect, dryRun ? runId.slice(-8) : undefined);
   const holder = `process ${process.pid} on ${hostname()}`;
-  const [gold, completeColumns, snapshot] = await session.together([
+  const [gold, completeColumns, snapshot, storedSummaries] = await session.together([
     () => readUpgradedGold(session, layout, holder),
     async () => (dryRun ? undefined : describeCompleteGold(session, layout)),
     () => probeSilver(session, project.settings.source),
+    async () => (dryRun ? [] : readSummaryNames(session, layout)),
   ]);
   const { target, ...prepared } = prepare(runId, project, layout, snapshot, gold, options, optimisations);
   record.prepared = prepared;
   const { lowering, rebuild, hasGold } = prepared;
   if (dryRun) {
     if (gold.lease) await session.run(checkLease(lowering, rebuild).sql);
-    return { prepared, target, gold };
+    const absentTables = lowering.mode.kind === "incremental" ? await absentFacts(session, lowering) : [];
+    return { prepared, target: { ...target, absentTables }, gold };
   }
 
   if (completeColumns === undefined && prepared.effectiveMode !== "full")
@@ -54,7 +58,11 @@ export async function survey(
   const unclaimed = gold.lease?.report_name ? [] : PUBLIC_TABLES;
   const found = await session.together(unclaimed.map((name) => () => session.describe(layout.gold(name))));
   const unclaimedTables = unclaimed.filter((_, index) => found[index]);
-  return { prepared, target: { ...target, holder, isGoldReady, measurementColumns, unclaimedTables }, gold };
+  return {
+    prepared,
+    target: { ...target, holder, isGoldReady, measurementColumns, unclaimedTables, storedSummaries },
+    gold,
+  };
 }
 
 async function readUpgradedGold(session: Session, layout: Layout, holder: string): Promise<StoredGold> {
@@ -72,16 +80,29 @@ async function refuseLostFacts(
   { project }: RunRecord,
   { lowering, stored }: Prepared,
 ): Promise<void> {
-  const storedIds = new Set(stored.map(({ stepId }) => stepId));
-  const kinds = project.report.definitions.filter(({ stepId }) => storedIds.has(stepId)).map(({ kind }) => kind);
-  const names = Object.values(FACTS)
-    .filter((entity) => entity.kinds.some((kind) => kinds.includes(kind)))
-    .map(({ name }) => name);
-  const found = await session.together(names.map((name) => () => session.describe(lowering.layout.gold(name))));
-  const lost = names.find((_, index) => !found[index]);
+  const storedHashes = new Set(stored.map(({ hash }) => hash));
+  const [lost] = await absentFacts(session, lowering, (entity) =>
+    project.report.definitions.some((definition) => storedHashes.has(definition.hash) && reliesOn(definition, entity)),
+  );
   if (lost === undefined) return;
   const message = `The table ${lowering.layout.prefix}_${lost} is missing, although an earlier run stored results in it.`;
   fail("incompatibleGold", message, undefined, "Restore it, or compute everything again with `mda run --full`.");
+}
+
+/** A check does without its parts, which the first release did not store. */
+const reliesOn = (definition: Definition, entity: Entity): boolean =>
+  hasRowsIn(definition, entity) && !(definition.kind === "check" && entity === FACTS.parts);
+
+async function absentFacts(
+  session: Session,
+  { layout }: Lowering,
+  isMeant: (entity: Entity) => boolean = () => true,
+): Promise<string[]> {
+  const names = Object.values(FACTS)
+    .filter(isMeant)
+    .map(({ name }) => name);
+  const found = await session.together(names.map((name) => () => session.describe(layout.gold(name))));
+  return names.filter((_, index) => !found[index]);
 }
 
 /** Whether the lease row is one that `checkLease` lets through, and that no run holds. */

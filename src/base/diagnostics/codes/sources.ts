@@ -33,4 +33,5 @@ export const SOURCE_CODES = {
   unknownTag: warning("MDA422"),
   unreadableAttribute: warning("MDA423"),
   overflow: warning("MDA424"),
+  tooManyGroups: error("MDA425"),
 };

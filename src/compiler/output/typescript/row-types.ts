@@ -1,4 +1,5 @@
 import { definitionsOf } from "../../../language/ir/report.js";
+import { mapRecord } from "../../../sql/build.js";
 import type { ColumnKind } from "../../../sql/column.js";
 import type { SqlType } from "../../../sql/tree.js";
 import type { Lowering } from "../../signals/context.js";
@@ -6,6 +7,7 @@ import { dimensionsOf } from "../../signals/silver/containers.js";
 import { storedSchema } from "../../storage/columns.js";
 import { ENTITIES, type Entity, MEASUREMENTS, PUBLIC_TABLES } from "../../storage/entities.js";
 import { KINDS } from "../../storage/kinds/index.js";
+import { summarySchema, summaryTableName } from "../../storage/summaries/table.js";
 import { literal, union } from "./typescript-text.js";
 
 export interface RowType {
@@ -28,6 +30,7 @@ const SQL_TYPES: Readonly<Record<SqlType, string>> = {
   "double[]": "number[]",
   map: MAP,
   "map[]": `${MAP}[]`,
+  "double map": "Record<string, number | null>",
 };
 /** A column that describes containers keeps the type that it has in silver. We know only the kind of that type. */
 const SILVER_TYPES: Readonly<Record<ColumnKind, string>> = {
@@ -47,7 +50,11 @@ export function rowTypes(inputs: Inputs): RowType[] {
   const filled = ENTITIES.filter(
     ({ name, kinds }) => PUBLIC_TABLES.includes(name) && definitionsOf(report.definitions, ...kinds).length > 0,
   );
-  return [...filled.map((entity) => rowType(inputs, entity)), measurementsType(inputs)];
+  const summaries = definitionsOf(report.definitions, "summary").map((summary) => ({
+    entity: summaryTableName(summary),
+    columns: mapRecord(summarySchema(inputs, summary), (type) => `${SQL_TYPES[type]} | null`),
+  }));
+  return [...filled.map((entity) => rowType(inputs, entity)), ...summaries, measurementsType(inputs)];
 }
 
 export const containerIdType = ({ silver }: Inputs): string =>

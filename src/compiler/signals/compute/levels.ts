@@ -16,6 +16,7 @@ import { lowerChains } from "./chains.js";
 import { measured } from "./measures.js";
 import { NO_TEXT, TRACK_COLUMNS } from "./read.js";
 import { lowerReductions } from "./reductions.js";
+import { lowerSwings } from "./swings.js";
 import { type Timeline, timelines } from "./timeline.js";
 
 type ComputedKind = Exclude<Track["kind"], "channel" | "attribute" | "span" | "always">;
@@ -52,6 +53,7 @@ export function timelineLevel(lowering: Lowering, operator: OperatorOf<"timeline
     reshape: fromPieces(only("reshape"), (pipeline, pieces) => reshaped(lowering, pipeline, pieces)),
     grid: fromPieces(only("grid"), cutIntoSteps),
     chain: lowerChains(lowering, relations, tracksOf("chain")),
+    swings: lowerSwings(lowering, operator, relations, tracksOf("swings")),
     reduce: lowerReductions(lowering, operator, relations, only("reduce")),
     measure: lowerMeasures(lowering, relations, tracksOf("measure")),
   };

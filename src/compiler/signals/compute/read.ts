@@ -1,10 +1,12 @@
 import { at, groupBy, present, unique, uniqueBy } from "../../../base/support/collections.js";
+import type { Definition } from "../../../language/ir/report.js";
 import { END_OF_TIME, type Track } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
 import type { Query, Relation } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import { isSampled } from "../optimizer/formula-facts.js";
-import { type Binning, binsOf, CHANNEL_SUMMARIES, type Operator, rowsOf } from "../optimizer/operators.js";
+import { binsOf, CHANNEL_SUMMARIES, type Operator, rowsOf } from "../optimizer/operators.js";
+import { histogramsOf } from "../optimizer/track-index.js";
 import { inputOf, resultTable, resultWith } from "../results.js";
 import { attributeColumn } from "../silver/containers.js";
 import { isOneOf, pointRows, samplesWithData } from "../silver/samples.js";
@@ -15,10 +17,14 @@ export const NO_TEXT = { text_value: S.nothing("string") };
 /** The columns of a track's rows, except for `text_value`, which not every relation has. */
 export const TRACK_COLUMNS = ["node", "container_id", "tstart", "tend", "value"];
 
-/** The rows that `binTotals` describes, for these histograms and maybe others. An empty bin has no row. */
-export function readBinTotals(lowering: Lowering, histograms: readonly Binning[]): Query {
-  const providers = unique(histograms.map((histogram) => present(lowering.schedule.providerOf(binsOf(histogram)))));
-  return S.unionAll(providers.map((operator) => S.selectAll(resultTable(lowering, operator))));
+/** The columns that `binTotals` describes. */
+export const BIN_COLUMNS = ["definition_key", "container_id", "x_bin", "y_bin", "amount"];
+
+/** The rows of bins or of pools, for these definitions and maybe others. An empty bin has no row. */
+export function readBinTotals(lowering: Lowering, definitions: readonly Definition[], columns = BIN_COLUMNS): Query {
+  const products = definitions.flatMap(histogramsOf).map(binsOf);
+  const providers = unique(products.map((product) => present(lowering.schedule.providerOf(product))));
+  return S.unionAll(providers.map((operator) => S.select(columns, { from: resultTable(lowering, operator) })));
 }
 
 /** A row for each whole channel, container and value range, from which samples are counted and inspected. */
@@ -75,6 +81,7 @@ function originOf(lowering: Lowering, track: Track): Origin {
     case "reshape":
     case "grid":
     case "chain":
+    case "swings":
     case "reduce":
     case "measure": {
       const result = resultWith(lowering, rowsOf(track));

@@ -3,37 +3,64 @@ import { inputsOf } from "../../../language/ir/formula.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
-import type { OperatorOf, View } from "../optimizer/operators.js";
+import type { Binning, OperatorOf, Scanned, View } from "../optimizer/operators.js";
 import { quantityIndexOf } from "../optimizer/value-ranges.js";
 import { inputOf } from "../results.js";
 import { Pipeline } from "../rows/pipeline.js";
 import { Relations } from "../rows/relations.js";
 import { RowProgram } from "../rows/row-program.js";
-import { binTotals, type Evaluate, histogramMember } from "./histograms.js";
+import { type Evaluate, histogramMember, shapeOf } from "./binned-rows.js";
+import { binTotals } from "./histograms.js";
 import { viewNumbers } from "./passes.js";
+import { type PoolParts, poolTotals } from "./pools.js";
 import { type Member as ReductionMember, reductionMembers, WHOLE_CONTAINER } from "./reductions.js";
-import { finishStatistics, isDistribution, partsFor, unscaledArea } from "./statistics.js";
-import { instanceColumns, nameOf, weightColumn } from "./summary-columns.js";
+import { finishStatistics, isDistribution, PARTS, partsFor, scaledArea, unscaledArea } from "./statistics.js";
+import { columnsOfBinning, instanceColumns, nameOf, weightColumn } from "./summary-columns.js";
 
 // A consumer of a scan evaluates its formulas on one value of each range, and adds the summaries up.
 
 export function scanHistograms(lowering: Lowering, operator: OperatorOf<"scan_histograms">): Query {
   const relations = new Relations();
   const all = operator.scan.histograms.map((scanned) => ({ ...histogramMember(scanned.consumer), scanned }));
-  const queries = [...groupBy(all, ({ histogram }) => histogram.kind).values()].map((members) => {
+  const queries = [...groupBy(all, ({ histogram }) => shapeOf(histogram)).values()].map((members) => {
     const pipeline = new Pipeline(relations, members, ({ label }) => label);
     const rows = summariesFor(lowering, operator, pipeline, ({ scanned }) => scanned.view);
     const evaluate: Evaluate = (name, program, formulaOf) =>
       pipeline.formula(name, program, formulaOf, ({ formulas }) => inputsOf(...formulas));
+    if (at(members, 0).histogram.pool)
+      return poolTotals(pipeline, rows, evaluate, (value) => pooledParts(pipeline, value));
     const amount = chosenColumn(
       pipeline,
       "amount_from",
       ({ scanned }) => nameOf(weightColumn(scanned)),
       (name) => (name.startsWith("area") ? unscaledArea(name) : S.cast(name, "double")),
     );
-    return binTotals(pipeline, rows, evaluate, () => amount);
+    return binTotals(
+      pipeline,
+      rows,
+      evaluate,
+      () => amount,
+      all.some(({ histogram }) => histogram.pool),
+    );
   });
   return relations.finish(S.unionAll(queries));
+}
+
+/** The summaries hold no parts of a constant, so those are worked out from its `value`. */
+function pooledParts<Member extends { scanned: Scanned<Binning> }>(pipeline: Pipeline<Member>, value: Expr): PoolParts {
+  const isConstant = ({ scanned }: Member): boolean => columnsOfBinning(scanned).length === 1;
+  const ofConstant = pipeline.parameter("is_constant", isConstant);
+  const read = (part: keyof PoolParts, otherwise: Expr): Expr => {
+    const columnOf = (member: Member): string | undefined =>
+      isConstant(member) ? undefined : nameOf([part, weightColumn(member.scanned)[1]]);
+    return S.when(ofConstant, otherwise, chosenColumn(pipeline, `${part}_from`, columnOf, S.expr));
+  };
+  return {
+    ticks: PARTS.ticks.merged,
+    area: S.call("sum", read("area", scaledArea(value, "ticks"))),
+    low_value: S.call("min", read("low_value", value)),
+    high_value: S.call("max", read("high_value", value)),
+  };
 }
 
 export function scanReductions(lowering: Lowering, operator: OperatorOf<"scan_reductions">): Query {

@@ -12,7 +12,7 @@ import { samplesWithInstances } from "./masks.js";
 import { type Pass, passesOf, rowsToScan, viewNumbers } from "./passes.js";
 import { ALL_TIME } from "./read.js";
 import { LENGTH, PARTS, type Part, partsFor } from "./statistics.js";
-import { instanceColumns, nameOf, type SummaryColumn, weightColumn } from "./summary-columns.js";
+import { columnsOfBinning, instanceColumns, nameOf, type SummaryColumn } from "./summary-columns.js";
 
 // A scan summarises the samples of each view by value range, without a sort.
 
@@ -112,7 +112,7 @@ function columnsFor(
 ): SummaryColumn[] {
   return [
     ...INSPECTED_PARTS.map((part): SummaryColumn => [part, 0]),
-    ...histograms.filter(({ view }) => isMeant(view)).map(weightColumn),
+    ...histograms.filter(({ view }) => isMeant(view)).flatMap(columnsOfBinning),
     ...reductions
       .filter(({ view }) => isMeant(view))
       .flatMap(({ consumer, view }) =>

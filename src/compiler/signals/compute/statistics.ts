@@ -6,7 +6,7 @@ import type { Expr, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import type { Pipeline } from "../rows/pipeline.js";
 import { finite } from "../silver/conversions.js";
-import { NO_TEXT, TRACK_COLUMNS } from "./read.js";
+import { ALL_TIME, NO_TEXT, TRACK_COLUMNS } from "./read.js";
 
 export const LENGTH = S.subtract("tend", "tstart");
 const sum = (value: S.In): Expr => S.call("sum", value);
@@ -16,6 +16,8 @@ const sum = (value: S.In): Expr => S.call("sum", value);
  * whatever the values. Dividing by a power of two loses no precision.
  */
 const AREA_SCALE = 2 ** 64;
+export const scaledArea = (value: S.In, ticks: S.In): Expr =>
+  S.multiply(value, S.multiply(S.cast(ticks, "double"), S.double(1 / AREA_SCALE)));
 export const unscaledArea = (area: S.In): Expr => S.multiply(area, S.double(AREA_SCALE));
 
 /** The parts of a summary of pieces: how each is computed, and how those of several summaries merge. */
@@ -25,7 +27,7 @@ export const PARTS = {
   first_at: { of: () => S.call("min", "tstart"), merged: S.call("min", "first_at") },
   last_at: { of: () => S.call("max", "tstart"), merged: S.call("max", "last_at") },
   area: {
-    of: (value, length) => sum(S.multiply(value, S.multiply(S.cast(length, "double"), S.double(1 / AREA_SCALE)))),
+    of: (value, length) => sum(scaledArea(value, length)),
     merged: sum("area"),
   },
   value_sum: { of: (value) => sum(value), merged: sum("value_sum") },
@@ -41,13 +43,17 @@ export const PARTS = {
 
 export type Part = keyof typeof PARTS;
 
-// Rounding must not push a mean outside the values that it is made of.
-const MEAN = S.call("least", S.call("greatest", unscaledArea(S.divide("area", "ticks")), "low_value"), "high_value");
+/** Rounding must not push a mean outside the values that it is made of. */
+export const meanOf = (area: S.In, ticks: S.In, low: S.In, high: S.In): Expr =>
+  S.call("least", S.call("greatest", unscaledArea(S.divide(area, ticks)), low), high);
 
 const STATISTICS: Record<Statistic, { needs: Part[]; value: S.In }> = {
   min: { needs: ["low_value"], value: "low_value" },
   max: { needs: ["high_value"], value: "high_value" },
-  mean: { needs: ["ticks", "area", "low_value", "high_value"], value: MEAN },
+  mean: {
+    needs: ["ticks", "area", "low_value", "high_value"],
+    value: meanOf("area", "ticks", "low_value", "high_value"),
+  },
   first: { needs: ["first_at", "early_value"], value: "early_value" },
   last: { needs: ["last_at", "late_value"], value: "late_value" },
   opening: { needs: ["first_at", "early_value"], value: S.when(S.eq("first_at", "instance_start"), "early_value") },
@@ -57,6 +63,8 @@ const STATISTICS: Record<Statistic, { needs: Part[]; value: S.In }> = {
   count: { needs: ["pieces"], value: S.cast("pieces", "double") },
   texts: { needs: ["all_texts"], value: S.nothing("double") },
   percentile: { needs: ["ticks", "low_value"], value: S.NULL },
+  until_min: { needs: ["ticks", "low_value", "first_at"], value: S.NULL },
+  until_max: { needs: ["ticks", "low_value", "first_at"], value: S.NULL },
   std: { needs: ["ticks", "low_value"], value: S.NULL },
 };
 
@@ -79,7 +87,7 @@ const INSTANCE = ["job", "container_id", "instance_start", "instance_end"];
 
 /** Turns summaries into the rows of the members' tracks. Unless `areMerged`, a member may have several for one instance. */
 export function finishStatistics<Member extends ReductionMember>(
-  { schedule }: Lowering,
+  { schedule, layout }: Lowering,
   pipeline: Pipeline<Member>,
   summaries: Table,
   areMerged = false,
@@ -121,7 +129,9 @@ export function finishStatistics<Member extends ReductionMember>(
   }
 
   const whole = S.window(INSTANCE);
-  const size = S.over(whole, "max", S.call("abs", "low_value"));
+  const extremes = (["min", "max"] as const).filter((end) =>
+    tracks.some(({ statistic }) => statistic === `until_${end}`),
+  );
   const windows = {
     ticks_so_far: S.cast(S.over(S.window(INSTANCE, ["low_value"], "so far"), "sum", "ticks"), "decimal"),
     all_ticks: S.cast(S.over(whole, "sum", "ticks"), "decimal"),
@@ -131,14 +141,8 @@ export function finishStatistics<Member extends ReductionMember>(
         S.over(whole, "sum", "ticks"),
       ),
     ),
-    // The squares of very large values would overflow, and those of very small ones vanish.
-    value_scale: S.cases(
-      [
-        [S.gt(size, S.double(1e100)), S.double(2 ** -600)],
-        [S.lt(size, S.double(1e-100)), S.double(2 ** 600)],
-      ],
-      S.double(1),
-    ),
+    value_scale: scaleForSquares(S.over(whole, "max", S.call("abs", "low_value"))),
+    ...Object.fromEntries(extremes.map((end) => [`${end}_value`, S.over(whole, end, "low_value")])),
   };
   const cumulated = pipeline.add("distribution", S.select(["*", windows], { from: summaries }));
   const deviation = S.subtract(S.multiply("low_value", "value_scale"), S.multiply("mean_value", "value_scale"));
@@ -149,13 +153,30 @@ export function finishStatistics<Member extends ReductionMember>(
     finite(S.divide(S.call("sqrt", variance), S.call("min", "value_scale"))),
   );
   const isReached = S.ge(S.multiply("ticks_so_far", "share_in"), S.multiply("all_ticks", "share_of"));
-  const value = S.when(isNamed("std"), std, S.call("min", S.when(isReached, "low_value")));
+  const start = S.when(S.eq("instance_start", ALL_TIME.tstart), "span_start", "instance_start");
+  const until = extremes.map((end): [Expr, Expr] => [
+    isNamed(`until_${end}`),
+    S.cast(S.call("min", S.when(S.eq("low_value", `${end}_value`), S.subtract("first_at", start))), "double"),
+  ]);
+  const value = S.cases([[isNamed("std"), std], ...until], S.call("min", S.when(isReached, "low_value")));
+  const spans = S.select([{ span_owner: "container_id" }, "span_start"], { from: layout.scratch("containers") });
   return finish(
     S.select([...identity, { value }, NO_TEXT], {
       from: cumulated,
-      joins,
+      joins: [...joins, until.length > 0 ? S.join(spans, "c", S.eq("span_owner", "container_id")) : undefined],
       groupBy: ["node", "statistic_name", ...INSTANCE],
     }),
+  );
+}
+
+/** A factor for values up to this size. The squares of very large values would overflow, and those of very small ones vanish. */
+export function scaleForSquares(size: Expr): Expr {
+  return S.cases(
+    [
+      [S.gt(size, S.double(1e100)), S.double(2 ** -600)],
+      [S.lt(size, S.double(1e-100)), S.double(2 ** 600)],
+    ],
+    S.double(1),
   );
 }
 

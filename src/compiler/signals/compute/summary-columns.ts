@@ -1,5 +1,6 @@
 import type { Binning, Scanned, ScanWork } from "../optimizer/operators.js";
 import { amountOf, quantityIndexOf } from "../optimizer/value-ranges.js";
+import { POOL_PARTS } from "./pools.js";
 import { WHOLE_CONTAINER } from "./reductions.js";
 import type { Part } from "./statistics.js";
 
@@ -13,6 +14,13 @@ export type SummaryColumn = readonly [part: Part, quantity: number];
 
 export const nameOf = ([part, quantity]: SummaryColumn): string =>
   SHARED_PARTS.includes(part) ? part : `${part}_${quantity + 1}`;
+
+/** The columns that a histogram or a pool is added up from. */
+export function columnsOfBinning(scanned: Scanned<Binning>): SummaryColumn[] {
+  const [, quantity] = weightColumn(scanned);
+  const hasValues = scanned.consumer.pool && amountOf(scanned.consumer.weight.value).kind !== "constant";
+  return hasValues ? POOL_PARTS.map((part) => [part, quantity]) : [weightColumn(scanned)];
+}
 
 export function weightColumn({ consumer: { weight }, view }: Scanned<Binning>): SummaryColumn {
   if (amountOf(weight.value).kind === "constant") return ["ticks", 0];

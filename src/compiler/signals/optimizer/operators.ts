@@ -1,19 +1,27 @@
-import type { Formula } from "../../../language/ir/formula.js";
-import type { Histogram } from "../../../language/ir/report.js";
+import type { Binned, Formula } from "../../../language/ir/formula.js";
+import type { Histogram, Weight } from "../../../language/ir/report.js";
+import type { Pool } from "../../../language/ir/summary.js";
 import type { Track, TrackOf } from "../../../language/ir/track.js";
 import type { Strategy } from "../../plan/plan.js";
 import type { ValueRanges } from "./value-ranges.js";
 
 // The graph that the optimiser makes. It is plain data, and holds no SQL.
 
-/** What has to be known of a histogram to add it up. */
-export type Binning = Pick<Histogram, "kind" | "id" | "stepId" | "name" | "axes" | "closed" | "weight">;
+/** What has to be known of a histogram to add it up. A summary's pool is one too, whose axes are the keys that vary. */
+export interface Binning extends Pick<Histogram, "stepId" | "name"> {
+  readonly kind: Histogram["kind"] | "pool";
+  readonly definitionKey: bigint;
+  readonly axes: readonly Binned[];
+  readonly weight: Pick<Weight, "value" | "per">;
+  /** A pool's bins get more than a total. */
+  readonly pool?: Pick<Pool, "hash" | "keeps">;
+}
 
 /** What an operator can provide or need. The graph's edges lead from the operator that provides it to those that need it. */
 export type Product = `rows of ${string}` | `bins of ${string}` | `result of ${string}` | "channel summaries";
 
 export const rowsOf = ({ key }: Track): Product => `rows of ${key}`;
-export const binsOf = ({ stepId }: Binning): Product => `bins of ${stepId}`;
+export const binsOf = ({ stepId, pool }: Binning): Product => `bins of ${stepId}${pool ? ` ${pool.hash}` : ""}`;
 /** Each operator provides this for its own id, without saying so. */
 export const resultOf = (id: string): Product => `result of ${id}`;
 /** The counts and extremes of each sampled channel, from which a run inspects and counts its samples. */
@@ -22,8 +30,7 @@ export const CHANNEL_SUMMARIES: Product = "channel summaries";
 /** A track that is computed from others, or a histogram. */
 export type Consumer = Track | Binning;
 
-export const isHistogram = (consumer: Consumer): consumer is Binning =>
-  consumer.kind === "histogram" || consumer.kind === "histogram2d";
+export const isHistogram = (consumer: Consumer): consumer is Binning => "axes" in consumer;
 
 export const productOf = (consumer: Consumer): Product => (isHistogram(consumer) ? binsOf(consumer) : rowsOf(consumer));
 

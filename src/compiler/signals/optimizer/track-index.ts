@@ -1,7 +1,8 @@
 import { present, remember, unique } from "../../../base/support/collections.js";
-import { tracksOf } from "../../../language/definitions/kinds.js";
+import { definitionKey, tracksOf } from "../../../language/definitions/kinds.js";
 import { inputsOf } from "../../../language/ir/formula.js";
 import { type Definition, definitionsOf, type Report } from "../../../language/ir/report.js";
+import { varyingKeysOf } from "../../../language/ir/summary.js";
 import { closureOf, type Track } from "../../../language/ir/track.js";
 import { isSampled } from "./formula-facts.js";
 import { type Binning, type Consumer, isHistogram } from "./operators.js";
@@ -71,17 +72,29 @@ export class TrackIndex {
 
 /** The histograms that operators must add up for a definition. The other kinds make their facts from tracks alone. */
 export function histogramsOf(definition: Definition): Binning[] {
+  const owner = { definitionKey: definitionKey(definition), stepId: definition.stepId, name: definition.name };
   switch (definition.kind) {
     case "histogram":
-    case "histogram2d": {
-      const { kind, id, stepId, name, axes, closed, weight } = definition;
-      return [{ kind, id, stepId, name, axes, closed, weight }];
+    case "histogram2d":
+      return [{ ...owner, kind: definition.kind, axes: definition.axes, weight: definition.weight }];
+    case "summary": {
+      const axes = varyingKeysOf(definition);
+      return definition.pools
+        .filter(({ isPerContainer }) => !isPerContainer)
+        .map(({ hash, keeps, value }) => ({
+          ...owner,
+          kind: "pool",
+          axes,
+          weight: { value, per: "tick" },
+          pool: { hash, keeps },
+        }));
     }
     case "event":
     case "stats":
     case "values":
     case "channel":
     case "check":
+    case "instance_check":
       return [];
   }
 }

@@ -1,10 +1,11 @@
-import { at, remember } from "../../../base/support/collections.js";
+import { at, present, remember } from "../../../base/support/collections.js";
 import type { Field, Formula, Operator } from "../../../language/ir/formula.js";
 import type { Track } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
-import type { Expr, FunctionName } from "../../../sql/tree.js";
+import type { Expr, FunctionName, Window } from "../../../sql/tree.js";
 import { structureOf } from "../../../sql/walk.js";
 import { finite } from "../silver/conversions.js";
+import { dateText, localDay, weekText } from "./calendar.js";
 import { lowerLookup, lowerMembership, type SharedLists } from "./lists.js";
 import type { RowProgram } from "./row-program.js";
 
@@ -19,8 +20,11 @@ export interface FormulaContext {
   lists?(parent: Application): SharedLists;
   /** True on the rows that the formula is meant for, where others share its relation. */
   readonly applies?: Expr;
+  /** In a summary, the groups that agree in every key but the last. */
+  readonly siblings?: Window;
 }
 
+/** A figure of a summary has a column of its own name. */
 const FIELDS: Record<Field, string> = {
   start: "tstart",
   end: "tend",
@@ -41,7 +45,16 @@ export function literalOf(formula: Formula & { kind: "constant" }): Expr {
 
 /** These carry an infinity or NaN through, so a chain of them is checked once, at its end. */
 const CARRYING: readonly Operator[] = ["add", "subtract", "multiply", "negate"];
-const MAY_OVERFLOW: readonly Operator[] = [...CARRYING, "divide", "exp", "pow", "sql", "lookup", "running_sum"];
+const MAY_OVERFLOW: readonly Operator[] = [
+  ...CARRYING,
+  "divide",
+  "exp",
+  "pow",
+  "sql",
+  "lookup",
+  "running_sum",
+  "sum_of_siblings",
+];
 
 /** The result is NULL for no data, and never NaN or infinite. No operator raises, whatever the ANSI mode. */
 export function lowerFormula(root: Formula, context: FormulaContext): Expr {
@@ -51,7 +64,7 @@ export function lowerFormula(root: Formula, context: FormulaContext): Expr {
   const unchecked = (formula: Formula): Expr => {
     if (formula.kind === "constant") return literalOf(formula);
     if (formula.kind === "input") return context.input(formula.track);
-    if (formula.kind === "field") return S.column(FIELDS[formula.field]);
+    if (formula.kind === "field") return S.column(FIELDS[formula.field] ?? formula.field);
     // The operator that takes a list reads it from the formula.
     if (formula.kind === "list") return S.NULL;
     return remember(cache, formula.key, () => {
@@ -90,7 +103,11 @@ function countUses(root: Formula): Map<string, number> {
 const ZERO = S.double(0);
 const NEIGHBOURS = S.window(["job", "container_id"], ["tstart", "tend", "value"]);
 
-function lowerOperator(formula: Application, args: Expr[], { program, applies, lists }: FormulaContext): Expr {
+function lowerOperator(
+  formula: Application,
+  args: Expr[],
+  { program, applies, lists, siblings }: FormulaContext,
+): Expr {
   const { operator } = formula;
   const [a = S.NULL, b = S.NULL, c = S.NULL] = args;
   const reused = (value: Expr): Expr => program.bind("operand", value);
@@ -121,6 +138,7 @@ function lowerOperator(formula: Application, args: Expr[], { program, applies, l
     case "sin":
     case "cos":
     case "tan":
+    case "atan":
     case "pow":
     case "coalesce":
       return args.length === 1 && operator === "coalesce" ? a : S.call(operator, ...args);
@@ -129,6 +147,9 @@ function lowerOperator(formula: Application, args: Expr[], { program, applies, l
       return S.call("atan2", S.add(a, ZERO), S.add(b, ZERO));
     case "sqrt":
       return onlyIf((x) => S.ge(x, ZERO), "sqrt");
+    case "asin":
+    case "acos":
+      return onlyIf((x) => S.le(S.call("abs", x), S.double(1)), operator);
     case "ln":
     case "log10":
       return onlyIf((x) => S.gt(x, ZERO), operator);
@@ -171,6 +192,14 @@ function lowerOperator(formula: Application, args: Expr[], { program, applies, l
       return lowerMembership(program, reused(a), sharedLists());
     case "lookup":
       return lowerLookup(program, reused(a), sharedLists());
+    case "local_day":
+      return localDay(reused(a), b);
+    case "date_text":
+      return dateText(a, b);
+    case "week_text":
+      return weekText(reused(a));
+    case "sum_of_siblings":
+      return program.bind("siblings", S.over(present(siblings), "sum", a));
     case "not":
       return S.not(a);
     case "and":

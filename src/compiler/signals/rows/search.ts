@@ -1,4 +1,5 @@
 import { largest, present, remember } from "../../../base/support/collections.js";
+import type { Binned } from "../../../language/ir/formula.js";
 import * as S from "../../../sql/build.js";
 import type { Expr } from "../../../sql/tree.js";
 import { evenMarksOf } from "../optimizer/even-marks.js";
@@ -33,6 +34,23 @@ export function search<Member>(
     onEdge: S.cast(S.eq(value, mark), "int"),
     count: pipeline.parameter(`${name}_count`, (member) => edgesOf(member).length),
   };
+}
+
+/** The number of a value's bin, counted from 0. Outside the edges it is -1, or the one past the last. */
+export function binNumber<Member>(
+  pipeline: Pipeline<Member>,
+  axis: string,
+  program: RowProgram,
+  value: Expr,
+  binsOf: (member: Member) => Omit<Binned, "value">,
+): Expr {
+  const closedRight = pipeline.parameter(`${axis}_closed_right`, (member) => binsOf(member).closed === "right");
+  const { passed, onEdge, count } = search(pipeline, `${axis}_edges`, program, value, (member) => binsOf(member).edges);
+  // A value on an edge belongs to the bin below if that edge is the last, or if bins are closed on the right.
+  const [onRight, onLeft] = [S.gt(passed, 1), S.eq(passed, count)];
+  const goesBelow =
+    closedRight.kind === "literal" ? (closedRight.value ? onRight : onLeft) : S.when(closedRight, onRight, onLeft);
+  return program.bind(`${axis}_bin`, S.subtract(S.subtract(passed, 1), S.when(goesBelow, onEdge, 0)));
 }
 
 /**

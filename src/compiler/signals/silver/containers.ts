@@ -130,13 +130,31 @@ function spanOf({ settings: { source } }: Lowering, metrics: SilverSource): Reco
   return { span_start: ticks(start), span_end: ticks(stop), clock_length: clockLength };
 }
 
-function readMetric({ report, settings: { source } }: Lowering, metrics: SilverSource, { name, as }: Attribute): Expr {
+/** Engines print floats and timestamps differently, and `1.10` is not printed so by any. */
+const PRINTABLE: readonly ColumnKind[] = ["text", "integer", "boolean"];
+
+/** A metric by which a summary groups. If its type is not known, it is taken as text. */
+export function keyMetric(
+  { report, settings, silver }: Pick<Lowering, "report" | "settings" | "silver">,
+  metrics: SilverSource,
+  name: string,
+): Typed {
+  if (name.toLowerCase() === (settings.source.columns.container_id ?? "container_id").toLowerCase())
+    return { value: metrics.containerId, kind: silver.containerIdType === "string" ? "text" : "integer" };
+  const others: ColumnKind[] = silver.snapshot.origin === "assumed" ? [] : ["float", "timestamp"];
+  return metrics.exactly(name, [...PRINTABLE, ...others], report.attributeSpans.get(`metric.${name}`));
+}
+
+function readMetric(lowering: Lowering, metrics: SilverSource, { name, as }: Attribute): Expr {
+  const {
+    report,
+    settings: { source },
+  } = lowering;
   const isSpan = as === "time" && ["start_ts", "stop_ts"].includes(name.toLowerCase());
   const asNumber: readonly ColumnKind[] = [...NUMBER_KINDS, "text", "timestamp"];
   const asTime: readonly ColumnKind[] = isSpan ? TIME_KINDS : ["timestamp", "text"];
-  // Engines print floats and timestamps differently, and `1.10` is not printed so by any.
-  const printable: readonly ColumnKind[] = ["text", "integer", "boolean"];
-  const accepted = { text: printable, number: asNumber, integer: asNumber, label: asNumber, time: asTime }[as];
+  if (as === "key") return readAttribute(keyMetric(lowering, metrics, name), as);
+  const accepted = { text: PRINTABLE, number: asNumber, integer: asNumber, label: asNumber, time: asTime }[as];
   const typed = metrics.exactly(name, accepted, report.attributeSpans.get(`metric.${name}`));
   return isSpan ? S.cast(toTicks(typed, source.containerTimeUnit, 1e6), "double") : readAttribute(typed, as);
 }

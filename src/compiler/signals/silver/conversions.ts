@@ -108,7 +108,9 @@ function labelOf(value: Expr, kind: Typed["kind"]): Expr {
 
 /** A tag or metric as the type that its use calls for; what does not read as that is no data. */
 export function readAttribute({ value, kind }: Typed, as: Attribute["as"]): Expr {
-  if (as === "text") return cast(value, "string");
+  if (as === "key" && kind === "timestamp") return cast(call("epoch_micros", value), "string");
+  if (as === "key" && kind === "float") return cast(finite(cast(value, "double")), "string");
+  if (as === "text" || as === "key") return cast(value, "string");
   if (as === "label") return labelOf(value, kind);
   if (as === "time")
     return cast(call("epoch_micros", kind === "text" ? parseTime(cast(value, "string")) : value), "double");

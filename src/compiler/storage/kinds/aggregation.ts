@@ -1,4 +1,4 @@
-import type { Histogram, Statistics } from "../../../language/ir/report.js";
+import type { Histogram, Statistics, Summary } from "../../../language/ir/report.js";
 import type { PagePlacement } from "../../../run-report/results.js";
 import * as S from "../../../sql/build.js";
 import type { ColumnTypes } from "../entity.js";
@@ -6,7 +6,7 @@ import type { RowTypes, SqlRow } from "./descriptor.js";
 
 // What histograms and statistics have in common. Impulse calls them visuals, so their id is `visual_id`.
 
-type Aggregation = Histogram | Statistics;
+type Aggregation = Histogram | Statistics | Summary;
 
 /** The columns with which the dimension table of every aggregation starts. */
 export const AGGREGATION_COLUMNS: ColumnTypes = {

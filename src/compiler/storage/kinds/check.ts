@@ -1,22 +1,52 @@
-import { diagnostic } from "../../../base/diagnostics/diagnostic.js";
-import { uniqueBy } from "../../../base/support/collections.js";
-import { toDecimal, toFraction } from "../../../base/support/decimal.js";
+import { present } from "../../../base/support/collections.js";
 import { definitionKey, sourcesOf } from "../../../language/definitions/kinds.js";
 import type { Check } from "../../../language/ir/report.js";
 import type { CheckValidation } from "../../../run-report/model.js";
-import { lackOfData, WORST_CONTAINERS } from "../../../run-report/wording.js";
+import { failureSentence, instanceCounts, lackOfData, WORST_CONTAINERS } from "../../../run-report/wording.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Query } from "../../../sql/tree.js";
 import type { Lowering } from "../../signals/context.js";
+import { currentRows, stagedSchema } from "../columns.js";
 import { logRows } from "../run-log.js";
-import { COVERAGE, COVERAGE_SUMS, currentCoverage, logCoverage } from "./coverage.js";
-import type { Descriptor, ReadLog, ResultRow, SqlRow, Verdict } from "./descriptor.js";
-import { metricsWriter } from "./fact-rows.js";
+import { COVERAGE, COVERAGE_SUMS, logCoverage } from "./coverage.js";
+import type { Descriptor, FactWriter, ReadLog, Verdict } from "./descriptor.js";
+import { idLabel, metricsWriter } from "./fact-rows.js";
+import { PARTS_TABLE } from "./parts.js";
+import {
+  countsOf,
+  demandColumns,
+  failureNumbers,
+  failureOf,
+  jsonOf,
+  reachesThreshold,
+  validationOf,
+  verdictOf,
+  worstFirst,
+  worstRows,
+} from "./verdicts.js";
 
 const ticksPerSecond = ({ settings }: Lowering): number => settings.source.ticksPerSecond;
 
+/** Stores the two sides of a check that compares per-container numbers. */
+const SIDES_WRITER: FactWriter<Check> = {
+  table: PARTS_TABLE,
+  rows(lowering, checks, relations) {
+    const columns = ["low_value", "high_value"];
+    const withSides = checks.map((check) => ({
+      ...check,
+      metrics: [present(check.ranking).value, present(check.ranking?.limit)],
+    }));
+    const from = metricsWriter(PARTS_TABLE, columns).rows(lowering, withSides, relations);
+    const given = ["container_id", "definition_key", ...columns];
+    const fill = (_: unknown, name: string): S.In =>
+      given.includes(name) ? name : PARTS_TABLE.keys.includes(name) ? 0 : S.NULL;
+    return S.select([S.mapRecord(stagedSchema(lowering, PARTS_TABLE), fill)], { from });
+  },
+  labels: idLabel(PARTS_TABLE),
+};
+
 export const CHECK = {
-  facts: { totals: metricsWriter(COVERAGE, ["valid_amount", "invalid_amount"], ticksPerSecond) },
+  facts: { totals: metricsWriter(COVERAGE, ["valid_amount", "invalid_amount"], ticksPerSecond), parts: SIDES_WRITER },
   dimension: null,
   parsedSources: sourcesOf,
   runLog: { queries: [logCoverage, logVerdicts], stepMetadata: null, verdict: readVerdict },
@@ -26,16 +56,16 @@ export const CHECK = {
   rowTypes: null,
 } satisfies Descriptor<Check>;
 
-/** The SQL decides the verdicts, so that a script or a job fails without mda being there. */
+const SECONDS = S.add("valid_amount", "invalid_amount");
+
 function logVerdicts(lowering: Lowering, checks: readonly Check[]): Query[] {
   // The seconds are turned back into whole ticks, so that a share exactly at the threshold passes.
   const ticks = (seconds: string): Expr =>
     S.cast(S.call("floor", S.add(S.multiply(seconds, S.double(ticksPerSecond(lowering))), S.double(0.5))), "decimal");
   const [valid, invalid] = [ticks("valid_amount"), ticks("invalid_amount")];
-  const passes = (good: Expr, bad: Expr): Expr =>
-    S.and(S.gt(S.add(good, bad), 0), S.ge(S.multiply(good, "share_in"), S.multiply(S.add(good, bad), "share_of")));
-  const failures = S.call("count", S.when(S.not(passes(valid, invalid)), 1));
-  const passed = S.when("per_container", S.eq(failures, 0), passes(S.call("sum", valid), S.call("sum", invalid)));
+  const count = (test: Expr): Expr => S.call("count", S.when(test, 1));
+  const allPass = S.eq(count(S.not(reachesThreshold(valid, invalid))), 0);
+  const passed = S.when("per_container", allPass, reachesThreshold(S.call("sum", valid), S.call("sum", invalid)));
   const verdict = {
     subject: "step_id",
     detail: S.when(passed, S.text("passed"), "on_failure"),
@@ -46,78 +76,105 @@ function logVerdicts(lowering: Lowering, checks: readonly Check[]): Query[] {
     subject: "step_id",
     detail: "container_id",
     amount: "worst_rank",
-    other_amount: S.add("valid_amount", "invalid_amount"),
+    other_amount: SECONDS,
+    log_message: "failure_numbers",
   };
   const from = rankedContainers(lowering, checks);
+  const singles = checks.filter(({ isSingleValue }) => isSingleValue);
+  const counts = jsonOf({
+    passed: count(S.gt("valid_amount", 0)),
+    failed: count(S.gt("invalid_amount", 0)),
+    inconclusive: count(S.eq(SECONDS, 0)),
+  });
   return [
     logRows("check", verdict, { from, groupBy: ["step_id", "share_of", "share_in", "per_container", "on_failure"] }),
     logRows("worst", worst, { from, where: S.and(S.le("worst_rank", WORST_CONTAINERS), S.gt("bad_share", 0)) }),
+    ...(singles.length > 0
+      ? [
+          logRows(
+            "verdicts",
+            { subject: "step_id", log_message: counts },
+            { ...withDemands(lowering, singles), groupBy: ["step_id"] },
+          ),
+        ]
+      : []),
   ];
 }
 
-/** Each check's containers, ranked by the share of their time for which it is false. */
-function rankedContainers(lowering: Lowering, checks: readonly Check[]): Query {
-  const seconds = S.add("valid_amount", "invalid_amount");
-  // A container without data is the worst if every container must pass. Otherwise it does not count.
-  const badShare = S.when(S.gt(seconds, 0), S.divide("invalid_amount", seconds), S.when("per_container", 2, -1));
-  const worstFirst = S.window(["t.definition_key"], [S.subtract(0, badShare), "t.container_id"]);
-  const rank = { bad_share: badShare, worst_rank: S.over(worstFirst, "row_number") };
-  return S.select(["t.*", "step_id", "share_of", "share_in", "per_container", "on_failure", rank], {
-    from: [currentCoverage(lowering), "t"],
-    joins: [S.join(S.values(checks.map(constantsOf)), "d", S.matching("d", "t", "definition_key"))],
-  });
+/** The seconds `t` of each container, beside the constants `d` of their check. */
+function withDemands(lowering: Lowering, checks: readonly Check[]): S.Clauses {
+  const demands = checks.map((check) => ({
+    definition_key: definitionKey(check),
+    per_container: check.perContainer,
+    ...demandColumns(check),
+  }));
+  return {
+    from: [currentRows(lowering, COVERAGE), "t"],
+    joins: [S.join(S.values(demands), "d", S.matching("d", "t", "definition_key"))],
+  };
 }
 
-/** The threshold is the exact fraction `share_of / share_in`. */
-function constantsOf(check: Check): SqlRow {
-  const [numerator, denominator] = toFraction(toDecimal(check.threshold));
-  return {
-    definition_key: definitionKey(check),
-    step_id: S.text(check.stepId),
-    share_of: numerator,
-    share_in: denominator * 100n,
-    per_container: check.perContainer,
-    on_failure: S.text(check.severity === "error" ? "failed" : "warned"),
-  };
+/** Each check's containers, ranked by the share of their time for which it is false, and then by its two sides. */
+function rankedContainers(lowering: Lowering, checks: readonly Check[]): Query {
+  // A container without data is the worst if every container must pass. Otherwise it does not count.
+  const badShare = S.when(S.gt(SECONDS, 0), S.divide("invalid_amount", SECONDS), S.when("per_container", 2, -1));
+  const hasSides = checks.some(({ ranking }) => ranking);
+  // Gold of the first release has no sides. Unless every failure has them, none can be called the worst.
+  const lacksSides = S.and(S.gt("invalid_amount", 0), S.isNull("p.low_value"));
+  const isComplete = S.eq(S.over(S.window(["t.definition_key"]), "count", S.when(lacksSides, 1)), 0);
+  const side = (column: string): Expr => (hasSides ? S.when(isComplete, column) : S.nothing("double"));
+  const { from, joins = [] } = withDemands(lowering, checks);
+  const sides = S.leftJoin(
+    currentRows(lowering, PARTS_TABLE),
+    "p",
+    S.matching("p", "t", "container_id", "definition_key"),
+  );
+  const rows = S.select(
+    [
+      "t.*",
+      ...["step_id", "share_of", "share_in", "per_container", "on_failure", "has_limit", "shows_limit"],
+      { bad_share: badShare, own_side: side("p.low_value"), other_side: side("p.high_value") },
+    ],
+    { from, joins: [...joins, hasSides ? sides : undefined] },
+  );
+  const order = [S.subtract(0, "bad_share"), ...(hasSides ? worstFirst("own_side", "other_side") : []), "container_id"];
+  const rank = S.over(S.window(["definition_key"], order), "row_number");
+  const numbers = hasSides ? failureNumbers("own_side", "other_side") : S.nothing("string");
+  return S.select(["*", { worst_rank: rank, failure_numbers: numbers }], { from: rows });
 }
 
 function readVerdict(check: Check, log: ReadLog): Verdict | undefined {
   const row = log("check", check.stepId).at(-1);
   if (!row) return undefined;
-  const [valid, invalid] = [Number(row.amount), Number(row.other_amount)];
-  const evaluated = valid + invalid;
-  const worst = worstContainers(row, log);
-  const withoutData = worst.filter(({ hasData }) => !hasData).map(({ id }) => id);
+  const logged = validationOf(check, row);
+  const worst = worstRows(row, log);
+  const withoutData = worst.filter(({ other_amount: seconds }) => seconds === 0).map(({ detail }) => String(detail));
+  const failures = worst.filter(({ other_amount: seconds }) => seconds !== 0).map(failureOf);
+  const containers = countsOf(check, log);
+  const isRanked = failures.some(({ value }) => value !== null);
   const validation: CheckValidation = {
-    kind: "check",
-    name: check.name,
-    passed: row.detail === "passed",
-    severity: check.severity,
-    pass_rate: evaluated > 0 ? valid / evaluated : null,
-    threshold: check.threshold / 100,
+    ...logged,
+    pass_rate: logged.evaluated_seconds > 0 ? logged.valid_seconds / logged.evaluated_seconds : null,
     per_container: check.perContainer,
-    evaluated_seconds: evaluated,
-    valid_seconds: valid,
-    invalid_seconds: invalid,
-    worst_containers: worst.map(({ id }) => id),
+    worst_containers: worst.map(({ detail }) => String(detail)),
     ...(withoutData.length > 0 && { containers_without_data: withoutData }),
+    ...(containers && { containers }),
+    ...(isRanked && { worst: failures }),
   };
-  if (validation.passed) return { validation, diagnostics: [] };
-  const kind = check.severity === "error" ? "checkFailed" : "checkWarned";
-  return { validation, diagnostics: [diagnostic(kind, failureMessage(check, validation), check.span)] };
-}
-
-/** Every batch logs its own list. This is the list that was logged together with the verdict. */
-function worstContainers(verdict: ResultRow, log: ReadLog): { id: string; hasData: boolean }[] {
-  const rows = log("worst", String(verdict.subject)).filter(
-    ({ logged_at }) => Number(logged_at) === Number(verdict.logged_at),
+  const opening = `The check \`${check.name}\` needs ${check.threshold}%${check.perContainer ? " in every container" : ""}, but`;
+  if (!containers?.failed) return verdictOf(check, validation, `${opening} ${findingOverTime(validation)}`);
+  const lack = withoutData.length > 0 ? ` It has ${lackOfData(withoutData)}.` : "";
+  const message = `${opening} ${instanceCounts(validation, containers, "recording")}.${lack}${failureSentence(failures, isRanked ? "worst" : "first")}`;
+  const canRank = check.ranking && !isRanked && failures.length > 0;
+  return verdictOf(
+    check,
+    validation,
+    message,
+    canRank ? `To learn which are the worst, run once with --refresh ${check.name}.` : undefined,
   );
-  return uniqueBy(rows, ({ detail }) => String(detail))
-    .sort((a, b) => Number(a.amount) - Number(b.amount))
-    .map(({ detail, other_amount: seconds }) => ({ id: String(detail), hasData: seconds !== 0 }));
 }
 
-function failureMessage({ name, threshold, perContainer }: Check, validation: CheckValidation): string {
+function findingOverTime(validation: CheckValidation): string {
   const { invalid_seconds: invalid, evaluated_seconds: evaluated } = validation;
   const withoutData = validation.containers_without_data ?? [];
   const falseFor = `it is false for ${Number(invalid.toPrecision(6))} of ${Number(evaluated.toPrecision(6))} s`;
@@ -126,6 +183,5 @@ function failureMessage({ name, threshold, perContainer }: Check, validation: Ch
   const withData = validation.worst_containers.filter((id) => !withoutData.includes(id));
   const opening = withoutData.length > 0 ? "Of the others, the" : "The";
   const worst = ` ${opening} worst container${withData.length > 1 ? "s are" : " is"} ${withData.join(", ")}.`;
-  const demand = `${threshold}%${perContainer ? " in every container" : ""}`;
-  return `The check \`${name}\` needs ${demand}, but ${finding}.${withData.length > 0 ? worst : ""}`;
+  return `${finding}.${withData.length > 0 ? worst : ""}`;
 }

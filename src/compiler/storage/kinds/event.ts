@@ -1,5 +1,4 @@
 import { unique } from "../../../base/support/collections.js";
-import { NANOS_PER_UNIT } from "../../../base/support/time.js";
 import { sourcesOf } from "../../../language/definitions/kinds.js";
 import type { Event } from "../../../language/ir/report.js";
 import { describeSelector } from "../../../language/ir/track.js";
@@ -10,7 +9,7 @@ import type { Lowering } from "../../signals/context.js";
 import { fromTicks } from "../../signals/silver/conversions.js";
 import { dimensionTable, type GoldTable } from "../entity.js";
 import type { Descriptor, ResultRow, SqlRow } from "./descriptor.js";
-import { idLabel, instanceOf, trackRows } from "./fact-rows.js";
+import { idLabel, instanceOf, secondsBetween, trackRows } from "./fact-rows.js";
 import { finiteOrNull, readSpread, spreadOf, type Total } from "./total.js";
 
 export const EVENT_INSTANCES: GoldTable = {
@@ -88,9 +87,8 @@ function channelNames(event: Event): string[] {
   return unique(names);
 }
 
-function totals({ silver }: Lowering): Total[] {
-  const unitsPerSecond = S.double(1e9 / Number(NANOS_PER_UNIT[silver.goldTimeUnit]));
-  const seconds = S.divide(S.cast(S.subtract("f.end_ts", "f.start_ts"), "double"), unitsPerSecond);
+function totals(lowering: Lowering): Total[] {
+  const seconds = secondsBetween(lowering, "f.start_ts", "f.end_ts");
   const aggregates = { ...spreadOf(seconds), container_count: S.call("count_distinct", "f.container_id") };
   return [{ table: EVENT_INSTANCES, aggregates }];
 }

@@ -1,3 +1,4 @@
+import { NANOS_PER_UNIT } from "../../../base/support/time.js";
 import { definitionKey } from "../../../language/definitions/kinds.js";
 import type { Formula } from "../../../language/ir/formula.js";
 import type { Definition } from "../../../language/ir/report.js";
@@ -57,6 +58,12 @@ export function instanceOf(eventHash: S.In, isPoint: S.In): { start: Expr; end: 
     "r.tend",
   );
   return { start, end, id: S.call("hash64", joinedText("r.container_id", eventHash, start, end)) };
+}
+
+/** Both times are in gold's unit. */
+export function secondsBetween({ silver }: Lowering, start: S.In, end: S.In): Expr {
+  const unitsPerSecond = S.double(1e9 / Number(NANOS_PER_UNIT[silver.goldTimeUnit]));
+  return S.divide(S.cast(S.subtract(end, start), "double"), unitsPerSecond);
 }
 
 /** The wanted rows `r` of each definition's track, joined to its constants `d` and to the container `c`. */

@@ -316,6 +316,7 @@ function result(histogram: Histogram, rows: readonly ResultRow[], heading: Resul
 }
 
 function weightLabel({ weight, valuesUnit }: Histogram): string {
+  if (weight.type === "histogram_rainflow") return "count";
   if (weight.type !== "histogram_duration") return weight.label === null ? "weight" : `weight from ${weight.label}`;
   if (weight.countsInstants) return weight.written?.replace(/\bduration\b(\(.*?\))?/, "count") ?? "count";
   return valuesUnit === null ? (weight.written ?? "duration (s)") : "duration";

@@ -5,7 +5,9 @@ import { CHECK } from "./check.js";
 import type { Descriptor } from "./descriptor.js";
 import { EVENT } from "./event.js";
 import { HISTOGRAM, HISTOGRAM_2D } from "./histogram.js";
+import { INSTANCE_CHECK } from "./instance-check.js";
 import { STATS, VALUES } from "./statistics.js";
+import { SUMMARY } from "./summary.js";
 
 type Kind = Definition["kind"];
 
@@ -13,10 +15,12 @@ type Kind = Definition["kind"];
 const DESCRIPTORS = {
   event: EVENT,
   check: CHECK,
+  instance_check: INSTANCE_CHECK,
   histogram: HISTOGRAM,
   histogram2d: HISTOGRAM_2D,
   stats: STATS,
   values: VALUES,
+  summary: SUMMARY,
   channel: CHANNEL,
 } satisfies { [K in Kind]: Descriptor<Definition & { kind: K }> };
 

@@ -2,7 +2,7 @@ import { at, groupBy, unique } from "../../../base/support/collections.js";
 import { definitionKey, sourcesOf } from "../../../language/definitions/kinds.js";
 import type { Output, Statistics } from "../../../language/ir/report.js";
 import type { Track } from "../../../language/ir/track.js";
-import type { Plain } from "../../../language/test-blocks/compare.js";
+import { onlyListed, type Plain } from "../../../language/test-blocks/compare.js";
 import type { Value } from "../../../language/test-blocks/given.js";
 import type { ResultHeading, StatisticsResult } from "../../../run-report/results.js";
 import * as S from "../../../sql/build.js";
@@ -173,16 +173,3 @@ function testReading({ id, event, outputs }: Statistics, layout: Layout, nestedN
     },
   };
 }
-
-/** Drops the values that the expected records leave out. If one lists an unknown name, all are kept, to be shown. */
-function onlyListed(actual: Plain, expected: Plain | undefined): Plain {
-  if (Array.isArray(actual))
-    return actual.map((item, index) => onlyListed(item, Array.isArray(expected) ? expected[index] : undefined));
-  if (!isRecord(actual) || !isRecord(expected)) return actual;
-  const areKnown = Object.keys(expected).every((key) => Object.hasOwn(actual, key));
-  const keys = Object.keys(areKnown ? expected : actual);
-  return Object.fromEntries(keys.map((key) => [key, onlyListed(actual[key] ?? null, expected[key])]));
-}
-
-const isRecord = (value: Plain | undefined): value is { [key: string]: Plain } =>
-  typeof value === "object" && value !== null && !Array.isArray(value);

@@ -17,7 +17,7 @@ export function statisticsCard(statistics: StatisticsResult): Html {
     ]);
   const notes = [
     unit !== null && `in ${unit}`,
-    "averaged by instance",
+    "each instance counts once, however long it is; a summary gives figures for the whole fleet",
     outputs.length > MOST_OUTPUTS && `the first ${MOST_OUTPUTS} of ${count(outputs.length)}`,
   ];
   return resultCard(statistics, notes, table(["of", "statistic", "#count", "#lowest", "#average", "#highest"], rows));

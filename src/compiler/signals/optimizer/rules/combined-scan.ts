@@ -63,6 +63,7 @@ function piecesOf(value: Formula): Track | undefined {
 }
 
 function ofHistogram(histogram: Binning): Candidate<Binning>[] {
+  if (histogram.pool) return [];
   const { consumer, mask } = maskedHistogram(histogram) ?? { consumer: histogram, mask: undefined };
   const { value } = at(consumer.axes, 0);
   const channel = piecesOf(value);

@@ -2,7 +2,7 @@ import { formulasOf } from "../../../../language/ir/report.js";
 import type { Track } from "../../../../language/ir/track.js";
 import { onlyChannelOf, userCallsOf } from "../formula-facts.js";
 import type { Rule } from "../graph-draft.js";
-import { type Consumer, productOf, type Scanned } from "../operators.js";
+import { type Consumer, type Mask, productOf, type Scanned } from "../operators.js";
 import { addMasks, maskedHistogram, maskedReduction } from "./masking.js";
 import { firstScan, type ScanRequest, secondScan } from "./scan-operators.js";
 
@@ -34,14 +34,16 @@ export const foldedJoin: Rule = (graph, { foldedJoins: isOn = true }) => {
   const maskedKeys = new Set(reductions.map(({ consumer }) => consumer.key));
   const timelineNeedsFirstScan = first.reductions.some(({ consumer }) => neededKeys.has(consumer.key));
   const timelineMayFail = openTracks.some((track) => !maskedKeys.has(track.key) && mayFail(track));
-  if (timelineNeedsFirstScan || timelineMayFail) {
-    graph.put(...secondScan(index, { histograms, reductions }));
-    return;
-  }
+  // The containers' spans come from silver, so no scan has to wait for them.
+  const isLate = ({ mask }: { mask: Mask }): boolean =>
+    (timelineNeedsFirstScan || timelineMayFail) && mask.track.kind !== "span";
+  const isEarly = (request: { mask: Mask }): boolean => !isLate(request);
+  if ([...histograms, ...reductions].some(isLate))
+    graph.put(...secondScan(index, { histograms: histograms.filter(isLate), reductions: reductions.filter(isLate) }));
   graph.put(
     ...firstScan(index, {
-      histograms: merged(graph.histograms, first.histograms, histograms),
-      reductions: merged(index.tracks, first.reductions, reductions),
+      histograms: merged(graph.histograms, first.histograms, histograms.filter(isEarly)),
+      reductions: merged(index.tracks, first.reductions, reductions.filter(isEarly)),
     }),
   );
 };
@@ -66,6 +68,7 @@ function mayFail(track: Track): boolean {
     case "reshape":
       return userCallsOf([track.of, ...Object.values(track.into)]).length > 0;
     case "runs":
+    case "swings":
     case "reduce":
     case "measure":
       return userCallsOf([track.of]).length > 0;

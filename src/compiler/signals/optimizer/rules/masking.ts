@@ -30,7 +30,8 @@ export function maskedReduction(reduction: TrackOf<"reduce">): Masked<TrackOf<"r
     return over.mayOverlap || !needsAnInput(of)
       ? undefined
       : { consumer: reduction, mask: { track: over, perInstance: true } };
-  if (of.kind !== "apply" || of.operator !== "when") return undefined;
+  // Only a scan for each instance clips the starts of samples.
+  if (of.kind !== "apply" || of.operator !== "when" || statistic.startsWith("until_")) return undefined;
   const consumer = { ...reduction, of: amountOf(of) };
   const track = maskOf(at(of.args, 0), statistic === "sum" || statistic === "count");
   return track && needsAnInput(consumer.of) ? { consumer, mask: { track, perInstance: false } } : undefined;

@@ -71,7 +71,7 @@ function workOf(wholeChannels: readonly Track[], requests: ScanRequests): ScanWo
   const histograms = requests.histograms.map(({ consumer, channel, mask }) => {
     const view = viewOf(channel, mask);
     for (const { value, edges } of consumer.axes) splitAt(view.ranges, value, edges);
-    addUp(view.ranges, consumer.weight.value);
+    addUp(view.ranges, consumer.weight.value).needsEachValue ||= (consumer.pool?.keeps ?? "totals") !== "totals";
     return { consumer, view };
   });
   const reductions = requests.reductions.map(({ consumer, channel, mask }) => {
@@ -89,7 +89,7 @@ function scanOperators(
   scan: ScanWork,
   provides: readonly Product[],
 ): OperatorDraft[] {
-  const histogramSteps = scan.histograms.map(({ consumer }) => consumer.stepId);
+  const histogramSteps = unique(scan.histograms.map(({ consumer }) => consumer.stepId));
   const reductionSteps = index.stepsUsing(scan.reductions.map(({ consumer }) => consumer));
   const common = {
     scan,

@@ -79,7 +79,7 @@ export function timelineHistograms(index: TrackIndex, histograms: readonly Sorte
       strategy: "timeline",
       reason: "These histograms combine several channels or events, which are sorted onto one timeline.",
     },
-    serves: histograms.map(({ consumer }) => consumer.stepId),
+    serves: unique(histograms.map(({ consumer }) => consumer.stepId)),
   };
 }
 
@@ -113,7 +113,7 @@ function reasonToSort(index: TrackIndex, sorted: Sorted<Consumer>): string | und
 
 function aimOf(consumer: Consumer): string {
   if (isHistogram(consumer)) return "pair them with other inputs";
-  if (consumer.kind === "reshape" || consumer.kind === "grid") return "see their bounds or neighbours";
+  if (["reshape", "grid", "swings"].includes(consumer.kind)) return "see their bounds or neighbours";
   if (consumer.kind !== "reduce" || inputsOf(consumer.of).length > 1)
     return "compute with their values in order of time";
   return consumer.over.mayOverlap

@@ -1,0 +1,27 @@
+import type { GoldTable } from "../entity.js";
+
+/**
+ * What gold keeps of each container in order to work out a result for the whole fleet.
+ * - A summary has a row for each pool and cell, and for a percentile also for each level. Its areas are `scaledArea`s.
+ * - It has one more row for each key that does not vary, with the key's number in `low_value` or its text.
+ * - A check that compares two per-container numbers has them in `low_value` and `high_value`, to rank its failures.
+ */
+export const PARTS_TABLE: GoldTable = {
+  name: "mda_parts",
+  idColumn: "definition_key",
+  keys: ["container_id", "definition_key", "part_hash", "cell", "level_value"],
+  columns: {
+    container_id: "id",
+    definition_key: "bigint",
+    part_hash: "bigint",
+    cell: "int",
+    level_value: "double",
+    ticks: "bigint",
+    area: "double",
+    low_value: "double",
+    high_value: "double",
+    deviation: "double",
+    text_value: "string",
+  },
+  admits: (definition) => definition.kind !== "check" || definition.ranking !== undefined,
+};

@@ -1,0 +1,97 @@
+import { type Definition, definitionsOf, type Summary } from "../../../language/ir/report.js";
+import * as S from "../../../sql/build.js";
+import type { Table } from "../../../sql/tree.js";
+import type { PlannedStatement } from "../../plan/plan.js";
+import { stage } from "../../plan/units.js";
+import type { Lowering } from "../../signals/context.js";
+import type { Layout } from "../layout.js";
+import { summaryRows } from "./query.js";
+import { stagedSummary, summaryTableName } from "./table.js";
+
+// Every run makes each summary's table anew, since it covers the containers that this run selects.
+
+/**
+ * Lists the summaries that have tables, so that the table of one that was removed can be found and dropped. A name is added
+ * before its table is made, and deleted after it is dropped. The list exists only once a report has had a summary.
+ */
+export const summaryList = (layout: Layout): Table => layout.gold("mda_summaries");
+
+/** Engines ignore the case of a table's name. */
+const listedName = ({ name }: Summary): string => name.toLowerCase();
+
+export interface SummaryChanges {
+  /** Whether the list may lack one of the report's summaries. */
+  readonly mayBeNew: boolean;
+  /** Only a run knows these. Plain SQL cannot drop a table whose name it finds in another. */
+  readonly removed: readonly string[];
+}
+
+/** `stored` is what the list holds, if that is known. A refresh knows only some of the definitions, and removes nothing. */
+export function summaryChanges({ report, mode }: Lowering, stored: readonly string[] = []): SummaryChanges {
+  const names = definitionsOf(report.definitions, "summary").map(listedName);
+  return {
+    mayBeNew: names.some((name) => !stored.includes(name)),
+    removed: mode.kind === "refresh" ? [] : stored.filter((name) => !names.includes(name)),
+  };
+}
+
+/** These follow the statement that stages the parts. */
+export function stageSummaries(lowering: Lowering, definitions: readonly Definition[]): PlannedStatement[] {
+  return definitionsOf(definitions, "summary").map((summary, index) => ({
+    ...stage(
+      `The rows of ${summaryTableName(summary)}`,
+      stagedSummary(lowering.layout, summary),
+      summaryRows(lowering, summary),
+    ),
+    role: "whole_fleet",
+    isAlongside: index > 0,
+  }));
+}
+
+export function commitSummaries(
+  { layout }: Lowering,
+  summaries: readonly Summary[],
+  { mayBeNew }: SummaryChanges,
+): PlannedStatement[] {
+  const replacing = summaries.map(
+    (summary, index): PlannedStatement => ({
+      purpose: `Replace ${summaryTableName(summary)}`,
+      sql: {
+        kind: "createTableAs",
+        mode: "replace",
+        table: layout.gold(summaryTableName(summary)),
+        query: S.selectAll(stagedSummary(layout, summary)),
+      },
+      role: "whole_fleet",
+      isAlongside: index > 0,
+    }),
+  );
+  if (summaries.length === 0 || !mayBeNew) return replacing;
+  const table = summaryList(layout);
+  const query = S.select(["n.summary_name"], {
+    from: [S.values(summaries.map((summary) => ({ summary_name: S.text(listedName(summary)) }))), "n"],
+    joins: [S.antiJoin(table, "s", S.matching("s", "n", "summary_name"))],
+  });
+  return [
+    {
+      purpose: "Create the list of summaries",
+      sql: { kind: "createTable", table, columns: [["summary_name", "string"]] },
+    },
+    { purpose: "List the new summaries", sql: { kind: "insert", table, query } },
+    ...replacing,
+  ];
+}
+
+export function dropSummaries({ layout }: Lowering, { removed }: SummaryChanges): PlannedStatement[] {
+  if (removed.length === 0) return [];
+  const where = S.isIn("summary_name", removed.map(S.text));
+  return [
+    ...removed.map(
+      (name): PlannedStatement => ({
+        purpose: `Drop ${summaryTableName({ name })}, which the report no longer has`,
+        sql: { kind: "drop", table: layout.gold(summaryTableName({ name })) },
+      }),
+    ),
+    { purpose: "Forget those summaries", sql: { kind: "delete", table: summaryList(layout), where } },
+  ];
+}

@@ -1,0 +1,32 @@
+import { fail } from "../../base/diagnostics/diagnostic.js";
+import type { Properties, PropertyTable } from "../analysis/properties.js";
+import type { Check, Ranking } from "../ir/report.js";
+import type { Term } from "../ir/term.js";
+import { hasType, TYPE } from "../ir/value-type.js";
+
+// What the two kinds of check have in common.
+
+const SEVERITIES = ["error", "warning"] as const;
+
+export const SEVERITY_PROPERTY: PropertyTable = {
+  severity: { description: "`error` (the default) fails the run; `warning` does not.", words: SEVERITIES },
+};
+
+export function demandOf(properties: Properties): Pick<Check, "threshold" | "severity"> {
+  const threshold = Number(properties.constant("threshold", TYPE.percentage)?.constant ?? 100);
+  if (threshold < 0 || threshold > 100)
+    fail("invalidValue", "A threshold lies between 0% and 100%.", properties.spanOf("threshold"));
+  return { threshold, severity: properties.word("severity", SEVERITIES) };
+}
+
+/** If the test is one comparison of numbers, its two sides. A constant side comes second. */
+export function comparedSides({ operator, args }: Term): Term[] {
+  const [a, b] = args;
+  if (!a || !b || ![">", ">=", "==", "!="].includes(operator) || !hasType(a, TYPE.number)) return [];
+  if (a.constant !== undefined || b.constant !== undefined) return a.constant === undefined ? [a, b] : [b, a];
+  // `a == b` and `b == a` have one hash, so they must store the same.
+  return operator.startsWith(">") || a.hash < b.hash ? [a, b] : [b, a];
+}
+
+export const rankingOf = ([value, limit]: readonly Term[]): Ranking | undefined =>
+  value && { value: value.formula, limit: limit?.formula };
