@@ -11,5 +11,5 @@ export async function computing(bench, engine, file, data) {
   for (let turn = 0; turn < bench.turns; turn++)
     runs.push(await bench.run(engine, file, data, { flags: ["--dry-run"] }));
   const time = median(runs.map(({ report }) => computingOf(report)));
-  return { time, samples: runs[0].samples, perSample: time / runs[0].samples };
+  return { time, samples: runs[0].samples, perSample: time / runs[0].samples, report: runs[0].report };
 }

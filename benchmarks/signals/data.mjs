@@ -44,6 +44,24 @@ export class Data {
     });
   }
 
+  /** One container whose channel `x` has a sample for each millisecond `i`, with the value of this SQL. */
+  series(name, count, value) {
+    return this.made(name, async (out) => {
+      mkdirSync(out, { recursive: true });
+      const engine = await DuckDbEngine.open(undefined);
+      const tables = {
+        container_metrics: `0::BIGINT AS start_ts, ${count * 1000}::BIGINT AS stop_ts`,
+        channel_metrics: "1 AS channel_id, 'x' AS channel_name",
+        channels: `1 AS channel_id, i * 1000 AS tstart, i * 1000 + 1000 AS tend, ${value} AS "value" FROM range(${count}) r (i)`,
+      };
+      for (const [table, rest] of Object.entries(tables))
+        for await (const _ of engine.stream(
+          `COPY (SELECT 1 AS container_id, ${rest}) TO ${literal(join(out, `${table}.parquet`))}`,
+        ));
+      await engine.close();
+    });
+  }
+
   async made(name, write) {
     const path = join(this.folder, name);
     if (existsSync(path)) return path;

@@ -14,6 +14,7 @@ import { Bench } from "./bench.mjs";
 import { compiler } from "./compiler.mjs";
 import { Data } from "./data.mjs";
 import { fixedCost } from "./fixed-cost.mjs";
+import { summaryPasses, turningPoints } from "./fleet.mjs";
 import { growth } from "./growth.mjs";
 import { channels, cliffs, longContainer } from "./shapes.mjs";
 import { speed } from "./speed.mjs";
@@ -30,7 +31,16 @@ const SCALING = {
   cliffs,
   compiler,
 };
-const GROUPS = { targets: [...WORKLOADS, ...FIXED_COST, "start"], scaling: Object.keys(SCALING) };
+const FLEET = {
+  "summary-passes": summaryPasses,
+  "growth-summaries": (bench) => growth(bench, "summaries"),
+  "turning-points": turningPoints,
+};
+const GROUPS = {
+  targets: [...WORKLOADS, ...FIXED_COST, "start"],
+  scaling: Object.keys(SCALING),
+  fleet: Object.keys(FLEET),
+};
 const WITHOUT_SPARK = ["start", "compiler"];
 
 const option = (value) => ({ type: "string", ...(value && { default: value }) });
@@ -62,6 +72,7 @@ async function measure(bench) {
   if (chosen(FIXED_COST).length > 0) await fixedCost(bench, chosen(FIXED_COST));
   if (parts.includes("start")) await start(bench);
   for (const name of chosen(GROUPS.scaling)) await SCALING[name](bench);
+  for (const name of chosen(GROUPS.fleet)) await FLEET[name](bench);
 }
 
 installPython();

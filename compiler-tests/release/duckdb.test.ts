@@ -1,3 +1,4 @@
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { jsonOf, makeUnreadable, RELEASES, storedReports, unpack } from "./fixtures.js";
@@ -40,6 +41,24 @@ describe.each(RELEASES)("the DuckDB database of the release %s", (release) => {
     expectUntouched(readExport(join(folder, "again")), readExport(join(folder, "exported")));
     const log = "release_gold.fleet_mda_run_log";
     expect(gold[log].filter(({ run_id }) => run_id === first.run_id)).toMatchObject(recorded[log]);
+  });
+
+  it("gains the tables of summaries and of verdicts, and computes only the new definitions", async () => {
+    const { folder, recorded } = await open();
+    appendFileSync(
+      join(folder, "report.mda"),
+      "summary fleet { measures: { trips: count(container) } }\ncheck long for each container = duration() > 1s\n",
+    );
+    for (const flags of [["--dry-run"], []]) {
+      const { steps, validations } = await jsonOf(folder, ["run", "report.mda", "--incremental", ...flags]);
+      const computed = steps.filter(({ metadata }) => metadata.containers > 0).map(({ step_id }) => step_id);
+      expect(computed).toEqual(["summary:fleet", "check:long"]);
+      expect(validations.at(-1).instances).toEqual({ passed: 2, failed: 0, inconclusive: 0 });
+    }
+    const gold = await readSchema(folder, "release_gold");
+    expect(gold["release_gold.fleet_summary_fleet"]).toEqual([{ trips: 2 }]);
+    const { "release_gold.fleet_mda_state": _, ...withoutState } = recorded;
+    expectUntouched(gold, withoutState);
   });
 
   it.each(["source_version", "definition_hash"])("would need samples if one %s differed", async (column) => {

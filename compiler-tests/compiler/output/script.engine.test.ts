@@ -36,7 +36,9 @@ describeOnEngine("a compiled script", () => {
       param note = ""
       containers where tag.\`a'b\` == note
       signal odd = channel(${literal(HOSTILE)}) { label: ${literal(HOSTILE)} }
-      stats s of odd during \`select; 'x'\` { statistics: [mean] }`;
+      stats s of odd during \`select; 'x'\` { statistics: [mean] }
+      summary order { by: { select: tag.\`a'b\` }, measures: { group: mean(odd) } }
+      check \`c; 'x'\` for each container = max(odd) < 8 { measures: { ${literal(HOSTILE)}: max(odd) } }`;
     const first = recording(1, {
       [HOSTILE]: [
         [0, 1, 1],
@@ -65,6 +67,10 @@ describeOnEngine("a compiled script", () => {
     await runScript(workspace, source, { incremental: true });
     const { stats_aggregator_fact } = await workspace.gold(["stats_aggregator_fact"]);
     expect(stats_aggregator_fact.map((row) => row.statistic_value)).toEqual([5, 7]);
+    expect(await workspace.sql("SELECT * FROM gold_summary_order")).toEqual([{ select: HOSTILE, group: (21 + 7) / 6 }]);
+    expect((await workspace.gold(["check_instance_fact"])).check_instance_fact).toMatchObject(
+      [6, 7].map((value) => ({ check_name: "c; 'x'", verdict: "passed", measures: new Map([[HOSTILE, value]]) })),
+    );
     expect(await workspace.sql("SELECT run_id FROM gold_mda_lease")).toEqual([{ run_id: null }]);
   });
 });
