@@ -12,7 +12,7 @@ import { digest } from "../ir/hash.js";
 import type { Summary } from "../ir/report.js";
 import { columnsOfKey, varyingKeysOf } from "../ir/summary.js";
 import type { Term } from "../ir/term.js";
-import { runs, SPAN } from "../ir/track.js";
+import { ALWAYS, runs, SPAN } from "../ir/track.js";
 import { TYPE } from "../ir/value-type.js";
 import { STRETCHES } from "../library/builtin.js";
 import { inside, trueDuring } from "../library/views.js";
@@ -36,7 +36,7 @@ export const SUMMARY: DefinitionKind<Summary, Placed<"summary">> = {
   idFamily: 5n,
   stepPrefix: "summary",
   analyse,
-  tracks: (summary) => inputsOf(...storedFormulasOf(summary)),
+  tracks: (summary) => [ALWAYS, ...inputsOf(...storedFormulasOf(summary))],
   formulas: (summary) => [...storedFormulasOf(summary), ...summary.measures.values()],
   event: ({ event }) => event,
   settingsOutsideHash: ({ keys, measures, kept }) => [
