@@ -22,7 +22,7 @@ function zoneNamed(name: string): string {
 function period(name: string, described: string, result: string, textOf: (day: Formula) => Formula): Builtin {
   return {
     name,
-    summary: `The ${described} of a time, such as \`metric.start_dt\`, as text like \`${result}\`. It is that in UTC, unless \`time_zone\` names another zone.`,
+    summary: `The ${described} of a time, such as \`metric.start_ts\`, as text like \`${result}\`. It is that in UTC, unless \`time_zone\` names another zone.`,
     example: [`${name}(@2017-07-12T23:00:00Z, time_zone: "Europe/Berlin") == "${result}"`, "true"],
     parameters: [parameter("t", TYPE.time, TYPE.attribute), optional(constantParameter("time_zone", TYPE.text))],
     expand: ({ arg, options }) => {

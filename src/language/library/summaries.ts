@@ -10,8 +10,8 @@ export const SUMMARY_FUNCTIONS: Builtin[] = [
     summary:
       "A key that groups by the bin in which x lies. The edges and `closed` follow the rules of a histogram. The key gives two columns, for the lower and the upper edge.",
     example: [
-      "by: { k: bin(x, [0, 3, 6]) }, measures: { seconds: duration() }",
-      "[{ k: 0, k_upper: 3, seconds: 4 }, { k: 3, k_upper: 6, seconds: 4 }]",
+      "by: { k: bin(x, [0, 3, inf]) }, measures: { seconds: duration() }",
+      "[{ k: 0, k_upper: 3, seconds: 4 }, { k: 3, k_upper: inf, seconds: 4 }]",
     ],
     parameters: [
       parameter("x", TYPE.signal, TYPE.number),

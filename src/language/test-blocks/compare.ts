@@ -3,13 +3,11 @@ export type Plain = number | string | boolean | null | Plain[] | { [key: string]
 
 const TOLERANCE = 1e-9;
 
-/**
- * Finite numbers agree within 1e-9, relative or absolute. No result is infinite or NaN, so those agree with nothing.
- */
+/** Finite numbers agree within 1e-9, relative or absolute. An infinite edge of a bin agrees only with itself. */
 export function agree(a: Plain | undefined, b: Plain | undefined): boolean {
   if (typeof a === "number" && typeof b === "number") {
     const difference = Math.abs(a - b);
-    return Number.isFinite(difference) && difference <= TOLERANCE * Math.max(1, Math.abs(a), Math.abs(b));
+    return a === b || (Number.isFinite(difference) && difference <= TOLERANCE * Math.max(1, Math.abs(a), Math.abs(b)));
   }
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
   const others = new Map(Object.entries(b));

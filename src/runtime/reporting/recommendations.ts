@@ -1,6 +1,7 @@
 import { CATALOGUE, type DiagnosticKind } from "../../base/diagnostics/catalogue.js";
 import { at } from "../../base/support/collections.js";
 import { plural } from "../../base/support/text.js";
+import { definitionsOf } from "../../language/ir/report.js";
 import { describeSelector } from "../../language/ir/track.js";
 import type { Recommendation, StepReport } from "../../run-report/model.js";
 import { percent, shareOutsideBins } from "../../run-report/wording.js";
@@ -58,9 +59,16 @@ function narrowBins(steps: readonly StepReport[]): Recommendation[] {
 /** Only histograms get this advice, since only they can be rewritten so that they need no sort. */
 function forcedSorts({ record }: Observed, steps: readonly StepReport[]): Recommendation[] {
   const operators = record.prepared?.lowering.schedule.operators ?? [];
-  const sorted = new Set(operators.flatMap(({ kind, serves }) => (kind === "timeline_histograms" ? serves : [])));
+  const binnings = operators.flatMap((operator) =>
+    operator.kind === "timeline_histograms" ? operator.histograms : [],
+  );
+  const rewritable = definitionsOf(record.project.report.definitions, "histogram", "histogram2d").filter(
+    ({ weight }) => weight.type !== "histogram_rainflow",
+  );
+  const sorted = new Set(binnings.map(({ consumer }) => consumer.stepId));
+  const advised = new Set(rewritable.map(({ stepId }) => stepId).filter((stepId) => sorted.has(stepId)));
   return steps
-    .filter(({ step_id, records_in }) => sorted.has(step_id) && (records_in ?? 0) >= SAMPLES_WORTH_NOT_SORTING)
+    .filter(({ step_id, records_in }) => advised.has(step_id) && (records_in ?? 0) >= SAMPLES_WORTH_NOT_SORTING)
     .sort((a, b) => (b.records_in ?? 0) - (a.records_in ?? 0))
     .map(({ step_id, step_name, records_in }) =>
       advise(

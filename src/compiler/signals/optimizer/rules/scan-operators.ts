@@ -148,8 +148,9 @@ function providing(
   const choices = scanned.map(({ consumer, view }): OperatorDraft["choices"][number] => {
     const product = productOf(consumer);
     const need = `it needs only ${index.nameOf(view.ranges.channel)}`;
+    const masks = view.mask?.track.kind === "span" ? "the containers' spans" : "the instances";
     return view.mask
-      ? { product, strategy: "folded_join", reason: `${need}, whose samples are joined unsorted to the instances` }
+      ? { product, strategy: "folded_join", reason: `${need}, whose samples are joined unsorted to ${masks}` }
       : { product, strategy: "grouped_scan", reason: `${need}, in any order` };
   });
   return { provides: choices.map(({ product }) => product), choices };
