@@ -28,6 +28,8 @@ stats overview of speed { statistics: [max] }
 event ends = end_points(high_rpm)
 values at_end of speed at ends
 check moving = speed > 0 { threshold: share }
+check brief for each high_rpm = duration() < 9s { measures: { top: max(speed) } }
+summary by_pace { by: { id: metric.container_id, fast: high_rpm, pace: bin(speed, edges) }, measures: { mean: mean(speed) } }
 `;
 
 const PROGRAM = `
@@ -64,7 +66,7 @@ function written(cell, column) {
   if (typeof cell === "bigint") return `${cell}n`;
   if (typeof cell === "number") return String(cell);
   if (cell instanceof Date) return "new Date()";
-  if (["attributes", "identity"].includes(column))
+  if (["attributes", "identity", "measures"].includes(column))
     return JSON.stringify(Object.fromEntries(cell.map(({ key, value }) => [key, value])));
   return Array.isArray(cell) ? `[${cell.map((item) => written(item))}]` : JSON.stringify(cell);
 }
@@ -103,7 +105,7 @@ describe("mda types", () => {
     const lines = ['import type { Rows } from "./report.js";'];
     await withDuckDb(
       async (sql) => {
-        for (const entity of PUBLIC_TABLES) {
+        for (const entity of [...PUBLIC_TABLES, "summary_by_pace"]) {
           const rows = await sql(`FROM mda_gold.fleet_${entity}`);
           expect(rows, entity).not.toEqual([]);
           for (const row of rows) {

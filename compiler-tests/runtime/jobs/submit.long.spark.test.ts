@@ -32,7 +32,9 @@ describeOnEngine("mda submit on Spark", () => {
     const source = `
       signal rpm = channel("rpm")
       event \`on, {{x}} \\\${y} (\` = rpm > 0
-      check fast = rpm > 9`;
+      check fast = rpm > 9
+      summary fleet { measures: { seconds: duration(rpm) } }
+      check short for each container = duration() < 9s { measures: { top: max(rpm) } }`;
     const data = await writeFleet([drive(1, 2), drive(2, 3)]);
     const { job, call, server } = await submitting(source, data);
 
@@ -50,8 +52,9 @@ describeOnEngine("mda submit on Spark", () => {
 
     await writeFleet([drive(2, 3)], data);
     const second = JSON.parse((await call("submit", "--prune", "--refresh", "on, {{x}} ${y} (")).stdout);
-    expect(second.steps.slice(1).map(({ reason }) => reason)).toEqual(["refreshed", "up to date"]);
-    expect(second.validations).toMatchObject([{ passed: false, invalid_seconds: 3 }]);
+    expect(second.steps.slice(1).map(({ reason }) => reason)).toEqual(["refreshed", ...Array(3).fill("up to date")]);
+    expect(second.validations).toMatchObject([{ passed: false, invalid_seconds: 3 }, { instances: { passed: 1 } }]);
+    expect(await job.sql("SELECT * FROM gold_summary_fleet")).toEqual([{ seconds: 3 }]);
     const embedded = new Workspace({ remote: undefined, data });
     await embedded.run(source);
     expect(await job.gold()).toEqual(await embedded.gold());

@@ -61,6 +61,21 @@ describe("a saved job", () => {
     }
   });
 
+  it("keeps a summary up to date, and reports a verdict on each instance", async () => {
+    const job = await world(`
+      summary fleet { measures: { trips: count(container), seconds: duration(channel("rpm")) } }
+      check short for each container = duration() < 3s`);
+    await job.deploy();
+    expect((await job.trigger()).status).toBe("succeeded");
+    await writeFleet([drive(1, 2), drive(2, 3)], job.data);
+    const report = runReportSchema.parse(await job.trigger());
+    expect([report.status, report.summary.records_in, ...codesOf(report)]).toEqual(["failed", 1, "MDA415"]);
+    expect(report.validations).toMatchObject([
+      { instances: { passed: 1, failed: 1, inconclusive: 0 }, worst: [{ container_id: "2", value: 3 }] },
+    ]);
+    expect(await job.sql("SELECT * FROM gold_summary_fleet")).toEqual([{ trips: 2, seconds: 5 }]);
+  });
+
   it("records no state for a failed commit, stays failed, and refuses a repair or a part of its tasks", async () => {
     const job = await world(SMALL);
     await job.deploy();

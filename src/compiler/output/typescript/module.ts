@@ -63,20 +63,18 @@ function addNames(module: SourceFile, { definitions }: Report): void {
 }
 
 function addRows(module: SourceFile, containerId: string, rows: readonly RowType[]): void {
-  const nameOf = (entity: string): string =>
-    `_${entity}_row`.replace(/_(.)/g, (_, first: string) => first.toUpperCase());
   module.addTypeAlias({ isExported: true, name: "ContainerId", type: containerId });
   module.addInterfaces([
-    ...rows.map(({ entity, columns }) => ({
+    ...rows.map(({ typeName, columns }) => ({
       isExported: true,
-      name: nameOf(entity),
+      name: typeName,
       properties: Object.entries(columns).map(([name, type]) => ({ name: key(name), type })),
     })),
     {
       isExported: true,
       name: "Rows",
       docs: ["A row of each gold table, by its name without the prefix."],
-      properties: rows.map(({ entity }) => ({ name: entity, type: nameOf(entity) })),
+      properties: rows.map(({ entity, typeName }) => ({ name: entity, type: typeName })),
     },
   ]);
 }

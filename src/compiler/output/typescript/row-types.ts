@@ -12,6 +12,7 @@ import { literal, union } from "./typescript-text.js";
 
 export interface RowType {
   readonly entity: string;
+  readonly typeName: string;
   readonly columns: Readonly<Record<string, string>>;
 }
 
@@ -52,10 +53,15 @@ export function rowTypes(inputs: Inputs): RowType[] {
   );
   const summaries = definitionsOf(report.definitions, "summary").map((summary) => ({
     entity: summaryTableName(summary),
+    // In camel case, the summaries `a_b` and `aB` would share a name.
+    typeName: `SummaryRow_${summary.name}`,
     columns: mapRecord(summarySchema(inputs, summary), (type) => `${SQL_TYPES[type]} | null`),
   }));
   return [...filled.map((entity) => rowType(inputs, entity)), ...summaries, measurementsType(inputs)];
 }
+
+const typeNameOf = (entity: string): string =>
+  `_${entity}_row`.replace(/_(.)/g, (_, first: string) => first.toUpperCase());
 
 export const containerIdType = ({ silver }: Inputs): string =>
   silver.snapshot.origin === "assumed" ? "bigint | string" : SQL_TYPES[silver.containerIdType];
@@ -76,7 +82,7 @@ function rowType(inputs: Inputs, entity: Entity): RowType {
     return isNeverNull ? SQL_TYPES[type] : `${SQL_TYPES[type]} | null`;
   };
   const columns = Object.entries(storedSchema(inputs, entity)).map(([name, type]) => [name, typeOf(name, type)]);
-  return { entity: entity.name, columns: Object.fromEntries(columns) };
+  return { entity: entity.name, typeName: typeNameOf(entity.name), columns: Object.fromEntries(columns) };
 }
 
 function measurementsType(inputs: Inputs): RowType {
@@ -86,5 +92,9 @@ function measurementsType(inputs: Inputs): RowType {
     isAssumed ? "unknown" : `${SILVER_TYPES[kind]} | null`,
   ]);
   const last = { config_hash: "bigint", [inputs.settings.createdAtColumn]: "Date" };
-  return { entity: MEASUREMENTS, columns: { container_id: "ContainerId", ...Object.fromEntries(dimensions), ...last } };
+  return {
+    entity: MEASUREMENTS,
+    typeName: typeNameOf(MEASUREMENTS),
+    columns: { container_id: "ContainerId", ...Object.fromEntries(dimensions), ...last },
+  };
 }
