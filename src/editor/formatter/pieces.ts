@@ -1,7 +1,7 @@
 import type { SourceFile } from "../../base/diagnostics/source.js";
 import { at } from "../../base/support/collections.js";
 import { kindDeclaredBy } from "../../language/definitions/kinds.js";
-import { isDeclarationWord, type Lexeme, lexemesOf } from "../../language/syntax/lexemes.js";
+import { type Lexeme, lexemesOf } from "../../language/syntax/lexemes.js";
 import type { Declaration, Entry, Expression } from "../../language/syntax/tree.js";
 import {
   allDeclarations,
@@ -10,6 +10,7 @@ import {
   expressionsOf,
   inputsOfDeclaration,
 } from "../../language/syntax/walk.js";
+import { mayStartDeclaration } from "../declaration-start.js";
 
 /** A token, with what the syntax tree says of it. Brackets hold what stands between them. */
 export interface Piece {
@@ -65,7 +66,6 @@ export function piecesOf({ text }: SourceFile, declarations: readonly Declaratio
     labelEnd = labels.get(start) ?? 0;
     const isOperand =
       labelEnd > 0 || kind === "number" || kind === "string" || /^(true|false|null|inf)$/.test(lexeme.text);
-    const next = lexemes[index + 1];
     const piece: Piece = {
       text: labelEnd ? text.slice(start, labelEnd).replace(/\r\n?/g, "\n") : lexeme.text,
       comments,
@@ -73,7 +73,7 @@ export function piecesOf({ text }: SourceFile, declarations: readonly Declaratio
       role: labelEnd ? "operand" : (roles.get(start) ?? (isOperand ? "operand" : undefined)),
       starts: starts.get(start),
       followsComma,
-      looksLikeDeclaration: isDeclarationWord(lexeme.text) && next?.kind !== "symbol",
+      looksLikeDeclaration: mayStartDeclaration(lexeme, lexemes[index + 1]),
     };
     [comments, followsComma] = [[], false];
     if (Object.values(CLOSERS).includes(piece.text)) {

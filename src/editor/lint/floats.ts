@@ -12,8 +12,14 @@ const ROUNDING = [
   "sin",
   "cos",
   "tan",
+  "asin",
+  "acos",
+  "atan",
   "atan2",
   "lookup",
+  "lookup2",
+  "gps_distance",
+  "share",
   "mean",
   "std",
   "integral",
@@ -50,12 +56,17 @@ function choicesOf({ operator, args }: Term): readonly Term[] | undefined {
   return ["least", "greatest", "coalesce"].includes(operator) ? args : undefined;
 }
 
+/** The results that a lookup gives exactly, as it does outside its table. */
+function tableValuesOf({ operator, args }: Term): readonly Term[] {
+  if (operator === "lookup2") return at(args, 4).args.flatMap((row) => row.args);
+  return operator === "lookup" ? at(args, 2).args : [];
+}
+
 /** The keys of all terms from which its values may come. */
 function originsOf(term: Term): Set<string> {
   const reached = new Map([[term.key, term]]);
   for (const each of reached.values()) {
-    const clamps = each.operator === "lookup" ? at(each.args, 2).args : [];
-    for (const choice of choicesOf(each) ?? clamps) reached.set(choice.key, choice);
+    for (const choice of choicesOf(each) ?? tableValuesOf(each)) reached.set(choice.key, choice);
   }
   return new Set(reached.keys());
 }
@@ -67,14 +78,16 @@ export function floatEqualities({ applications }: Analysis): Finding[] {
   const isRoundedOperand = (term: Term): boolean =>
     typeof term.constant === "number" ? !Number.isInteger(term.constant * 1024) : isRounded(term);
   const mayBeRounded = (term: Term): boolean => {
-    const { operator, args } = term;
+    const { operator, args, options } = term;
+    // A multiple of the resolution is the double nearest to its decimal.
+    if (options.has("resolution")) return false;
     if (operator === "/") {
       const [dividend, { constant: divisor }] = [at(args, 0), at(args, 1)];
       // `round(x * 10) / 10` is the double nearest to its decimal, as a literal is.
       if (WHOLE.includes(dividend.operator) && Number.isInteger(divisor)) return false;
       return isRoundedOperand(dividend) || !Number.isInteger(Math.log2(Math.abs(Number(divisor))));
     }
-    if (operator === "pow") {
+    if (operator === "pow" || operator === "damage") {
       const power = Number(at(args, 1).constant ?? 0);
       return isRoundedOperand(at(args, 0)) || !Number.isInteger(power) || power < 0;
     }

@@ -8,7 +8,7 @@ export type Implied = ReadonlyMap<string, V.ValueSet> | "never";
 
 /** The results of these built-ins are true only where their first argument is. */
 const NARROWING = ["min_duration", "max_duration", "complete", "first", "last", "keep", "where", "sparse"];
-const NOT_NEGATIVE = ["abs", "sqrt", "exp", "std", "duration", "count"];
+const NOT_NEGATIVE = ["abs", "sqrt", "exp", "std", "duration", "count", "acos", "damage", "gps_distance"];
 /** Nothing is concluded from a longer list after `in`. */
 const MOST_CHOICES = 1000;
 const MIRRORED: Record<string, string> = { ">": "<", ">=": "<=" };

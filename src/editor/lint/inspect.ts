@@ -8,6 +8,7 @@ import { Analysis, type AnalysisInput } from "../../language/analysis/analyse.js
 import { checkTests } from "../../language/test-blocks/cases.js";
 import { catalogFor } from "./catalog.js";
 import { contradictedUnits, missingChannels, missingTags } from "./channels.js";
+import { checksOfInstances } from "./checks.js";
 import { emptyBins, impossibleConditions } from "./conditions.js";
 import { sameHashes } from "./duplicates.js";
 import type { Finding, Repair } from "./finding.js";
@@ -18,6 +19,7 @@ import { samplingDependence } from "./sampling.js";
 import { type Silence, silenceIn } from "./silencing.js";
 import { positiveLowerBounds } from "./thresholds.js";
 import { unusedDefinitions } from "./unused.js";
+import { countedStarts, wholeDamages } from "./whole-recordings.js";
 
 /** All that `mda check` and an editor know of a file. */
 export interface Inspection {
@@ -49,6 +51,9 @@ export function inspect(input: AnalysisInput, importers: Importers): Inspection 
     ...sameHashes(analysis),
     ...samplingDependence(analysis),
     ...positiveLowerBounds(analysis),
+    ...checksOfInstances(analysis),
+    ...countedStarts(analysis),
+    ...wholeDamages(analysis),
   ].filter(({ span }) => span.source === root.source);
   // An imported channel counts too, since the run would fail on it.
   const ofChannels = catalog

@@ -44,7 +44,7 @@ export function samplingDependence({ applications }: Analysis): Finding[] {
 function addsUpSteps(term: Term): boolean {
   const reached = new Set([term]);
   for (const { operator, args } of reached) {
-    if (operator === "diff" || operator === "previous") return true;
+    if (["diff", "previous", "gps_distance"].includes(operator)) return true;
     for (const arg of args) reached.add(arg);
   }
   return false;

@@ -4,10 +4,11 @@ import { signatureOf } from "../../language/analysis/arguments.js";
 import type { Module, ValueEntry } from "../../language/analysis/scope.js";
 import { kindWrittenAs } from "../../language/definitions/kinds.js";
 import { AGGREGATES, SIDES } from "../../language/ir/reconciliation.js";
-import { hasType, typeName } from "../../language/ir/value-type.js";
+import { hasType, TYPE, typeName, type ValueType } from "../../language/ir/value-type.js";
+import { STRETCHES } from "../../language/library/builtin.js";
 import { BUILTIN_GROUPS } from "../../language/library/library.js";
-import { DECLARATION_WORDS } from "../../language/syntax/keywords.js";
-import { escaped, type Lexeme, spelled } from "../../language/syntax/lexemes.js";
+import { DECLARATION_WORDS, EVENT_WORDS } from "../../language/syntax/keywords.js";
+import { escaped, spelled } from "../../language/syntax/lexemes.js";
 import {
   type Cursor,
   cursorAt,
@@ -15,19 +16,18 @@ import {
   endsOperand,
   headingOf,
   isClosed,
+  isInSummary,
   isReconciling,
   keyOf,
   nameOf,
   propertiesOf,
 } from "./cursor.js";
 import { rangeOf } from "./places.js";
-import { aggregateRule, callOf, SIDE_FORMS, type Signature, signatureOfFunction } from "./signatures.js";
+import { aggregateRule, callOf, SIDE_FORMS, type Signature, signatureAt, signatureOfFunction } from "./signatures.js";
 import { stringCompletions } from "./string-completion.js";
 import type { View } from "./view.js";
 
-const FUNCTIONS = Object.entries(BUILTIN_GROUPS)
-  .flatMap(([group, builtins]) => (group === "Operators" ? [] : builtins))
-  .filter(({ name }) => name !== "container");
+const NAMED_BUILTINS = Object.entries(BUILTIN_GROUPS).flatMap(([group, all]) => (group === "Operators" ? [] : all));
 
 const words = (labels: readonly string[], kind: Kind = Kind.Keyword): CompletionItem[] =>
   labels.map((label) => ({ label, kind }));
@@ -85,7 +85,7 @@ function codeCompletions(view: View, cursor: Cursor): CompletionItem[] {
   const { frame, item } = cursor;
   const { root, testableByName } = view.analysis;
   const last = item.at(-1)?.text;
-  if (last === ".") return members(view, item.slice(0, -1));
+  if (last === ".") return members(view, cursor);
   if (frame.kind === "block") {
     const heading = headingCompletions(view, cursor);
     if (heading) return heading;
@@ -132,16 +132,31 @@ function headingCompletions(view: View, cursor: Cursor): CompletionItem[] | unde
   if (keyword === "containers") return texts.length === 1 ? words(["where"]) : undefined;
   if (keyword === "import") return texts.length === 2 ? words(["as"]) : [];
   if (keyword === "for") return texts.length > 2 ? undefined : words(texts.length === 2 ? ["in"] : []);
+  if (texts.includes("=")) return undefined;
+  if (keyword === "check") return checkHeadingCompletions(view, texts);
   const syntax = kindWrittenAs(keyword, headingOf(cursor.item))?.syntax;
-  const eventWord = syntax?.eventWord;
-  if (!syntax || eventWord === undefined) return texts.includes("=") ? undefined : [];
-  if (texts.length === 1) return [];
-  if (texts.length === 2) return words(syntax.inputs === "none" ? [eventWord] : ["of", eventWord]);
-  if (last === eventWord) {
-    const { root } = view.analysis;
-    return [...valuesIn(view, root, ({ declaration }) => declaration.kind === "event"), ...namespaces(root)];
-  }
-  return endsOperand(cursor.item, cursor.frame) ? words(texts.includes(eventWord) ? [] : [eventWord]) : undefined;
+  if (!syntax || texts.length === 1) return [];
+  const { inputs, eventWord } = syntax;
+  const eventWords = eventWord === undefined || texts.includes(eventWord, 2) ? [] : [eventWord];
+  if (texts.length === 2) return words(inputs === "none" ? eventWords : ["of", ...eventWords]);
+  if (last === eventWord) return events(view, eventWord === EVENT_WORDS.values ? [TYPE.points] : STRETCHES);
+  return inputs === "none" || endsOperand(cursor.item, cursor.frame) ? words(eventWords) : undefined;
+}
+
+function checkHeadingCompletions(view: View, texts: readonly string[]): CompletionItem[] {
+  if (texts.length === 2) return words([EVENT_WORDS.check]);
+  const afterName = texts.slice(2).join(" ");
+  if (afterName === "for") return words(["each"]);
+  return afterName === EVENT_WORDS.check ? [...events(view, STRETCHES), ...words(["container"])] : [];
+}
+
+/** The events that have one of these types, or an error that hides their type. */
+function events(view: View, types: readonly ValueType[]): CompletionItem[] {
+  const { root, context } = view.analysis;
+  const fits = (entry: ValueEntry): boolean =>
+    entry.declaration.kind === "event" &&
+    context.evaluator.peek(() => hasType(context.evaluator.valueOf(entry).term, ...types)) !== false;
+  return [...valuesIn(view, root, fits), ...namespaces(root)];
 }
 
 function keys(cursor: Cursor): CompletionItem[] {
@@ -158,7 +173,8 @@ function keys(cursor: Cursor): CompletionItem[] {
   return all.filter(({ label }) => !taken.includes(label));
 }
 
-function members(view: View, before: readonly Lexeme[]): CompletionItem[] {
+function members(view: View, cursor: Cursor): CompletionItem[] {
+  const before = cursor.item.slice(0, -1);
   const { root, context } = view.analysis;
   const { catalog } = view.inspection;
   const receiver = before.at(-1);
@@ -181,12 +197,14 @@ function members(view: View, before: readonly Lexeme[]): CompletionItem[] {
   if (term?.type.shape === "record") return [...term.options.keys()].map((field) => named(field, Kind.Field));
   const takesReceiver = ({ parameters: [first] }: Signature): boolean =>
     first !== undefined && (!term || first.accepts.length === 0 || hasType(term, ...first.accepts));
-  return functionsOf(root).filter(takesReceiver).map(callable);
+  return functionsOf(root, cursor).filter(takesReceiver).map(callable);
 }
 
-const functionsOf = ({ functions }: Module): Signature[] => [
+const functionsOf = ({ functions }: Module, cursor: Cursor): Signature[] => [
   ...[...functions.values()].map(signatureOfFunction),
-  ...FUNCTIONS,
+  ...NAMED_BUILTINS.filter(
+    ({ isBareWord, isOnlyForSummary }) => !isBareWord && (!isOnlyForSummary || isInSummary(cursor)),
+  ).map((builtin) => signatureAt(cursor, builtin)),
 ];
 
 const namespaces = (module: Module): CompletionItem[] =>
@@ -224,8 +242,11 @@ function operands(view: View, cursor: Cursor): CompletionItem[] {
     ...valuesIn(view, root, () => true),
     ...unparsed,
     ...namespaces(root),
-    ...functionsOf(root).map(callable),
+    ...functionsOf(root, cursor).map(callable),
+    ...NAMED_BUILTINS.filter(({ isBareWord }) => isBareWord).map(({ name, summary }) =>
+      named(name, Kind.Constant, { documentation: summary }),
+    ),
     ...words(["tag", "metric"], Kind.Module),
-    ...words(["container", "not", "true", "false", "null", "inf"]),
+    ...words(["not", "true", "false", "null", "inf"]),
   ];
 }

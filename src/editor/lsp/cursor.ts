@@ -2,7 +2,8 @@ import { at } from "../../base/support/collections.js";
 import type { PropertyTable } from "../../language/analysis/properties.js";
 import type { Heading } from "../../language/definitions/definition-kind.js";
 import { propertiesWrittenAfter } from "../../language/definitions/kinds.js";
-import { isDeclarationWord, type Lexeme } from "../../language/syntax/lexemes.js";
+import type { Lexeme } from "../../language/syntax/lexemes.js";
+import { mayStartDeclaration } from "../declaration-start.js";
 import type { View } from "./view.js";
 
 /** A bracket that is open at the cursor, or the file itself. */
@@ -79,12 +80,11 @@ export function cursorAt({ lexemes, source }: View, offset: number): Cursor {
       break;
     }
     if (lexeme.kind === "comment") continue;
-    if (startsLine(lexeme.start)) {
-      const next = lexemes[index + 1];
-      const isNamed =
-        next?.breaks === 0 && next.kind !== "symbol" && next.kind !== "comment" && !OPERATOR_WORDS.includes(next.text);
+    const next = lexemes[index + 1];
+    if (startsLine(lexeme.start) && !continuesCheck(at(at(frames, -1).items, -1), lexeme, next)) {
+      const isNamed = next?.breaks === 0 && next.kind !== "comment" && !OPERATOR_WORDS.includes(next.text);
       // Whatever was left open ends where a declaration starts.
-      if (isDeclarationWord(lexeme.text) && isNamed) {
+      if (mayStartDeclaration(lexeme, next) && isNamed) {
         frames.length = frames.findLastIndex(({ kind }) => kind === "block") + 1;
         at(frames, -1).items.push([]);
       } else startLine(lexeme.text);
@@ -96,6 +96,10 @@ export function cursorAt({ lexemes, source }: View, offset: number): Cursor {
   const frame = at(frames, -1);
   return { frames, frame, item: at(frame.items, -1), typing };
 }
+
+/** `for each` may stand on the line after a check's name. */
+const continuesCheck = (item: readonly Lexeme[], word: Lexeme, next: Lexeme | undefined): boolean =>
+  item.length === 2 && item[0]?.text === "check" && word.text === "for" && next?.text === "each";
 
 function take(frames: Frame[], lexeme: Lexeme): void {
   const frame = at(frames, -1);
@@ -124,6 +128,7 @@ function kindOf({ text }: Lexeme, head: readonly Lexeme[], outer: Frame): Frame[
 /** The heading of the declaration that these tokens start. Until a comma is typed, it counts as having one input. */
 export const headingOf = (tokens: readonly Lexeme[]): Heading => ({
   inputCount: 1 + tokens.filter(({ text }) => text === ",").length,
+  hasEvent: tokens[2]?.text === "for",
 });
 
 /** The properties that may stand in a frame. There are none unless it is a declaration's property block. */
@@ -131,5 +136,10 @@ export function propertiesOf({ kind, head }: Frame): PropertyTable {
   return kind === "properties" ? propertiesWrittenAfter(head[0]?.text ?? "", headingOf(head)) : {};
 }
 
-export const isReconciling = ({ frames }: Cursor): boolean =>
-  frames.some(({ kind, head }) => kind === "properties" && head[0]?.text === "reconcile");
+const isInPropertiesOf =
+  (keyword: string) =>
+  ({ frames }: Cursor): boolean =>
+    frames.some(({ kind, head }) => kind === "properties" && head[0]?.text === keyword);
+
+export const isReconciling = isInPropertiesOf("reconcile");
+export const isInSummary = isInPropertiesOf("summary");

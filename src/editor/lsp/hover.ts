@@ -9,17 +9,22 @@ import { signatureOf } from "../../language/analysis/arguments.js";
 import type { Occurrence } from "../../language/analysis/occurrences.js";
 import type { ValueEntry } from "../../language/analysis/scope.js";
 import { kindOf } from "../../language/definitions/kinds.js";
-import type { Step } from "../../language/ir/report.js";
+import { definitionsOf, type Step } from "../../language/ir/report.js";
+import { columnsOfKey } from "../../language/ir/summary.js";
 import type { Term } from "../../language/ir/term.js";
 import { hasType, TYPE, typeName } from "../../language/ir/value-type.js";
 import { BUILTINS } from "../../language/library/library.js";
 import { spelled } from "../../language/syntax/lexemes.js";
 import { plainText } from "../../language/syntax/tree.js";
 import { DIALECTS } from "../../sql/dialects.js";
-import { cursorAt, propertiesOf } from "./cursor.js";
+import { cursorAt, isInSummary, propertiesOf } from "./cursor.js";
 import { rangeOf, touches } from "./places.js";
+import { signatureAt } from "./signatures.js";
 import { definitionsFor, stagesOf, stepsNamedAt } from "./steps.js";
 import type { View } from "./view.js";
+
+const POOLING =
+  "In a summary's measures, an outermost reducer pools all of a group's data. Any other covers one whole recording.";
 
 /** Users' text stays text: it makes no link, image or markup. */
 const literal = (text: string): string =>
@@ -42,8 +47,11 @@ export function hover(view: View, offset: number): Hover | null {
   const builtin = call && BUILTINS.get(call.name);
   if (builtin) {
     const [expression, result] = builtin.example;
-    const heading = builtin.name === "container" ? builtin.name : signatureOf(builtin);
-    return answer(call.span, [listing(heading), builtin.summary, `Example: \`${expression}\` is \`${result}\``]);
+    const cursor = cursorAt(view, call.span.end);
+    const heading = builtin.isBareWord ? builtin.name : signatureOf(signatureAt(cursor, builtin));
+    const pooling = builtin.isReducer && isInSummary(cursor) ? POOLING : "";
+    const example = `Example: \`${expression}\` ${builtin.isOnlyForSummary ? "gives" : "is"} \`${result}\``;
+    return answer(call.span, [listing(heading), builtin.summary, pooling, example]);
   }
   const word = view.lexemes.find((each) => each.kind === "word" && touches(each, offset));
   if (!word) return null;
@@ -82,6 +90,7 @@ function describeName(view: View, { target: { name, declaration }, text }: Occur
   const facts = [
     term && `Type: ${hasType(term, TYPE.boolean) ? "true or false" : typeName(term.type)}`,
     unit && `Unit: ${literal(unit)}`,
+    step && describeColumns(analysis, step),
     entry && analysis.sensitive.has(entry) && "Sensitive",
     isFamily && `A loop makes ${plural(count, "definition")} of it; this is about the first`,
     step && `Definition hash: \`${step.hash}\``,
@@ -105,6 +114,14 @@ function unitOfResults({ testableByName, sensitive }: Analysis, { name }: Step):
   const definition = testableByName.get(name);
   // The unit may have been made from a sensitive param.
   return definition && sensitive.size === 0 ? kindOf(definition).resultUnit(definition) : null;
+}
+
+function describeColumns({ report, sensitive }: Analysis, { stepId }: Step): string | undefined {
+  const summary = definitionsOf(report.definitions, "summary").find((each) => each.stepId === stepId);
+  // A column's name may have been made from a sensitive param.
+  if (!summary || sensitive.size > 0) return undefined;
+  const columns = [...summary.keys.flatMap(columnsOfKey), ...summary.measures.keys()];
+  return `Columns: ${columns.map((name) => `\`${name}\``).join(", ")}`;
 }
 
 /** Says which plan units compute a step. */

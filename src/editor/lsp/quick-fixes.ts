@@ -9,6 +9,7 @@ import type { Repair } from "../lint/finding.js";
 import { DIRECTIVE } from "../lint/silencing.js";
 import { nameOf } from "./cursor.js";
 import { placeIn, shown } from "./diagnostics.js";
+import { fleetRepairs } from "./fleet-repairs.js";
 import { offsetAt, rangeOf, touches } from "./places.js";
 import type { View } from "./view.js";
 import type { Workspace } from "./workspace.js";
@@ -20,7 +21,8 @@ export function quickFixes(view: View, range: Range, workspace: Workspace): Code
     const span = placeIn(view, found);
     if (found.position?.file !== source.path || span.end < start || span.start > end) return [];
     const repair = view.inspection.repairs.get(found) ?? repairOf(view, found, span);
-    return [repair, silencing(view, found, span)].flatMap((each): CodeAction[] => {
+    const repairs = repair ? [repair] : fleetRepairs(view, found.fix ?? "", span);
+    return [...repairs, silencing(view, found, span)].flatMap((each): CodeAction[] => {
       if (!each) return [];
       const changes = { [workspace.uriOf(source.path)]: [{ range: rangeOf(each.span), newText: each.text }] };
       const diagnostics = [shown(view, found, workspace)];
@@ -28,7 +30,7 @@ export function quickFixes(view: View, range: Range, workspace: Workspace): Code
         {
           title: each.title,
           kind: CodeActionKind.QuickFix,
-          isPreferred: each === repair,
+          isPreferred: each === repairs[0],
           diagnostics,
           edit: { changes },
         },

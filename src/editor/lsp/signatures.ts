@@ -7,7 +7,16 @@ import { AGGREGATES } from "../../language/ir/reconciliation.js";
 import { describeType, TYPE } from "../../language/ir/value-type.js";
 import type { Builtin, Parameter } from "../../language/library/builtin.js";
 import { BUILTINS } from "../../language/library/library.js";
-import { type Cursor, cursorAt, declaresFunction, type Frame, isReconciling, keyOf, nameOf } from "./cursor.js";
+import {
+  type Cursor,
+  cursorAt,
+  declaresFunction,
+  type Frame,
+  isInSummary,
+  isReconciling,
+  keyOf,
+  nameOf,
+} from "./cursor.js";
 import type { View } from "./view.js";
 
 export type Signature = Pick<Builtin, "name" | "parameters" | "takesTags" | "summary">;
@@ -15,6 +24,14 @@ export type Signature = Pick<Builtin, "name" | "parameters" | "takesTags" | "sum
 export function signatureOfFunction({ name, declaration }: FunctionEntry): Signature {
   const parameters = declaration.parameters.map(({ span }) => ({ name: textOf(span), accepts: [] }));
   return { name, parameters, summary: declaration.description ?? "" };
+}
+
+/** A built-in as it can be used at the cursor. In a summary, reducers accept more, and percentiles a `resolution`. */
+export function signatureAt(cursor: Cursor, builtin: Builtin): Signature {
+  const parameters = isInSummary(cursor)
+    ? builtin.parameters.map((each) => ({ ...each, accepts: [...each.accepts, ...(each.acceptsInSummary ?? [])] }))
+    : builtin.parameters.filter(({ name }) => name !== "resolution");
+  return { ...builtin, parameters };
 }
 
 const text = (name: string, optional = false): Parameter => ({ name, accepts: [TYPE.text], optional });
@@ -65,7 +82,8 @@ export function callOf({ analysis: { root } }: View, cursor: Cursor, frame: Fram
       ? aggregateRule(name)
       : SIDE_FORMS.find((each) => each.name === name)
     : undefined;
-  const signature = form ?? (declared ? signatureOfFunction(declared) : imported ? undefined : BUILTINS.get(name));
+  const builtin = imported ? undefined : BUILTINS.get(name);
+  const signature = form ?? (declared ? signatureOfFunction(declared) : builtin && signatureAt(cursor, builtin));
   if (!signature) return undefined;
   const { parameters } = signature;
   const key = keyOf(at(items, -1));

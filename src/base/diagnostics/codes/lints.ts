@@ -13,4 +13,7 @@ export const LINT_CODES = {
   positiveLowerBound: warning("MDA609"),
   unreadableSnapshot: warning("MDA610"),
   tagNotInSnapshot: warning("MDA611"),
+  checkWeighsTime: warning("MDA612"),
+  countsStarts: warning("MDA613"),
+  wholeDamage: warning("MDA614"),
 };
