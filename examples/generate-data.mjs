@@ -1,5 +1,6 @@
 // Writes six made-up drives as silver Parquet tables: node examples/generate-data.mjs DIR
 // The car is a diesel with six gears and a 96-cell battery whose cell 42 is weak. Every run gives the same drives.
+// In April it gets new engine software, with which the turbocharger builds up pressure twice as fast.
 
 import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
@@ -12,6 +13,9 @@ const IDLE_RPM = 800;
 const CELLS = 96;
 const WEAK_CELL = 42;
 const CELL_PERIOD = 10;
+const SOFTWARE_B_SINCE = "2025-04-01";
+/** The share of the way to its target that the intake pressure covers in a second. */
+const PRESSURE_RESPONSE = { A: 0.3, B: 0.6 };
 
 /** A leg leads from one standstill to the next: its speed in km/h, and how many seconds it lasts. */
 const ROADS = {
@@ -35,6 +39,8 @@ const CHANNELS = [
   ["Engine Coolant Temperature", "°C", ({ coolant }) => Math.round(coolant)],
   ["Ambient Air Temperature", "°C", ({ ambient }) => ambient],
   ["Air Flow Rate from Mass Flow Sensor", "g/s", ({ airFlow }) => Number(airFlow.toFixed(2))],
+  ["Accelerator Pedal Position D", "%", ({ demand }) => Math.round(14 + 70 * demand)],
+  ["Intake Manifold Absolute Pressure", "kPa", ({ pressure }) => Math.round(pressure)],
 ];
 
 const TABLES = {
@@ -76,9 +82,12 @@ function speedsAlong(route, between) {
   return speeds;
 }
 
+const softwareOn = (day) => (day < SOFTWARE_B_SINCE ? "A" : "B");
+
 /** The car's state in each second. */
-function simulate({ route, ambient, coolant }, between) {
+function simulate({ day, route, ambient, coolant }, between) {
   const speeds = speedsAlong(route, between);
+  let pressure = 100;
   return speeds.map((speed, second) => {
     const gain = (speeds[second + 1] ?? 0) - speed;
     const load = Math.min(1, Math.max(0, speed / 200 + gain / 12));
@@ -86,7 +95,9 @@ function simulate({ route, ambient, coolant }, between) {
     const ratio = RPM_PER_KMH.findLast((each) => each * speed >= (gain > 2 ? 2000 : 1250)) ?? RPM_PER_KMH[0];
     const rpm = Math.max(IDLE_RPM, ratio * speed) + between(-12, 12);
     coolant = Math.min(90, coolant + 0.05 + 0.17 * load);
-    return { speed, rpm, load, coolant, ambient, airFlow: rpm * (0.008 + 0.018 * load) };
+    const demand = Math.min(1, Math.max(0, speed / 400 + gain / 12));
+    pressure += PRESSURE_RESPONSE[softwareOn(day)] * (100 + 140 * demand - pressure);
+    return { speed, rpm, load, demand, pressure, coolant, ambient, airFlow: rpm * (0.008 + 0.018 * load) };
   });
 }
 
@@ -116,6 +127,7 @@ function addDrive(add, drive, id, between) {
   const at = (second) => start + BigInt(second) * SECOND;
   add("container_metrics", id, "demo_car", start, at(states.length), at(states.length));
   add("container_tags", id, "day", drive.day);
+  add("container_tags", id, "software", softwareOn(drive.day));
 
   const channels = CHANNELS.map(([name, unit, read]) => [name, unit, states.map(read)]);
   for (let cell = 1; cell <= CELLS; cell++)

@@ -20,6 +20,28 @@ describe("the style", () => {
     ["signs", "param a=- 1- -b*(- c)\nparam b=-1 .. 2 by 1", "param a = -1 - -b * (-c)\nparam b = -1..2 by 1"],
     ["words and calls", "event e=not(a)and b in[1]or c . f ( 1 )", "event e = not (a) and b in [1] or c.f(1)"],
     ["keywords as names", "histogram of of-of during(at){}", "histogram of of -of during (at) {}"],
+    [
+      "summaries",
+      "summary s during e{\nby:{k:bin(x,0..4 by 2)}, // why\nmeasures:{n:count(e)},top:3}",
+      "summary s during e {\n  by: { k: bin(x, 0..4 by 2) } // why\n  measures: { n: count(e) }\n  top: 3\n}",
+    ],
+    ["cycles", "rainflow r of-x*2{range_bins:0..4}", "rainflow r of -x * 2 { range_bins: 0..4 }"],
+    [
+      "verdicts",
+      "check c\nfor  each e=always(x>1){threshold:9%}",
+      "check c for each e = always(x > 1) { threshold: 9% }",
+    ],
+    ["a remark before `for each`", "check c // why\nfor each e=f(x)", "check c // why\n  for each e = f(x)"],
+    [
+      "their words as names",
+      "for each in summary{check each for each each=rainflow-each}",
+      "for each in summary {\n  check each for each each = rainflow - each\n}",
+    ],
+    [
+      "a signal called summary, at the start of a line",
+      `stats s of ${LONG}, ${LONG}, ${LONG.slice(15)}, summary during e {}`,
+      `stats s of ${LONG}, ${LONG}, ${LONG.slice(15)},\n  summary during e {}`,
+    ],
     ["literals", 'param a = [1_000,1.50E3,"${ n }\\u00e4",`b`]', 'param a = [1_000, 1.50E3, "${ n }\\u00e4", `b`]'],
     ["blocks", 'page 1"T"{for n in 1..2{check c=x}}', 'page 1 "T" {\n  for n in 1..2 {\n    check c = x\n  }\n}'],
     [

@@ -23,6 +23,9 @@ page 1 { histogram h of s during e }
 stats t
 values v of s at e
 check c = s
+check d for each e = always(s)
+summary m during e {}
+rainflow w of s {}
 reconcile r {}
 test "t" { given s = [], expect e = [] }`;
 
@@ -67,6 +70,13 @@ describe("the TextMate grammar", () => {
   it("leaves contextual keywords alone where they are names", () => {
     const text = "signal values = page + test.where(at) * änd + r.in { check: by, for: signal_in }";
     expect(keywordsIn(text)).toEqual(["signal"]);
+  });
+
+  it("tells the words of summaries and verdicts from names that are spelt the same", () => {
+    expect(keywordsIn("for each in [1] { signal summary = rainflow + each }")).toEqual(["for", "in", "signal"]);
+    expect(keywordsIn("stats s of a,\n  summary during e")).toEqual(["stats", "of", "during"]);
+    expect(keywordsIn("check each\n  for each each = always(x)")).toEqual(["check", "for", "each"]);
+    expect(keywordsIn("summary s { by: { k: bin(x, 0..4 by 2) } }")).toEqual(["summary", "by"]);
   });
 
   it("knows the units of time, escapes and holes", () => {

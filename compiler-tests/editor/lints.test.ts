@@ -49,6 +49,10 @@ describe("the lints", () => {
     'signal a = x * 2\nevent e = x > 1\ntest "t" { expect a = [] }',
     `param low = 1\n${RECONCILE}, filter: { source: "qty > :low" } }`,
     "signal a = x * 2\nparam p = 1",
+    "signal a = x * 2\nparam p = 2\nfn f(v) = share(v)\nsummary s { by: { k: bin(a, 0..2) }, measures: { m: f(duration()) }, top: p }",
+    "signal «a» = x * 2\nsummary s { by: { a: x > 1 }, measures: { m: duration() } }",
+    "param «fail» = 1\nparam p = 1\ncheck c for each container = max(x) > p { inconclusive: fail }",
+    "signal a = x * 2\nrainflow r of a { range_bins: 0..2 }",
   ]);
   lint("MDA601", "in a file that another imports", ["signal a = x * 2\nevent e = x > 1"], {
     "deep/er/user.mda": 'import "../../report.mda"',
@@ -67,6 +71,10 @@ describe("the lints", () => {
     "event e = «(x > 5).min_duration(5s).max_duration(2s)»",
     'containers where «tag.a == "1" and tag.a == "2"»\nevent e = x > 1',
     "fn between(v, a, b) = v > a and v < b\nevent e = «between(x, 5, 3)»\nevent f = between(x, 3, 5)",
+    "check c for each container = eventually(«x > 5 and x < 3»)",
+    "summary s { by: { k: «damage(x, 3) < 0» }, measures: { m: duration(«acos(x) < 0») } }",
+    "check c for each container = eventually(x > 5) and eventually(x < 3) and not always(x > 5)",
+    "event e = around(x > 5, 1s, 2s) and x < 3",
     "event e = x >= 5 and x <= 5",
     "event e = x > 5 or x < 3",
     "event e = x > 5 and y < 3",
@@ -86,6 +94,11 @@ describe("the lints", () => {
     "event e = «0.3 != x * 0.1»",
     "signal v = sqrt(x)\nevent e = «v.resample(1s) in [2, 3]»",
     "event e = «x - mean(x) == 0»",
+    "event e = «asin(x) == 1» or «x * pi == 3» or «lookup2(x, y, [0, 1], [0, 1], [[1, 2], [3, 4]]) == 2.5»",
+    "summary s { measures: { m: if(«share(duration()) == 0.3», 1, 0) } }",
+    "summary s { measures: { m: if(percentile(x / 3.6, 5%, resolution: 0.1) == 0.3, 1, 0) } }",
+    "event e = lookup2(x, y, [0, 1], [0, 1], [[1, 2], [3, 4]]) == 4",
+    "check c for each container = damage(x, 2) == 4.5 or «damage(x, 2.5) == 4.5»",
     "event e = x == 0.1",
     "event e = x * 2 + 1 == y",
     "event e = x / 4 == 1.5",
@@ -124,6 +137,60 @@ describe("the lints", () => {
     "signal a = x > 1\nsignal b = a\nevent c = b\nevent d = c\ncheck e = a",
   ]);
 
+  const pair = (first, second) => `summary a { ${first} }\nsummary b { ${second} }`;
+  const SECONDS = "measures: { m: duration() }";
+  lint("MDA605", "same hash, of a summary, a verdict or cycles", [
+    pair(SECONDS, "measures: { n: duration() }").replace("summary b", "summary «b»"),
+    pair(SECONDS, "measures: { m: duration() / 60 }"),
+    pair("measures: { m: min(x) }", "measures: { m: max(x) }"),
+    pair("measures: { m: median(x, resolution: 1) }", "measures: { m: percentile(x, 95%, resolution: 1) }"),
+    pair(`${SECONDS}, top: 3`, `${SECONDS}, bottom: 3`),
+    pair(`by: { k: bin(max(x), 0..2) }, ${SECONDS}`, `by: { k: bin(max(x), 0..3) }, ${SECONDS}`),
+    pair(`by: { k: tag.a, l: tag.b }, ${SECONDS}`, `by: { l: tag.b, k: tag.a }, ${SECONDS}`),
+    "check a for each container = max(x) > 1\ncheck «b» for each container = 1 < max(x)",
+    "check a for each container = max(x) > 1\ncheck b for each container = max(x) > 1 { inconclusive: fail }",
+    "check a for each container = max(x) > 1\ncheck b = max(x) > 1",
+    "rainflow a of x { range_bins: 0..2 }\nrainflow «b» of x { range_bins: [0, 1, 2] }\nhistogram c of x { bins: 0..2 }",
+  ]);
+
+  const EVENT = "event e = x > 1 and y > 0\n";
+  lint("MDA612", "a plain check of instances", [
+    `${EVENT}check c = «keep(e, max(y) > 3)»`,
+    `${EVENT}check c = «not e.keep(max(y) < 3)» { threshold: 99% }`,
+    `${EVENT}check c = «not e or keep(e, max(y) > 3)»`,
+    `${EVENT}event slow = keep(e, max(y) < 3)\ncheck c = «not slow»`,
+    "check c = «not from_until(rising_edges(x), rising_edges(y)).min_duration(10min)»",
+    `${EVENT}check c = not keep(e, duration() > 5s) or y < 5`,
+    `${EVENT}check c = y.where(keep(e, duration() > 5s)) < 5`,
+    `${EVENT}check c = count(keep(e, max(y) < 3)) == 0`,
+    `${EVENT}check c = not e`,
+    "check c = not (x > 100).min_duration(5s)",
+    "check c = always(x < 5)",
+  ]);
+
+  lint("MDA613", "counted starts", [
+    `${EVENT}summary s during e { measures: { n: «count(container)», m: duration() / «container.count()» } }`,
+    "event trip = container\nsummary s { by: { k: bin(x, 0..2) }, measures: { n: «count(trip)» } }",
+    "fn each_trip(v) = v / count(container)\nsummary s { by: { k: x > 1 }, measures: { n: «each_trip(duration())» } }",
+    "summary s { by: { k: tag.a, l: bin(max(x), 0..2) }, measures: { n: count(container) } }",
+    "event trip = container\nsummary s during trip { measures: { n: count(container) } }",
+    `${EVENT}summary s during e { measures: { n: count(metric.container_id), m: sum(count(container)), k: count(e) } }`,
+    `${EVENT}summary s during e { ${SECONDS} }\nsummary t { measures: { n: count(container) } }`,
+  ]);
+
+  lint("MDA614", "the damage of a whole recording", [
+    `${EVENT}stats s during e { measures: { d: «damage(x, 5)» / duration() } }`,
+    `${EVENT}check c for each e = «damage(x, 5)» < 9 { measures: { d: «y.damage(3)» } }`,
+    `${EVENT}event f = keep(e, «damage(x, 5)» > 9)\nsignal p = per(e, «damage(x, 5)») { persist: true }`,
+    `${EVENT}fn wear(v) = damage(v, 5)\nstats s during e { measures: { d: «wear(x)» } }`,
+    `${EVENT}summary s during e { measures: { d: sum(«damage(x, 5)»), right: sum(damage(x.where(e), 5)) } }`,
+    "summary s { by: { k: y > 1 }, measures: { d: sum(«damage(x, 5)») } }",
+    `${EVENT}signal total = damage(x, 5)\nstats s during e { measures: { d: total, m: max(x / damage(x, 1)) } }`,
+    "event trip = container\nstats s during trip { measures: { d: damage(x, 5) } }",
+    "stats s { measures: { d: damage(x, 5) } }\ncheck c for each container = damage(x, 5) < 9",
+    "summary s { by: { k: tag.a }, measures: { d: sum(damage(x, 5)) } }",
+  ]);
+
   const catalog = { "mda.catalog.json": CATALOG };
   lint(
     "MDA606",
@@ -160,6 +227,7 @@ describe("the lints", () => {
     "event e = «(x.resample(1s) * y).cumtrapz()» > 1",
     "stats s of «x» { statistics: [sum] }",
     "histogram h of x { bins: [0, 1], weight: «sum(y)» }",
+    "summary s { measures: { a: «sum(x)», b: count(x), c: sum(max(x)), d: sum(gps_distance(x, y)) } }",
     "event e = cumtrapz(resample(x, 1s) / 3.6) > 1",
     "stats s { measures: { a: sum(abs(diff(x))), b: count(x), c: sum(per(x > 1, max(y))) } }",
   ]);
@@ -211,7 +279,7 @@ describe("the lints", () => {
   });
 
   it("find nothing in the manual's reports", async () => {
-    for (const page of ["language.md", "editors.md"]) {
+    for (const page of ["language.md", "fleet.md", "editors.md"]) {
       const listings = [...readFileSync(join(ROOT, "docs", page), "utf8").matchAll(/```mda\n(.*?)```/gs)];
       expect(listings).not.toEqual([]);
       for (const [, text] of listings) expect(await check(join(folderWith({ "a.mda": text }), "a.mda"))).toEqual([]);

@@ -134,6 +134,16 @@ describe("completion", () => {
     ["stats s { measures: { km: ‸", ["integral", "rpm"], ["measures"]],
     ['stats s of rpm { statistics: [max] }\ntest "t" {\n  expect ‸', ["s", "rpm"], []],
     ['reconcile r {\n  source: table("a")\n  ‸', ["target", "keys", "mismatches"], ["source"]],
+    ["‸", ["summary", "rainflow"], ["each"]],
+    ["event e = öl > ‸", ["pi", "container", "around", "damage", "month"], ["bin", "share"]],
+    ["summary s {\n  by: { k: ‸", ["bin", "month", "rpm", "tag"], ["measures"]],
+    ["summary s {\n  by: { k: tag.a }\n  measures: { m: ‸", ["share", "mean"], ["top"]],
+    ["summary s { measures: { m: percentile(rpm, 5%, ‸", ["resolution"], []],
+    ["stats s { measures: { m: percentile(rpm, 5%, ‸", ["limit"], ["resolution", "share"]],
+    ["signal top = max(rpm)\nsummary s { measures: { m: top.‸", ["mean", "count"], ["integral"]],
+    ["signal top = max(rpm)\nstats s { measures: { m: top.‸", ["abs"], ["mean", "bin"]],
+    ["rainflow r of ‸", ["rpm", "abs"], ["during"]],
+    ["check c for each container = ‸", ["always", "eventually", "rpm"], ["each"]],
     ["reconcile r { aggregates: [‸", ["sum", "stddev"], ["rpm"]],
   ])("offers in %j", async (text, wanted, unwanted) => {
     const offered = await labels(text);
@@ -153,6 +163,26 @@ describe("completion", () => {
     ["check c = rpm > 1 { threshold: 5%, ‸ }", ["per_container", "severity"]],
     ["check c = rpm > 1 { severity: ‸", ["error", "warning"]],
     ["histogram h of rpm, öl {\n  x_‸", ["x_bins", "y_bins"], (all) => all.filter((label) => label.endsWith("bins"))],
+    ["check c ‸", ["for each"]],
+    ["check c for ‸", ["each"]],
+    ["event e = rpm > 1\nevent p = peaks(rpm, 1)\ncheck c for each ‸", ["e", "container"]],
+    ["event e = rpm > 1\ncheck c\n  for each ‸", ["e", "container"]],
+    ["check c for each container ‸", []],
+    ["check c for each container = max(rpm) > 1 { ‸", ["threshold", "inconclusive", "severity", "measures"]],
+    ["check c for each container = max(rpm) > 1 { inconclusive: ‸", ["ignore", "fail"]],
+    ["summary s ‸", ["during"]],
+    ["event e = rpm > 1\nevent p = peaks(rpm, 1)\nsummary s during ‸", ["e"]],
+    ["event e = rpm > 1\nevent p = peaks(rpm, 1)\nvalues v of rpm at ‸", ["p"]],
+    ["summary s {\n  by: { k: tag.a }\n  ‸", ["measures", "top", "bottom"]],
+    ["summary s { by: { k: bin(rpm, 0..2, closed: ‸", ["left", "right"]],
+    [
+      "signal summary = rpm\nevent e = rpm > 1\nstats s of rpm,\nsummary during e { ‸",
+      ["statistics"],
+      (all) => all.slice(0, 1),
+    ],
+    ["rainflow r ‸", ["of"]],
+    ["rainflow r of rpm ‸", []],
+    ["rainflow r of rpm { ‸", ["range_bins", "mean_bins", "closed"]],
     ["histogram h ‸", ["of", "during"]],
     ["values v of rpm ‸", ["at"]],
     ["event e = rpm > 1\nhistogram h of rpm during ‸", ["e"]],
@@ -187,6 +217,9 @@ describe("signature help", () => {
     ["signal s = öl.moving_mean(1s, ‸)", "moving_mean(x, width, step)", "step"],
     ["signal s = lookup(abs(öl), [1, 2, ‸", "lookup(x, xs, ys)", "xs"],
     ["event e = expand(öl > 1, after: ‸", "expand(e, by?, before?, after?)", "after?"],
+    ["event e = around(öl > 1, 0s, ‸", "around(e, from, until)", "until"],
+    ["signal s = percentile(öl, ‸", "percentile(x, share)", "share"],
+    ["summary s { measures: { m: percentile(öl, 5%, ‸", "percentile(x, share, resolution?)", "resolution?"],
     ["signal s = least(1, 2, ‸", "least(values, …)", "values, …"],
     ['import "./lib.mda" as car\nevent e = car.above(öl,\n  ‸', "above(x, level)", "level"],
   ])("in %j", async (text, label, active) => {
@@ -234,6 +267,14 @@ stats both of rpm, öl during high { statistics: [mean] }
     ["event e = abs(r‸pm) > (", "signal rpm"],
     ["event e = ab‸ove(öl, 1)", "fn above(x, level)"],
     ["check c = öl > 1 { thre‸shold: 5% }", "Default: 100%"],
+    ["check c for each container = max(öl) > 1 { incon‸clusive: fail }", "`ignore` (the default)"],
+    ["event e = öl > 1\ncheck c for each ‸e = max(öl) > 1", "event e"],
+    ["check c for each con‸tainer = max(öl) > 1", "```mda\ncontainer\n```"],
+    ["summary ‸s { by: { k: bin(öl, 0..2) }, measures: { m: duration() } }", "Columns: `k`, `k_upper`, `m`"],
+    ["summary s { b‸y: { k: tag.a }, measures: { m: duration() } }", "divide the time into groups"],
+    ["summary s { measures: { m: me‸an(max(öl)) } }", "pools all of a group's data"],
+    ["signal top = max(öl)\nsummary s { measures: { m: mean(t‸op) } }", "Type: number"],
+    ["rainflow ‸r of öl { range_bins: 0..2 }", "Unit: cycles"],
     ["for n in 1..3 { signal `s$‸{n}` = öl + n }", "A loop makes 3 definitions"],
   ])("explains %j", async (text, expected) => {
     expect(await hover(HEAD + text)).toContain(expected);
@@ -333,6 +374,16 @@ describe("rename", () => {
       "least",
       `param least = 1\nreconcile r { ${SIDES}, keys: [low], filter: { source: "a::low > :least and b = ':low'" } }`,
     ],
+    [
+      "event e = öl > 1\ncheck c for each ‸e = always(e)\nsummary s during e { by: { e: e }, measures: { n: count(e) } }",
+      "each",
+      "event each = öl > 1\ncheck c for each each = always(each)\nsummary s during each { by: { e: each }, measures: { n: count(each) } }",
+    ],
+    [
+      'check ‸c for each container = max(öl) > 1\ntest "t" { expect c = [] }',
+      "summary",
+      'check summary for each container = max(öl) > 1\ntest "t" { expect summary = [] }',
+    ],
     ["signal ‸v = öl\nevent broken = (\nevent e = v > 1", "w", "signal w = öl\nevent broken = (\nevent e = w > 1"],
   ])("changes %j", async (text, newName, expected) => {
     expect(await renamed(text, newName)).toBe(expected);
@@ -361,6 +412,9 @@ describe("rename", () => {
     ["signal ‸s1 = öl\nfor n in [1] { event e = `s${n}` > 1 }", "t", "computed"],
     ["for n in [1] { signal `s${n}` = öl }\nevent e = ‸s1 > 1", "t", "computed"],
     ["signal ‸v = öl\nevent e = (v >", "w", "Mend the error at report.mda:5"],
+    ["event ‸e = öl > 1\ncheck c for each container = max(öl) > 1", "container", "would change"],
+    ["param ‸p = 3\nsummary s { measures: { m: duration() * pi * p } }", "pi", "would change"],
+    ["summary ‸s { measures: { m: duration() } }", "a b", "becomes a table's"],
     ["event e = ‸abs(öl) > 1", "w", "no name of yours"],
     ["signal ‸v = öl", " ", "empty"],
     [`param ‸p = 1\nreconcile r { ${SIDES}, filter: { source: "a > :p and b = $$ :p $$" } }`, "q", "would change"],
@@ -374,9 +428,8 @@ describe("rename", () => {
   });
 });
 
-it("gives semantic tokens", async () => {
-  const text =
-    '/* ü\n😀 */ param values = 1\nfor n in 1..values { event `é${n}` = abs(tag.a) > "😀${n}" { unit: 2s } }';
+/** Each token but the operators, as its text and its type. */
+async function semanticTokens(text) {
   const { data } = await ask("semanticTokens/full", text);
   const { tokenTypes } = editor.server.capabilities.semanticTokensProvider.legend;
   const tokens = [];
@@ -385,7 +438,21 @@ it("gives semantic tokens", async () => {
     const range = { start: { line, character }, end: { line, character: character + data[index + 2] } };
     tokens.push(`${editor.textIn("report.mda", range)}=${tokenTypes[data[index + 3]]}`);
   }
-  expect(tokens.filter((token) => !token.endsWith("operator")).join(" ")).toBe(
+  return tokens.filter((token) => !token.endsWith("operator")).join(" ");
+}
+
+it("gives semantic tokens that tell `each` and `summary` from names", async () => {
+  const text = "event each = container\ncheck summary for each each = always(each)\nsummary s during each { by: {} }";
+  expect(await semanticTokens(text)).toBe(
+    "event=keyword each=event container=function check=keyword summary=struct for=keyword each=keyword each=event " +
+      "always=function each=event summary=keyword s=struct during=keyword each=event by=property",
+  );
+});
+
+it("gives semantic tokens", async () => {
+  const text =
+    '/* ü\n😀 */ param values = 1\nfor n in 1..values { event `é${n}` = abs(tag.a) > "😀${n}" { unit: 2s } }';
+  expect(await semanticTokens(text)).toBe(
     "/* ü=comment 😀 */=comment param=keyword values=variable 1=number for=keyword n=parameter in=keyword 1=number " +
       "values=variable event=keyword `é${=event n=parameter }`=event abs=function tag=namespace a=property " +
       '"😀${=string n=parameter }"=string unit=property 2s=number',
@@ -418,6 +485,20 @@ describe("code actions", () => {
     ["‸evnt e = öl > 1", "event e = öl > 1"],
     ["check c = öl > 1 { ‸treshold: 5% }", "check c = öl > 1 { threshold: 5% }"],
     ["event e = (öl > 1)‸&(öl < 2)", "event e = (öl > 1) and (öl < 2)"],
+    ["check c for each container = ‸öl > 1", "check c for each container = always(öl > 1)"],
+    [
+      "summary s { measures: { m: ‸öl.median() - percentile((öl), 5%) + mean(median(öl)) } }",
+      "summary s { measures: { m: öl.median(resolution: 1) - percentile((öl), 5%, resolution: 1) + mean(median(öl)) } }",
+    ],
+    [
+      "summary s { by: { k: öl > 1 }, measures: { n: ‸count(container) } }",
+      "summary s { by: { k: öl > 1 }, measures: { n: count(metric.container_id) } }",
+    ],
+    ["check c = ‸keep(e, max(öl) > 3)\nevent e = öl > 1", "check c for each e = max(öl) > 3\nevent e = öl > 1"],
+    [
+      "check c = ‸not e.keep(max(öl) > 3) { threshold: 9% }\nevent e = öl > 1",
+      "check c for each e = not (max(öl) > 3) { threshold: 9% }\nevent e = öl > 1",
+    ],
     ["event e = öl ‸= 1", "event e = öl == 1"],
     ["event e = min_duration(öl > 1, ‸2)", "event e = min_duration(öl > 1, 2s)"],
     ['event e = öl > ‸channel("Engine Rpm")', 'event e = öl > channel("Engine RPM")'],
@@ -452,6 +533,15 @@ describe("code actions", () => {
     ]);
     editor.type("report.mda", texts[1]);
     expect(await editor.diagnostics("report.mda")).toEqual([]);
+  });
+
+  it.each([
+    ["summary ‸s during e { by: { k: tag.a }, measures: { m: mean(rpm) / 4321 } }", /summary:s\..*8765.*4321/s],
+    ["check ‸c for each e = eventually(rpm > 4321)", /check:c\..*4321.*'inconclusive'/s],
+    ["rainflow ‸r of rpm { range_bins: [0, 4321] }", /histogram:r\..*'Engine RPM'.*4321/s],
+  ])("show the SQL of %j", async (text, expected) => {
+    const [{ command }] = await actions(`event e = öl < 8765\n${text}`);
+    expect(await editor.connection.sendRequest("workspace/executeCommand", command)).toMatch(expected);
   });
 
   it("show the SQL of one definition", async () => {
