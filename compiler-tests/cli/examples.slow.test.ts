@@ -30,7 +30,8 @@ async function resultsOf(file, data) {
   const { definitions } = (await workspace.project(textOf(file))).report;
   const { calculated_channel_metrics, ...facts } = await workspace.facts(textOf(file));
   const byId = new Map(definitions.map(({ id }) => [id, []]));
-  for (const row of Object.values(facts).flat()) byId.get(Number(row.visual_id ?? row.event_id))?.push(row);
+  for (const row of Object.values(facts).flat())
+    byId.get(Number(row.visual_id ?? row.check_id ?? row.event_id))?.push(row);
   const rows = (name) => byId.get(definitions.find((each) => each.name === name).id);
   return {
     definitions,
@@ -46,6 +47,13 @@ async function resultsOf(file, data) {
       return totals;
     },
   };
+}
+
+/** Runs an example, and gives the rows of one of its summaries. */
+async function summaryOf(file, name, data) {
+  const workspace = new Workspace({ data }, { [IMPORTED]: textOf(IMPORTED) });
+  await workspace.succeed(textOf(file));
+  return workspace.sql(`SELECT * FROM gold_summary_${name} ORDER BY 1`);
 }
 
 describe("the examples", () => {
@@ -74,16 +82,20 @@ describe("the examples on generated data", () => {
     for (const file of FILES.filter((each) => each !== IMPORTED)) results[file] = await resultsOf(file, data);
   });
 
-  it.each(FILES.filter((file) => file !== IMPORTED))("%s finds something for each definition", (file) => {
-    const { definitions, rows } = results[file];
-    const isFinding = (row) => row.start_ts !== undefined || row.hist_value > 0 || row.statistic_value > 0;
-    // A check has no fact rows, and a healthy cell is never low.
-    const names = definitions
-      .filter(({ kind, name }) => kind !== "check" && !/^cell_\d+_low$/.test(name))
-      .map(({ name }) => name);
-    expect(names).not.toEqual([]);
-    expect(names.filter((name) => !rows(name).some(isFinding))).toEqual([]);
-  });
+  // The monthly trend is only a summary, whose rows have a test of their own.
+  it.each(FILES.filter((file) => file !== IMPORTED && file !== "monthly-trend.mda"))(
+    "%s finds something for each definition",
+    (file) => {
+      const { definitions, rows } = results[file];
+      const isFinding = (row) => row.start_ts !== undefined || row.hist_value > 0 || row.statistic_value > 0;
+      // A plain check and a summary have no fact rows, and a healthy cell is never low.
+      const names = definitions
+        .filter(({ kind, name }) => kind !== "check" && kind !== "summary" && !/^cell_\d+_low$/.test(name))
+        .map(({ name }) => name);
+      expect(names).not.toEqual([]);
+      expect(names.filter((name) => !rows(name).some(isFinding))).toEqual([]);
+    },
+  );
 
   it("draw no warning against the snapshot of that data, until a channel is misspelt", async () => {
     const folder = folderWith(Object.fromEntries(FILES.map((file) => [file, textOf(file)])));
@@ -97,6 +109,40 @@ describe("the examples on generated data", () => {
     const { definitions, rows } = results["battery-cells.mda"];
     const low = definitions.filter(({ name }) => name.endsWith("_low") && rows(name).length > 0);
     expect(low.map(({ name }) => name)).toEqual(["cell_42_low"]);
+  });
+
+  it("software-versions.mda and response-time.mda single out the software that was made slow", async () => {
+    const [a, b] = await summaryOf("software-versions.mda", "by_software", data);
+    expect([a.software, a.drives, b.software, b.drives]).toEqual(["A", 3, "B", 3]);
+    // A kick-down asks for 192 to 228 kPa. In three seconds, A gets 66% of the way there from 100 kPa, and B 94%.
+    expectWithin(a.mean_kpa, 155, 185);
+    expectWithin(b.mean_kpa, a.mean_kpa + 10, 220);
+    const failed = results["response-time.mda"].rows("responds").filter(({ verdict }) => verdict === "failed");
+    expectWithin(
+      failed.map(({ container_id }) => Number(container_id)),
+      1,
+      3,
+    );
+  });
+
+  it("monthly-trend.mda has the month and the weather of each drive", async () => {
+    const rows = await summaryOf("monthly-trend.mda", "by_month", data);
+    expect(rows.map(({ month, mean_ambient }) => `${month} ${mean_ambient}`)).toEqual(
+      ["01 -3", "02 4", "03 11", "05 17", "06 28", "09 19"].map((text) => `2025-${text}`),
+    );
+    expect(sum(rows.map(({ share_of_km }) => share_of_km))).toBeCloseTo(1, 9);
+  });
+
+  it("air-map.mda finds the air flow that was made for each cell", async () => {
+    const rows = await summaryOf("air-map.mda", "air_map", data);
+    expect(rows.length).toBeGreaterThan(10);
+    // The car takes in 0.008 to 0.026 g/s for each rpm.
+    for (const { rpm, rpm_upper, mean_air_flow } of rows) expectWithin(mean_air_flow, 0.008 * rpm, 0.026 * rpm_upper);
+  });
+
+  it("load-spectrum.mda ranks the drives whose pressure follows the pedal faster", async () => {
+    const rows = await summaryOf("load-spectrum.mda", "hardest_drives", data);
+    expect(rows.map(({ drive }) => Number(drive))).toEqual([4, 5, 6]);
   });
 
   it("freeze-frames.mda has a frame for each fault that was planted", () => {
@@ -117,6 +163,13 @@ describeWithShared("the examples on 77 real drives of a compact diesel", () => {
     // Heating about 60 kJ/K by 40 to 70 K, with 2 kW of waste heat in a jam and 15 kW on an open road.
     expectWithin(minutes, 2.5, 35);
     expectWithin(figures("warm_up_figures", "km"), 1, 25);
+  });
+
+  it("include one that never warms up, and so fails", async () => {
+    const { rows } = await real("warm-up.mda");
+    const ofDrive = (name) => rows(name).filter(({ container_id }) => Number(container_id) === 66);
+    expect(ofDrive("warm_up")).toEqual([]);
+    expect(ofDrive("warm_in_time").map(({ verdict }) => verdict)).toEqual(["failed"]);
   });
 
   it("idle for a small part of the time, at idle speed", async () => {

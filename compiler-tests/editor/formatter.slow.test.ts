@@ -39,8 +39,8 @@ describe("the style", () => {
     ],
     [
       "a signal called summary, at the start of a line",
-      `stats s of ${LONG}, ${LONG}, ${LONG.slice(15)}, summary during e {}`,
-      `stats s of ${LONG}, ${LONG}, ${LONG.slice(15)},\n  summary during e {}`,
+      `stats s of ${LONG}, ${LONG}, ${LONG.slice(20)}, summary during e {}`,
+      `stats s of ${LONG}, ${LONG}, ${LONG.slice(20)},\n  summary during e {}`,
     ],
     ["literals", 'param a = [1_000,1.50E3,"${ n }\\u00e4",`b`]', 'param a = [1_000, 1.50E3, "${ n }\\u00e4", `b`]'],
     ["blocks", 'page 1"T"{for n in 1..2{check c=x}}', 'page 1 "T" {\n  for n in 1..2 {\n    check c = x\n  }\n}'],

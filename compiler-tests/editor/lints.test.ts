@@ -181,7 +181,7 @@ describe("the lints", () => {
   lint("MDA614", "the damage of a whole recording", [
     `${EVENT}stats s during e { measures: { d: «damage(x, 5)» / duration() } }`,
     `${EVENT}check c for each e = «damage(x, 5)» < 9 { measures: { d: «y.damage(3)» } }`,
-    `${EVENT}event f = keep(e, «damage(x, 5)» > 9)\nsignal p = per(e, «damage(x, 5)») { persist: true }`,
+    `${EVENT}event f = keep(e, «damage(x, 5)» > 9)\nevent g = per(e, «damage(x, 5)») > 9`,
     `${EVENT}fn wear(v) = damage(v, 5)\nstats s during e { measures: { d: «wear(x)» } }`,
     `${EVENT}summary s during e { measures: { d: sum(«damage(x, 5)»), right: sum(damage(x.where(e), 5)) } }`,
     "summary s { by: { k: y > 1 }, measures: { d: sum(«damage(x, 5)») } }",

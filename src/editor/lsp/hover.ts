@@ -20,7 +20,7 @@ import { DIALECTS } from "../../sql/dialects.js";
 import { cursorAt, isInSummary, propertiesOf } from "./cursor.js";
 import { rangeOf, touches } from "./places.js";
 import { signatureAt } from "./signatures.js";
-import { definitionsFor, stagesOf, stepsNamedAt } from "./steps.js";
+import { definitionsFor, stepsNamedAt, unitsOf } from "./steps.js";
 import type { View } from "./view.js";
 
 const POOLING =
@@ -130,8 +130,8 @@ function describePlanUnits(analysis: Analysis, step: Step): string | undefined {
   const definitions = definitionsFor(analysis, step);
   if (definitions.length === 0) return "Not computed, since nothing that is stored uses it";
   try {
-    const units = stagesOf(analysis, definitions, DIALECTS.spark).filter(({ stepIds }) =>
-      stepIds.includes(step.stepId),
+    const units = unitsOf(analysis, definitions, DIALECTS.spark).filter(
+      ({ phase, stepIds }) => phase === "stage" && stepIds.includes(step.stepId),
     );
     const computing = units.filter(({ strategy }) => computesSignals(strategy));
     const names = (computing.length > 0 ? computing : units).map(({ id }) => `\`${id}\``);

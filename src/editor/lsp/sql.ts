@@ -1,5 +1,6 @@
 import { contains, type Span } from "../../base/diagnostics/source.js";
 import { groupBy, unique } from "../../base/support/collections.js";
+import type { PlanUnit } from "../../compiler/plan/plan.js";
 import type { Step } from "../../language/ir/report.js";
 import type { Declaration } from "../../language/syntax/tree.js";
 import { allDeclarations } from "../../language/syntax/walk.js";
@@ -7,7 +8,7 @@ import { DIALECTS, type Target } from "../../sql/dialects.js";
 import { comment, Printer } from "../../sql/printer.js";
 import { touches } from "./places.js";
 import { refuse } from "./refusal.js";
-import { definitionsFor, stagesOf, stepsNamedAt } from "./steps.js";
+import { definitionsFor, stepsNamedAt, unitsOf } from "./steps.js";
 import type { View } from "./view.js";
 
 /** The step that is named at a place, or else declared around it. Of a loop's, the first. */
@@ -49,7 +50,7 @@ export async function sqlAt(
 
   const { formatSql } = await import("../../sql/format.js");
   const printer = new Printer(dialect);
-  const units = stagesOf(analysis, definitions, dialect).filter(({ role }) => role !== "inspection");
+  const units = computing(unitsOf(analysis, definitions, dialect));
   const statements = units.flatMap(({ id, statements: all }) =>
     all.map(({ purpose, sql }) =>
       [comment(`Unit ${id}: ${purpose}`), ...printer.statement(sql).map((text) => `${formatSql(text, dialect)};`)].join(
@@ -62,6 +63,14 @@ export async function sqlAt(
     "In a run, these statements also serve other steps. mda compile prints a script that can be run.",
   ];
   return { name: step.name, sql: `${[heading.map(comment).join("\n"), ...statements].join("\n\n")}\n` };
+}
+
+/** Leaves out the bookkeeping. Rows that are not staged are computed by the first statement of their commit. */
+function computing(units: readonly PlanUnit[]): PlanUnit[] {
+  const stages = units.filter(({ phase, role }) => phase === "stage" && role !== "inspection");
+  const unstaged = stages.flatMap(({ entity, statements }) => (entity && statements.length === 0 ? entity : []));
+  const commits = units.filter(({ phase, entity }) => phase === "commit" && entity && unstaged.includes(entity));
+  return [...stages, ...commits.map((unit) => ({ ...unit, statements: unit.statements.slice(0, 1) }))];
 }
 
 /** Whether the declarations with these names, the loops around them or a filter name a sensitive param, at any remove. */

@@ -26,8 +26,8 @@ export function definitionsFor({ report }: Analysis, { stepId }: Step): Definiti
   return unique([...own, ...report.definitions.filter((each) => reached.has(each.stepId))]);
 }
 
-/** The units that compute these definitions. A unit's name does not depend on what else the report holds. */
-export function stagesOf(analysis: Analysis, wanted: readonly Definition[], dialect: Dialect): PlanUnit[] {
+/** The plan of these definitions alone. A unit's name does not depend on what else the report holds. */
+export function unitsOf(analysis: Analysis, wanted: readonly Definition[], dialect: Dialect): readonly PlanUnit[] {
   const { settings } = analysis.input;
   const definitions = unique(wanted.flatMap((each) => [kindOf(each).event(each) ?? each, each]));
   const read = new Set(closureOf(definitions.flatMap(tracksOf)).map(({ key }) => key));
@@ -35,6 +35,5 @@ export function stagesOf(analysis: Analysis, wanted: readonly Definition[], dial
   const report = { ...analysis.report, definitions, channels, reconciliations: [] };
   const snapshot = savedSnapshot(settings, dialect) ?? assumedSnapshot(settings.source.location, dialect);
   const target = { kind: "script", dialect, isIncremental: false } as const;
-  const { units } = planReport({ report, settings, warnings: [] }, { silver: snapshot, sides: [] }, target);
-  return units.filter(({ phase }) => phase === "stage");
+  return planReport({ report, settings, warnings: [] }, { silver: snapshot, sides: [] }, target).units;
 }
