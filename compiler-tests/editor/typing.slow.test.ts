@@ -19,6 +19,9 @@ const OTHERS = [
   "prepareRename",
 ];
 
+/** Single letters, except that a comment, or a sample before a list's last, is pasted whole: their prefixes are all alike. */
+const KEYSTROKES = /\/\/.*|\(\d[^()\n]*\), |[\s\S]/gu;
+
 describe("every prefix of an example, typed letter by letter, gets answers", () => {
   let editor;
   beforeAll(async () => {
@@ -30,7 +33,7 @@ describe("every prefix of an example, typed letter by letter, gets answers", () 
     // Beside the example, so that what imports that still reads all of it.
     const name = file.replace(/\.mda$/, ".typed.mda");
     let { textDocument, position } = editor.type(name, "‸");
-    for (const [index, letter] of [...readFileSync(join(EXAMPLES, file), "utf8")].entries()) {
+    for (const [index, letter] of readFileSync(join(EXAMPLES, file), "utf8").match(KEYSTROKES).entries()) {
       editor.edit(name, { start: position, end: position }, letter);
       position = editor.documents.get(textDocument.uri).positionAt(Number.MAX_SAFE_INTEGER);
       const params = {
