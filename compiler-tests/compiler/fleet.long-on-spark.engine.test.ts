@@ -102,9 +102,9 @@ describeOnEngine("summaries and verdicts", () => {
       },
     ]);
     expect(report.diagnostics.filter(({ code }) => code === "MDA416").map(({ message }) => message)).toEqual([
-      "The check `each_stretch` needs 100%, but 2 of 3 instances fail. The worst, by recording: 3 at 2 s (999), 2 (80).",
+      "The check `each_stretch` needs 100%, but 2 of 3 instances fail. The worst are in the recordings 3 at 2 s (999), 2 (80).",
       "The check `no_instance` needs 100%, but there is no instance.",
-      "The check `plain` needs 100%, but 2 of 3 recordings fail. The worst, by recording: 3 (999), 2 (80).",
+      "The check `plain` needs 100%, but 2 of 3 recordings fail. The worst are in the recordings 3 (999), 2 (80).",
     ]);
   });
 
@@ -135,6 +135,15 @@ describeOnDuckDb("a summary whose data makes too many groups", () => {
   });
 });
 
+describeOnDuckDb("a summary that counts where recordings start", () => {
+  it("gets a warning from the run, unless that is silenced", async () => {
+    const workspace = new Workspace({ data: await writeFleet(FLEET.slice(0, 2)), dryRun: true });
+    const source = `summary s { by: { high: channel("x") > 60 }, measures: { trips: count(container) } }`;
+    expect((await workspace.succeed(source)).diagnostics).toMatchObject([{ code: "MDA613" }]);
+    expect((await workspace.project(`// mda-ignore MDA613\n${source}`)).warnings).toEqual([]);
+  });
+});
+
 describeOnDuckDb("a check whose sides gold does not hold, as after the first release", () => {
   it("is not computed again, and calls no container the worst until it is refreshed", async () => {
     const workspace = new Workspace({ data: await writeFleet(FLEET) });
@@ -145,7 +154,7 @@ describeOnDuckDb("a check whose sides gold does not hold, as after the first rel
     const upgraded = await workspace.run(source, { incremental: true });
     expect(upgraded.summary.records_in).toBe(0);
     expect(failureOf(upgraded)).toMatchObject({
-      message: expect.stringContaining("2 of 3 recordings fail. The first, by recording: 2, 3."),
+      message: expect.stringContaining("2 of 3 recordings fail. The first are in the recordings 2, 3."),
       fix: expect.stringContaining("--refresh plain"),
     });
     expect(failureOf(await workspace.run(source, { refresh: ["plain"] })).message).toContain("3 (999), 2 (80).");

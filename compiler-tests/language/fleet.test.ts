@@ -67,6 +67,10 @@ it.each([
   expect(problemsOf(text)).toEqual([]);
 });
 
+it("knows `pi` inside a function", () => {
+  expect(problemsOf("fn radians(x) = x * pi / 180\ncheck c = radians(rpm) > 1")).toEqual([]);
+});
+
 describe("the hash of a summary", () => {
   const hashOf = (body) => {
     const { diagnostics, report } = analyse(`${HEAD}summary s ${body}`);

@@ -2,12 +2,14 @@ import { basename, dirname, extname, resolve } from "node:path";
 import { findConfig, type LoadedConfig, loadConfig } from "../base/config/load.js";
 import type { Config } from "../base/config/schema.js";
 import { resolveSettings, type Settings } from "../base/config/settings.js";
-import { type Diagnostic, fail, hasErrors, MdaError } from "../base/diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, fail, hasErrors, MdaError } from "../base/diagnostics/diagnostic.js";
 import { SourceFile } from "../base/diagnostics/source.js";
 import { readText } from "../base/support/read-text.js";
 import { messageOf } from "../base/support/text.js";
 import { Analysis, type AnalysisInput } from "./analysis/analyse.js";
 import type { Report } from "./ir/report.js";
+import { withoutSilenced } from "./lint/silencing.js";
+import { misleadingFigures } from "./lint/whole-recordings.js";
 
 /** What every command takes. */
 export interface ProjectOptions {
@@ -66,7 +68,8 @@ export async function analysisInput(file: string, options: ProjectOptions): Prom
 }
 
 export function projectOf(input: ProjectInput): Project {
-  const { report, diagnostics } = new Analysis(input);
+  const analysis = new Analysis(input);
+  const { report, diagnostics } = analysis;
   if (hasErrors(diagnostics)) throw new MdaError(diagnostics);
   // A full run of nothing would empty gold.
   if (report.definitions.length + report.reconciliations.length === 0) {
@@ -75,7 +78,10 @@ export function projectOf(input: ProjectInput): Project {
       `${input.source.path} has no event, aggregation, check, persisted signal or reconciliation.`,
     );
   }
-  return { report, settings: input.settings, warnings: [...(input.warnings ?? []), ...diagnostics] };
+  const lints = withoutSilenced(analysis, misleadingFigures(analysis)).map(({ kind, message, span, fix }) =>
+    diagnostic(kind, message, span, fix),
+  );
+  return { report, settings: input.settings, warnings: [...(input.warnings ?? []), ...diagnostics, ...lints] };
 }
 
 export async function openProject(file: string, options: ProjectOptions): Promise<Project> {

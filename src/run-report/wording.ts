@@ -148,10 +148,10 @@ export function describeFailure({ container_id, offset_seconds: offset, value, l
   return `${container_id}${time}${numbers.length > 0 ? ` (${numbers.join(" against ")})` : ""}`;
 }
 
-/** A sentence to add to a message, with the space before it. It is empty if there is no failure. */
-export function failureSentence(failures: readonly Failure[], order: "worst" | "earliest" | "first"): string {
+/** A sentence to add to a message, with the space before it. `order` is a word such as `worst`. */
+export function failureSentence(failures: readonly Failure[], order: string): string {
   if (failures.length === 0) return "";
-  return ` The ${order}, by recording: ${failures.map(describeFailure).join(", ")}.`;
+  return ` The ${order} ${failures.length > 1 ? "are in the recordings" : "is in the recording"} ${failures.map(describeFailure).join(", ")}.`;
 }
 
 function checkEvidence(check: CheckValidation): string {

@@ -4,9 +4,9 @@ import { didYouMean } from "../../base/support/text.js";
 import { type Catalog, VALUES_PER_TAG } from "../../compiler/snapshot/saved-snapshot.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import { describeSelector, type Selector } from "../../language/ir/track.js";
+import type { Finding, Repair } from "../../language/lint/finding.js";
 import { escaped } from "../../language/syntax/lexemes.js";
 import { plainText } from "../../language/syntax/tree.js";
-import type { Finding, Repair } from "./finding.js";
 
 /** Finding a hint compares a name with all others, which is slow. */
 const MOST_HINTS = 50;

@@ -5,8 +5,8 @@ import type { Placed } from "../../language/analysis/scope.js";
 import { definitionsOf } from "../../language/ir/report.js";
 import type { Term } from "../../language/ir/term.js";
 import { hasType, TYPE } from "../../language/ir/value-type.js";
+import type { Finding, Repair } from "../../language/lint/finding.js";
 import { plainText } from "../../language/syntax/tree.js";
-import type { Finding, Repair } from "./finding.js";
 
 /** Finds plain checks whose condition does nothing but sort instances into good and bad ones. */
 export function checksOfInstances(analysis: Analysis): Finding[] {

@@ -6,8 +6,8 @@ import { HISTOGRAM_2D } from "../../language/definitions/histogram2d.js";
 import { type Axis, definitionsOf } from "../../language/ir/report.js";
 import type { Term } from "../../language/ir/term.js";
 import { hasType, TYPE } from "../../language/ir/value-type.js";
+import { type Finding, foundAt } from "../../language/lint/finding.js";
 import { plainText } from "../../language/syntax/tree.js";
-import { type Finding, foundAt } from "./finding.js";
 import type { Implications } from "./implications.js";
 import * as V from "./value-sets.js";
 

@@ -3,7 +3,7 @@ import { remember } from "../../base/support/collections.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import { kindOf } from "../../language/definitions/kinds.js";
 import { type Step, stepsOf } from "../../language/ir/report.js";
-import type { Finding } from "./finding.js";
+import type { Finding } from "../../language/lint/finding.js";
 
 export function sameHashes({ report, root }: Analysis): Finding[] {
   const steps: Step[] = [...stepsOf(report), ...report.reconciliations];

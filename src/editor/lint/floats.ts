@@ -1,7 +1,7 @@
 import { at, remember } from "../../base/support/collections.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import type { Term } from "../../language/ir/term.js";
-import { type Finding, foundAt } from "./finding.js";
+import { type Finding, foundAt } from "../../language/lint/finding.js";
 
 /** The results of these built-ins may have rounding errors. */
 const ROUNDING = [

@@ -1,25 +1,23 @@
-import { CATALOGUE } from "../../base/diagnostics/catalogue.js";
 import { type Diagnostic, diagnostic, hasErrors } from "../../base/diagnostics/diagnostic.js";
-import type { SourceFile, Span } from "../../base/diagnostics/source.js";
-import { remember, uniqueBy } from "../../base/support/collections.js";
+import { uniqueBy } from "../../base/support/collections.js";
 import { compareText } from "../../base/support/text.js";
 import type { Catalog } from "../../compiler/snapshot/saved-snapshot.js";
 import { Analysis, type AnalysisInput } from "../../language/analysis/analyse.js";
+import type { Repair } from "../../language/lint/finding.js";
+import { withoutSilenced } from "../../language/lint/silencing.js";
+import { misleadingFigures } from "../../language/lint/whole-recordings.js";
 import { checkTests } from "../../language/test-blocks/cases.js";
 import { catalogFor } from "./catalog.js";
 import { contradictedUnits, missingChannels, missingTags } from "./channels.js";
 import { checksOfInstances } from "./checks.js";
 import { emptyBins, impossibleConditions } from "./conditions.js";
 import { sameHashes } from "./duplicates.js";
-import type { Finding, Repair } from "./finding.js";
 import { floatEqualities } from "./floats.js";
 import { Implications } from "./implications.js";
 import type { Importers } from "./importers.js";
 import { samplingDependence } from "./sampling.js";
-import { type Silence, silenceIn } from "./silencing.js";
 import { positiveLowerBounds } from "./thresholds.js";
 import { unusedDefinitions } from "./unused.js";
-import { countedStarts, wholeDamages } from "./whole-recordings.js";
 
 /** All that `mda check` and an editor know of a file. */
 export interface Inspection {
@@ -52,8 +50,7 @@ export function inspect(input: AnalysisInput, importers: Importers): Inspection 
     ...samplingDependence(analysis),
     ...positiveLowerBounds(analysis),
     ...checksOfInstances(analysis),
-    ...countedStarts(analysis),
-    ...wholeDamages(analysis),
+    ...misleadingFigures(analysis),
   ].filter(({ span }) => span.source === root.source);
   // An imported channel counts too, since the run would fail on it.
   const ofChannels = catalog
@@ -80,16 +77,4 @@ export function inspect(input: AnalysisInput, importers: Importers): Inspection 
     ({ position: a }, { position: b }) => compareText(a?.file ?? "", b?.file ?? "") || (a?.line ?? 0) - (b?.line ?? 0),
   );
   return { analysis, catalog, diagnostics, repairs };
-}
-
-function withoutSilenced({ modules }: Analysis, findings: readonly Finding[]): Finding[] {
-  const bySource = new Map([...modules.values()].map((module) => [module.source, module]));
-  const known = new Map<SourceFile, Silence>();
-  const isSilenced = (code: string, place: Span | undefined): boolean => {
-    const module = place && bySource.get(place.source);
-    return module !== undefined && remember(known, module.source, () => silenceIn(module))(code, place?.start ?? 0);
-  };
-  return findings.filter(
-    ({ kind, span, cause }) => ![span, cause].some((place) => isSilenced(CATALOGUE[kind].code, place)),
-  );
 }

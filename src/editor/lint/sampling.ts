@@ -3,7 +3,7 @@ import type { Analysis } from "../../language/analysis/analyse.js";
 import type { Term } from "../../language/ir/term.js";
 import { hasType, TYPE } from "../../language/ir/value-type.js";
 import { coversTime } from "../../language/library/views.js";
-import { type Finding, foundAt } from "./finding.js";
+import { type Finding, foundAt } from "../../language/lint/finding.js";
 
 /** After these, the report decides where samples start and end, and not the logger. */
 const RESAMPLING = [

@@ -1,6 +1,6 @@
 import { textOf } from "../../base/diagnostics/source.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
-import type { Finding } from "./finding.js";
+import type { Finding } from "../../language/lint/finding.js";
 
 export function positiveLowerBounds({ report }: Analysis): Finding[] {
   return report.reconciliations

@@ -1,8 +1,8 @@
 import { type Span, textOf } from "../../base/diagnostics/source.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import { namesIn } from "../../language/analysis/occurrences.js";
+import type { Finding } from "../../language/lint/finding.js";
 import type { Declaration } from "../../language/syntax/tree.js";
-import type { Finding } from "./finding.js";
 
 /**
  * A file that stores nothing, or that another file imports, is a library and gets no warning. Slow checks come last.

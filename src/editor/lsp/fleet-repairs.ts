@@ -1,8 +1,8 @@
 import { type Span, textOf } from "../../base/diagnostics/source.js";
 import { BUILTINS } from "../../language/library/library.js";
+import type { Repair } from "../../language/lint/finding.js";
 import { type ExpressionOf, plainText } from "../../language/syntax/tree.js";
 import { allDeclarations, childrenOf, descend, expressionsOf } from "../../language/syntax/walk.js";
-import type { Repair } from "../lint/finding.js";
 import { touches } from "./places.js";
 import type { View } from "./view.js";
 

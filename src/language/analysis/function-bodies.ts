@@ -14,7 +14,8 @@ export function checkFunctionNames({ declaration, scope }: Placed<"fn">): void {
   const repeat = declaration.parameters.find((each, index) => parameters.indexOf(plainText(each)) < index);
   if (repeat) fail("duplicateName", "Two parameters have this name.", repeat.span);
   const isKnown = (name: string): boolean =>
-    [...parameters, ...WORDS, "container", "tag", "metric"].includes(name) ||
+    [...parameters, ...WORDS, "tag", "metric"].includes(name) ||
+    BUILTINS.get(name)?.isBareWord ||
     [bindings, module.values, module.namespaces, module.broken].some((names) => names.has(name));
   const visit = (expression: Expression): void => {
     const name = "name" in expression ? plainText(expression.name) : undefined;

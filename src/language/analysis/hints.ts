@@ -32,5 +32,5 @@ export function valueHint(name: string, { module, bindings }: Scope): string | u
   if (name === "tag" || name === "metric" || module.namespaces.has(name)) return `Name a member: \`${name}.name\`.`;
   const [alias] = [...module.namespaces].find(([, imported]) => imported.values.has(name)) ?? [];
   if (alias) return `Did you mean \`${alias}.${name}\`?`;
-  return didYouMean(name, [...bindings.keys(), ...module.values.keys(), "container"]);
+  return didYouMean(name, [...bindings.keys(), ...module.values.keys(), "container", "pi"]);
 }

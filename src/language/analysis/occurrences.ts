@@ -143,7 +143,7 @@ class NameFinder implements Names {
     if (mayBeWord && !this.resolved.has(name)) return;
     const variable = text === undefined ? undefined : this.variables.get(text);
     if (variable) this.add(name, variable);
-    else if (!this.reference(name, (plain) => this.module.values.get(plain)) && text === "container")
+    else if (!this.reference(name, (plain) => this.module.values.get(plain)) && text && BUILTINS.get(text)?.isBareWord)
       this.builtins.push({ span: name.span, name: text });
   }
 

@@ -225,7 +225,9 @@ function readVerdict(check: InstanceCheck, log: ReadLog): Verdict | undefined {
     worst,
   };
   const finding = instanceCounts(validation, instances, check.event ? "instance" : "recording");
-  const examples = failureSentence(worst, check.ranking ? "worst" : "earliest");
+  const [measure] = check.measures.keys();
+  const order = check.ranking?.limit ? "worst" : measure === undefined ? "earliest" : `worst by \`${measure}\``;
+  const examples = failureSentence(worst, order);
   return verdictOf(
     check,
     validation,

@@ -1,6 +1,6 @@
 import type { DiagnosticKind } from "../../base/diagnostics/catalogue.js";
 import type { Span } from "../../base/diagnostics/source.js";
-import type { Application } from "../../language/analysis/evaluator.js";
+import type { Application } from "../analysis/evaluator.js";
 
 export interface Repair {
   readonly title: string;

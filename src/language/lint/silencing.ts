@@ -1,15 +1,31 @@
+import { CATALOGUE } from "../../base/diagnostics/catalogue.js";
+import type { SourceFile, Span } from "../../base/diagnostics/source.js";
 import { remember } from "../../base/support/collections.js";
-import type { Module } from "../../language/analysis/scope.js";
-import { lexemesOf } from "../../language/syntax/lexemes.js";
-import type { Declaration } from "../../language/syntax/tree.js";
+import type { Analysis } from "../analysis/analyse.js";
+import type { Module } from "../analysis/scope.js";
+import { lexemesOf } from "../syntax/lexemes.js";
+import type { Declaration } from "../syntax/tree.js";
+import type { Finding } from "./finding.js";
 
 export const DIRECTIVE = "mda-ignore";
 
 /** Tells whether a code is silenced at a place of the file. */
-export type Silence = (code: string, offset: number) => boolean;
+type Silence = (code: string, offset: number) => boolean;
+
+export function withoutSilenced({ modules }: Analysis, findings: readonly Finding[]): Finding[] {
+  const bySource = new Map([...modules.values()].map((module) => [module.source, module]));
+  const known = new Map<SourceFile, Silence>();
+  const isSilenced = (code: string, place: Span | undefined): boolean => {
+    const module = place && bySource.get(place.source);
+    return module !== undefined && remember(known, module.source, () => silenceIn(module))(code, place?.start ?? 0);
+  };
+  return findings.filter(
+    ({ kind, span, cause }) => ![span, cause].some((place) => isSilenced(CATALOGUE[kind].code, place)),
+  );
+}
 
 /** A comment silences whole declarations, not lines, so that wrapping a line changes nothing. */
-export function silenceIn({ source, declarations }: Module): Silence {
+function silenceIn({ source, declarations }: Module): Silence {
   const codes = new Map<Declaration | "file" | undefined, string[]>();
   for (const { kind, text, start } of source.text.includes(DIRECTIVE) ? lexemesOf(source.text) : []) {
     const [, isWhole, list] =

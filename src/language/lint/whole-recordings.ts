@@ -1,16 +1,17 @@
 import { contains, type Span } from "../../base/diagnostics/source.js";
 import { at, groupBy } from "../../base/support/collections.js";
-import type { Analysis } from "../../language/analysis/analyse.js";
-import type { Application } from "../../language/analysis/evaluator.js";
-import type { Placed } from "../../language/analysis/scope.js";
-import { type Definition, definitionsOf, type Event } from "../../language/ir/report.js";
-import { varyingKeysOf } from "../../language/ir/summary.js";
-import type { Term } from "../../language/ir/term.js";
-import { BUILTINS } from "../../language/library/library.js";
-import { plainText } from "../../language/syntax/tree.js";
+import type { Analysis } from "../analysis/analyse.js";
+import type { Application } from "../analysis/evaluator.js";
+import type { Placed } from "../analysis/scope.js";
+import { type Definition, definitionsOf, type Event } from "../ir/report.js";
+import { varyingKeysOf } from "../ir/summary.js";
+import type { Term } from "../ir/term.js";
+import { BUILTINS } from "../library/library.js";
+import { plainText } from "../syntax/tree.js";
 import { type Finding, foundAt } from "./finding.js";
 
-// Lints for figures of a whole recording that stand where only a part of its time is meant.
+// Lints for figures of a whole recording that stand where only a part of its time is meant. Unlike the lints in
+// editor/, these are also shown by a run, because the numbers would mislead without them.
 
 /** A measure, or the test of an instance. */
 interface Measure {
@@ -22,7 +23,12 @@ const cutsTime = (event: Event | undefined): boolean => event !== undefined && e
 const placeOf = ({ call, span }: Application): Span => call?.span ?? span;
 const isReducer = ({ operator }: Term): boolean => BUILTINS.get(operator)?.isReducer === true;
 
-export function countedStarts(analysis: Analysis): Finding[] {
+export const misleadingFigures = (analysis: Analysis): Finding[] => [
+  ...countedStarts(analysis),
+  ...wholeDamages(analysis),
+];
+
+function countedStarts(analysis: Analysis): Finding[] {
   const counts = analysis.applications.filter(
     ({ name, args }) => name === "count" && args[0]?.operator === "container",
   );
@@ -38,7 +44,7 @@ export function countedStarts(analysis: Analysis): Finding[] {
   }));
 }
 
-export function wholeDamages(analysis: Analysis): Finding[] {
+function wholeDamages(analysis: Analysis): Finding[] {
   const damages = analysis.applications.filter(({ name }) => name === "damage");
   if (damages.length === 0) return [];
   const { definitions } = analysis.report;
