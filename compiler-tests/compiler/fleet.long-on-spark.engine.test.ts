@@ -102,7 +102,7 @@ describeOnEngine("summaries and verdicts", () => {
       },
     ]);
     expect(report.diagnostics.filter(({ code }) => code === "MDA416").map(({ message }) => message)).toEqual([
-      "The check `each_stretch` needs 100%, but 2 of 3 instances fail. The worst are in the recordings 3 at 2 s (999), 2 (80).",
+      "The check `each_stretch` needs 100%, but 2 of 3 instances fail. The worst are in the recordings 3 at 2 s (999), 2 at 0 s (80).",
       "The check `no_instance` needs 100%, but there is no instance.",
       "The check `plain` needs 100%, but 2 of 3 recordings fail. The worst are in the recordings 3 (999), 2 (80).",
     ]);
@@ -141,6 +141,45 @@ describeOnDuckDb("a summary that counts where recordings start", () => {
     const source = `summary s { by: { high: channel("x") > 60 }, measures: { trips: count(container) } }`;
     expect((await workspace.succeed(source)).diagnostics).toMatchObject([{ code: "MDA613" }]);
     expect((await workspace.project(`// mda-ignore MDA613\n${source}`)).warnings).toEqual([]);
+  });
+});
+
+describeOnDuckDb("what a run says", () => {
+  const messagesOf = ({ diagnostics }) => diagnostics.map(({ code, message }) => `${code} ${message}`);
+
+  it("names the measured side of a comparison with a tag, and warns of a pass on little evidence", async () => {
+    const fleet = [1, 2, 3].map((id) =>
+      recording(id, { x: steps(9) }, { span: [0, id * 1e6], tags: { most: 4.5 * id - 3 } }),
+    );
+    const report = await new Workspace({ data: await writeFleet(fleet) }).run(`
+      check limited for each container = max(channel("x")) < tag.most
+      check thin for each container = always(channel("x") > 0)`);
+    expect(messagesOf(report)).toEqual([
+      "MDA415 The check `limited` needs 100%, but 2 of 3 recordings fail. The worst are in the recordings 1 (9, off by 7.5), 2 (9, off by 3).",
+      "MDA426 The check `thin` has passed on little evidence: 0 of 1 recording fails, and 2 more are inconclusive.",
+    ]);
+  });
+
+  it("tells of a container without a span, of a summary that is merged anew, and of an outdated export", async () => {
+    const spanless = (value) => recording(4, { x: steps(value) }, { span: [0, null], modified: value });
+    const data = await writeFleet([FLEET[0], spanless(1)]);
+    const workspace = new Workspace({ data, incremental: true });
+    const options = { export: join(workspace.folder, "export") };
+    const check = 'check c for each container = max(channel("x")) > 0';
+    const summary = (name) => `summary ${name} { measures: { n: count(container) } }`;
+    await workspace.succeed([check, summary("a"), summary("b")].join("\n"), options);
+    await writeFleet([FLEET[0], spanless(2)], data);
+    const source = [check, summary("a")].join("\n");
+    expect(messagesOf(await workspace.succeed(source, options))).toEqual([
+      expect.stringMatching(/^MDA409 .* summaries leave them out/),
+      expect.stringMatching(/^MDA513 This run has not written summary_b.csv in/),
+    ]);
+    const { check_instance_fact } = await workspace.gold(["check_instance_fact"]);
+    expect(check_instance_fact.map(({ value }) => value)).toEqual([10, 2]);
+    expect((await workspace.succeed(source)).steps.map(({ reason }) => reason)).toEqual([
+      "up to date",
+      "merged from stored parts",
+    ]);
   });
 });
 

@@ -38,6 +38,7 @@ describe("mistakes in summaries, checks and durability", () => {
     ],
     ['summary s { by: { k: day(tag.t, time_zone: "+02:00") }, measures: { m: duration() } }', /MDA207 .* time zone/],
     ['summary s { by: { k: day(tag.t, time_zone: "Mars/Base") }, measures: { m: duration() } }', /MDA207 .* time zone/],
+    ['summary s { by: { k: day(tag.t, time_zone: "BST") }, measures: { m: duration() } }', /MDA207 .* time zone/],
     ["stats s { measures: { m: share(duration()) } }", /MDA205 `share` can stand only in a `summary`/],
     ["stats s { measures: { m: median(speed, resolution: 1) } }", /MDA205 `resolution` can stand only/],
     ["signal m = mean(max(speed))\nsummary s { measures: { m: m } }", /MDA202 The argument `x` of `mean`/],

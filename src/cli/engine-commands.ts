@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { type Diagnostic, MdaError } from "../base/diagnostics/diagnostic.js";
 import { readText } from "../base/support/read-text.js";
 import { alignColumns, plural } from "../base/support/text.js";
+import { stepKindOf } from "../language/definitions/kinds.js";
 import { addCommand } from "./command.js";
 import {
   type Flags,
@@ -62,7 +63,8 @@ async function planCommand(file: string, flags: Flags): Promise<number> {
   }
   const rows = steps.map(({ step_id, work, changed_parts: parts }) => [
     step_id,
-    work.map((each) => `${each.reason}: ${plural(each.containers, "container")}`).join("; ") || "up to date",
+    work.map((each) => `${each.reason}: ${plural(each.containers, "container")}`).join("; ") ||
+      (step_id.startsWith(`${stepKindOf("summary")}:`) ? "merged from stored parts" : "up to date"),
     parts.length > 0 ? `(differs in ${parts.join(", ")})` : "",
   ]);
   const fate = unselected.deleted ? "their rows would be deleted" : "their rows stay until --prune";

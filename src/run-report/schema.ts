@@ -78,8 +78,11 @@ const verdictCounts = z.object({ passed: count, failed: count, inconclusive: cou
 
 const failure = z.object({
   container_id: z.string(),
-  offset_seconds: z.number().nullable().describe("From the container's start to the instance's."),
-  value: z.number().nullable().describe("The side of the comparison that is not constant, or else the first measure."),
+  offset_seconds: z
+    .number()
+    .nullable()
+    .describe("From the container's start to the instance's. Null for a whole container."),
+  value: z.number().nullable().describe("The measured side of the comparison, or else the first measure."),
   limit: z.number().nullable().describe("The other side, unless that is a constant."),
 });
 
@@ -100,9 +103,7 @@ const checkValidation = z.object({
     .describe("Those of the worst containers that fail a per-container check by having no data. Absent if none does."),
   instances: verdictCounts.optional().describe("Only for a check with `for each`."),
   inconclusive_fails: z.boolean().optional().describe("Present if inconclusive instances count as failed."),
-  containers: verdictCounts
-    .optional()
-    .describe("Only for a plain check whose condition is one value for each container."),
+  containers: verdictCounts.optional().describe("Only for a check that gives one verdict for each container."),
   worst: z.array(failure).optional().describe("Up to five failed instances or containers, the worst first."),
 });
 

@@ -122,18 +122,15 @@ export function evidenceOf(validation: Validation): string {
 }
 
 /** Such as `17 of 77 recordings fail`. */
-export function instanceCounts(
-  check: CheckValidation,
-  { passed, failed, inconclusive }: VerdictCounts,
-  noun: "instance" | "recording",
-): string {
+export function instanceCounts(check: CheckValidation, { passed, failed, inconclusive }: VerdictCounts): string {
+  const noun = check.containers ? "recording" : "instance";
   const all = passed + failed + inconclusive;
   const needsData = check.inconclusive_fails || check.per_container;
   if (all === 0) return `there is no ${noun}`;
   if (inconclusive === all && !needsData)
     return all === 1 ? `its only ${noun} is inconclusive` : `all ${plural(all, noun)} are inconclusive`;
   const [bad, judged] = needsData ? [failed + inconclusive, all] : [failed, passed + failed];
-  const found = `${count(bad)} of ${plural(judged, noun)} ${bad === 1 ? "fails" : "fail"}`;
+  const found = `${count(bad)} of ${plural(judged, noun)} ${bad === 1 || judged === 1 ? "fails" : "fail"}`;
   if (inconclusive === 0) return found;
   const verb = inconclusive === 1 ? "is" : "are";
   return needsData
@@ -143,9 +140,10 @@ export function instanceCounts(
 
 /** Such as `51 at 120.5 s (218)`. */
 export function describeFailure({ container_id, offset_seconds: offset, value, limit }: Failure): string {
-  const numbers = [value, limit].flatMap((each) => (each === null ? [] : Number(each.toPrecision(6))));
-  const time = offset ? ` at ${Number(offset.toFixed(3))} s` : "";
-  return `${container_id}${time}${numbers.length > 0 ? ` (${numbers.join(" against ")})` : ""}`;
+  const rounded = (number: number): number => Number(number.toPrecision(6));
+  const time = offset === null ? "" : ` at ${Number(offset.toFixed(3))} s`;
+  if (value === null) return `${container_id}${time}`;
+  return `${container_id}${time} (${rounded(value)}${limit === null ? "" : `, off by ${rounded(Math.abs(value - limit))}`})`;
 }
 
 /** A sentence to add to a message, with the space before it. `order` is a word such as `worst`. */
@@ -156,10 +154,8 @@ export function failureSentence(failures: readonly Failure[], order: string): st
 
 function checkEvidence(check: CheckValidation): string {
   const { instances, containers } = check;
-  if (instances) return `${instanceCounts(check, instances, "instance")}; ${percent(check.threshold)} must pass`;
-  return containers?.failed
-    ? `${instanceCounts(check, containers, "recording")}; ${timeEvidence(check)}`
-    : timeEvidence(check);
+  if (instances) return `${instanceCounts(check, instances)}; ${percent(check.threshold)} must pass`;
+  return containers?.failed ? `${instanceCounts(check, containers)}; ${timeEvidence(check)}` : timeEvidence(check);
 }
 
 function timeEvidence(check: CheckValidation): string {

@@ -148,6 +148,8 @@ export function cases(branches: readonly (readonly [In, In])[], otherwise?: In):
 
 export const when = (test: In, value: In, otherwise?: In): Expr => cases([[test, value]], otherwise);
 
+export const countWhere = (test: In): Expr => call("count", when(test, 1));
+
 /** A join condition: `left.name = right.name` for each of the names. */
 export function matching(left: string, right: string, ...names: string[]): Expr {
   return and(...names.map((name) => eq(column(name, left), column(name, right))));

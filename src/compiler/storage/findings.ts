@@ -13,8 +13,7 @@ import { selectedContainers } from "../signals/silver/containers.js";
 import { attributeFindings } from "./attribute-findings.js";
 import { type Finding, inContainers, logFindings } from "./run-log.js";
 
-const { expr } = S;
-export const countWhere = (test: S.In): Expr => S.call("count", S.when(test, 1));
+const { countWhere, expr } = S;
 export const exampleWhere = (test: S.In, value: S.In = "container_id"): Expr => S.call("min", S.when(test, value));
 
 /** Whether `a` is over 100 times `b`. That suggests a wrong time unit, since those differ by a factor of 1000 or more. */
@@ -62,6 +61,7 @@ function containerFindings(lowering: Lowering, containers: Relation): Query {
     ),
   };
   const { lastModifiedColumn, containerTimeUnit } = lowering.settings.source;
+  const hasSummaries = lowering.report.definitions.some(({ kind }) => kind === "summary");
   const findings: Finding[] = [
     {
       kind: "noContainers",
@@ -83,7 +83,7 @@ function containerFindings(lowering: Lowering, containers: Relation): Query {
       message: [
         "The span is missing or empty",
         ...inContainers("spanless_count", "spanless_example"),
-        ". They have no windows.",
+        hasSummaries ? ". They have no windows, and summaries leave them out." : ". They have no windows.",
       ],
     },
     {

@@ -6,10 +6,10 @@ import type { Lowering } from "../signals/context.js";
 import { isSampled } from "../signals/optimizer/formula-facts.js";
 import { Relations } from "../signals/rows/relations.js";
 import { channelsToRead, isOneOf, sampleRows } from "../signals/silver/samples.js";
-import { countWhere, exampleWhere, isFarLarger, selectorRows, UNIT_FIX } from "./findings.js";
+import { exampleWhere, isFarLarger, selectorRows, UNIT_FIX } from "./findings.js";
 import { type Finding, inContainers, logFindings } from "./run-log.js";
 
-const { expr } = S;
+const { countWhere, expr } = S;
 
 const EXTENT = S.subtract("last_end", "first_at");
 /** The product of two such values is near the largest double. */

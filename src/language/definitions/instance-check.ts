@@ -76,6 +76,7 @@ function analyse(context: Context, placed: Placed<"check">, naming: Naming): Ins
     ...demandOf(properties),
     event,
     over: context.coverageOf(covered),
+    eventHash: context.hashOf("event", covered),
     test: test.formula,
     measures: new Map(measures.map(({ name, term }) => [name, term.formula])),
     ranking: rankingOf(ranked),

@@ -1,7 +1,9 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import type { Properties, PropertyTable } from "../analysis/properties.js";
+import { inputsOf } from "../ir/formula.js";
 import type { Check, Ranking } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
+import { closureOf } from "../ir/track.js";
 import { hasType, TYPE } from "../ir/value-type.js";
 
 // What the two kinds of check have in common.
@@ -19,11 +21,17 @@ export function demandOf(properties: Properties): Pick<Check, "threshold" | "sev
   return { threshold, severity: properties.word("severity", SEVERITIES) };
 }
 
-/** If the test is one comparison of numbers, its two sides. A constant side comes second. */
+/** A constant is most surely a limit, and next what comes from tags and metrics alone. */
+function measuredness({ constant, formula }: Term): number {
+  if (constant !== undefined) return 0;
+  return closureOf(inputsOf(formula)).every(({ kind }) => kind === "attribute") && inputsOf(formula).length > 0 ? 1 : 2;
+}
+
+/** If the test is one comparison of numbers, its two sides: the value, and then the limit. */
 export function comparedSides({ operator, args }: Term): Term[] {
   const [a, b] = args;
   if (!a || !b || ![">", ">=", "==", "!="].includes(operator) || !hasType(a, TYPE.number)) return [];
-  if (a.constant !== undefined || b.constant !== undefined) return a.constant === undefined ? [a, b] : [b, a];
+  if (measuredness(a) !== measuredness(b)) return measuredness(a) > measuredness(b) ? [a, b] : [b, a];
   // `a == b` and `b == a` have one hash, so they must store the same.
   return operator.startsWith(">") || a.hash < b.hash ? [a, b] : [b, a];
 }

@@ -92,6 +92,7 @@ function analyse(context: Context, placed: Placed<"summary">, naming: Naming): S
   );
 
   // Gold stores the parts. What is made of them is worked out anew by every run, so it is no part of the hash.
+  // The order of the keys that vary decides how cells are numbered. The other keys are stored each by itself.
   const formsOf = (varies: boolean): unknown[] => by.filter(({ key }) => key.varies === varies).map(({ form }) => form);
   const parts = {
     keys: [JSON.stringify(formsOf(true)), unique(formsOf(false).map(String)).sort()],

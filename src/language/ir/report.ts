@@ -141,6 +141,7 @@ export interface InstanceCheck extends Requirement {
   /** Undefined after `for each container`. */
   readonly event: Event | undefined;
   readonly over: Track;
+  readonly eventHash: bigint;
   readonly test: Formula;
   readonly measures: ReadonlyMap<string, Formula>;
   readonly failsIfInconclusive: boolean;

@@ -4,10 +4,10 @@ import { TYPE } from "../ir/value-type.js";
 import { type Builtin, constantParameter, optional, parameter } from "./builtin.js";
 import { readAs } from "./sources.js";
 
-/** The zone's name as both engines know it. They read offsets such as `+02:00` differently, so only names are taken. */
+/** The zone's name as both engines know it. They read offsets differently, and `BST` would be taken for Bangladesh. */
 function zoneNamed(name: string): string {
   try {
-    if (/^[a-z]/i.test(name)) return new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone;
+    if (/^utc$|\//i.test(name)) return new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone;
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
   }

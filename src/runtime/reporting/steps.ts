@@ -114,6 +114,7 @@ function signalStep(step: Signal | Definition, observed: Observed): StepReport {
     if (units.length === 0) return { status: "skipped", reason: mode === "refresh" ? "not refreshed" : "unused" };
     if (record.hasBatchesLeft) return { status: "partial", reason: "batches remain" };
     const isIdle = work ? work.containers === 0 : isCounted && log.samples === 0 && mode === "incremental";
+    if (isIdle && definition?.kind === "summary") return { status: "succeeded", reason: "merged from stored parts" };
     if (isIdle) return { status: "skipped", reason: "up to date" };
     return { status: "succeeded", reason: work?.reasons.join(", ") ?? null };
   };

@@ -1,4 +1,4 @@
-import { createWriteStream, mkdirSync, renameSync, rmSync } from "node:fs";
+import { createWriteStream, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { stringify } from "csv-stringify/sync";
@@ -36,6 +36,14 @@ export async function exportGold(
     const columns = described.map(({ name }) => name);
     await writeCsv(join(folder, `${name}.csv`), columns, session.batches(select(values, { from: table, orderBy })));
   }
+}
+
+/** The files in an export folder that look like summaries, but are none of these. They are the user's to delete. */
+export function filesOfOtherSummaries(folder: string, summaries: readonly Summary[]): string[] {
+  const own = summaries.map((summary) => `${summaryTableName(summary)}.csv`);
+  return readdirSync(folder)
+    .filter((name) => /^summary_\w+\.csv$/.test(name) && !own.includes(name))
+    .sort();
 }
 
 /** NULL is an empty field, and empty text is `""`, as in the CSV files that mda reads. */

@@ -8,7 +8,7 @@ import { definitionsOf } from "../../language/ir/report.js";
 import type { Results } from "../../run-report/results.js";
 import type { RunRecord } from "../reporting/record.js";
 import { Execution } from "./execute.js";
-import { exportGold } from "./export.js";
+import { exportGold, filesOfOtherSummaries } from "./export.js";
 import { briefly, loggedFindings } from "./failures.js";
 import { IdleCheck } from "./idle.js";
 import type { ModeOptions } from "./mode.js";
@@ -67,6 +67,13 @@ export async function computeSignals(run: SignalRun, record: RunWithResults): Pr
   }
   const summaries = definitionsOf(report.definitions, "summary");
   await runner.withRetries(session, () => exportGold(session, lowering.layout, summaries, folder));
+  const stale = filesOfOtherSummaries(folder, summaries);
+  if (stale.length > 0) {
+    const message = `This run has not written ${stale.join(", ")} in ${folder}, so the figures there may be out of date.`;
+    record.diagnostics.push(
+      diagnostic("staleExport", message, undefined, "Delete the files of summaries that you have removed or renamed."),
+    );
+  }
 }
 
 /** Gold is committed by now, so a page without results is no reason to fail. */

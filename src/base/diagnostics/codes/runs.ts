@@ -14,6 +14,7 @@ export const RUN_CODES = {
   unknownRun: blocker("MDA510"),
   unreadableRun: warning("MDA511"),
   exportSkipped: warning("MDA512"),
+  staleExport: warning("MDA513"),
   rareChannel: warning("MDA901"),
   narrowBins: warning("MDA902"),
   forcedSort: warning("MDA903"),

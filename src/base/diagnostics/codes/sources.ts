@@ -34,4 +34,5 @@ export const SOURCE_CODES = {
   unreadableAttribute: warning("MDA423"),
   overflow: warning("MDA424"),
   tooManyGroups: error("MDA425"),
+  mostlyInconclusive: warning("MDA426"),
 };

@@ -63,8 +63,7 @@ function logVerdicts(lowering: Lowering, checks: readonly Check[]): Query[] {
   const ticks = (seconds: string): Expr =>
     S.cast(S.call("floor", S.add(S.multiply(seconds, S.double(ticksPerSecond(lowering))), S.double(0.5))), "decimal");
   const [valid, invalid] = [ticks("valid_amount"), ticks("invalid_amount")];
-  const count = (test: Expr): Expr => S.call("count", S.when(test, 1));
-  const allPass = S.eq(count(S.not(reachesThreshold(valid, invalid))), 0);
+  const allPass = S.eq(S.countWhere(S.not(reachesThreshold(valid, invalid))), 0);
   const passed = S.when("per_container", allPass, reachesThreshold(S.call("sum", valid), S.call("sum", invalid)));
   const verdict = {
     subject: "step_id",
@@ -82,9 +81,9 @@ function logVerdicts(lowering: Lowering, checks: readonly Check[]): Query[] {
   const from = rankedContainers(lowering, checks);
   const singles = checks.filter(({ isSingleValue }) => isSingleValue);
   const counts = jsonOf({
-    passed: count(S.gt("valid_amount", 0)),
-    failed: count(S.gt("invalid_amount", 0)),
-    inconclusive: count(S.eq(SECONDS, 0)),
+    passed: S.countWhere(S.gt("valid_amount", 0)),
+    failed: S.countWhere(S.gt("invalid_amount", 0)),
+    inconclusive: S.countWhere(S.eq(SECONDS, 0)),
   });
   return [
     logRows("check", verdict, { from, groupBy: ["step_id", "share_of", "share_in", "per_container", "on_failure"] }),
@@ -164,7 +163,7 @@ function readVerdict(check: Check, log: ReadLog): Verdict | undefined {
   const opening = `The check \`${check.name}\` needs ${check.threshold}%${check.perContainer ? " in every container" : ""}, but`;
   if (!containers?.failed) return verdictOf(check, validation, `${opening} ${findingOverTime(validation)}`);
   const lack = withoutData.length > 0 ? ` It has ${lackOfData(withoutData)}.` : "";
-  const message = `${opening} ${instanceCounts(validation, containers, "recording")}.${lack}${failureSentence(failures, isRanked ? "worst" : "first")}`;
+  const message = `${opening} ${instanceCounts(validation, containers)}.${lack}${failureSentence(failures, isRanked ? "worst" : "first")}`;
   const canRank = check.ranking && !isRanked && failures.length > 0;
   return verdictOf(
     check,

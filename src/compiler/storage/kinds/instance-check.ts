@@ -1,3 +1,4 @@
+import { diagnostic } from "../../../base/diagnostics/diagnostic.js";
 import { groupBy, indexes, largest, unique } from "../../../base/support/collections.js";
 import { definitionKey, sourcesOf } from "../../../language/definitions/kinds.js";
 import { asNumber, type Formula } from "../../../language/ir/formula.js";
@@ -10,7 +11,7 @@ import { measured } from "../../signals/compute/measures.js";
 import type { Lowering } from "../../signals/context.js";
 import type { Relations } from "../../signals/rows/relations.js";
 import { fromTicks } from "../../signals/silver/conversions.js";
-import { currentRows } from "../columns.js";
+import { currentRows, keyOfRow } from "../columns.js";
 import type { GoldTable } from "../entity.js";
 import { logRows } from "../run-log.js";
 import type { Descriptor, ReadLog, SqlRow, Verdict } from "./descriptor.js";
@@ -31,7 +32,9 @@ import {
 const INSTANCES: GoldTable = {
   name: "check_instance_fact",
   idColumn: "check_id",
-  keys: ["container_id", "check_id", "start_ts", "end_ts"],
+  // The times cannot be keys, since those of a container without a span are NULL.
+  keys: ["container_id", "check_id", "event_instance_id"],
+  exportOrder: ["container_id", "check_id", "start_ts", "end_ts"],
   columns: {
     container_id: "id",
     check_id: "int",
@@ -41,7 +44,7 @@ const INSTANCES: GoldTable = {
     verdict: "string",
     measures: "double map",
   },
-  extraColumns: { value: "double", limit_value: "double" },
+  extraColumns: { event_instance_id: "bigint", value: "double", limit_value: "double" },
 };
 
 const labelsOf = ({ id, name }: InstanceCheck): SqlRow => ({ check_id: id, check_name: S.text(name) });
@@ -100,7 +103,7 @@ function instanceRows(lowering: Lowering, checks: readonly InstanceCheck[], rela
     groupBy: instance,
   });
 
-  const { start, end } = instanceOf(0, false);
+  const { start, end, id } = instanceOf("d.event_hash", false);
   const unit = lowering.silver.goldTimeUnit;
   const verdict = S.cases(
     [
@@ -109,7 +112,11 @@ function instanceRows(lowering: Lowering, checks: readonly InstanceCheck[], rela
     ],
     S.text("inconclusive"),
   );
-  const labels = checks.map((check) => ({ definition_key: definitionKey(check), ...labelsOf(check) }));
+  const labels = checks.map((check) => ({
+    definition_key: definitionKey(check),
+    event_hash: check.eventHash,
+    ...labelsOf(check),
+  }));
   return S.select(
     [
       "r.container_id",
@@ -120,6 +127,7 @@ function instanceRows(lowering: Lowering, checks: readonly InstanceCheck[], rela
         end_ts: fromTicks(end, unit),
         verdict,
         measures: measureMap(checks),
+        event_instance_id: id,
         value: "r.ranked_value",
       },
       "r.limit_value",
@@ -148,13 +156,18 @@ function measureMap(checks: readonly InstanceCheck[]): Expr {
 
 function logVerdicts(lowering: Lowering, checks: readonly InstanceCheck[]): Query[] {
   const demands = S.values(
-    checks.map((check) => ({ check_id: check.id, needs_data: check.failsIfInconclusive, ...demandColumns(check) })),
+    checks.map((check) => ({
+      check_id: check.id,
+      has_event: check.event !== undefined,
+      needs_data: check.failsIfInconclusive,
+      ...demandColumns(check),
+    })),
   );
-  const key = S.add("g.check_id", definitionKey({ kind: "instance_check", id: 0 }));
-  const instances = currentRows(lowering, INSTANCES, { key });
+  const instances = currentRows(lowering, INSTANCES, {
+    key: keyOfRow({ ...INSTANCES, kinds: ["instance_check"] }, "g"),
+  });
   const is = (verdict: string): Expr => S.eq("i.verdict", S.text(verdict));
   const isBad = S.or(is("failed"), S.and("needs_data", is("inconclusive")));
-  const count = (test: Expr): Expr => S.call("count", S.when(test, 1));
   const seconds = (test: Expr): Expr =>
     S.call("coalesce", S.call("sum", S.when(test, secondsBetween(lowering, "i.start_ts", "i.end_ts"))), S.double(0));
   // A check without any instance gets a verdict too.
@@ -163,7 +176,10 @@ function logVerdicts(lowering: Lowering, checks: readonly InstanceCheck[]): Quer
     joins: [S.leftJoin(instances, "i", S.matching("i", "d", "check_id"))],
     groupBy: ["step_id", "share_of", "share_in", "on_failure"],
   } as const;
-  const passes = reachesThreshold(S.cast(count(is("passed")), "decimal"), S.cast(count(isBad), "decimal"));
+  const passes = reachesThreshold(
+    S.cast(S.countWhere(is("passed")), "decimal"),
+    S.cast(S.countWhere(isBad), "decimal"),
+  );
   const verdict = {
     subject: "step_id",
     detail: S.when(passes, S.text("passed"), "on_failure"),
@@ -171,9 +187,9 @@ function logVerdicts(lowering: Lowering, checks: readonly InstanceCheck[]): Quer
     other_amount: seconds(isBad),
   };
   const counts = jsonOf({
-    passed: count(is("passed")),
-    failed: count(is("failed")),
-    inconclusive: count(is("inconclusive")),
+    passed: S.countWhere(is("passed")),
+    failed: S.countWhere(is("failed")),
+    inconclusive: S.countWhere(is("inconclusive")),
   });
 
   const order = [
@@ -190,7 +206,7 @@ function logVerdicts(lowering: Lowering, checks: readonly InstanceCheck[]): Quer
       "i.container_id",
       {
         worst_rank: S.over(S.window(["step_id"], order), "row_number"),
-        failure_numbers: failureNumbers("i.value", "i.limit_value", offset),
+        failure_numbers: failureNumbers("i.value", "i.limit_value", S.when("has_event", offset)),
       },
     ],
     {
@@ -221,13 +237,20 @@ function readVerdict(check: InstanceCheck, log: ReadLog): Verdict | undefined {
     per_container: false,
     worst_containers: unique(worst.map(({ container_id }) => container_id)),
     instances,
+    ...(!check.event && { containers: instances }),
     ...(check.failsIfInconclusive && { inconclusive_fails: true }),
     worst,
   };
-  const finding = instanceCounts(validation, instances, check.event ? "instance" : "recording");
+  const finding = instanceCounts(validation, instances);
   const [measure] = check.measures.keys();
-  const order = check.ranking?.limit ? "worst" : measure === undefined ? "earliest" : `worst by \`${measure}\``;
+  const order = check.ranking?.limit ? "worst" : measure === undefined ? "earliest" : `highest by \`${measure}\``;
   const examples = failureSentence(worst, order);
+  if (validation.passed && instances.inconclusive > judged) {
+    const message = `The check \`${check.name}\` has passed on little evidence: ${finding}.`;
+    const fix =
+      "`always` and `eventually` need data throughout an instance. A test such as `max(x) < 150` judges the data that there is.";
+    return { validation, diagnostics: [diagnostic("mostlyInconclusive", message, check.span, fix)] };
+  }
   return verdictOf(
     check,
     validation,

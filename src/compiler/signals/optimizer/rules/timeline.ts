@@ -77,7 +77,7 @@ export function timelineHistograms(index: TrackIndex, histograms: readonly Sorte
     planUnit: {
       id: "timeline_histograms",
       strategy: "timeline",
-      reason: "These histograms combine several channels or events, which are sorted onto one timeline.",
+      reason: "These histograms or summaries combine several channels or events, which are sorted onto one timeline.",
     },
     serves: unique(histograms.map(({ consumer }) => consumer.stepId)),
   };
