@@ -25,6 +25,10 @@ export interface LogChannel {
   readonly id: number;
   readonly name: string;
   readonly unit: string | null;
+  /** Stored as channel tags, by which channels of one name can be told apart: `group`, `bus`, `message` and so on. */
+  readonly tags?: Readonly<Record<string, string>>;
+  /** The labels of the values that stand for states. A reader may add to them until it returns its summary. */
+  readonly states?: ReadonlyMap<number, string>;
 }
 
 /** Some readings of one channel, in the order of the file. A reading is a value that was measured at a time. */
@@ -51,6 +55,8 @@ export interface LogSummary {
   readonly stop: number;
   /** Those that end up without a sample are left out of silver, and named in a note. */
   readonly channels: readonly LogChannel[];
+  /** What the file's header says about the recording. These are stored as container tags. */
+  readonly tags?: Readonly<Record<string, string>>;
   /** Sentences that tell the user how the file was understood. */
   readonly notes: readonly string[];
   readonly warnings: readonly Diagnostic[];

@@ -27,6 +27,12 @@ export interface ReadingOptions {
   readonly sort?: boolean;
   /** Leave out rows that cannot be read, with a warning, instead of the whole file. */
   readonly skipBadRows?: boolean;
+  /** The zone of local times that state none, such as `Europe/Berlin`. Without it, they are taken for UTC. */
+  readonly timeZone?: string;
+  /** Take only the channels whose names match one of these patterns, in which `*` stands for any text. */
+  readonly channels?: readonly string[];
+  /** The DBC files that decode CAN frames. `2=FILE` applies to bus 2 alone. */
+  readonly dbc?: readonly string[];
 }
 
 /**
@@ -45,6 +51,9 @@ export const READING_OPTIONS = {
   sort: "always",
   skipBadRows: "always",
   encoding: "if given",
+  timeZone: "if given",
+  channels: "if given",
+  dbc: "if given",
 } as const satisfies Record<keyof ReadingOptions, "always" | "if given">;
 
 export interface IngestOptions extends ReadingOptions {
