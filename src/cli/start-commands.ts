@@ -13,6 +13,9 @@ interface IngestFlags extends Omit<IngestOptions, "tags" | "maxGapSeconds"> {
   readonly format: "text" | "json";
 }
 
+const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+const collectList = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(",")];
+
 export function addStartCommands(program: Command): void {
   addCommand(
     program,
@@ -27,7 +30,7 @@ export function addStartCommands(program: Command): void {
     program,
     {
       usage: "ingest <logs...>",
-      summary: "turn CSV and TSV logs, or folders of them, into silver tables",
+      summary: "turn logs, or folders of them, into silver tables",
       examples: [
         "mda ingest logs --out silver",
         "mda ingest logs --out silver --max-gap 5s --tag site=north",
@@ -40,6 +43,8 @@ export function addStartCommands(program: Command): void {
     .option("--tag <key=value>", "a tag for these recordings; may be repeated", collectPair)
     .option("--pattern <pattern>", "take tags from each file's name: {key} takes one, * passes over text")
     .option("--max-gap <duration>", "a reading holds at most this long: seconds, or such as 500ms", parseSeconds)
+    .option("--channels <names>", 'take only these channels, such as "Eng*,Veh*"; may be repeated', collectList)
+    .option("--dbc <file>", "decode CAN frames by this DBC file, or one bus by 2=FILE; may be repeated", collect)
     .option("--prune", "remove recordings whose files no longer exist")
     .addOption(formatOption("text", "json"))
     .optionsGroup("Where a log is ambiguous:")
@@ -50,6 +55,7 @@ export function addStartCommands(program: Command): void {
     )
     .addOption(new Option("--date-order <order>", "of dates such as 03/04/2024").choices(DATE_ORDERS))
     .option("--start <date>", 'when logs without dates start: 2024-03-05, or "2024-03-05 14:30"')
+    .option("--time-zone <zone>", "of local times that state none, such as Europe/Berlin or +01:00 (default: UTC)")
     .addOption(new Option("--decimal <mark>", "of numbers such as 1,234").choices(["point", "comma"]))
     .option("--channel-column <column>", "in a long layout, the column that names the channel")
     .option("--value-column <column>", "in a long layout, the column with the value")

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { DuckDBConnection } from "@duckdb/node-api";
@@ -6,18 +5,19 @@ import { CATALOGUE } from "../base/diagnostics/catalogue.js";
 import { type Diagnostic, diagnostic, fail, MdaError } from "../base/diagnostics/diagnostic.js";
 import { hashOf } from "../base/support/file-bytes.js";
 import { messageOf } from "../base/support/text.js";
-import { VERSION } from "../base/version.js";
 import { DIALECTS } from "../sql/dialects.js";
 import { DATE_ORDERS } from "./delimited/dates.js";
 import { findLogs, type LogFile } from "./log-files.js";
-import { type IngestOptions, parseStart, READING_OPTIONS, type ReadingOptions, TIME_FORMATS } from "./options.js";
+import { type IngestOptions, parseStart, TIME_FORMATS } from "./options.js";
 import { type ReadLog, readLog } from "./read-log.js";
+import { dbcHash, readingHash } from "./reading-hash.js";
 import { copyToParquet, withScratch } from "./scratch.js";
 import { Identities } from "./store/identity.js";
-import type { Recording } from "./store/manifest.js";
+import { containerTagsOf, type Recording } from "./store/manifest.js";
 import { lostSamples, mixedUnits, warnIfCopy, warnIfReplaced } from "./store/recording-warnings.js";
 import { Store } from "./store/store.js";
 import { tagger } from "./tags.js";
+import { TimeZone } from "./time-zone.js";
 
 /** What became of one file. */
 export interface IngestedFile {
@@ -58,6 +58,7 @@ export async function ingest(paths: readonly string[], options: IngestOptions): 
   checkOptions(options);
   const tagsOf = tagger(options);
   const { logs, others } = findLogs(paths, options.out);
+  const dbc_hash = await dbcHash(options);
   const store = await Store.open(options.out);
   try {
     const identities = new Identities(store, logs);
@@ -70,7 +71,7 @@ export async function ingest(paths: readonly string[], options: IngestOptions): 
       };
       try {
         onProgress(0);
-        files.push(await ingestFile(log, tagsOf(log), { store, identities, options, onProgress }));
+        files.push(await ingestFile(log, tagsOf(log), { store, identities, options, dbc_hash, onProgress }));
       } catch (error) {
         if (options.signal?.aborted) break;
         const diagnostics =
@@ -118,7 +119,9 @@ async function deletedRecordings(
   return store.recordings.filter((each) => identities.isDeleted(each, paths) && !skipped.has(each.content_hash));
 }
 
-function checkOptions({ start, maxGapSeconds, timeFormat, dateOrder, decimal, encoding }: IngestOptions): void {
+function checkOptions(options: IngestOptions): void {
+  const { start, maxGapSeconds, timeFormat, dateOrder, decimal, encoding, timeZone } = options;
+  if (timeZone !== undefined) TimeZone.named(timeZone);
   if (encoding !== undefined) checkEncoding(encoding);
   if (start !== undefined) parseStart(start);
   if (maxGapSeconds !== undefined && !(maxGapSeconds >= 1e-6))
@@ -146,11 +149,12 @@ interface Context {
   readonly store: Store;
   readonly identities: Identities;
   readonly options: IngestOptions;
+  readonly dbc_hash: string;
   onProgress(fraction: number): void;
 }
 
 async function ingestFile(log: LogFile, tags: Recording["tags"], context: Context): Promise<IngestedFile> {
-  const { store, identities, options } = context;
+  const { store, identities, options, dbc_hash } = context;
   // The file is hashed before it is read. If it grows meanwhile, the next ingest reads it again.
   const size = statSync(log.path, { throwIfNoEntry: false })?.size;
   const content_hash = await hashOf(log.path, "sha256", size);
@@ -158,7 +162,8 @@ async function ingestFile(log: LogFile, tags: Recording["tags"], context: Contex
   const reading_hash = readingHash(source, options);
   const earlier = identities.earlier(log, content_hash, tags);
   const isRetagged = JSON.stringify(earlier?.tags) !== JSON.stringify(tags);
-  if (earlier?.content_hash === content_hash && earlier.reading_hash === reading_hash && store.hasSamples(earlier)) {
+  const isReadAlike = earlier?.reading_hash === reading_hash && (earlier.dbc_hash ?? dbc_hash) === dbc_hash;
+  if (isReadAlike && earlier.content_hash === content_hash && store.hasSamples(earlier)) {
     if (isRetagged) store.put({ ...earlier, tags });
     return outcome(
       log,
@@ -171,7 +176,8 @@ async function ingestFile(log: LogFile, tags: Recording["tags"], context: Contex
 
   const id = earlier?.id ?? identities.newId(log);
   const samples = join(store.workFolder, "samples.parquet");
-  const { start, stop, channels, notes, warnings } = await writeSamples(log.path, id, samples, context);
+  const read = await writeSamples(log.path, id, samples, context);
+  const { start, stop, channels, header_tags, notes, warnings } = read;
   const samples_hash = await hashOf(samples, "sha256");
   const isSame =
     earlier?.samples_hash === samples_hash &&
@@ -184,11 +190,13 @@ async function ingestFile(log: LogFile, tags: Recording["tags"], context: Contex
     content_hash,
     size,
     reading_hash,
+    dbc_hash: read.hasNoFrames ? undefined : dbc_hash,
     samples_hash,
     modified,
     start,
     stop,
     tags,
+    header_tags,
     channels: [...channels],
   };
   const comparisons = await (earlier
@@ -218,32 +226,19 @@ function writeSamples(
   return withScratch(store.workFolder, write, "256MB");
 }
 
-/** Covers the file's path, which may hold its date, and mda's version, which may read the same text better. */
-function readingHash(source: string, options: ReadingOptions): string {
-  // An option that the first release lacked counts only if it is given, so that the hashes it stored still match.
-  const parts = Object.entries(READING_OPTIONS).flatMap(([name, counts]): unknown[] => {
-    const value = options[name as keyof ReadingOptions] || null;
-    if (counts === "always") return [value];
-    return value === null ? [] : [{ [name]: value }];
-  });
-  return createHash("sha256")
-    .update(JSON.stringify([VERSION, source, parts]))
-    .digest("hex")
-    .slice(0, 16);
-}
-
 function outcome(
   { path }: LogFile,
   status: IngestedFile["status"],
-  { id, start, stop, tags, channels }: Recording,
+  stored: Recording,
   notes: readonly string[],
   diagnostics: readonly Diagnostic[],
 ): IngestedFile {
+  const { id, start, stop, channels } = stored;
   const recording = {
     container_id: id,
     start_ts: start,
     stop_ts: stop,
-    tags: Object.fromEntries(tags),
+    tags: Object.fromEntries(containerTagsOf(stored)),
     channels: channels.map(({ name, unit, samples }) => ({ name, unit, samples })),
   };
   return { path, status, recording, notes, diagnostics };

@@ -57,6 +57,8 @@ export interface LogSummary {
   readonly channels: readonly LogChannel[];
   /** What the file's header says about the recording. These are stored as container tags. */
   readonly tags?: Readonly<Record<string, string>>;
+  /** Set if the log holds no CAN frames, so that it need not be read again when the DBC files change. */
+  readonly hasNoFrames?: boolean;
   /** Sentences that tell the user how the file was understood. */
   readonly notes: readonly string[];
   readonly warnings: readonly Diagnostic[];

@@ -53,8 +53,8 @@ export const READING_OPTIONS = {
   encoding: "if given",
   timeZone: "if given",
   channels: "if given",
-  dbc: "if given",
-} as const satisfies Record<keyof ReadingOptions, "always" | "if given">;
+  dbc: "by content",
+} as const satisfies Record<keyof ReadingOptions, "always" | "if given" | "by content">;
 
 export interface IngestOptions extends ReadingOptions {
   /** The folder of silver tables. It is made, or added to. */
@@ -68,6 +68,12 @@ export interface IngestOptions extends ReadingOptions {
   /** Stops at the file being read. Those before it are kept. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: { file: string; number: number; total: number; fraction: number }) => void;
+}
+
+/** Reads one value of `--dbc`. Without a bus, the file is for all. */
+export function dbcArgumentOf(text: string): { bus: number | undefined; path: string } {
+  const [, bus, path = text] = /^(\d+)=(.+)$/s.exec(text) ?? [];
+  return { bus: bus === undefined ? undefined : Number(bus), path };
 }
 
 /** Reads the value of `--start`. */

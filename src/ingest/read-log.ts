@@ -6,12 +6,14 @@ import { listed } from "./listed.js";
 import type { LogChannel, LogSummary } from "./log-format.js";
 import { MICROS } from "./microseconds.js";
 import type { ReadingOptions } from "./options.js";
+import type { StoredChannel, Tags } from "./store/manifest.js";
 import { OutOfOrder, Samples } from "./store/samples.js";
 import { Sorter } from "./store/sorter.js";
 
-export interface ReadLog extends Omit<LogSummary, "advice"> {
-  /** The channels that have samples, and how many each has. */
-  readonly channels: readonly (LogChannel & { readonly samples: number })[];
+export interface ReadLog extends Omit<LogSummary, "advice" | "channels" | "tags"> {
+  /** The channels that have samples. */
+  readonly channels: readonly StoredChannel[];
+  readonly header_tags: Tags | undefined;
 }
 
 /** Reads a log of any format, and leaves its samples in the table `samples` of `database`. */
@@ -43,7 +45,7 @@ export async function readLog(
 function finish(path: string, summary: LogSummary, samples: Samples, orderWarnings: Diagnostic[] = []): ReadLog {
   const { start, stop, advice } = summary;
   samples.finish(stop);
-  const counted = summary.channels.map(({ id, name, unit }) => ({ id, name, unit, samples: samples.countOf(id) }));
+  const counted = summary.channels.map((channel) => storedChannel(channel, samples.countOf(channel.id)));
   const channels = counted.filter((channel) => channel.samples > 0);
   const empty = counted.filter((channel) => channel.samples === 0).map(({ name }) => name);
   if (!(stop > start)) fail("notALog", `${path} covers no time: it needs two rows with different times.`);
@@ -53,5 +55,23 @@ function finish(path: string, summary: LogSummary, samples: Samples, orderWarnin
   if (samples.gaps > 0) notes.push(`--max-gap left ${plural(samples.gaps, "gap")} in its channels`);
   if (empty.length > 0) notes.push(`Left out, with no reading before the last row: ${listed(empty)}`);
   const warnings = [...summary.warnings, ...orderWarnings, ...samples.warnings(path, advice?.ifTimesRepeat)];
-  return { start, stop, channels, notes, warnings };
+  return {
+    start,
+    stop,
+    channels,
+    header_tags: storedTags(summary.tags),
+    hasNoFrames: summary.hasNoFrames,
+    notes,
+    warnings,
+  };
+}
+
+const unlessEmpty = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
+
+const storedTags = (tags: LogSummary["tags"] = {}): Tags | undefined =>
+  unlessEmpty(Object.entries(tags).filter(([, value]) => value !== ""));
+
+function storedChannel({ id, name, unit, tags, states }: LogChannel, samples: number): StoredChannel {
+  const labels = [...(states ?? [])].filter(([value]) => Number.isFinite(value)).sort(([a], [b]) => a - b);
+  return { id, name, unit, samples, tags: storedTags(tags), states: unlessEmpty(labels) };
 }

@@ -60,6 +60,7 @@ function summaryOf({ file, header, clock, timeColumns }: CsvLog, reader: RowRead
     start,
     stop,
     channels: channels.all.filter(isChannel),
+    hasNoFrames: true,
     notes,
     warnings: [...clock.warnings, ...reader.warnings(), ...channelWarnings],
     advice: {

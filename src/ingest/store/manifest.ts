@@ -7,7 +7,21 @@ import { messageOf } from "../../base/support/text.js";
 
 export const MANIFEST_NAME = "mda.ingest.json";
 /** A stored format. A change to it, or to the tables, needs a new version and a way to read the old. */
-const SCHEMA = "mda.ingest/1";
+const SCHEMA = "mda.ingest/2";
+/** It lacks only fields that are optional. */
+const FIRST_SCHEMA = "mda.ingest/1";
+
+const tagsSchema = z.array(z.tuple([z.string(), z.string()]));
+
+const channelSchema = z.object({
+  id: z.int(),
+  name: z.string(),
+  unit: z.string().nullable(),
+  samples: z.int(),
+  tags: tagsSchema.optional(),
+  /** The labels of its values. */
+  states: z.array(z.tuple([z.number(), z.string()])).optional(),
+});
 
 const recordingSchema = z.object({
   id: z.string(),
@@ -18,16 +32,26 @@ const recordingSchema = z.object({
   size: z.int().optional(),
   /** A hash of everything besides the content that decides how the log is read: its path, the options and the version. */
   reading_hash: z.string(),
+  /** A hash of the DBC files, if the log may hold CAN frames. */
+  dbc_hash: z.string().optional(),
   samples_hash: z.string(),
   /** When its samples last changed. Times are microseconds since the epoch. */
   modified: z.int(),
   start: z.int(),
   stop: z.int(),
-  tags: z.array(z.tuple([z.string(), z.string()])),
-  channels: z.array(z.object({ id: z.int(), name: z.string(), unit: z.string().nullable(), samples: z.int() })),
+  /** The tags that the user gave. */
+  tags: tagsSchema,
+  /** The tags that the file's header gave. */
+  header_tags: tagsSchema.optional(),
+  channels: z.array(channelSchema),
 });
 
 export type Recording = z.infer<typeof recordingSchema>;
+export type StoredChannel = z.infer<typeof channelSchema>;
+export type Tags = z.infer<typeof tagsSchema>;
+
+/** The user's tags overrule the header's. */
+export const containerTagsOf = ({ header_tags = [], tags }: Recording): Tags => [...new Map([...header_tags, ...tags])];
 
 export const manifestText = (recordings: readonly Recording[]): string =>
   `{"schema": "${SCHEMA}", "recordings": [\n${recordings.map((each) => JSON.stringify(each)).join(",\n")}\n]}\n`;
@@ -38,7 +62,8 @@ export function readManifest(silver: string): Recording[] | undefined {
   if (!existsSync(path)) return undefined;
   try {
     const { schema, recordings } = readJson<{ schema: unknown; recordings: Recording[] }>(path);
-    if (schema !== SCHEMA) throw new Error(`this version of mda reads ${SCHEMA}, not ${schema}`);
+    if (schema !== SCHEMA && schema !== FIRST_SCHEMA)
+      throw new Error(`this version of mda reads ${SCHEMA}, not ${schema}`);
     const parsed = z.array(recordingSchema).safeParse(recordings);
     if (!parsed.success) throw new Error("its list of recordings is damaged");
     return parsed.data;

@@ -1,12 +1,12 @@
 import { basename, join } from "node:path";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { copyToParquet } from "../scratch.js";
-import type { Recording } from "./manifest.js";
+import { containerTagsOf, type Recording } from "./manifest.js";
 
 type Value = string | number | null;
 
 interface SmallTable {
-  readonly columns: Readonly<Record<string, "VARCHAR" | "INTEGER" | "BIGINT" | "TIMESTAMPTZ">>;
+  readonly columns: Readonly<Record<string, "VARCHAR" | "INTEGER" | "BIGINT" | "DOUBLE" | "TIMESTAMPTZ">>;
   /** The rows leave out `container_id`, which is the first column of every table. */
   rowsOf(recording: Recording): Value[][];
 }
@@ -28,7 +28,7 @@ export const SMALL_TABLES: Readonly<Record<string, SmallTable>> = {
       [basename(source), source, new Map(tags).get("vehicle_key") ?? null, start, stop, start, stop, modified],
     ],
   },
-  container_tags: { columns: { key: "VARCHAR", value: "VARCHAR" }, rowsOf: ({ tags }) => tags },
+  container_tags: { columns: { key: "VARCHAR", value: "VARCHAR" }, rowsOf: containerTagsOf },
   channel_metrics: {
     columns: {
       channel_id: "INTEGER",
@@ -43,11 +43,15 @@ export const SMALL_TABLES: Readonly<Record<string, SmallTable>> = {
   channel_tags: {
     columns: { channel_id: "INTEGER", key: "VARCHAR", value: "VARCHAR" },
     rowsOf: ({ channels, tags }) =>
-      channels.flatMap(({ id, name, unit }) =>
-        [...new Map<string, Value>([...tags, ["channel_name", name], ["unit", unit]])]
+      channels.flatMap(({ id, name, unit, tags: own = [] }) =>
+        [...new Map<string, Value>([...tags, ...own, ["channel_name", name], ["unit", unit]])]
           .filter(([, value]) => value !== null)
           .map((tag) => [id, ...tag]),
       ),
+  },
+  channel_states: {
+    columns: { channel_id: "INTEGER", value: "DOUBLE", label: "VARCHAR" },
+    rowsOf: ({ channels }) => channels.flatMap(({ id, states = [] }) => states.map((state) => [id, ...state])),
   },
 };
 

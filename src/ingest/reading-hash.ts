@@ -1,0 +1,26 @@
+import { createHash } from "node:crypto";
+import { hashOf } from "../base/support/file-bytes.js";
+import { VERSION } from "../base/version.js";
+import { dbcArgumentOf, READING_OPTIONS, type ReadingOptions } from "./options.js";
+
+// Hashes of what decides how a log is read, besides its content. When one changes, the log is read again.
+
+const shortHash = (value: unknown): string =>
+  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
+
+/** Covers the file's path, which may hold its date, and mda's version, which may read the same text better. */
+export function readingHash(source: string, options: ReadingOptions): string {
+  // An option that the first release lacked counts only if it is given, so that the hashes it stored still match.
+  const parts = Object.entries(READING_OPTIONS).flatMap(([name, counts]): unknown[] => {
+    const value = options[name as keyof ReadingOptions] || null;
+    if (counts === "always") return [value];
+    return value === null || counts === "by content" ? [] : [{ [name]: value }];
+  });
+  return shortHash([VERSION, source, parts]);
+}
+
+/** Covers what the DBC files hold and which bus each is for, but not where they lie. */
+export async function dbcHash({ dbc = [] }: ReadingOptions): Promise<string> {
+  const files = dbc.map(dbcArgumentOf).map(async ({ bus, path }) => [bus, await hashOf(path, "sha256")]);
+  return shortHash(await Promise.all(files));
+}
