@@ -159,7 +159,7 @@ describe("a folder of silver", () => {
     await expect(ingest([logs], { out: folderWith({ "channels.csv": "" }) })).rejects.toThrow("MDA708");
     await expect(
       ingest([logs], { out: folderWith({ "mda.ingest.json": { schema: "mda.ingest/3" } }) }),
-    ).rejects.toThrow(/MDA708.*not mda.ingest\/2/);
+    ).rejects.toThrow(/MDA708.*not mda.ingest\/3/);
     const held = await Store.open(out);
     await expect(statuses()).rejects.toThrow("Another mda ingest");
     await held.close();

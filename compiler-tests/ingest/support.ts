@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
+import { formatOf } from "../../src/ingest/formats.js";
 import { readLog } from "../../src/ingest/read-log.js";
 import { folderWith } from "../support/environment.js";
 
 const instance = await DuckDBInstance.create();
-const [database, second] = [await instance.connect(), await instance.connect()];
+const database = await instance.connect();
 
 export const rowsOf = async (sql, values = []) => (await database.runAndReadAll(sql, values)).getRowsJS();
 
@@ -23,13 +24,19 @@ const shown = (micros) => new Date(micros / 1000).toISOString().replace(".000", 
 
 /** Reads a log, without storing it. */
 export async function read(content, { name = "log.csv", ...options } = {}) {
-  const { start, channels, warnings } = await readLog(
-    join(folderWith({ [name]: content }), name),
+  const folder = folderWith({ [name]: content });
+  const [path, target] = [join(folder, name), join(folder, "samples.parquet")];
+  const reader = await (await formatOf(path)).open(path, options);
+  const { start, channels, warnings } = await readLog(reader, {
+    path,
+    containerId: "log",
+    target,
     options,
-    [database, second],
-    () => {},
-  );
-  const rows = (await rowsOf("FROM samples ORDER BY channel_id, tstart")).map(([id, ...sample]) => {
+    onProgress() {},
+  });
+  const rows = (
+    await rowsOf("SELECT channel_id, tstart, tend, value FROM read_parquet($1) ORDER BY 1, 2", [target])
+  ).map(([id, ...sample]) => {
     const { name, unit } = channels.find((channel) => channel.id === id);
     return [name, unit, ...sample];
   });

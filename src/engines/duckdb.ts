@@ -16,21 +16,21 @@ const MISSING = /No files found that match|(Table|Schema) with name .* does not 
 const createInstance = (settings: Record<string, string>): Promise<DuckDBInstance> =>
   DuckDBInstance.create(":memory:", { autoinstall_known_extensions: "false", ...settings });
 
-/** A database in memory, for converting files. One connection can stream a result while the other writes. */
+/** A database in memory, for converting files. */
 export interface ScratchDatabase {
-  readonly connections: readonly [DuckDBConnection, DuckDBConnection];
+  readonly connection: DuckDBConnection;
   close(): void;
 }
 
 export async function openScratchDatabase(spillFolder: string, memoryLimit: string): Promise<ScratchDatabase> {
   // It has one thread, since each would hold a Parquet row group of its own in memory.
   const instance = await createInstance({ memory_limit: memoryLimit, temp_directory: spillFolder, threads: "1" });
-  const connections = [await instance.connect(), await instance.connect()] as const;
+  const connection = await instance.connect();
   const close = (): void => {
-    for (const connection of connections) connection.closeSync();
+    connection.closeSync();
     instance.closeSync();
   };
-  return { connections, close };
+  return { connection, close };
 }
 
 export class DuckDbEngine implements Engine {

@@ -1,17 +1,15 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { DuckDBConnection } from "@duckdb/node-api";
 import { CATALOGUE } from "../base/diagnostics/catalogue.js";
 import { type Diagnostic, diagnostic, fail, MdaError } from "../base/diagnostics/diagnostic.js";
 import { hashOf } from "../base/support/file-bytes.js";
 import { messageOf } from "../base/support/text.js";
-import { DIALECTS } from "../sql/dialects.js";
 import { DATE_ORDERS } from "./delimited/dates.js";
+import { formatOf } from "./formats.js";
 import { findLogs, type LogFile } from "./log-files.js";
 import { type IngestOptions, parseStart, TIME_FORMATS } from "./options.js";
-import { type ReadLog, readLog } from "./read-log.js";
+import { readLog } from "./read-log.js";
 import { dbcHash, readingHash } from "./reading-hash.js";
-import { copyToParquet, withScratch } from "./scratch.js";
 import { Identities } from "./store/identity.js";
 import { containerTagsOf, type Recording } from "./store/manifest.js";
 import { lostSamples, mixedUnits, warnIfCopy, warnIfReplaced } from "./store/recording-warnings.js";
@@ -176,12 +174,18 @@ async function ingestFile(log: LogFile, tags: Recording["tags"], context: Contex
 
   const id = earlier?.id ?? identities.newId(log);
   const samples = join(store.workFolder, "samples.parquet");
-  const read = await writeSamples(log.path, id, samples, context);
+  const read = await readLog(await (await formatOf(log.path)).open(log.path, options), {
+    path: log.path,
+    containerId: id,
+    target: samples,
+    options,
+    onProgress: context.onProgress,
+  });
   const { start, stop, channels, header_tags, notes, warnings } = read;
-  const samples_hash = await hashOf(samples, "sha256");
   const isSame =
-    earlier?.samples_hash === samples_hash &&
-    JSON.stringify([earlier.start, earlier.stop, earlier.channels]) === JSON.stringify([start, stop, channels]);
+    earlier !== undefined &&
+    JSON.stringify([earlier.start, earlier.stop, earlier.channels]) === JSON.stringify([start, stop, channels]) &&
+    (await store.holdsSamples(earlier, samples));
   // The time of the change must advance even if the computer's clock was set back.
   const modified = isSame ? earlier.modified : Math.max(Date.now() * 1000, (earlier?.modified ?? 0) + 1000);
   const recording = {
@@ -191,7 +195,6 @@ async function ingestFile(log: LogFile, tags: Recording["tags"], context: Contex
     size,
     reading_hash,
     dbc_hash: read.hasNoFrames ? undefined : dbc_hash,
-    samples_hash,
     modified,
     start,
     stop,
@@ -205,25 +208,6 @@ async function ingestFile(log: LogFile, tags: Recording["tags"], context: Contex
   store.put(recording, samples);
   const status = !earlier ? "new" : isSame && !isRetagged ? "unchanged" : "updated";
   return outcome(log, status, recording, notes, [...warnings, ...comparisons]);
-}
-
-function writeSamples(
-  path: string,
-  id: string,
-  target: string,
-  { store, options, onProgress }: Context,
-): Promise<ReadLog> {
-  const write = async (database: DuckDBConnection, second: DuckDBConnection): Promise<ReadLog> => {
-    const read = await readLog(path, options, [database, second], onProgress);
-    const columns = "channel_id, CAST(tstart AS BIGINT) AS tstart, CAST(tend AS BIGINT) AS tend, value";
-    await copyToParquet(
-      database,
-      `SELECT ${DIALECTS.duckdb.quoteText(id)} AS container_id, ${columns} FROM samples`,
-      target,
-    );
-    return read;
-  };
-  return withScratch(store.workFolder, write, "256MB");
 }
 
 function outcome(

@@ -9,14 +9,14 @@ import { DIALECTS } from "../sql/dialects.js";
 /** Runs `action` with a database for writing Parquet. What does not fit in its memory goes below `folder` meanwhile. */
 export async function withScratch<T>(
   folder: string,
-  action: (database: DuckDBConnection, second: DuckDBConnection) => Promise<T>,
+  action: (database: DuckDBConnection) => Promise<T>,
   memoryLimit = "2GB",
 ): Promise<T> {
   const { openScratchDatabase } = await import("../engines/duckdb.js");
   const spillFolder = writing(folder, () => mkdtempSync(join(folder, ".spill-")));
   const scratch = await openScratchDatabase(spillFolder, memoryLimit);
   try {
-    return await action(...scratch.connections);
+    return await action(scratch.connection);
   } catch (error) {
     if (error instanceof MdaError || !(lackOfRoom(error) || messageOf(error).includes("IO Error"))) throw error;
     return failToWrite(folder, error);

@@ -34,7 +34,8 @@ const recordingSchema = z.object({
   reading_hash: z.string(),
   /** A hash of the DBC files, if the log may hold CAN frames. */
   dbc_hash: z.string().optional(),
-  samples_hash: z.string(),
+  /** Only the first release wrote and used this. */
+  samples_hash: z.string().optional(),
   /** When its samples last changed. Times are microseconds since the epoch. */
   modified: z.int(),
   start: z.int(),

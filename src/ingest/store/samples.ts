@@ -1,11 +1,12 @@
-import type { DuckDBConnection } from "@duckdb/node-api";
-import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
 import { remember } from "../../base/support/collections.js";
 import { plural } from "../../base/support/text.js";
 import { listed } from "../listed.js";
 import type { LogChannel, ReadingChunk, ReadingSink } from "../log-format.js";
 import { formatMoment, MICROS } from "../microseconds.js";
-import { NumberTable } from "./number-table.js";
+import type { ChannelBatch } from "./channel-batch.js";
+import { WIDEST_SPREAD } from "./parquet/deltas.js";
+import type { SampleFile } from "./parquet/sample-file.js";
 
 /** A silence is the time between two readings. It is long if it lasts this long, and this many usual intervals. */
 const LONG_SILENCE = { micros: 10 * MICROS.second, intervals: 10 };
@@ -13,8 +14,15 @@ const LONG_SILENCE = { micros: 10 * MICROS.second, intervals: 10 };
 /** Thrown when a channel's time steps back. The log is then read again, into a `Sorter`. */
 export class OutOfOrder extends Error {}
 
+export const refuseTime = (location: string): never =>
+  fail(
+    "notALog",
+    `${location}: the log has times that no clock shows: more than a century apart, or beyond the year 2255.`,
+  );
+
 /** One channel's latest reading, and the sample that it may still extend. */
 class ChannelSamples {
+  first = Number.POSITIVE_INFINITY;
   time = Number.NEGATIVE_INFINITY;
   value = Number.NaN;
   samples = 0;
@@ -27,7 +35,7 @@ class ChannelSamples {
 
   constructor(
     readonly channel: LogChannel,
-    private readonly table: NumberTable,
+    private readonly rows: ChannelBatch,
     private readonly maxGap: number,
   ) {}
 
@@ -36,20 +44,23 @@ class ChannelSamples {
     const { time, value, open } = this;
     const length = next - time;
     if (length <= 0 || Number.isNaN(value)) return;
-    (this.intervals[32 - Math.clz32(Math.min(length / 1000, 2 ** 31))] as number)++;
-    if (length > this.silence.length) Object.assign(this.silence, { start: time, length });
+    (this.intervals[32 - Math.clz32(length < 2e12 ? length / 1000 : 2e9)] as number)++;
+    if (length > this.silence.length) {
+      this.silence.start = time;
+      this.silence.length = length;
+    }
     if (length > this.maxGap) this.gaps++;
     if (open.end !== time || open.value !== value) {
       this.closeSample();
       open.start = time;
       open.value = value;
     }
-    open.end = Math.min(next, time + this.maxGap);
+    open.end = length > this.maxGap ? time + this.maxGap : next;
   }
 
   closeSample(): void {
     if (Number.isNaN(this.open.end)) return;
-    this.table.add(this.channel.id, this.open.start, this.open.end, this.open.value);
+    this.rows.add(this.channel.id, this.open.start, this.open.end, this.open.value);
     this.samples++;
   }
 
@@ -67,7 +78,7 @@ class ChannelSamples {
 }
 
 /**
- * Turns readings into samples, which it writes to the table `samples`. A reading holds until the channel's next one,
+ * Turns readings into samples, which it writes to a file. A reading holds until the channel's next one,
  * and consecutive readings of one value make one sample.
  */
 export class Samples implements ReadingSink {
@@ -75,22 +86,21 @@ export class Samples implements ReadingSink {
   /** The readings that a later one of the same time has replaced: their number, and the earliest of them. */
   private replaced: { count: number; time: number; location: string; name: string } | undefined;
 
-  private constructor(
-    private readonly table: NumberTable,
+  /** A reading holds for at most `maxGap` microseconds. */
+  constructor(
+    private readonly file: SampleFile,
+    private readonly path: string,
     private readonly maxGap: number,
   ) {}
 
-  /** A reading holds for at most `maxGap` microseconds. */
-  static async create(database: DuckDBConnection, maxGap: number): Promise<Samples> {
-    return new Samples(await NumberTable.create(database, "samples", ["tstart", "tend", "value"]), maxGap);
-  }
-
   add(chunk: ReadingChunk): void {
     const { channel, times, values } = chunk;
-    const state = remember(this.channels, channel.id, () => new ChannelSamples(channel, this.table, this.maxGap));
+    const state = remember(this.channels, channel.id, () => new ChannelSamples(channel, this.file.rows, this.maxGap));
+    state.first = Math.min(state.first, times[0] ?? state.first);
     for (let index = 0; index < times.length; index++) {
       const time = times[index] as number;
       const value = values[index] as number;
+      if (!Number.isInteger(time)) refuseTime(chunk.locationOf(index));
       if (time < state.time) throw new OutOfOrder();
       if (time > state.time) state.holdUntil(time);
       else if (value !== state.value && !Number.isNaN(state.value)) this.noteReplaced(chunk, index, time);
@@ -105,19 +115,23 @@ export class Samples implements ReadingSink {
     else this.replaced = { count, time, location: chunk.locationOf(index), name: chunk.channel.name };
   }
 
-  clear(): Promise<void> {
+  async clear(): Promise<void> {
     this.channels.clear();
     this.replaced = undefined;
-    return this.table.clear();
+    this.file.clear();
   }
 
-  /** Lets the last readings hold until `stop`, and completes the table. */
-  finish(stop: number): void {
-    for (const state of this.inOrderOfIds) {
+  /** Lets the last readings hold until `stop`, and completes the file. */
+  finish(start: number, stop: number): void {
+    const states = this.inOrderOfIds;
+    const least = states.reduce((time, { first }) => Math.min(time, first), start);
+    const most = states.reduce((latest, { time }) => Math.max(latest, time), stop);
+    if (![start, stop, least, most].every(Number.isSafeInteger) || most - least >= WIDEST_SPREAD) refuseTime(this.path);
+    for (const state of states) {
       state.holdUntil(stop);
       state.closeSample();
     }
-    this.table.close();
+    this.file.finish();
   }
 
   countOf(channelId: number): number {
@@ -133,7 +147,7 @@ export class Samples implements ReadingSink {
     return this.inOrderOfIds.reduce((sum, { gaps }) => sum + gaps, 0);
   }
 
-  warnings(path: string, adviceIfTimesRepeat: string | undefined): Diagnostic[] {
+  warnings(adviceIfTimesRepeat: string | undefined): Diagnostic[] {
     const found: Diagnostic[] = [];
     const silent = this.inOrderOfIds
       .filter(({ hasLongSilence }) => hasLongSilence)
@@ -143,7 +157,7 @@ export class Samples implements ReadingSink {
       const { start, length } = worst.silence;
       const others = silent.slice(1).map(({ channel }) => `\`${channel.name}\``);
       const message =
-        `${path}: a silence of ${Number((length / MICROS.second).toFixed(1))} s from ${formatMoment(start)}, through which ` +
+        `${this.path}: a silence of ${Number((length / MICROS.second).toFixed(1))} s from ${formatMoment(start)}, through which ` +
         `\`${worst.channel.name}\` holds its last value.${others.length > 0 ? ` There are long silences also in ${listed(others, 3)}.` : ""}`;
       const fix = "To count a silence as a gap, say how long a reading may hold, such as --max-gap 5s.";
       found.push(diagnostic("longSilence", message, undefined, fix));

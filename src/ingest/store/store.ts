@@ -9,6 +9,7 @@ import { DuckDbEngine } from "../../engines/duckdb.js";
 import { commit, finishCommit, stagingFolder } from "../commit.js";
 import { withScratch } from "../scratch.js";
 import { MANIFEST_NAME, manifestText, type Recording, readManifest } from "./manifest.js";
+import { haveSameSamples } from "./same-samples.js";
 import { SMALL_TABLES, writeSmallTables } from "./small-tables.js";
 
 /** The file is named by a hash, since an id may hold any character, and two ids may differ only in case. */
@@ -50,10 +51,19 @@ export class Store {
     return [...this.byId.values()];
   }
 
-  hasSamples({ id }: Recording): boolean {
-    return [this.folder, stagingFolder(this.folder)].some((folder) =>
-      existsSync(join(folder, "channels", samplesName(id))),
-    );
+  hasSamples(recording: Recording): boolean {
+    return this.samplesOf(recording) !== undefined;
+  }
+
+  /** Whether the recording's samples are those of this Parquet file. */
+  async holdsSamples(recording: Recording, samples: string): Promise<boolean> {
+    const stored = this.samplesOf(recording);
+    return stored !== undefined && haveSameSamples(stored, samples, this.workFolder);
+  }
+
+  private samplesOf({ id }: Recording): string | undefined {
+    const paths = [stagingFolder(this.folder), this.folder].map((folder) => join(folder, "channels", samplesName(id)));
+    return paths.find((path) => existsSync(path));
   }
 
   /** Adds or replaces a recording. `samples` is the path of its new Parquet file, which is moved into the store. */
