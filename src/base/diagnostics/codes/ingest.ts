@@ -20,4 +20,12 @@ export const INGEST_CODES = {
   confusableChannels: warning("MDA716"),
   doubtfulRecording: warning("MDA717"),
   assumedEncoding: warning("MDA718"),
+
+  framesWithoutDbc: error("MDA740"),
+  unreadableDbc: error("MDA741"),
+  brokenTrace: error("MDA742"),
+  skippedDbcLines: warning("MDA745"),
+  rivalMessages: warning("MDA746"),
+  undecodedSignals: warning("MDA747"),
+  roundedSignal: warning("MDA748"),
 };
