@@ -6,7 +6,6 @@ const NOT_TEXT: readonly (readonly [signature: RegExp, description: string])[] =
   [/^504b0304/, "a ZIP archive or an Excel workbook"],
   [/^d0cf11e0/, "an Excel workbook"],
   [/^1f8b/, "compressed with gzip"],
-  [/^(4d444620202020|556e46696e4d46)/, "an MDF file"],
   [/^50415231/, "a Parquet file"],
   [/^(fffe0000|0000feff)/, "UTF-32"],
 ];

@@ -21,6 +21,14 @@ export const INGEST_CODES = {
   doubtfulRecording: warning("MDA717"),
   assumedEncoding: warning("MDA718"),
 
+  damagedMdf: error("MDA730"),
+  unsupportedMdf: error("MDA731"),
+  incompleteMdf: warning("MDA735"),
+  channelsLeftOut: warning("MDA736"),
+  roundedIntegers: warning("MDA737"),
+  tooManyLabels: warning("MDA738"),
+  doubtfulConversion: warning("MDA739"),
+
   framesWithoutDbc: error("MDA740"),
   unreadableDbc: error("MDA741"),
   brokenTrace: error("MDA742"),
