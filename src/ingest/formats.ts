@@ -1,10 +1,11 @@
+import { TRACE_FORMATS } from "./can/formats.js";
 import { CSV_FORMAT } from "./csv/format.js";
 import type { LogFormat } from "./log-format.js";
 import { MDF_FORMAT } from "./mdf/format.js";
 import { firstBytesOf, otherFormatOf, refuseFormat } from "./signatures.js";
 
 /** The first format that recognises a file reads it. CSV has no signature of its own, so it stays last. */
-const LOG_FORMATS: readonly LogFormat[] = [MDF_FORMAT, CSV_FORMAT];
+const LOG_FORMATS: readonly LogFormat[] = [MDF_FORMAT, ...TRACE_FORMATS, CSV_FORMAT];
 
 export const LOG_ENDINGS: readonly string[] = LOG_FORMATS.flatMap(({ endings }) => endings);
 

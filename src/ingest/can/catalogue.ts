@@ -20,7 +20,10 @@ class MessageIndex {
   private readonly byKey: Map<number, Message[]>;
   private readonly byPgn: Map<number, Message[]>;
 
+  readonly byName: Map<string, Message[]>;
+
   constructor(messages: readonly Message[]) {
+    this.byName = groupBy(messages, ({ name }) => name);
     this.byKey = groupBy(messages, ({ key }) => key);
     const groups = messages.filter(({ isJ1939 }) => isJ1939);
     this.byPgn = groupBy(groups, ({ key }) => pgnOf(key));
@@ -72,6 +75,10 @@ export class Catalogue {
     const [message, ...others] = candidates?.filter(({ signals }) => signals.length > 0) ?? [];
     const first = message ?? candidates?.[0];
     return first && { message: first, rival: others.find((other) => layoutOf(other) !== layoutOf(first)) };
+  }
+
+  keyOfName(bus: number, name: string): number | undefined {
+    return (this.byBus.get(bus)?.byName.get(name) ?? this.byBus.get(undefined)?.byName.get(name))?.[0]?.key;
   }
 
   warnings(): Diagnostic[] {

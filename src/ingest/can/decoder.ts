@@ -45,6 +45,7 @@ interface Route {
 
 /** A fuzzing run sends every id. Beyond this many, the unknown ones are only counted. */
 const MOST_ROUTES = 2 ** 16;
+const MOST_KINDS = 1000;
 
 /**
  * Turns frames into readings, by the files of `--dbc`. Make one for each reading of a file, give it the frames of each id
@@ -105,7 +106,19 @@ export class CanDecoder implements FrameSink {
   }
 
   skip(kind: string, count = 1): void {
-    if (count > 0) this.skipped.set(kind, (this.skipped.get(kind) ?? 0) + count);
+    const name = this.skipped.size < MOST_KINDS || this.skipped.has(kind) ? kind : "other event";
+    if (count > 0) this.skipped.set(name, (this.skipped.get(name) ?? 0) + count);
+  }
+
+  keyOfName(bus: number, name: string): number | undefined {
+    this.requireDbc();
+    return this.catalogue.keyOfName(bus, name);
+  }
+
+  private requireDbc(): void {
+    if (!this.catalogue.isEmpty) return;
+    const fix = "Give the bus's DBC file with --dbc FILE.";
+    fail("framesWithoutDbc", `${this.path} holds CAN frames, which need --dbc to be decoded.`, undefined, fix);
   }
 
   private flush(): void {
@@ -115,10 +128,7 @@ export class CanDecoder implements FrameSink {
   }
 
   private newRoute(bus: number, key: number): Route {
-    if (this.catalogue.isEmpty) {
-      const fix = "Give the bus's DBC file with --dbc FILE.";
-      fail("framesWithoutDbc", `${this.path} holds CAN frames, which need --dbc to be decoded.`, undefined, fix);
-    }
+    this.requireDbc();
     const { message, rival } = this.catalogue.find(bus, key) ?? {};
     if (message && rival) {
       const [used, unused] = [message, rival].map(({ name, location }) => `${name} (${location})`);

@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/support/collections.js";
 import type { LogChannel, ReadingSink } from "../log-format.js";
 import type { Message, Range, Signal } from "./dbc/database.js";
 import { MOST_DATA_BYTES } from "./frame.js";
@@ -45,6 +46,7 @@ export class MessageDecoder {
   rows: number[] = [];
   readonly signals: DecodedSignal[];
   private readonly roots: readonly DecodedSignal[];
+  private readonly byName: ReadonlyMap<string, readonly DecodedSignal[]>;
 
   constructor(
     readonly message: Message,
@@ -62,6 +64,7 @@ export class MessageDecoder {
         this.signals.push(decoded);
       }
     }
+    this.byName = groupBy(this.signals, ({ signal }) => signal.name);
   }
 
   /** Decodes the waiting frames, and passes the readings on. */
@@ -117,7 +120,9 @@ export class MessageDecoder {
 
   private channelOf(signal: Signal): LogChannel {
     const { name, unit, comment } = signal;
-    const tags = comment ? { ...this.tags, comment } : this.tags;
+    const tags = { ...this.tags };
+    if (comment) tags.comment = comment;
+    if ((this.byName.get(name)?.length ?? 0) > 1) tags.start_bit = String(signal.startBit);
     return { id: this.decoding.newChannelId(), name, unit: unit || null, tags, states: statesOf(signal) };
   }
 }

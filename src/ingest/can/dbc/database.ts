@@ -47,10 +47,13 @@ export interface Message {
 export interface LeftOutLine {
   readonly line: number;
   readonly reason: string;
+  /** It holds only a comment, so that no channel is the worse for it. */
+  readonly isComment?: boolean;
 }
 
 export interface Database {
   readonly path: string;
   readonly messages: readonly Message[];
+  /** The comments come last, so that they do not crowd the others out of a message. */
   readonly leftOut: readonly LeftOutLine[];
 }

@@ -38,9 +38,11 @@ const textsIn = (text: string): string[] =>
   [...text.matchAll(new RegExp(TEXT, "gs"))].map(([, each = ""]) => unescaped(each));
 const excerptOf = (text: string): string => `\`${text.slice(0, 60).replace(/\s+/g, " ")}\``;
 
+const NOT_UNDERSTOOD = "is not understood";
+
 /** Ends the reading of a statement, which is then reported as left out. */
 class NotRead {
-  constructor(readonly reason = "is not understood") {}
+  constructor(readonly reason = NOT_UNDERSTOOD) {}
 }
 
 function match(expression: RegExp, text: string): (string | undefined)[] {
@@ -92,11 +94,11 @@ class Parser {
       if (!(error instanceof NotRead)) throw error;
       const reason = `${excerptOf(text)} ${error.reason}`;
       const changesValues = keyword === "SIG_VALTYPE_" || keyword === "SG_MUL_VAL_";
-      if (changesValues && error.reason === new NotRead().reason) {
+      if (changesValues && error.reason === NOT_UNDERSTOOD) {
         const fix = "Correct this line. Without it, a signal would get wrong values.";
         fail("unreadableDbc", `${this.path}:${line}: ${reason}.`, undefined, fix);
       }
-      this.leftOut.push({ line, reason });
+      this.leftOut.push({ line, reason, isComment: keyword === "CM_" });
     }
   }
 
@@ -237,13 +239,18 @@ class Parser {
     const [messageId, id, signalName, written = ""] = match(PATTERNS.attribute, text);
     const [value] = textsIn(written);
     if (name === "ProtocolType") this.protocol = value ?? "";
-    else if (name === "SystemSignalLongSymbol")
-      for (const { signal } of this.signalsAt(id, signalName)) signal.name = value || signal.name;
+    else if (name === "SystemSignalLongSymbol") this.setLongName(id, signalName, value);
     else
       for (const draft of this.messagesAt(messageId)) {
         if (name === "VFrameFormat") draft.frameFormat = value ?? this.frameFormats[Number(written)];
         else draft.message.name = value || draft.message.name;
       }
+  }
+
+  private setLongName(id: string | undefined, shortName = "", longName = ""): void {
+    if (this.messagesAt(id).some(({ byName }) => (byName.get(shortName)?.length ?? 0) > 1))
+      throw new NotRead("gives a long name to one of several signals that share a short one");
+    for (const { signal } of this.signalsAt(id, shortName)) signal.name = longName || shortName;
   }
 
   finish(): Database {
@@ -253,7 +260,8 @@ class Parser {
       isJ1939: isExtendedKey(message.key) && isJ1939(frameFormat ?? `${this.defaultFrameFormat} ${this.protocol}`),
       signals: arrangeSignals(signals, this.leftOut),
     }));
-    return { path: this.path, messages, leftOut: this.leftOut.sort((a, b) => a.line - b.line) };
+    const leftOut = this.leftOut.sort((a, b) => Number(a.isComment ?? 0) - Number(b.isComment ?? 0) || a.line - b.line);
+    return { path: this.path, messages, leftOut };
   }
 }
 
