@@ -2,8 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { formatOf } from "../../../src/ingest/formats.js";
 import { ingest } from "../../../src/ingest/ingest.js";
-import { folderWith } from "../../support/environment.js";
+import { folderWith, ROOT } from "../../support/environment.js";
 import { rowsOf } from "../support.js";
+
+export const FILES = join(ROOT, "compiler-tests/ingest/mdf/files");
 
 /** What the reader gives the store: its summary, in which each channel has its `times` and `values`. */
 export async function readingsOf(path, options = {}) {

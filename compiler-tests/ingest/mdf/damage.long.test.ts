@@ -1,0 +1,4 @@
+import { describe } from "vitest";
+import { itSurvivesDamage } from "./damage.js";
+
+describe("the MDF reader", () => itSurvivesDamage(10_000));
