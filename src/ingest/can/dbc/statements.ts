@@ -59,9 +59,16 @@ function lastLineOf(lines: readonly string[], first: number): number {
     if (hasKeywordInQuotes && quotes > 1) return quotes === 2 && isClosed(line) ? index : first;
     const isOutsideQuotes = quotes % 2 === 0;
     if (isOutsideQuotes && withoutRemark(line).trimEnd().endsWith(";")) return index;
-    if (!isOutsideQuotes && isClosed(line)) return index;
+    // The quotes do not pair up in `"a 5" screen";` and `"C:\";`, but such a line may also be the middle of a comment.
+    if (!isOutsideQuotes && isClosed(line) && isStatementNext(lines, index)) return index;
   }
   return quotes % 2 === 0 ? lines.length - 1 : first;
+}
+
+function isStatementNext(lines: readonly string[], index: number): boolean {
+  let next = index + 1;
+  while (lines[next]?.trim() === "") next++;
+  return next === lines.length || keywordOf(lines[next] as string) !== "";
 }
 
 /** Drops a `// remark` after the last quote. */

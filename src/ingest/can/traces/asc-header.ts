@@ -48,7 +48,8 @@ export class AscHeader {
     // python-can writes 84 milliseconds as `.84`, and Vector's tools always write three digits.
     const padded = text.slice(0, 100).replace(/(?<=:\d\d\.)\d\d?(?!\d)/, (millis) => millis.padStart(3, "0"));
     // Some writers put PM after a time of the 24-hour clock.
-    const date = utcOf(parseStamp(padded.replace(/(?<= (?:1[3-9]|2\d):[\d:.]+) ?pm/i, "")), this.options);
+    const plain = padded.replace(/(?<= (?:1[3-9]|2\d):[\d:.]+) ?pm/i, "").replace("Mär ", "Mar ");
+    const date = utcOf(parseStamp(plain), this.options);
     if (date === undefined && text !== "" && this.warnings.length === 0)
       this.warnings.push(
         diagnostic("assumedTime", `${this.path}:${number}: ${excerptOf(text)} is not a date that mda can read.`),
