@@ -3,6 +3,7 @@ import { type Command, Option } from "commander";
 import { printable } from "../base/diagnostics/render.js";
 import { DATE_ORDERS } from "../ingest/delimited/dates.js";
 import { type IngestOptions, TIME_FORMATS } from "../ingest/options.js";
+import { shellWord } from "../ingest/shell-word.js";
 import { addCommand } from "./command.js";
 import { collectPair, formatOption, parseSeconds } from "./options.js";
 import { exitStatusOf, printDiagnostics, printJson, printLines, showProgress } from "./terminal.js";
@@ -14,7 +15,10 @@ interface IngestFlags extends Omit<IngestOptions, "tags" | "maxGapSeconds"> {
 }
 
 const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
-const collectList = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(",")];
+const collectList = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...text.split(",").map((each) => each.trim()),
+];
 
 export function addStartCommands(program: Command): void {
   addCommand(
@@ -42,6 +46,8 @@ export function addStartCommands(program: Command): void {
     .requiredOption("--out <dir>", "the folder of silver tables; it is made, or added to")
     .option("--tag <key=value>", "a tag for these recordings; may be repeated", collectPair)
     .option("--pattern <pattern>", "take tags from each file's name: {key} takes one, * passes over text")
+    .option("--join-by <tag>", "make one recording of the files that have the same value of this tag")
+    .option("--split-by <columns>", "make a recording of each value of these columns, such as Car,Trip", collectList)
     .option("--max-gap <duration>", "a reading holds at most this long: seconds, or such as 500ms", parseSeconds)
     .option("--channels <names>", 'take only these channels, such as "Eng*,Veh*"; may be repeated', collectList)
     .option("--dbc <file>", "decode CAN frames by this DBC file, or one bus by 2=FILE; may be repeated", collect)
@@ -65,7 +71,6 @@ export function addStartCommands(program: Command): void {
 
 async function initCommand(folder = "."): Promise<number> {
   const { init } = await import("./init/init.js");
-  const { shellWord } = await import("../ingest/render.js");
   await init(folder);
   printLines([
     `Wrote report.mda, mda.config.json, sample logs and their silver tables to ${folder}. Next:`,

@@ -1,39 +1,21 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
 import { CATALOGUE } from "../base/diagnostics/catalogue.js";
-import { type Diagnostic, diagnostic, fail, MdaError } from "../base/diagnostics/diagnostic.js";
+import { type Diagnostic, fail, MdaError } from "../base/diagnostics/diagnostic.js";
 import { hashOf } from "../base/support/file-bytes.js";
-import { messageOf } from "../base/support/text.js";
 import { DATE_ORDERS } from "./delimited/dates.js";
-import { formatOf } from "./formats.js";
-import { findLogs, type LogFile } from "./log-files.js";
+import { failure, type IngestedFile } from "./ingested-file.js";
+import { findLogs } from "./log-files.js";
 import { type IngestOptions, parseStart, TIME_FORMATS } from "./options.js";
-import { readLog } from "./read-log.js";
-import { dbcHash, readingHash } from "./reading-hash.js";
+import { planOf } from "./plan.js";
+import { dbcHash } from "./reading-hash.js";
 import { Identities } from "./store/identity.js";
-import { containerTagsOf, type Recording } from "./store/manifest.js";
-import { lostSamples, mixedUnits, warnIfCopy, warnIfReplaced } from "./store/recording-warnings.js";
+import { filesOf, type Recording } from "./store/manifest.js";
+import { lostSamples, mixedUnits } from "./store/recording-warnings.js";
 import { Store } from "./store/store.js";
 import { tagger } from "./tags.js";
 import { TimeZone } from "./time-zone.js";
+import { Update } from "./update.js";
 
-/** What became of one file. */
-export interface IngestedFile {
-  readonly path: string;
-  readonly status: "new" | "updated" | "unchanged" | "failed";
-  /** Null if it failed. */
-  readonly recording: {
-    readonly container_id: string;
-    /** In microseconds since the epoch. */
-    readonly start_ts: number;
-    readonly stop_ts: number;
-    readonly tags: Readonly<Record<string, string>>;
-    readonly channels: readonly { readonly name: string; readonly unit: string | null; readonly samples: number }[];
-  } | null;
-  /** Sentences that say how the file was understood. It is empty if the file was not read. */
-  readonly notes: readonly string[];
-  readonly diagnostics: readonly Diagnostic[];
-}
+export type { IngestedFile };
 
 export interface IngestResult {
   readonly schema: "mda.ingest_result/1";
@@ -59,35 +41,40 @@ export async function ingest(paths: readonly string[], options: IngestOptions): 
   const dbc_hash = await dbcHash(options);
   const store = await Store.open(options.out);
   try {
-    const identities = new Identities(store, logs);
-    const files: IngestedFile[] = [];
-    let committedAt = Date.now();
-    for (const [index, log] of logs.entries()) {
+    const identities = new Identities(store, logs, paths);
+    const { groups, failures } = await planOf(logs, { store, identities, options, tagsOf });
+    const files = [...failures];
+    const replaced: string[] = [];
+    let [number, committedAt] = [failures.length + 1, Date.now()];
+    for (const group of groups) {
+      const given = group.jobs.flat().flatMap(({ log, isGiven }) => (isGiven ? [log.path] : []));
       const onProgress = (fraction: number): void => {
         options.signal?.throwIfAborted();
-        options.onProgress?.({ file: log.path, number: index + 1, total: logs.length, fraction });
+        options.onProgress?.({ file: given[0] ?? "", number, total: logs.length, fraction });
       };
       try {
         onProgress(0);
-        files.push(await ingestFile(log, tagsOf(log), { store, identities, options, dbc_hash, onProgress }));
+        const done = await new Update(group, { store, identities, options, dbc_hash, onProgress }).run();
+        for (const file of done.files) files.push(file);
+        for (const id of done.removed) replaced.push(id);
       } catch (error) {
         if (options.signal?.aborted) break;
-        const diagnostics =
-          error instanceof MdaError
-            ? error.diagnostics
-            : [diagnostic("unreadableFile", `Cannot ingest ${log.path}: ${messageOf(error)}`)];
         // A full disk is no fault of this file.
-        if (diagnostics[0]?.code === CATALOGUE.unwritableOutput.code) throw error;
-        files.push({ path: log.path, status: "failed", recording: null, notes: [], diagnostics });
+        if (error instanceof MdaError && error.diagnostics[0]?.code === CATALOGUE.unwritableOutput.code) throw error;
+        // Files that are joined fail together, and the cause is given once.
+        files.push(...given.map((path, index) => ({ ...failure(path, error), ...(index > 0 && { diagnostics: [] }) })));
       }
+      number += given.length;
       if (Date.now() - committedAt > COMMIT_INTERVAL_MS) {
         await store.commit();
         committedAt = Date.now();
       }
     }
+    const places = new Map(logs.map(({ path }, index) => [path, index]));
+    files.sort((a, b) => (places.get(a.path) ?? 0) - (places.get(b.path) ?? 0));
     const lost = store.recordings.filter((each) => !store.hasSamples(each));
     const prunes = options.prune && !options.signal?.aborted;
-    const deleted = prunes ? await deletedRecordings(store, identities, paths, files) : [];
+    const deleted = prunes ? await deletedRecordings(store, identities, files) : [];
     const removed = store.recordings.filter((each) => lost.includes(each) || deleted.includes(each));
     for (const recording of removed) store.remove(recording);
     await store.commit();
@@ -95,7 +82,7 @@ export async function ingest(paths: readonly string[], options: IngestOptions): 
       schema: "mda.ingest_result/1",
       files,
       passed_over: others,
-      removed: removed.map(({ id }) => id),
+      removed: [...replaced, ...removed.map(({ id }) => id)],
       containers: store.recordings.length,
       diagnostics: [...lost.map(lostSamples), ...mixedUnits(store.recordings)],
     };
@@ -108,17 +95,22 @@ export async function ingest(paths: readonly string[], options: IngestOptions): 
 async function deletedRecordings(
   store: Store,
   identities: Identities,
-  paths: readonly string[],
   files: readonly IngestedFile[],
 ): Promise<Recording[]> {
   const skipped = new Set<string | undefined>();
   for (const { path, status } of files)
     if (status === "failed") skipped.add(await hashOf(path, "sha256").catch(() => undefined));
-  return store.recordings.filter((each) => identities.isDeleted(each, paths) && !skipped.has(each.content_hash));
+  return store.recordings.filter((each) =>
+    filesOf(each).every((file) => identities.isDeleted(file) && !skipped.has(file.content_hash)),
+  );
 }
 
 function checkOptions(options: IngestOptions): void {
   const { start, maxGapSeconds, timeFormat, dateOrder, decimal, encoding, timeZone } = options;
+  if (options.joinBy !== undefined && options.splitBy !== undefined)
+    fail("usage", "Give either --join-by or --split-by, not both.");
+  if (options.splitBy?.length === 0 || options.channels?.length === 0)
+    fail("usage", "--split-by and --channels need at least one name.");
   if (timeZone !== undefined) TimeZone.named(timeZone);
   if (encoding !== undefined) checkEncoding(encoding);
   if (start !== undefined) parseStart(start);
@@ -141,89 +133,4 @@ function checkEncoding(name: string): void {
     const fix = "Give a name such as utf-8, utf-16le, windows-1252, windows-1250 or shift_jis.";
     fail("usage", `--encoding: \`${name}\` is not an encoding that mda knows.`, undefined, fix);
   }
-}
-
-interface Context {
-  readonly store: Store;
-  readonly identities: Identities;
-  readonly options: IngestOptions;
-  readonly dbc_hash: string;
-  onProgress(fraction: number): void;
-}
-
-async function ingestFile(log: LogFile, tags: Recording["tags"], context: Context): Promise<IngestedFile> {
-  const { store, identities, options, dbc_hash } = context;
-  // The file is hashed before it is read. If it grows meanwhile, the next ingest reads it again.
-  const size = statSync(log.path, { throwIfNoEntry: false })?.size;
-  const content_hash = await hashOf(log.path, "sha256", size);
-  const source = identities.sourceOf(log);
-  const reading_hash = readingHash(source, options);
-  const earlier = identities.earlier(log, content_hash, tags);
-  const isRetagged = JSON.stringify(earlier?.tags) !== JSON.stringify(tags);
-  const isReadAlike = earlier?.reading_hash === reading_hash && (earlier.dbc_hash ?? dbc_hash) === dbc_hash;
-  if (isReadAlike && earlier.content_hash === content_hash && store.hasSamples(earlier)) {
-    if (isRetagged) store.put({ ...earlier, tags });
-    return outcome(
-      log,
-      isRetagged ? "updated" : "unchanged",
-      { ...earlier, tags },
-      isRetagged ? ["Its tags have changed"] : [],
-      [],
-    );
-  }
-
-  const id = earlier?.id ?? identities.newId(log);
-  const samples = join(store.workFolder, "samples.parquet");
-  const read = await readLog(await (await formatOf(log.path)).open(log.path, options), {
-    path: log.path,
-    containerId: id,
-    target: samples,
-    options,
-    onProgress: context.onProgress,
-  });
-  const { start, stop, channels, header_tags, notes, warnings } = read;
-  const isSame =
-    earlier !== undefined &&
-    JSON.stringify([earlier.start, earlier.stop, earlier.channels]) === JSON.stringify([start, stop, channels]) &&
-    (await store.holdsSamples(earlier, samples));
-  // The time of the change must advance even if the computer's clock was set back.
-  const modified = isSame ? earlier.modified : Math.max(Date.now() * 1000, (earlier?.modified ?? 0) + 1000);
-  const recording = {
-    id,
-    source,
-    content_hash,
-    size,
-    reading_hash,
-    dbc_hash: read.hasNoFrames ? undefined : dbc_hash,
-    modified,
-    start,
-    stop,
-    tags,
-    header_tags,
-    channels: [...channels],
-  };
-  const comparisons = await (earlier
-    ? warnIfReplaced(log, earlier, recording)
-    : warnIfCopy(log, recording, store.recordings, identities));
-  store.put(recording, samples);
-  const status = !earlier ? "new" : isSame && !isRetagged ? "unchanged" : "updated";
-  return outcome(log, status, recording, notes, [...warnings, ...comparisons]);
-}
-
-function outcome(
-  { path }: LogFile,
-  status: IngestedFile["status"],
-  stored: Recording,
-  notes: readonly string[],
-  diagnostics: readonly Diagnostic[],
-): IngestedFile {
-  const { id, start, stop, channels } = stored;
-  const recording = {
-    container_id: id,
-    start_ts: start,
-    stop_ts: stop,
-    tags: Object.fromEntries(containerTagsOf(stored)),
-    channels: channels.map(({ name, unit, samples }) => ({ name, unit, samples })),
-  };
-  return { path, status, recording, notes, diagnostics };
 }

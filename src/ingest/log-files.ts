@@ -34,7 +34,7 @@ export function findLogs(paths: readonly string[], out: string): { logs: LogFile
       others.length > 0 ? `Files with other endings are read if you name them, such as ${others[0]}.` : undefined;
     fail(
       "usage",
-      `There is no ${LOG_ENDINGS.join(" or ")} file in ${paths.join(", ")}, so nothing is changed.`,
+      `There is no file in ${paths.join(", ")} whose name ends like a log's (${LOG_ENDINGS.join(", ")}), so nothing is changed.`,
       undefined,
       fix,
     );

@@ -1,6 +1,7 @@
 // What the reader of a log format and the store know of each other. All times are whole microseconds since 1970, in UTC.
 import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import type { ReadingOptions } from "./options.js";
+import type { WorkFile } from "./work-file.js";
 
 /** A format of logs. Each has a folder of its own, and an entry in formats.ts. */
 export interface LogFormat {
@@ -10,6 +11,21 @@ export interface LogFormat {
   recognises(firstBytes: Buffer): boolean;
   /** Reads the file's header. Throws a coded error if the file cannot be read. */
   open(path: string, options: ReadingOptions): Promise<LogReader>;
+  /** For a format with columns: a part for each combination of values in the columns of `--split-by`. */
+  split?(path: string, options: ReadingOptions, how: SplitJob): Promise<LogPart[]>;
+}
+
+export interface SplitJob {
+  readonly columns: readonly string[];
+  /** An empty file that stays open until all parts have been read. */
+  readonly scratch: WorkFile;
+  onProgress(fraction: number): void;
+}
+
+export interface LogPart {
+  /** The columns' names, each with this part's value. */
+  readonly tags: [string, string][];
+  open(): Promise<LogReader>;
 }
 
 export interface LogReader {
@@ -59,6 +75,11 @@ export interface LogSummary {
   readonly tags?: Readonly<Record<string, string>>;
   /** Set if the log holds no CAN frames, so that it need not be read again when the DBC files change. */
   readonly hasNoFrames?: boolean;
+  /**
+   * Set if the log counts its time, and its first count was put at a start that the other files of its recording may
+   * share. `doubts` are the warnings about that.
+   */
+  readonly placement?: { readonly start: number; readonly firstCount: number; readonly doubts: readonly Diagnostic[] };
   /** Sentences that tell the user how the file was understood. */
   readonly notes: readonly string[];
   readonly warnings: readonly Diagnostic[];

@@ -33,6 +33,8 @@ export interface ReadingOptions {
   readonly channels?: readonly string[];
   /** The DBC files that decode CAN frames. `2=FILE` applies to bus 2 alone. */
   readonly dbc?: readonly string[];
+  /** Each combination of values in these columns is a recording of its own, tagged with them. */
+  readonly splitBy?: readonly string[];
 }
 
 /**
@@ -54,15 +56,18 @@ export const READING_OPTIONS = {
   timeZone: "if given",
   channels: "if given",
   dbc: "by content",
+  splitBy: "if given",
 } as const satisfies Record<keyof ReadingOptions, "always" | "if given" | "by content">;
 
 export interface IngestOptions extends ReadingOptions {
   /** The folder of silver tables. It is made, or added to. */
   readonly out: string;
-  /** Tags for all of these recordings. */
+  /** Tags for all of these recordings. Without `tags` and `pattern`, each file keeps the tags that it has. */
   readonly tags?: Readonly<Record<string, string>>;
   /** Takes tags from each file's name: `{date}_{car}_*`. */
   readonly pattern?: string;
+  /** Files with the same value of this tag are one recording. */
+  readonly joinBy?: string;
   /** Remove recordings whose files no longer exist. */
   readonly prune?: boolean;
   /** Stops at the file being read. Those before it are kept. */

@@ -1,4 +1,4 @@
-import { type Diagnostic, fail } from "../base/diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, fail, MdaError } from "../base/diagnostics/diagnostic.js";
 import { plural } from "../base/support/text.js";
 import { channelChoice } from "./channel-choice.js";
 import { listed } from "./listed.js";
@@ -11,6 +11,9 @@ import { OutOfOrder, Samples } from "./store/samples.js";
 import { Sorter } from "./store/sorter.js";
 import { Spool } from "./store/spool.js";
 import { withWorkFile } from "./work-file.js";
+
+/** A log that holds nothing to store. Of the parts of a split file, such a one is left out. */
+export class EmptyLog extends MdaError {}
 
 export interface ReadLog extends Pick<LogSummary, "start" | "stop" | "hasNoFrames" | "notes" | "warnings"> {
   /** The channels that have samples. */
@@ -79,13 +82,21 @@ function finish(
     const fix = names.length > 0 ? `It has ${listed(names, 12)}.` : "Give whole names, in which * stands for any text.";
     fail("notALog", `${path} has no channel that --channels ${options.channels.join(",")} takes.`, undefined, fix);
   }
-  if (!(stop > start)) fail("notALog", `${path} covers no time: it needs two rows with different times.`);
+  if (!(stop > start))
+    throw new EmptyLog([diagnostic("notALog", `${path} covers no time: it needs two rows with different times.`)]);
   samples.finish(start, stop);
   const counted = chosen.map((channel) => storedChannel(channel, samples.countOf(channel.id)));
   const channels = counted.filter((channel) => channel.samples > 0);
   const empty = counted.filter((channel) => channel.samples === 0).map(({ name }) => name);
   if (channels.length === 0)
-    fail("notALog", `${path} has no channel with a number before its last row.`, undefined, advice?.ifNoSamples);
+    throw new EmptyLog([
+      diagnostic(
+        "notALog",
+        `${path} has no channel with a number before its last row.`,
+        undefined,
+        advice?.ifNoSamples,
+      ),
+    ]);
   const notes = [...summary.notes];
   if (samples.gaps > 0) notes.push(`--max-gap left ${plural(samples.gaps, "gap")} in its channels`);
   if (empty.length > 0) notes.push(`Left out, with no reading before the last row: ${listed(empty)}`);

@@ -5,7 +5,7 @@ import { dbcArgumentOf, READING_OPTIONS, type ReadingOptions } from "./options.j
 
 // Hashes of what decides how a log is read, besides its content. When one changes, the log is read again.
 
-const shortHash = (value: unknown): string =>
+export const shortHash = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
 
 /** Covers the file's path, which may hold its date, and mda's version, which may read the same text better. */

@@ -1,30 +1,33 @@
+import { at, groupBy } from "../base/support/collections.js";
 import { plural } from "../base/support/text.js";
-import { LOG_ENDINGS } from "./formats.js";
 import type { IngestedFile, IngestResult } from "./ingest.js";
 import { listed } from "./listed.js";
 import { formatMoment, MICROS } from "./microseconds.js";
 
 const CHANNELS_SHOWN = 12;
 
-/** Quotes a path for a shell, if it needs that. */
-export const shellWord = (text: string): string =>
-  /^[\p{L}\d_./:@+-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-
 /** What was understood of each file that changed anything, and the totals. */
 export function renderIngest({ files, passed_over, removed, containers }: IngestResult, out: string): string[] {
+  // A file that is split has an entry for each part. It counts as updated unless they all fared alike.
+  const statuses = [...groupBy(files, ({ path }) => path).values()].map((parts) =>
+    parts.every(({ status }) => status === parts[0]?.status) ? parts[0]?.status : "updated",
+  );
   const counts = (["new", "updated", "unchanged", "failed"] as const)
-    .map((status) => ({ status, count: files.filter((file) => file.status === status).length }))
+    .map((status) => ({ status, count: statuses.filter((each) => each === status).length }))
     .filter(({ count }) => count > 0)
     .map(({ status, count }) => `${count} ${status}`);
+  const byRecording = groupBy(files, ({ recording }) => recording?.container_id).values();
   const failed = files.filter(({ status }) => status === "failed");
   return [
-    ...files.flatMap(linesOf),
+    ...[...byRecording].flatMap((joined) =>
+      linesOf({ ...at(joined, 0), path: listed(joined.map(({ path }) => path)) }),
+    ),
     ...failed.map(({ path }) => `Skipped ${path}; what was ingested before is as it was.`),
     ...(passed_over.length > 0
-      ? [`Passed over, as not ${LOG_ENDINGS.join(" or ")} (name a file to read it): ${listed(passed_over, 3)}`]
+      ? [`Passed over, as their endings are not those of logs (name a file to read it): ${listed(passed_over, 3)}`]
       : []),
     ...(removed.length > 0 ? [`Removed ${listed(removed)}`] : []),
-    `${plural(files.length, "file")}${counts.length > 0 ? `: ${counts.join(", ")}` : ""}. ${out} holds ${plural(containers, "recording")}.`,
+    `${plural(statuses.length, "file")}${counts.length > 0 ? `: ${counts.join(", ")}` : ""}. ${out} holds ${plural(containers, "recording")}.`,
   ];
 }
 

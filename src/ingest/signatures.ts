@@ -1,5 +1,5 @@
 import { fail } from "../base/diagnostics/diagnostic.js";
-import { bytesOf } from "../base/support/file-bytes.js";
+import { bytesOf, contentOf } from "../base/support/file-bytes.js";
 
 /** Files that people mistake for CSV, by their first bytes in hexadecimal. */
 const NOT_TEXT: readonly (readonly [signature: RegExp, description: string])[] = [
@@ -10,9 +10,10 @@ const NOT_TEXT: readonly (readonly [signature: RegExp, description: string])[] =
   [/^(fffe0000|0000feff)/, "UTF-32"],
 ];
 
-/** The first kilobyte of a file, which tells its format. */
-export async function firstBytesOf(path: string): Promise<Buffer> {
-  for await (const bytes of bytesOf(path, 1023)) return bytes;
+/** The first kilobyte of a file, or of what it holds in gzip. It tells the format. */
+export async function firstBytesOf(path: string, isUnzipped = false): Promise<Buffer> {
+  const pieces = isUnzipped ? contentOf(path, { onCut: () => "a later pass reports it" }) : bytesOf(path, 1023);
+  for await (const bytes of pieces) return bytes.subarray(0, 1024);
   return Buffer.alloc(0);
 }
 

@@ -3,15 +3,28 @@ import { fail } from "../base/diagnostics/diagnostic.js";
 import { compareText } from "../base/support/text.js";
 import { type LogFile, withSlashes } from "./log-files.js";
 import type { IngestOptions } from "./options.js";
+import type { Tags } from "./store/manifest.js";
 
-type Tags = [string, string][];
+export const withoutEnding = (name: string): string => name.replace(/(?<=[^/])(\.[ct]sv\.gz|\.[a-z][a-z\d]*)$/i, "");
 
-export const withoutEnding = (name: string): string => name.replace(/(?<=[^/])\.[a-z][a-z\d]*$/i, "");
+export const sortedTags = (tags: Iterable<[string, string]>): Tags =>
+  [...new Map(tags)].sort(([a], [b]) => compareText(a, b));
 
-/** Gives each log's tags. In a pattern, `{key}` takes a tag and `*` passes over text, each as little as it can. */
-export function tagger({ tags = {}, pattern }: IngestOptions): (log: LogFile) => Tags {
+/**
+ * Gives each log's tags, or undefined if the options give none. In a pattern, `{key}` takes a tag and `*` passes over
+ * text, each as little as it can.
+ */
+export function tagger({ tags, pattern, joinBy }: IngestOptions): (log: LogFile) => Tags | undefined {
+  if (tags === undefined && pattern === undefined) return () => undefined;
   const fromName = pattern === undefined ? () => [] : matcher(pattern);
-  return (log) => [...new Map([...fromName(log), ...Object.entries(tags)])].sort(([a], [b]) => compareText(a, b));
+  if (joinBy !== undefined && !pattern?.includes(`{${joinBy}}`) && !Object.hasOwn(tags ?? {}, joinBy))
+    fail(
+      "usage",
+      `--join-by: neither --pattern nor --tag gives the tag \`${joinBy}\`.`,
+      undefined,
+      `Put {${joinBy}} in --pattern.`,
+    );
+  return (log) => sortedTags([...fromName(log), ...Object.entries(tags ?? {})]);
 }
 
 function matcher(pattern: string): (log: LogFile) => Tags {

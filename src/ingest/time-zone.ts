@@ -30,6 +30,15 @@ export class TimeZone {
     return remember(TimeZone.known, name, () => new TimeZone(name));
   }
 
+  /** Undefined if there is no such zone. */
+  static find(name: string): TimeZone | undefined {
+    try {
+      return TimeZone.named(name);
+    } catch {
+      return undefined;
+    }
+  }
+
   /** When the zone's clocks showed this time, earliest first: twice when they were set back, and never if they skipped it. */
   instantsOf(local: number): number[] {
     const offsets = this.offsetsAround(local);

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { utf16fromString } from "@exodus/bytes/utf16.js";
 import { fail } from "../diagnostics/diagnostic.js";
-import { bytesOf } from "./file-bytes.js";
+import { contentOf } from "./file-bytes.js";
 import { reasonOf } from "./files.js";
 
 /** Reads a program or a config: UTF-8, or UTF-16 with a BOM. Other bytes are refused, since a guess could change names. */
@@ -47,7 +47,7 @@ const NO_EVIDENCE = 10;
 export async function encodingOf(path: string, stated?: string): Promise<Encoding> {
   const sample: Buffer[] = [];
   let size = 0;
-  for await (const bytes of bytesOf(path)) {
+  for await (const bytes of contentOf(path, { onCut: () => "the pass over the text reports it" })) {
     const known = size === 0 && (getBOMEncoding(bytes)?.toUpperCase() ?? stated);
     if (known) return { name: known, isAssumed: false };
     // The only accent may be in the last line of a gigabyte, so the sample skips the pieces that are plain ASCII.
@@ -56,6 +56,7 @@ export async function encodingOf(path: string, stated?: string): Promise<Encodin
     size += bytes.length;
     if (size >= MOST_SAMPLE_BYTES) break;
   }
+  if (sample.every((bytes) => isAscii(bytes) && !bytes.includes(0))) return { name: "UTF-8", isAssumed: false };
   const { default: detect } = await import("charset-detector");
   // ICU's first three recognisers are for UTF-8 and UTF-16. The others guess from prose, and are wrong for tables.
   const unicode = detect.DEFAULT_CS_RECOGNIZERS.slice(0, 3);
@@ -65,11 +66,12 @@ export async function encodingOf(path: string, stated?: string): Promise<Encodin
   return { name: isUnicode ? best.charsetName : "Windows-1252", isAssumed: !isUnicode };
 }
 
-/** The text of a data file in pieces, without its BOM. `onRead` is told how many of the file's bytes are done. */
+/** The text of a data file in pieces, without its BOM. The hooks are those of `contentOf`. */
 export async function* textOf(
   path: string,
   { name }: Encoding,
   onRead?: (bytes: number) => void,
+  onCut?: () => void,
 ): AsyncGenerator<string> {
   // A logger that loses power may stop within a character of UTF-16. That half is dropped.
   const isStrict = !new TextDecoder(name).encoding.startsWith("utf-16");
@@ -81,11 +83,11 @@ export async function* textOf(
       return fail("notText", `${path} mixes ${name} with bytes that are not ${name}.`, undefined, ENCODING_FIX);
     }
   };
-  let done = 0;
-  for await (const bytes of bytesOf(path)) {
-    yield decode(bytes);
-    done += bytes.length;
-    onRead?.(done);
-  }
-  if (isStrict) yield decode();
+  let isCut = false;
+  const noteCut = (): void => {
+    isCut = true;
+    onCut?.();
+  };
+  for await (const bytes of contentOf(path, { onRead, onCut: onCut && noteCut })) yield decode(bytes);
+  if (isStrict && !isCut) yield decode();
 }

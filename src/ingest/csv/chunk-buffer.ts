@@ -1,6 +1,6 @@
 import type { LogChannel, ReadingSink } from "../log-format.js";
 
-const BUFFERED_READINGS = 2 ** 15;
+const BUFFERED_READINGS = 2 ** 17;
 
 /** The readings of one channel that have not been passed on. */
 class Pending {
@@ -12,11 +12,14 @@ class Pending {
   constructor(readonly channel: LogChannel) {}
 
   add(time: number, value: number, line: number): void {
-    if (this.count === this.times.length)
-      [this.times, this.values, this.lines] = [doubled(this.times), doubled(this.values), doubled(this.lines)];
+    if (this.count === this.times.length) this.grow();
     this.times[this.count] = time;
     this.values[this.count] = value;
     this.lines[this.count++] = line;
+  }
+
+  private grow(): void {
+    [this.times, this.values, this.lines] = [doubled(this.times), doubled(this.values), doubled(this.lines)];
   }
 }
 
@@ -28,8 +31,8 @@ function doubled(numbers: Float64Array): Float64Array {
 
 /** Collects the readings of consecutive rows, and passes them on as one chunk for each channel. */
 export class ChunkBuffer {
-  /** By channel id. Only channels with a reading since the last flush have an entry. */
-  private pending: (Pending | undefined)[] = [];
+  /** By channel id. A channel that has fallen silent loses its entry, and so its memory. */
+  private readonly pending: (Pending | undefined)[] = [];
   private count = 0;
 
   constructor(
@@ -38,18 +41,19 @@ export class ChunkBuffer {
   ) {}
 
   add(channel: LogChannel, time: number, value: number, line: number): void {
-    const pending = this.pending[channel.id] ?? new Pending(channel);
-    this.pending[channel.id] = pending;
-    pending.add(time, value, line);
+    this.pending[channel.id] ??= new Pending(channel);
+    (this.pending[channel.id] as Pending).add(time, value, line);
     if (++this.count === BUFFERED_READINGS) this.flush();
   }
 
   flush(): void {
-    for (const { channel, count, times, values, lines } of this.pending.filter((each) => each !== undefined)) {
+    for (const pending of this.pending.filter((each) => each !== undefined)) {
+      const { channel, count, times, values, lines } = pending;
       const locationOf = (index: number): string => `${this.path}:${lines[index]}`;
       this.sink.add({ channel, times: times.subarray(0, count), values: values.subarray(0, count), locationOf });
+      pending.count = 0;
+      if (count < times.length / 4) this.pending[channel.id] = undefined;
     }
-    this.pending = [];
     this.count = 0;
   }
 }

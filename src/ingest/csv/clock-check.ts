@@ -10,7 +10,7 @@ import type { TimeCandidate } from "./time-column.js";
 const MOST_RATIO = 10;
 
 /** Undefined if the cell is no time, or the column has no known unit. */
-function microsIn({ kind, name, unit }: TimeCandidate, cell: string, assumed?: number): number | undefined {
+export function microsIn({ kind, name, unit }: TimeCandidate, cell: string, assumed?: number): number | undefined {
   if (kind !== "number") return parseStamp(cell)?.clock;
   const micros = Number.parseFloat(cell.replace(",", ".")) * (assumed ?? microsPer(timeUnitOf(name, unit)));
   return Number.isFinite(micros) ? micros : undefined;

@@ -9,99 +9,108 @@ import {
   parseStamp,
   type Stamp,
 } from "../delimited/dates.js";
-import type { DelimitedFile } from "../delimited/file.js";
+import { stampReader } from "../delimited/stamp-reader.js";
+import type { LogSummary } from "../log-format.js";
 import { MICROS } from "../microseconds.js";
-import type { ReadingOptions } from "../options.js";
 import { checkSeconds } from "./clock-check.js";
-import type { Header } from "./header.js";
-import type { NumberColumn } from "./number-column.js";
+import { orderOf } from "./date-order.js";
+import { lapCounter, lapEndsIn } from "./laps.js";
+import { LocalClock, type Zone, zoneOf } from "./local-clock.js";
+import type { LogTable } from "./log.js";
+import { NumberColumn } from "./number-column.js";
 import { type Scale, scaleOf } from "./numeric-time.js";
-import { chooseOrder, failForOrder, givenStart, type Start, startAround, startInName } from "./start.js";
-import type { TimeCandidate, TimeColumns } from "./time-column.js";
+import { type Origin, originOf } from "./origin.js";
+import { isLabViewNames } from "./preambles.js";
 
-/** Microseconds since the epoch, or undefined if the text is no time. It must be given the rows in order. */
-export type TimeReader = (text: string, date: string | undefined, line: number) => number | undefined;
+/** Reads the times in one pass over the file. */
+export interface TimeReader {
+  /** Microseconds since the epoch, or undefined if the text is no time. It must be given the rows in order. */
+  read(text: string, date: string | undefined, line: number): number | undefined;
+  /** What the pass has found. */
+  findings(): { readonly warnings: readonly Diagnostic[]; readonly placement?: LogSummary["placement"] };
+}
 
 /** What a log's times mean. */
 export interface Clock {
   readonly description: string;
   readonly warnings: readonly Diagnostic[];
-  /** Makes a reader for one pass over the file. */
+  /** True if the times are those of a wall clock, and nothing says of which zone. */
+  readonly isZoneAssumed: boolean;
   reader(numbers: NumberColumn): TimeReader;
 }
 
-/** The day, and perhaps the time of day, at which a log without full dates starts. */
-interface Origin {
-  /** Midnight, as the log's clock shows it. */
-  readonly day: number;
-  readonly clock: number | undefined;
-  readonly description: string;
-  readonly warnings: readonly Diagnostic[];
-}
+type ClockIn = (text: string) => Pick<Stamp, "clock" | "offset"> | undefined;
 
-export async function clockOf(
-  file: DelimitedFile,
-  header: Header,
-  { time, date, others }: TimeColumns,
-  options: ReadingOptions,
-): Promise<Clock> {
-  const location = `${file.path}:${at(header.rows, 0).line}`;
-  const origin = async (): Promise<Origin> => {
-    if (!date)
-      return originOf(
-        file.path,
-        options.start ? givenStart(options.start) : startAround(file.path, header.titles),
-        options,
-      );
-    const text = at(date.cells, 0);
-    const start = { text, stamp: present(parseStamp(text)), source: `the column \`${date.name}\`` };
-    return originOf(file.path, start, { dateOrder: await orderOf(file, header, date, options) });
-  };
+export async function clockOf(table: LogTable): Promise<Clock> {
+  const { source, header, timeColumns, options } = table;
+  const { time, date, others } = timeColumns;
+  const { path } = source;
+  const location = `${path}:${at(header.rows, 0).line}`;
+  const zone = zoneOf([time, date], header.titles, options.timeZone);
   if (time.kind === "number") {
     const scale = scaleOf(location, time, options.timeFormat);
-    if (scale.format === "hhmmss") return timeOfDay(await origin(), MICROS.day, clockWithoutColons);
-    if (scale.epoch !== undefined) return sinceEpoch(scale, scale.epoch);
+    if (scale.format === "hhmmss") return timeOfDay(path, await originOf(table), MICROS.day, () => clockWithoutColons);
+    if (scale.epoch !== undefined) return sinceEpoch(path, scale, scale.epoch, zone);
     if (scale.isAssumed) checkSeconds(location, header, time, others);
-    // A GPS gives its first time only after a while.
-    const firstDated = date && header.rows.find(({ cells }) => cells[date.index]?.trim() === at(date.cells, 0));
-    return relative(await origin(), scale, firstDated?.cells[time.index]);
+    return relative(table, await originOf(table), scale);
   }
   const first = present(parseStamp(at(time.cells, 0)));
   if (time.kind === "clock" && first.asMinutes !== undefined) {
-    if (options.timeFormat === "mm:ss")
-      return timeOfDay(await origin(), MICROS.hour, (text) => parseStamp(text)?.asMinutes);
+    const minutesIn: ClockIn = (text) => ({ clock: parseStamp(text)?.asMinutes, offset: undefined });
+    if (options.timeFormat === "mm:ss") return timeOfDay(path, await originOf(table), MICROS.hour, () => minutesIn);
     const hasDecimals = /[.,]/.test(at(time.cells, 0));
     if (hasDecimals || (!date && options.timeFormat !== "hh:mm"))
       failForShortClock(location, at(time.cells, 0), hasDecimals);
   }
   if (time.kind === "clock" && !date) {
-    const clockIn = (text: string): number | undefined => {
-      const stamp = parseStamp(text);
-      // A spreadsheet may have cut the hour off some rows only. Those are no times like the first.
-      const isAlike = stamp && !stamp.day && (stamp.asMinutes === undefined) === (first.asMinutes === undefined);
-      return isAlike && stamp.clock !== undefined ? stamp.clock - (stamp.offset ?? 0) : undefined;
+    const clockReader = (): ClockIn => {
+      const stampOf = stampReader();
+      return (text) => {
+        const stamp = stampOf(text);
+        // A spreadsheet may have cut the hour off some rows only. Those are no times like the first.
+        return stamp && !stamp.day && (stamp.asMinutes === undefined) === (first.asMinutes === undefined)
+          ? stamp
+          : undefined;
+      };
     };
-    return timeOfDay(await origin(), MICROS.day, clockIn);
+    return timeOfDay(path, await originOf(table), MICROS.day, clockReader);
   }
-  return dated(first, await orderOf(file, header, date ?? time, options), date);
+  return dated(table, first, await orderOf(table, date ?? time), zone);
 }
 
-function dated(first: Stamp, order: DateOrder, date: TimeCandidate | undefined): Clock {
+/** A reader of local times. `readWith` makes its `read`, which passes each of them through the given clock. */
+function localReader(path: string, zone: Zone, readWith: (local: LocalClock) => TimeReader["read"]): TimeReader {
+  const local = new LocalClock(zone);
+  return { read: readWith(local), findings: () => ({ warnings: local.warnings(path) }) };
+}
+
+function dated({ source, timeColumns: { date, zoned } }: LogTable, first: Stamp, order: DateOrder, zone: Zone): Clock {
   const day = first.day ?? parseStamp(date?.cells[0] ?? "")?.day;
+  const isZoneAssumed = first.offset === undefined && zone.rules === undefined;
   const notes = [
     date ? `times of day, with the dates of \`${date.name}\`` : "dates and times",
     ...(day && (ordersOf(day).length < DATE_ORDERS.length || isAmbiguous(day)) ? [`in the order ${order}`] : []),
-    ...(first.offset === undefined ? ["read as UTC"] : []),
+    ...(first.offset === undefined ? [zone.description] : []),
+    ...(isZoneAssumed && zoned ? [`though \`${zoned.name}\` is in another zone (if both are, give --time-zone)`] : []),
   ];
-  const read: TimeReader = (text, dateText) => {
-    const stamp = date && text === "" ? undefined : parseStamp(date ? `${dateText} ${text}` : text);
-    return stamp && momentOf(stamp, order);
+  const readWith = (local: LocalClock): TimeReader["read"] => {
+    const stampOf = stampReader();
+    return (text, dateText) => {
+      const stamp = date && text === "" ? undefined : stampOf(date ? `${dateText} ${text}` : text);
+      const moment = stamp && momentOf(stamp, order);
+      return moment === undefined || stamp?.offset !== undefined ? moment : local.toUtc(moment);
+    };
   };
-  return { description: notes.join(", "), warnings: [], reader: () => read };
+  return {
+    description: notes.join(", "),
+    warnings: [],
+    isZoneAssumed,
+    reader: () => localReader(source.path, zone, readWith),
+  };
 }
 
 /** Reads a clock that wraps round to zero after each `period`, such as a day. */
-function timeOfDay(origin: Origin, period: number, clockIn: (text: string) => number | undefined): Clock {
+function timeOfDay(path: string, origin: Origin, period: number, clockReader: () => ClockIn): Clock {
   const baseFor = (first: number): number => {
     const { day, clock } = origin;
     if (clock === undefined) return day;
@@ -111,101 +120,97 @@ function timeOfDay(origin: Origin, period: number, clockIn: (text: string) => nu
     if (!isNear && clock % period > 0 && first < period / 1440) return day + clock - first;
     return day + (isNear ? nearest : Math.floor(clock / period) * period);
   };
-  const reader = (): TimeReader => {
+  const readWith = (local: LocalClock): TimeReader["read"] => {
+    const clockIn = clockReader();
     let [base, previous, wraps] = [Number.NaN, Number.NaN, 0];
     return (text) => {
-      const clock = clockIn(text);
+      const { clock, offset } = clockIn(text) ?? {};
       if (clock === undefined) return undefined;
       if (Number.isNaN(base)) base = baseFor(clock);
       if (clock < previous - period / 2) wraps++;
       else if (clock > previous + period / 2 && wraps > 0) wraps--;
       previous = clock;
-      return base + wraps * period + clock;
+      const shown = base + wraps * period + clock;
+      return offset === undefined ? local.toUtc(shown) : shown - offset;
     };
   };
-  const kind = period === MICROS.day ? "times of day" : "minutes and seconds";
-  return { description: `${kind}, ${origin.description}`, warnings: origin.warnings, reader };
+  return {
+    description: `${period === MICROS.day ? "times of day" : "minutes and seconds"}, ${origin.description}`,
+    warnings: origin.warnings,
+    isZoneAssumed: origin.zone.rules === undefined,
+    reader: () => localReader(path, origin.zone, readWith),
+  };
 }
 
-function clockWithoutColons(text: string): number | undefined {
+function clockWithoutColons(text: string): Stamp | undefined {
   const [whole = "", decimals = "0"] = text.split(/[.,]/);
   const clock = whole.padStart(6, "0").replace(/^(\d\d)(\d\d)(\d\d)$/, "$1:$2:$3");
-  return /^\d+$/.test(whole) ? parseStamp(`${clock}.${decimals}`)?.clock : undefined;
+  return /^\d+$/.test(whole) ? parseStamp(`${clock}.${decimals}`) : undefined;
 }
 
-/** Reads times that count from the start. `atOrigin` is the count in the row that gave the origin, if one did. */
-function relative({ day, clock, description, warnings }: Origin, scale: Scale, atOrigin?: string): Clock {
-  // Some phone apps count from midnight.
-  const zeroFor = (first: number): number =>
-    clock === undefined || Math.abs(first - clock) < Math.min(10 * MICROS.minute, first) ? day : day + clock - first;
+/** Reads times that count from the start. */
+function relative({ source: { path }, header, timeColumns, part }: LogTable, origin: Origin, scale: Scale): Clock {
+  const { day, clock, timeInRow } = origin;
+  const isUptime = /^(millis|micros|uptime)/i.test(timeColumns.time.name);
+  const marks = isLabViewNames(header.names)
+    ? "first row"
+    : isUptime && origin.marks === "likely zero"
+      ? "likely first row"
+      : origin.marks;
+  const lapEnds = lapEndsIn(header.titles);
   const reader = (numbers: NumberColumn): TimeReader => {
+    const local = new LocalClock(origin.zone);
+    const throughLaps = lapEnds.length > 0 ? lapCounter(lapEnds) : (count: number) => count;
     let zero: number | undefined;
-    return (text, _, line) => {
-      const micros = scale.micros(numbers.read(text, line));
-      if (micros === undefined) return undefined;
-      zero ??= zeroFor(scale.micros(numbers.read(atOrigin ?? "", line)) ?? micros);
-      return zero + micros;
+    let placement: LogSummary["placement"];
+    let doubts: Diagnostic[] = [];
+    const zeroFor = (first: number): number => {
+      // Some phone apps count from midnight.
+      const isOfDay =
+        clock === undefined ||
+        (timeInRow === undefined && Math.abs(first - clock) < Math.min(10 * MICROS.minute, first));
+      if (marks.startsWith("likely") && first >= (isOfDay ? MICROS.day : MICROS.minute))
+        doubts = [doubtOfCount(path, origin, first, isOfDay || marks === "likely zero")];
+      if (isOfDay) return first < MICROS.day ? local.toUtc(day + first) - first : local.toUtc(day);
+      const start = local.toUtc(day + clock);
+      if (marks.endsWith("zero")) return start;
+      if (timeInRow === undefined) placement = { start, firstCount: first, doubts };
+      return start - first;
     };
+    const read: TimeReader["read"] = (text, _, line) => {
+      const count = scale.micros(numbers.read(text, line));
+      if (count === undefined) return undefined;
+      zero ??= zeroFor(
+        scale.micros(new NumberColumn(numbers.mark).read(timeInRow ?? part?.firstTime ?? "", line)) ?? count,
+      );
+      return zero + throughLaps(count);
+    };
+    return { read, findings: () => ({ warnings: [...doubts, ...local.warnings(path)], placement }) };
   };
-  return { description: `${scale.name}, ${description}`, warnings: [...scale.warnings, ...warnings], reader };
+  const description = `${scale.name}, ${origin.description}`;
+  return { description, warnings: [...scale.warnings, ...origin.warnings], isZoneAssumed: false, reader };
 }
 
-function sinceEpoch(scale: Scale, epoch: number): Clock {
-  const reader =
-    (numbers: NumberColumn): TimeReader =>
-    (text, _, line) => {
-      const micros = scale.micros(numbers.read(text, line));
-      return micros === undefined ? undefined : epoch + micros;
-    };
-  return { description: `${scale.name} since ${epoch === 0 ? 1970 : 1900}`, warnings: scale.warnings, reader };
-}
-
-function originOf(path: string, start: Start | undefined, { dateOrder }: ReadingOptions): Origin {
-  if (!start?.stamp.day) {
-    const message = `${path} does not say on which day it was recorded, so it is put on 1970-01-01. Its durations are right.`;
-    const warnings = [
-      diagnostic("assumedTime", message, undefined, "Put the date in the file's name, or give it with --start."),
-    ];
-    return { day: 0, clock: undefined, description: "without a date", warnings };
-  }
-  const { stamp, text, source } = start;
-  const orders = ordersOf(start.stamp.day);
-  const order = isAmbiguous(start.stamp.day) ? chooseOrder(orders, stamp, dateOrder) : orders[0];
-  const day = momentOf({ ...stamp, clock: 0 }, order ?? failForOrder(`${path}, ${source}`, text, orders));
-  return { day: present(day), clock: stamp.clock, description: `dated by ${source}`, warnings: [] };
-}
-
-/** Reads on until a date such as 13/04/2024 settles the order. */
-async function orderOf(
-  file: DelimitedFile,
-  header: Header,
-  column: TimeCandidate,
-  options: ReadingOptions,
-): Promise<DateOrder> {
-  const text = at(column.cells, 0);
-  const first = present(parseStamp(text));
-  const firstDay = present(first.day);
-  let orders = ordersOf(firstDay);
-  if (orders.length === 1 || (orders.length === DATE_ORDERS.length && /\d{4}|\p{L}{3}/u.test(text)))
-    return at(orders, 0);
-  let doubt: { line: number; text: string } | undefined;
-  for await (const records of file.records(at(header.rows, 0), { onCut: () => "the pass over the rows reports it" })) {
-    for (const { cells, line } of records) {
-      const cell = cells[column.index]?.trim() ?? "";
-      const day = parseStamp(cell)?.day;
-      const left = orders.filter((order) => day?.[order] !== undefined);
-      if (!day || left.length === 0) continue;
-      orders = left;
-      if (isAmbiguous(day, orders)) doubt ??= { line, text: cell };
-    }
-    if (orders.length === 1 || (first.isDotted && !options.dateOrder)) break;
-  }
-  const named = startInName(file.path)?.stamp.day;
-  const asNamed = orders.filter(
-    (order) => named && !isAmbiguous(named) && Object.values(named).includes(firstDay[order] ?? Number.NaN),
+function doubtOfCount(path: string, { description }: Origin, first: number, isAdded: boolean): Diagnostic {
+  const where = isAdded ? "that long after the start" : "at the start, not that long after it";
+  const message = `${path} is ${description}, but its first time is ${first / MICROS.second} s. The first row is put ${where}.`;
+  return diagnostic(
+    "assumedTime",
+    message,
+    undefined,
+    "If that is wrong, give the first row's date and time with --start.",
   );
-  const order = chooseOrder(orders, first, options.dateOrder) ?? (asNamed.length === 1 ? asNamed[0] : undefined);
-  return order ?? (doubt ? failForOrder(`${file.path}:${doubt.line}`, doubt.text, orders) : at(orders, 0));
+}
+
+/** A spreadsheet's days are local, but time since 1970 is in UTC. */
+function sinceEpoch(path: string, scale: Scale, epoch: number, zone: Zone): Clock {
+  const reader = (numbers: NumberColumn): TimeReader =>
+    localReader(path, zone, (local) => (text, _, line) => {
+      const micros = scale.micros(numbers.read(text, line));
+      return micros === undefined || epoch === 0 ? micros : local.toUtc(epoch + micros);
+    });
+  const description = `${scale.name} since ${epoch === 0 ? 1970 : `1900, ${zone.description}`}`;
+  return { description, warnings: scale.warnings, isZoneAssumed: epoch !== 0 && zone.rules === undefined, reader };
 }
 
 function failForShortClock(location: string, text: string, hasDecimals: boolean): never {

@@ -2,6 +2,7 @@ import { fail } from "../../base/diagnostics/diagnostic.js";
 import { at } from "../../base/support/collections.js";
 import { didYouMean } from "../../base/support/text.js";
 import { isFilled } from "../delimited/records.js";
+import { shellWord } from "../shell-word.js";
 import type { Channel, Channels } from "./channels.js";
 import { type Header, hasName } from "./header.js";
 import type { CsvLog } from "./log.js";
@@ -11,10 +12,10 @@ import { type Label, labelOf, unitIn } from "./units.js";
 /** A time column and the values that it dates. Loggers that poll in groups write one for each group. */
 export interface Group {
   readonly time: number;
-  readonly values: ValueColumn[];
+  readonly values: ValueSource[];
 }
 
-export interface ValueColumn {
+export interface ValueSource {
   readonly index: number;
   /** Undefined if the row should name a channel, and does not. */
   channelIn(cells: readonly string[]): Channel | undefined;
@@ -34,17 +35,18 @@ export function columnsOf(location: string, labels: readonly Label[], log: CsvLo
   for (const group of groups) refuseOtherUnit(location, at(labels, group.time), log);
   const [dateIndex] = date ? called(date.name) : [];
   const long = longColumnsOf(location, labels, log);
-  const taken = [...called(time.name), dateIndex, long?.name, long?.unit];
+  const taken = [...called(time.name), dateIndex, long?.name, long?.unit, ...(log.part?.columns ?? [])];
+  const occurrences = new Map<string, number>();
   for (const [index, label] of labels.entries()) {
+    const key = JSON.stringify([label.name, label.unit]);
+    const occurrence = occurrences.get(key) ?? 0;
+    occurrences.set(key, occurrence + 1);
     if (taken.includes(index)) continue;
     const group = groups.findLast((each) => each.time < index) ?? groups[0];
     if (index === long?.value) {
       group?.values.push({ index, channelIn: namedChannels(long, label.unit, channels) });
       continue;
     }
-    const occurrence = labels
-      .slice(0, index)
-      .filter(({ name, unit }) => name === label.name && unit === label.unit).length;
     const channel = channels.get({ name: label.name || `Column ${index + 1}`, unit: label.unit }, occurrence);
     group?.values.push({ index, channelIn: () => channel });
   }
@@ -105,8 +107,7 @@ function refuseSecondKey(location: string, { labels, rows }: Header, key: string
   );
   if (first < 0 || !second) return;
   const message = `${location}: rows with one \`${key}\` differ in \`${second.name}\`, and so may be of several channels.`;
-  const fix =
-    "Join the two columns into one, or split the file. If one of them is enough, name it with --channel-column.";
+  const fix = `Join the two columns into one, or use --split-by ${shellWord(second.name)}. If one of them is enough, name it with --channel-column.`;
   fail("notALog", message, undefined, fix);
 }
 
@@ -117,7 +118,7 @@ function countsRows({ labels, rows }: Header, name: string): boolean {
   return rows.length > 2 && rows.slice(0, 1000).every(({ cells }, row) => Number(cells[index]) === first + row);
 }
 
-function namedChannels(long: LongColumns, commonUnit: string | null, channels: Channels): ValueColumn["channelIn"] {
+function namedChannels(long: LongColumns, commonUnit: string | null, channels: Channels): ValueSource["channelIn"] {
   const known = new Map<string, { unit: string; channel: Channel }>();
   return (cells) => {
     const [name = "", unit = ""] = [cells[long.name], cells[long.unit]];

@@ -1,22 +1,23 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
-import { groupBy, indexes } from "../../base/support/collections.js";
+import { at, groupBy, indexes } from "../../base/support/collections.js";
 import { parseStamp } from "../delimited/dates.js";
-import type { DelimitedFile } from "../delimited/file.js";
-import { isMissing, isNumber } from "../delimited/numbers.js";
-import { filledCount, filledWidth, isBlank, isFilled, type TextRecord } from "../delimited/records.js";
+import { isMissing, isNoNumber, isNumber } from "../delimited/numbers.js";
+import { filledCount, filledWidth, isBlank, isFilled, type Row } from "../delimited/records.js";
 import { isTimeName } from "./names.js";
-import { cleaned, type Label, labelOf, looksLikeUnit, unitIn } from "./units.js";
+import { preambleOf } from "./preambles.js";
+import type { RowSource } from "./row-source.js";
+import { cleaned, type Label, labelOf, looksLikeUnit, unitIn, unitWithinName } from "./units.js";
 
 /** What stands above a log's readings. */
 export interface Header {
-  readonly titles: readonly TextRecord[];
-  readonly names: TextRecord;
-  readonly units: TextRecord | undefined;
+  readonly titles: readonly Row[];
+  readonly names: Row;
+  readonly units: Row | undefined;
   /** Further rows between the names and the readings. */
-  readonly others: readonly TextRecord[];
+  readonly others: readonly Row[];
   readonly labels: readonly Label[];
   /** The first rows of readings. */
-  readonly rows: readonly TextRecord[];
+  readonly rows: readonly Row[];
 }
 
 const MOST_HEADER_ROWS = 8;
@@ -24,24 +25,34 @@ const MOST_HEADER_ROWS = 8;
 export const isNumberOrTime = (cell: string): boolean =>
   /\d/.test(cell) && (isNumber(cell) || parseStamp(cell.trim()) !== undefined);
 
-export function headerOf(
-  { path, encoding, sample, refuseLongStart }: DelimitedFile,
-  timeName: string | undefined,
-): Header {
+export function headerOf({ path, encoding, sample, refuseLongStart }: RowSource, timeName: string | undefined): Header {
   const records = sample.filter((record) => !isBlank(record));
   if (records.length === 0) fail("notALog", `${path} is empty.`);
-  const namesTime = ({ cells }: TextRecord): boolean =>
+  const preamble = preambleOf(records);
+  if (preamble) {
+    const withUnit = ({ name, unit }: Label, index: number): Label => ({
+      name,
+      unit: unit ?? unitIn(preamble.units[index]),
+    });
+    return {
+      ...preamble,
+      units: undefined,
+      others: [],
+      labels: labelsOf(preamble.names.cells, undefined).map(withUnit),
+    };
+  }
+  const namesTime = ({ cells }: Row): boolean =>
     cells.some((cell) => (timeName === undefined ? isTimeName(labelOf(cell).name) : hasName(cell, timeName)));
   const start = startOfReadings(records);
   const firstRow = records[start];
   if (!firstRow) {
     refuseLongStart("the header and the first row of readings");
     const fix =
-      "A log needs a header, and rows of a time and values between commas, semicolons or tabs. " +
+      "A log needs a header, and rows of a time and values between commas, semicolons, tabs or spaces. " +
       `This file was read as ${encoding.name}. If it has another encoding, name that with --encoding.`;
     return fail("notALog", `${path} has no rows of readings.`, undefined, fix);
   }
-  const isWide = (record: TextRecord): boolean => filledWidth(record) >= Math.max(2, filledWidth(firstRow) / 2);
+  const isWide = (record: Row): boolean => filledWidth(record) >= Math.max(2, filledWidth(firstRow) / 2);
   const above = records.slice(Math.max(0, start - MOST_HEADER_ROWS), start).filter(isWide);
   const wordy = above.filter((record) => isMostlyWords(record) || (namesTime(record) && isNumbered(record)));
   const named = wordy.filter(namesTime);
@@ -69,84 +80,101 @@ export function headerOf(
   };
 }
 
-export const labelsOf = (names: readonly string[], units: TextRecord | undefined): Label[] =>
-  names.map((cell, index) =>
+export function labelsOf(names: readonly string[], units: Row | undefined): Label[] {
+  const labels = names.map((cell, index) =>
     labelOf(index === 0 ? cell.replace(/^\s*(#|\/\/|%)\s*(?=\S)/, "") : cell, unitIn(units?.cells[index])),
   );
+  const hasSlashes = labels.some(({ name }) => /^(time|zeit|t) ?\/ ?m?s$/i.test(name));
+  return labels.map(({ name, unit }) => ({ name, unit: unit ?? unitWithinName(name, hasSlashes) }));
+}
 
 /** Users may give a column's name with or without its unit, in any case. */
 export const hasName = (cell: string, name: string): boolean =>
   [cleaned(cell), labelOf(cell).name].some((each) => each.toLowerCase() === labelOf(name).name.toLowerCase());
 
 /** Finds the first row of readings. Unlike title rows, these follow each other with their first value in one column. */
-function startOfReadings(records: readonly TextRecord[]): number {
-  const firstValueColumn = ({ cells }: TextRecord): number => (cells.length > 1 ? cells.findIndex(isNumberOrTime) : -1);
-  const columns = records.map(firstValueColumn);
-  const lastOnes = columns.filter((column) => column >= 0).slice(-50);
+function startOfReadings(records: readonly Row[]): number {
+  const firstValueColumn = ({ cells }: Row): number => (cells.length > 1 ? cells.findIndex(isNumberOrTime) : -1);
+  const lastOnes: number[] = [];
+  for (let index = records.length - 1; index >= 0 && lastOnes.length < 50; index--) {
+    const first = firstValueColumn(at(records, index));
+    if (first >= 0) lastOnes.unshift(first);
+  }
   // In a short file the title rows may outnumber the readings, so a value in the first column counts for more.
   const [usual] = [...groupBy(lastOnes, (column) => column)].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
   const column = lastOnes.slice(-3).includes(0) ? 0 : usual;
   const isReading = (index: number): boolean => {
-    const [record, first = -1] = [records[index], columns[index]];
+    const record = records[index];
+    const first = record ? firstValueColumn(record) : -1;
     if (!record || column === undefined || first < 0 || first > column) return false;
-    return column === 0 || record.cells.filter(isNumberOrTime).length > 1;
+    // Under a header, a row may have one number and otherwise states.
+    const isUnderHeader = firstHeader >= 0 && index === firstHeader + 1 && !isUnitRow(record) && first === column;
+    return (
+      column === 0 ||
+      record.cells.filter(isNumberOrTime).length > 1 ||
+      (isUnderHeader && isTimeName(labelOf(at(records, firstHeader).cells[first] ?? "").name))
+    );
   };
-  const starts = indexes(records.length).filter(isReading);
+  const firstHeader = records.findIndex((record) => isMostlyWords(record) && isTimeRow(record));
   const isTitle = (index: number): boolean => {
     const next = records[index + 1];
-    const hasHeaderAbove = records.slice(0, index).some((record) => isMostlyWords(record) && isTimeRow(record));
+    const hasHeaderAbove = firstHeader >= 0 && firstHeader < index;
     return next !== undefined && (hasHeaderAbove ? isChannelNumbers(records, index) : !isReading(index + 1));
   };
-  let start = starts.find((index) => !isTitle(index) && !isInEvents(records, index)) ?? -1;
+  let start =
+    indexes(records.length).find((index) => isReading(index) && !isTitle(index) && !isInEvents(records, index)) ?? -1;
   // The first rows may lack a value that the others have, such as the time of a GPS without a fix.
   const isAlike = (index: number): boolean => {
     const [record, next] = [records[index], records[index + 1]];
     if (!record || record.cells.length !== next?.cells.length || isChannelNumbers(records, index)) return false;
-    const isValue = (cell: string): boolean => isMissing(cell.trim()) || isNumberOrTime(cell);
-    return record.cells.every(isValue) && record.cells.some(isNumberOrTime) && !isUnitRow(record);
+    const isValue = (cell: string): boolean =>
+      isMissing(cell.trim()) || isNoNumber(cell.trim()) || isNumberOrTime(cell);
+    const isStamp = (cell = ""): boolean => cell.includes(":") && isNumberOrTime(cell);
+    const isTimed = record.cells.some((cell, position) => isStamp(cell) && isStamp(next.cells[position]));
+    const fits = record.cells.every((cell, position) => isValue(cell) || !isValue(next.cells[position] ?? ""));
+    return (fits || isTimed) && record.cells.some(isNumberOrTime) && !isUnitRow(record);
   };
   while (start > 0 && isAlike(start - 1)) start--;
   return start;
 }
 
 /** Dewesoft lists its events, with their times, in a paragraph above the header. */
-function isInEvents(records: readonly TextRecord[], index: number): boolean {
+function isInEvents(records: readonly Row[], index: number): boolean {
   const title = records.findIndex((record) => filledWidth(record) === 1 && record.cells[0] === "Events");
   const isUnbroken = (records[index]?.line ?? 0) - (records[title]?.line ?? 0) === index - title;
   return title >= 0 && index > title && isUnbroken && records[title + 1]?.cells[0] === "Event Type";
 }
 
-const isTimeRow = ({ cells }: TextRecord): boolean => cells.some((cell) => isTimeName(labelOf(cell).name));
+const isTimeRow = ({ cells }: Row): boolean => cells.some((cell) => isTimeName(labelOf(cell).name));
 
 /** AiM numbers its columns in a row of its own, above a blank line. */
-function isChannelNumbers(records: readonly TextRecord[], index: number): boolean {
+function isChannelNumbers(records: readonly Row[], index: number): boolean {
   const [record, next] = [records[index], records[index + 1]];
   if (!record || !next || next.line === record.line + 1) return false;
   return record.cells.length > 2 && record.cells.every((cell, position) => cell === String(position + 1));
 }
 
-const isMostlyWords = (record: TextRecord): boolean =>
+const isMostlyWords = (record: Row): boolean =>
   record.cells.filter(isNumberOrTime).length < filledCount(record) / 2 &&
   !record.cells.some((cell) => cell.includes(":") && isNumberOrTime(cell));
 
 /** Whether the columns are named by numbers, as in `time,1,2,3`, but not in `Time,12:00:00`. */
-const isNumbered = ({ cells }: TextRecord): boolean => cells.slice(1).every((cell) => /^\s*\d*\s*$/.test(cell));
+const isNumbered = ({ cells }: Row): boolean => cells.slice(1).every((cell) => /^\s*\d*\s*$/.test(cell));
 
-const isShort = ({ cells }: TextRecord): boolean =>
-  cells.every((cell) => cell.trim().length <= 12 && !isNumberOrTime(cell));
+const isShort = ({ cells }: Row): boolean => cells.every((cell) => cell.trim().length <= 12 && !isNumberOrTime(cell));
 
-export function isUnitRow(record: TextRecord): boolean {
+export function isUnitRow(record: Row): boolean {
   const isUnit = (cell: string): boolean => looksLikeUnit(cell) || /^\[.*\]$|^\(.*\)$/.test(cell);
   const cells = record.cells.filter(isFilled).map(cleaned);
   return cells.filter(isUnit).length >= cells.length / 2 && !cells.some((cell) => cell !== "1" && isNumber(cell));
 }
 
-function topOfLastGroup(records: readonly TextRecord[]): TextRecord | undefined {
+function topOfLastGroup(records: readonly Row[]): Row | undefined {
   const [last, before] = [records.at(-1), records.at(-2)];
   return last && before && isUnitRow(last) ? before : last;
 }
 
-function continuesIn(upper: TextRecord, names: TextRecord): boolean {
+function continuesIn(upper: Row, names: Row): boolean {
   const time = names.cells.findIndex((cell) => isTimeName(labelOf(cell).name));
   return time > 0 && !isFilled(upper.cells[0]) && !isFilled(upper.cells[time]) && isMostlyWords(upper);
 }

@@ -50,6 +50,11 @@ export const isChannelName = (name: string): boolean =>
 export const isDeviceName = (name: string): boolean =>
   /^(node|device|ecu|module|bus|source|vehicle|car|gerät)( ?(name|id))?$/.test(wordsOf(name));
 
+/** Whether a column of this name may tell the recordings in one file apart. */
+export const isKeyName = (name: string): boolean =>
+  isDeviceName(name) ||
+  /\b(id|trip|lap|run|session|drive|test|cycle|cyc|segment|file|runde|fahrt)\b/.test(wordsOf(name));
+
 export const isValueName = (name: string): boolean =>
   /^((physical|signal|sensor) )?(value|val|reading|wert|messwert|valeur|valor)$/.test(wordsOf(name));
 

@@ -1,4 +1,11 @@
-import { type DecimalMark, formOf, isMissing, type NumberForm, plainNumber } from "../delimited/numbers.js";
+import {
+  type DecimalMark,
+  formOf,
+  isMissing,
+  type NumberForm,
+  POWERS_OF_TEN,
+  plainNumber,
+} from "../delimited/numbers.js";
 
 export interface Example {
   readonly line: number;
@@ -10,6 +17,10 @@ const TRUTHS = new Map([
   ...["false", "off", "no", "falsch", "aus", "nein"].map((word) => [word, 0] as const),
 ]);
 
+const [MINUS, POINT, ZERO] = [45, 46, 48];
+
+export const truthOf = (text: string): number | undefined => TRUTHS.get(text.toLowerCase());
+
 /** Reads the cells of one column or channel, and notes their forms, which later settle its decimal mark. */
 export class NumberColumn {
   readonly forms = new Set<NumberForm>();
@@ -18,7 +29,8 @@ export class NumberColumn {
   firstText: Example | undefined;
   texts = 0;
   numbers = 0;
-  private usesDecimalPoint = false;
+  /** The character code of the one decimal mark that the column has shown, if it has. */
+  private usedMark = -1;
   private hasWholeNumbers = false;
 
   /** Without a `mark`, both 1.500 and 1,500 are read as 1.5. */
@@ -26,21 +38,49 @@ export class NumberColumn {
 
   /** Returns undefined if the cell holds no new reading, and NaN if it holds text. */
   read(cell: string, line: number): number | undefined {
+    // Nearly all cells end here, or in the next lines, once the column has shown their form.
+    const short = this.readShortNumber(cell);
+    if (!Number.isNaN(short)) {
+      this.numbers++;
+      return short;
+    }
     const text = cell.trim();
     if (text === "") return undefined;
-    // Nearly all cells end here, once the column has shown their form.
     const value = Number(text);
-    if (Number.isFinite(value) && (text.includes(".") ? this.usesDecimalPoint : this.hasWholeNumbers)) {
+    if (Number.isFinite(value) && (text.includes(".") ? this.usedMark === POINT : this.hasWholeNumbers)) {
       this.numbers++;
       return value;
     }
-    const form = formOf(text);
-    if (form) return this.readNumber(text, form, line);
+    const form = /\d/.test(text) ? formOf(text) : undefined;
+    return form ? this.readNumber(text, form, line) : this.readWord(text, line);
+  }
+
+  /**
+   * Reads up to 15 digits with a mark that the column is known to use. Other cells give NaN. The digits and the power of
+   * ten are both exact in a double, so their quotient is the same number that `Number` gives.
+   */
+  private readShortNumber(cell: string): number {
+    const { length } = cell;
+    const first = cell.charCodeAt(0) === MINUS ? 1 : 0;
+    if (length === first || length - first > 15) return Number.NaN;
+    let digits = 0;
+    let decimals = 0;
+    for (let index = first; index < length; index++) {
+      const code = cell.charCodeAt(index);
+      if (code >= ZERO && code <= ZERO + 9) digits = 10 * digits + (code - ZERO);
+      else if (code === this.usedMark && decimals === 0 && index < length - 1) decimals = length - 1 - index;
+      else return Number.NaN;
+    }
+    if (decimals === 0 && !this.hasWholeNumbers) return Number.NaN;
+    return (first === 1 ? -digits : digits) / (POWERS_OF_TEN[decimals] as number);
+  }
+
+  protected readWord(text: string, line: number): number | undefined {
     if (isMissing(text)) return undefined;
-    const other = Number.isFinite(value) ? value : TRUTHS.get(text.toLowerCase());
-    if (other !== undefined) this.numbers++;
+    const value = Number.isFinite(Number(text)) ? Number(text) : truthOf(text);
+    if (value !== undefined) this.numbers++;
     else if (this.texts++ === 0) this.firstText = { line, text };
-    return other ?? Number.NaN;
+    return value ?? Number.NaN;
   }
 
   private readNumber(text: string, form: NumberForm, line: number): number {
@@ -49,7 +89,9 @@ export class NumberColumn {
     if (isDoubtful && !this.ambiguousExamples.has(written)) this.ambiguousExamples.set(written, { line, text });
     this.forms.add(form);
     this.hasWholeNumbers ||= form === "whole";
-    this.usesDecimalPoint = this.forms.has(".") && !this.forms.has(",") && this.mark !== ",";
+    const shown = this.forms.has(".") ? "." : ",";
+    this.usedMark =
+      this.forms.has(".") !== this.forms.has(",") && (this.mark ?? shown) === shown ? shown.charCodeAt(0) : -1;
     this.numbers++;
     const value = Number(plainNumber(text, isDoubtful ? (this.mark ?? written) : written));
     return Number.isFinite(value) ? value : Number.NaN;

@@ -38,12 +38,22 @@ const EXCEL_EPOCH = -25_569 * MICROS.day;
 /** A count that gives a date from 1989 to 2103 is time since 1970, as no recording lasts 19 years. */
 const isUnixTime = (micros: number): boolean => micros >= 6e14 && micros <= 4.2e15;
 
+const unixUnitOf = (count: number): Unit | undefined =>
+  (["s", "ms", "us", "ns"] as const).find((unit) => isUnixTime(count * UNITS[unit][1]));
+
+/** In microseconds, if the cell's size is that of a time since 1970. */
+export function unixTimeIn(cell: string): number | undefined {
+  const count = new NumberColumn(undefined).read(cell, 0) ?? Number.NaN;
+  const unit = unixUnitOf(count);
+  return unit && Math.round(count * UNITS[unit][1]);
+}
+
 export function scaleOf(location: string, column: TimeCandidate, stated: TimeFormat | undefined): Scale {
   const numbers = new NumberColumn(undefined);
   const values = column.cells.map((cell) => numbers.read(cell, 0) ?? Number.NaN);
   const first = at(values, 0);
   const own = timeUnitOf(column.name, column.unit);
-  const unixUnit = (["s", "ms", "us", "ns"] as const).find((unit) => isUnixTime(first * UNITS[unit][1]));
+  const unixUnit = unixUnitOf(first);
   // A column that states its unit is believed, so that one flag can serve a folder of several loggers' files.
   const known = [own, stated, unixUnit].find((format): format is Unit => format !== undefined && format in UNITS);
   const warnings = known ? [] : checkAssumedSeconds(location, column, values);
@@ -81,7 +91,8 @@ function checkAssumedSeconds(
   const first = at(values, 0);
   const doubt = (other: string): string =>
     `${location}: the column \`${name}\` has no unit, and \`${cells.slice(0, 3).join("`, `")}\` could be seconds or ${other}.`;
-  const choose = (format: TimeFormat): string => `Say which with --time-format s or --time-format ${format}.`;
+  const choose = (...formats: TimeFormat[]): string =>
+    `Say which with ${["s", ...formats].map((each) => `--time-format ${each}`).join(" or ")}.`;
   const isPacked = cells.every((cell) => /^([01]?\d|2[0-3])[0-5]\d[0-5]\d([.,]\d+)?$/.test(cell));
   const skipsToMinute = steps.some((each) => each >= 40 && each <= 40 + 2 * step) && step < 20;
   if (isPacked && (/^\d{6}/.test(at(cells, 0)) || skipsToMinute))
@@ -89,6 +100,11 @@ function checkAssumedSeconds(
   if (first > 32_874 && first < 60_000 && step > 0 && step < 0.001)
     fail("ambiguousTime", doubt("a spreadsheet's days"), undefined, choose("excel"));
   if (step < 5 || !values.every(Number.isInteger)) return [];
-  if (step >= 100) fail("ambiguousTime", doubt("milliseconds"), undefined, choose("ms"));
+  if (step >= 100) {
+    // Each of these would give a step of at least a tenth of a millisecond.
+    const units = (["ms", "us", "ns"] as const).filter((unit) => step * UNITS[unit][1] >= 100);
+    const others = units.map((unit) => UNITS[unit][0]).join(" or ");
+    fail("ambiguousTime", doubt(others), undefined, choose(...units));
+  }
   return [diagnostic("assumedTime", `${doubt("milliseconds")} They are read as seconds.`, undefined, choose("ms"))];
 }

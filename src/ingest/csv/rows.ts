@@ -1,12 +1,14 @@
 import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
 import { at } from "../../base/support/collections.js";
 import { plural } from "../../base/support/text.js";
+import { channelChoice } from "../channel-choice.js";
 import { isMissing } from "../delimited/numbers.js";
-import { filledWidth, isBlank, isFilled, type TextRecord } from "../delimited/records.js";
-import { Channels, type DecimalMarks } from "./channels.js";
+import { filledWidth, isBlank, isFilled, type Row } from "../delimited/records.js";
+import { Channels, type Findings } from "./channels.js";
 import type { ChunkBuffer } from "./chunk-buffer.js";
 import type { TimeReader } from "./clock.js";
-import { type Columns, columnsOf } from "./columns.js";
+import { ClockWatch } from "./clock-watch.js";
+import { type Columns, columnsOf, type Group } from "./columns.js";
 import { isNumberOrTime, isUnitRow, labelsOf } from "./header.js";
 import type { CsvLog } from "./log.js";
 import type { Label } from "./units.js";
@@ -14,7 +16,7 @@ import type { Label } from "./units.js";
 const SPLIT = "Split the file at this line.";
 
 /** A line of control characters: zeros left by a loss of power, or the end-of-file mark of DOS. */
-const isPadding = ({ cells }: TextRecord): boolean => cells.length === 1 && /^\p{Cc}+$/u.test(cells[0] ?? "");
+const isPadding = ({ cells }: Row): boolean => cells.length === 1 && /^\p{Cc}+$/u.test(cells[0] ?? "");
 
 /** One pass over a log's rows, which turns them into readings. */
 export class RowReader {
@@ -24,33 +26,37 @@ export class RowReader {
   headers = 1;
   start = Number.POSITIVE_INFINITY;
   stop = Number.NEGATIVE_INFINITY;
-  private readonly timeOf: TimeReader;
+  readonly times: TimeReader;
+  readonly watch: ClockWatch;
+  /** The times of the current row, by group. NaN stands for none. */
+  private readonly rowTimes: number[] = [];
   private labels: readonly Label[];
   /** Rows may have as many cells as their header, or as the first of them. */
   private width: number | undefined;
   /** A repeated header, while its row of units may still follow. */
-  private newHeader: { names: TextRecord; units?: TextRecord } | undefined;
+  private newHeader: { names: Row; units?: Row } | undefined;
   /** A row with too few cells. It is no error if it is the last, since a logger may lose power in the middle of a line. */
   private cutRow: { line: number; problem: string } | undefined;
   private readonly skipped = { count: 0, first: "" };
 
   constructor(
     private readonly log: CsvLog,
-    marks: DecimalMarks,
+    findings: Findings,
     private readonly chunks: ChunkBuffer,
   ) {
-    const { file, header, clock } = log;
-    this.channels = new Channels(file.path, marks);
-    this.timeOf = clock.reader(this.channels.times);
+    const { source, header, clock, options } = log;
+    this.channels = new Channels(source.path, findings, channelChoice(options.channels));
+    this.times = clock.reader(this.channels.times);
+    this.watch = new ClockWatch(log);
     this.labels = header.labels;
-    this.columns = columnsOf(`${file.path}:${header.names.line}`, header.labels, log, this.channels);
+    this.columns = columnsOf(`${source.path}:${header.names.line}`, header.labels, log, this.channels);
     for (const { line, cells } of header.others)
       if (cells.some(isNumberOrTime)) this.skip(line, "it stands above the readings");
   }
 
-  async read(onRead: (bytes: number) => void): Promise<void> {
+  async read(onProgress: (fraction: number) => void): Promise<void> {
     const onCut = (line: number): void => this.skip(line, "the file ends within it");
-    for await (const records of this.log.file.records(at(this.log.header.rows, 0), { onRead, onCut })) {
+    for await (const records of this.log.source.rowsFrom(at(this.log.header.rows, 0).line, { onProgress, onCut })) {
       for (const record of records) this.take(record);
     }
     if (this.cutRow) onCut(this.cutRow.line);
@@ -59,59 +65,76 @@ export class RowReader {
 
   warnings(): Diagnostic[] {
     const { count, first } = this.skipped;
-    const message = `${this.log.file.path}: left out ${plural(count, "row")}${count > 1 ? ", the first in" : ":"} ${first}.`;
+    const message = `${this.log.source.path}: left out ${plural(count, "row")}${count > 1 ? ", the first in" : ":"} ${first}.`;
     return count > 0 ? [diagnostic("skippedRows", message)] : [];
   }
 
-  private take(record: TextRecord): void {
+  private take(record: Row): void {
     if (isBlank(record) || isPadding(record)) return;
     if (this.cutRow) this.reject(this.cutRow.line, this.cutRow.problem);
     this.cutRow = undefined;
     if (this.newHeader && this.finishHeader(record, this.newHeader)) return;
-    const { cells, line } = record;
-    const { groups, date } = this.columns;
-    const dateText = date === undefined ? undefined : cells[date]?.trim();
-    const fits = this.fits(record);
-    const times = fits ? groups.map(({ time }) => this.timeOf(cells[time]?.trim() ?? "", dateText, line)) : [];
-    const untimed = groups.find(
-      ({ time, values }, position) =>
-        times[position] === undefined &&
-        (!fits || isFilled(cells[time]) || values.some(({ index }) => !isMissing(cells[index]?.trim() ?? ""))),
-    );
-    if (untimed) {
-      this.takeOther(record, fits ? untimed.time : undefined);
+    if (!this.fits(record)) {
+      this.takeOther(record, undefined);
       return;
     }
-    this.width ??= cells.length;
+    const { groups } = this.columns;
+    const untimed = this.readTimes(record);
+    if (untimed) {
+      this.takeOther(record, untimed.time);
+      return;
+    }
+    this.width ??= record.cells.length;
     this.rows++;
-    for (const [position, { values }] of groups.entries()) {
-      const time = times[position];
-      if (time === undefined) continue;
-      this.start = Math.min(this.start, time);
-      this.stop = Math.max(this.stop, time);
-      for (const { index, channelIn } of values) {
-        const channel = channelIn(cells);
-        const value = channel?.numbers.read(cells[index] ?? "", line);
-        if (channel && value !== undefined) this.chunks.add(channel, time, value, line);
-        else if (!channel && isFilled(cells[index])) this.reject(line, "its value is of no named channel");
-      }
+    for (let position = 0; position < groups.length; position++) {
+      const time = this.rowTimes[position] as number;
+      if (Number.isNaN(time)) continue;
+      if (position === 0 && this.labels === this.log.header.labels) this.watch.see(record, time);
+      this.takeValues(record, groups[position] as Group, time);
     }
   }
 
-  private fits(record: TextRecord): boolean {
+  /** Returns the first group that needs a time and has none. */
+  private readTimes({ cells, line }: Row): Group | undefined {
+    const { groups, date } = this.columns;
+    const dateText = date === undefined ? undefined : cells[date]?.trim();
+    let position = 0;
+    for (const group of groups) {
+      const text = cells[group.time]?.trim() ?? "";
+      const time = this.times.read(text, dateText, line);
+      if (
+        time === undefined &&
+        (text !== "" || group.values.some(({ index }) => !isMissing(cells[index]?.trim() ?? "")))
+      )
+        return group;
+      this.rowTimes[position++] = time ?? Number.NaN;
+    }
+    return undefined;
+  }
+
+  private takeValues({ cells, line }: Row, { values }: Group, time: number): void {
+    if (time < this.start) this.start = time;
+    if (time > this.stop) this.stop = time;
+    for (const { index, channelIn } of values) {
+      const channel = channelIn(cells);
+      const value = channel?.numbers.readValue(cells[index] ?? "", line);
+      if (channel && value !== undefined) this.chunks.add(channel, time, value, line);
+      else if (!channel && isFilled(cells[index])) this.reject(line, "its value is of no named channel");
+    }
+  }
+
+  private fits(record: Row): boolean {
     const { length } = record.cells;
     if (record.cells[length - 1]?.endsWith("\0")) return false;
-    if (length >= this.labels.length)
-      return (
-        filledWidth(record) <= this.labels.length &&
-        (length === this.labels.length || length === (this.width ?? length))
-      );
+    if (length === this.labels.length) return true;
+    if (length > this.labels.length)
+      return filledWidth(record) <= this.labels.length && length === (this.width ?? length);
     // LabVIEW names a last column for comments, and most rows lack it.
     return this.labels.slice(length).every(({ name }) => /^(comments?|notes?|)$/i.test(name));
   }
 
   /** Handles a row that holds no readings. `timeIndex` is the column whose time could not be read, if that is why. */
-  private takeOther(record: TextRecord, timeIndex: number | undefined): void {
+  private takeOther(record: Row, timeIndex: number | undefined): void {
     const { cells, line } = record;
     if (this.isHeader(record)) {
       this.newHeader = { names: record };
@@ -130,7 +153,7 @@ export class RowReader {
     }
   }
 
-  private isHeader({ cells }: TextRecord): boolean {
+  private isHeader({ cells }: Row): boolean {
     const known = labelsOf(cells, undefined).filter(({ name }) => this.spellingOf(name) !== undefined);
     const namesTime = known.some(({ name }) => this.spellingOf(name) === this.log.timeColumns.time.name);
     return (namesTime || known.length > cells.length / 3) && cells.length > 1 && !cells.some(isNumberOrTime);
@@ -143,9 +166,9 @@ export class RowReader {
   }
 
   /** Whether `record` still belongs to the repeated header. */
-  private finishHeader(record: TextRecord, header: { names: TextRecord; units?: TextRecord }): boolean {
+  private finishHeader(record: Row, header: { names: Row; units?: Row }): boolean {
     const first = this.log.header;
-    const repeats = (other: TextRecord | undefined): boolean => other?.cells.join() === record.cells.join();
+    const repeats = (other: Row | undefined): boolean => other?.cells.join() === record.cells.join();
     if (first.others.some(repeats)) return true;
     if (
       !header.units &&
@@ -157,7 +180,7 @@ export class RowReader {
     }
     this.newHeader = undefined;
     this.headers++;
-    const location = `${this.log.file.path}:${header.names.line}`;
+    const location = `${this.log.source.path}:${header.names.line}`;
     const asBefore = ({ name, unit }: Label): Label => {
       const label = { name: this.spellingOf(name) ?? name, unit };
       const units = this.channels.all.filter(({ ownName }) => ownName === label.name).map(({ unit }) => unit);
@@ -186,7 +209,7 @@ export class RowReader {
   private reject(line: number, problem: string): void {
     if (!this.log.options.skipBadRows) {
       const fix = "Mend the row, or leave such rows out with --skip-bad-rows.";
-      fail("malformedRow", `${this.log.file.path}:${line}: this row cannot be read: ${problem}.`, undefined, fix);
+      fail("malformedRow", `${this.log.source.path}:${line}: this row cannot be read: ${problem}.`, undefined, fix);
     }
     this.skip(line, problem);
   }

@@ -42,3 +42,14 @@ export function labelOf(cell: string, stated: string | null = null): Label {
   if (!isUnit || (stated !== null && stated !== inside)) return { name: text, unit: stated };
   return { name: name + source, unit: unitIn(inside) };
 }
+
+/**
+ * The unit in `Temp, °C (sensor 1)`, or in `Ewe/V` if the log writes its units so. The name stays whole, since reports
+ * on earlier silver select it.
+ */
+export function unitWithinName(name: string, hasSlashes: boolean): string | null {
+  const [, afterSlash] = (hasSlashes && /^(?:\([^)]*\)|[^/(])+\/ ?(.+)$/.exec(name)) || [];
+  const [, afterComma = ""] = /^[^,]+, ([^\s,]+)(?: \(.*\))?$/.exec(name) ?? [];
+  // A single letter may as well stand for a side or a place, as in `Wheel, L`.
+  return afterSlash ?? (looksLikeUnit(afterComma) && !/^[a-z-]$|^in$/i.test(afterComma) ? afterComma : null);
+}

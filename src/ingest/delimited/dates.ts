@@ -21,11 +21,19 @@ export interface Stamp {
 }
 
 const CLOCK =
-  /(?<!\d)(\d{1,3}):(\d\d?)(?::(\d\d?)(?::(\d{3}))?)?(?:[.,](\d+))?(?!\d)\s*(?:([ap])\.?m\b\.?)?\s*(z\b|(?:utc|gmt)?\s?[+-]\d\d?(?::?\d\d)?\b|utc|gmt)?/i;
+  /(?<!\d)(\d{1,3}):(\d\d?)(?::(\d\d?)(?::(\d{3}))?)?(?:[.,](\d+))?(?!\d)\s*(?:([ap])\.?m\b\.?)?\s*(z\b|(?:utc|gmt)?\s?[+-]\d\d?(?::?\d\d)?\b|utc|gmt|(?:[ecmp][sd]t|[cew]es?t|mes?z|jst|ae[sd]t)\b)?/i;
 const COMPACT = /^((?:19|20)\d{6})[T_ -]?(\d\d)(\d\d)(\d\d)(?!\d)/;
+const DASHED =
+  /^(\d{4}[-_.]\d\d[-_.]\d\d)[-_T ](\d\d)([-_.])(\d\d)\3(\d\d)(?!\d)(?:[-_](?=\d{3}(?:\d{3})?$)|\.(?=\d))?/;
+
+/** Hours ahead of UTC. CST, which is also China's time, is left to `--time-zone`, as are all zones that are not here. */
+const ZONES: Readonly<Record<string, number>> = {
+  ...{ z: 0, utc: 0, gmt: 0, wet: 0, west: 1, cet: 1, mez: 1, cest: 2, mesz: 2, eet: 2, eest: 3, jst: 9 },
+  ...{ aest: 10, aedt: 11, edt: -4, est: -5, cdt: -5, mdt: -6, mst: -7, pdt: -7, pst: -8 },
+};
 
 export function parseStamp(written: string): Stamp | undefined {
-  const text = written.includes(":") ? written : written.replace(COMPACT, "$1 $2:$3:$4");
+  const text = written.includes(":") ? written : withColons(written);
   const match = CLOCK.exec(text);
   const rest = match ? `${text.slice(0, match.index)} ${text.slice(match.index + match[0].length)}`.trim() : text;
   const day = rest === "" ? undefined : dayOf(rest);
@@ -49,8 +57,17 @@ export function parseStamp(written: string): Stamp | undefined {
   };
 }
 
-function offsetOf(zone: string): number {
+function withColons(written: string): string {
+  const [whole, date, hours, , minutes, seconds] = DASHED.exec(written) ?? [];
+  if (whole === undefined) return written.replace(COMPACT, "$1 $2:$3:$4");
+  return `${date} ${hours}:${minutes}:${seconds}${/\d$/.test(whole) ? "" : "."}${written.slice(whole.length)}`;
+}
+
+/** Microseconds ahead of UTC of a zone such as `GMT+01:00` or `CET`. Undefined if it is not known for sure. */
+export function offsetOf(zone: string): number | undefined {
   const [, sign, hours = 0, minutes = 0] = /([+-])(\d\d?):?(\d\d)?$/.exec(zone) ?? [];
+  const name = zone.toLowerCase();
+  if (sign === undefined) return Object.hasOwn(ZONES, name) ? (ZONES[name] as number) * MICROS.hour : undefined;
   return (sign === "-" ? -1 : 1) * (Number(hours) * MICROS.hour + Number(minutes) * MICROS.minute);
 }
 

@@ -19,6 +19,7 @@ export interface Block {
 interface FileOptions {
   readonly delimiter?: string;
   readonly encoding?: string;
+  readonly mayBeGzipped?: boolean;
 }
 
 interface RecordOptions {
@@ -42,8 +43,11 @@ export class DelimitedFile {
     readonly refuseLongStart: (part: string) => void,
   ) {}
 
-  static async open(path: string, { delimiter, encoding: statedEncoding }: FileOptions = {}): Promise<DelimitedFile> {
-    const otherFormat = otherFormatOf(await firstBytesOf(path));
+  static async open(
+    path: string,
+    { delimiter, encoding: statedEncoding, mayBeGzipped }: FileOptions = {},
+  ): Promise<DelimitedFile> {
+    const otherFormat = otherFormatOf(await firstBytesOf(path, mayBeGzipped));
     if (otherFormat) refuseFormat(path, otherFormat);
     const encoding = await encodingOf(path, statedEncoding);
     const { bytes, isWhole } = await startOf(path, encoding);
@@ -76,11 +80,20 @@ export class DelimitedFile {
   ): AsyncGenerator<TextRecord[]> {
     const parser = new RecordParser(this.path, this.delimiter, first, keepsRaw);
     let toSkip = first.offset;
-    for await (const text of textOf(this.path, this.encoding, onRead)) {
+    let isCut = false;
+    const onGzipCut = (): void => {
+      isCut = true;
+    };
+    for await (const text of textOf(this.path, this.encoding, onRead, onCut && onGzipCut)) {
       const bytes = Buffer.from(text);
       if (toSkip < bytes.length) yield await parser.parsePiece(bytes.subarray(Math.max(0, toSkip)));
       parser.check();
       toSkip -= bytes.length;
+    }
+    if (isCut) {
+      // Its last line may end within a number.
+      onCut?.(parser.line);
+      return;
     }
     yield await parser.parsePiece();
     if (onCut && parser.cutLine !== undefined) onCut(parser.cutLine);
@@ -92,13 +105,13 @@ export class DelimitedFile {
 async function startOf(path: string, encoding: Encoding): Promise<{ bytes: Buffer; isWhole: boolean }> {
   const parts: Buffer[] = [];
   let [size, lines] = [0, 0];
-  for await (const text of textOf(path, encoding)) {
+  for await (const text of textOf(path, encoding, undefined, () => "the pass over the rows reports it")) {
     const bytes = Buffer.from(text);
     if (bytes.length > 0 && (size > SAMPLE.bytes || lines > SAMPLE.lines))
       return { bytes: Buffer.concat(parts), isWhole: false };
     parts.push(bytes);
     size += bytes.length;
-    lines += text.split(/\r\n|\n|\r/).length - 1;
+    lines += text.match(/\r\n|\n|\r/g)?.length ?? 0;
   }
   return { bytes: Buffer.concat(parts), isWhole: true };
 }

@@ -14,6 +14,8 @@ const FORMS: readonly (readonly [RegExp, NumberForm])[] = [
   [/^[-+−]?[1-9]\d{0,2}([. '’\u00a0\u202f])\d{3}(?:\1\d{3})*(?:,\d+)?$/, ","],
 ];
 
+export const POWERS_OF_TEN = Float64Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
+
 /** Undefined if the trimmed text is no number. */
 export function formOf(text: string): NumberForm | undefined {
   for (const [pattern, form] of FORMS) if (pattern.test(text)) return form;
@@ -35,6 +37,10 @@ const MISSING = /^(?:-{1,3}|[–—?]|#?n\/?a|n\.a\.|#nv|null|\\n|none|nil)?$/i;
 
 /** What people and programs write where they have no value. */
 export const isMissing = (text: string): boolean => MISSING.test(text);
+
+/** What programs write for a result that is no number. */
+export const isNoNumber = (text: string): boolean =>
+  /^(?:[-+−]?(?:nan|inf|infinity|∞|1\.#[a-z]+\d*)|#+|#[\p{L}/\d]+[!?])$/iu.test(text);
 
 /**
  * The decimal mark of a column with doubtful numbers, from the forms in it and in its whole file. Undefined if they do

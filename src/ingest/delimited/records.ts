@@ -2,6 +2,7 @@ import { CsvError, type Options, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { plural } from "../../base/support/text.js";
+import { eachLine, lengthOfWholeLines, plainCells } from "./plain-lines.js";
 
 export interface TextPosition {
   /** Counted from 1. */
@@ -10,9 +11,13 @@ export interface TextPosition {
   readonly offset: number;
 }
 
-/** One row of the file, split into cells. It spans several lines if a quoted cell holds a line break. */
-export interface TextRecord extends TextPosition {
+export interface Row {
+  readonly line: number;
   readonly cells: readonly string[];
+}
+
+/** One row of the file, split into cells. It spans several lines if a quoted cell holds a line break. */
+export interface TextRecord extends TextPosition, Row {
   /** The record as it is written, if the parser was asked to keep that. */
   readonly raw: string | undefined;
 }
@@ -35,7 +40,10 @@ const optionsFor = (delimiter: string): Options => ({
   relax_quotes: true,
 });
 
-/** Parses text that comes in pieces. It returns a piece's records together, as a promise for each would be slow. */
+/**
+ * Parses text that comes in pieces. It returns a piece's records together, as a promise for each would be slow. From the
+ * first line on that is not plain, csv-parse does the work.
+ */
 export class RecordParser {
   private readonly parser: Parser;
   private records: TextRecord[] = [];
@@ -44,15 +52,18 @@ export class RecordParser {
   /** The parser's count of lines at the end of the last record. */
   private linesCounted = 0;
   private bytesGiven = 0;
+  /** While all lines have been plain, the bytes after the last of them. */
+  private unsplit: Buffer | undefined = Buffer.alloc(0);
   /** Says which limit the record that is being read has exceeded. */
   private exceededLimit: string | undefined;
   private failure: Error | undefined;
 
   constructor(
     private readonly path: string,
-    delimiter: string,
-    private readonly first: TextPosition,
-    keepsRaw = false,
+    private readonly delimiter: string,
+    /** Where the text starts that has not been split as plain lines. */
+    private first: TextPosition,
+    private readonly keepsRaw = false,
   ) {
     this.next = first;
     this.parser = new Parser({
@@ -69,6 +80,38 @@ export class RecordParser {
 
   /** Without `bytes`, the text has ended. After a fault it returns the records before it, and `check` throws. */
   async parsePiece(bytes?: Buffer): Promise<TextRecord[]> {
+    if (!this.unsplit) return this.parseRest(bytes);
+    const all = bytes ? Buffer.concat([this.unsplit, bytes]) : this.unsplit;
+    const whole = bytes ? lengthOfWholeLines(all) : all.length;
+    const records = this.splitPlainLines(all.subarray(0, whole));
+    const done = this.next.offset - this.first.offset;
+    this.first = this.next;
+    this.unsplit = all.subarray(done);
+    if (done === whole && this.unsplit.length <= MEBIBYTE) return records;
+    this.unsplit = undefined;
+    return records.concat(await this.parseRest(all.subarray(done)), bytes ? [] : await this.parseRest());
+  }
+
+  /** Stops before the first line that is not plain. */
+  private splitPlainLines(bytes: Buffer): TextRecord[] {
+    const text = bytes.toString();
+    const isAscii = text.length === bytes.length;
+    const records: TextRecord[] = [];
+    let { line, offset } = this.next;
+    eachLine(text, (written, breakLength) => {
+      const cells = written.length <= MEBIBYTE ? plainCells(written, this.delimiter) : undefined;
+      if (!cells || cells.length > MOST_CELLS) return false;
+      // Only the last line may lack a line break, and its `raw` text shows that.
+      const raw = this.keepsRaw ? written + (breakLength > 0 ? "\n" : "") : undefined;
+      records.push({ cells, raw, line: line++, offset });
+      offset += (isAscii ? written.length : Buffer.byteLength(written)) + breakLength;
+      return true;
+    });
+    this.next = { line, offset };
+    return records;
+  }
+
+  private async parseRest(bytes?: Buffer): Promise<TextRecord[]> {
     if (this.exceededLimit || this.failure) return [];
     const error = await new Promise<Error | null | undefined>((done) =>
       bytes ? this.parser.write(bytes, done) : this.parser.end(done),
@@ -77,6 +120,11 @@ export class RecordParser {
     this.bytesGiven += bytes?.length ?? 0;
     this.checkLength(this.bytesGiven);
     return this.records.splice(0);
+  }
+
+  /** The line in which the record starts that is being read. */
+  get line(): number {
+    return this.next.line;
   }
 
   /** The number of the last line, if a quote opens in that line and the text ends before it closes. */
@@ -152,7 +200,7 @@ export function cellsOrNull({ cells, raw = "" }: TextRecord, delimiter: string):
 }
 
 export const isFilled = (cell: string | undefined): boolean => cell !== undefined && cell.trim() !== "";
-export const filledCount = ({ cells }: TextRecord): number => cells.filter(isFilled).length;
-export const isBlank = ({ cells }: TextRecord): boolean => !cells.some(isFilled);
+export const filledCount = ({ cells }: Row): number => cells.filter(isFilled).length;
+export const isBlank = ({ cells }: Row): boolean => !cells.some(isFilled);
 /** How many cells there are up to the last filled one. */
-export const filledWidth = ({ cells }: TextRecord): number => cells.findLastIndex(isFilled) + 1;
+export const filledWidth = ({ cells }: Row): number => cells.findLastIndex(isFilled) + 1;

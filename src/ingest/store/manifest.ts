@@ -23,13 +23,23 @@ const channelSchema = z.object({
   states: z.array(z.tuple([z.number(), z.string()])).optional(),
 });
 
-const recordingSchema = z.object({
-  id: z.string(),
+const fileSchema = z.object({
   /** Relative to the silver folder, with forward slashes. */
   source: z.string(),
   content_hash: z.string(),
   /** The file's size in bytes. With it, a log that has only grown can be told from a different log. */
   size: z.int().optional(),
+  /** The tags that the user gave. */
+  tags: tagsSchema,
+});
+
+const recordingSchema = z.object({
+  id: z.string(),
+  ...fileSchema.shape,
+  /** If `--join-by` made it. Its own `source` is then that of the first file, and its `tags` are those that all share. */
+  joined: z.object({ tag: z.string(), value: z.string(), files: z.array(fileSchema).min(1) }).optional(),
+  /** If `--split-by` made it: the id of the whole file, and this part's values. */
+  split: z.object({ id: z.string(), values: tagsSchema }).optional(),
   /** A hash of everything besides the content that decides how the log is read: its path, the options and the version. */
   reading_hash: z.string(),
   /** A hash of the DBC files, if the log may hold CAN frames. */
@@ -40,19 +50,25 @@ const recordingSchema = z.object({
   modified: z.int(),
   start: z.int(),
   stop: z.int(),
-  /** The tags that the user gave. */
-  tags: tagsSchema,
   /** The tags that the file's header gave. */
   header_tags: tagsSchema.optional(),
   channels: z.array(channelSchema),
 });
 
 export type Recording = z.infer<typeof recordingSchema>;
+export type StoredFile = z.infer<typeof fileSchema>;
 export type StoredChannel = z.infer<typeof channelSchema>;
 export type Tags = z.infer<typeof tagsSchema>;
 
+export const filesOf = (recording: Recording): readonly StoredFile[] => recording.joined?.files ?? [recording];
+
+/** The tags that the user asked for. A recording's channels have these too. */
+export const chosenTagsOf = ({ tags, split }: Recording): Tags => [...new Map([...tags, ...(split?.values ?? [])])];
+
 /** The user's tags overrule the header's. */
-export const containerTagsOf = ({ header_tags = [], tags }: Recording): Tags => [...new Map([...header_tags, ...tags])];
+export const containerTagsOf = (recording: Recording): Tags => [
+  ...new Map([...(recording.header_tags ?? []), ...chosenTagsOf(recording)]),
+];
 
 export const manifestText = (recordings: readonly Recording[]): string =>
   `{"schema": "${SCHEMA}", "recordings": [\n${recordings.map((each) => JSON.stringify(each)).join(",\n")}\n]}\n`;

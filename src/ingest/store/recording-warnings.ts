@@ -19,7 +19,9 @@ export async function warnIfCopy(
   others: readonly Recording[],
   identities: Identities,
 ): Promise<Diagnostic[]> {
-  for (const other of others.filter(({ start }) => start === recording.start)) {
+  const mayBeAlike = ({ start, content_hash }: Recording): boolean =>
+    start === recording.start && (start > 0 || content_hash === recording.content_hash);
+  for (const other of others.filter(mayBeAlike)) {
     const isGone = identities.isGone(other);
     const isNamesake = other.start > 0 && basename(other.source) === basename(recording.source);
     // A log that is rotated hands its name on to the next recording.

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { copyToParquet } from "../scratch.js";
-import { containerTagsOf, type Recording } from "./manifest.js";
+import { chosenTagsOf, containerTagsOf, type Recording } from "./manifest.js";
 
 type Value = string | number | null;
 
@@ -24,9 +24,11 @@ export const SMALL_TABLES: Readonly<Record<string, SmallTable>> = {
       stop_dt: "TIMESTAMPTZ",
       timestamp: "TIMESTAMPTZ",
     },
-    rowsOf: ({ source, tags, start, stop, modified }) => [
-      [basename(source), source, new Map(tags).get("vehicle_key") ?? null, start, stop, start, stop, modified],
-    ],
+    rowsOf: (recording) => {
+      const { source, start, stop, modified } = recording;
+      const vehicle = new Map(chosenTagsOf(recording)).get("vehicle_key") ?? null;
+      return [[basename(source), source, vehicle, start, stop, start, stop, modified]];
+    },
   },
   container_tags: { columns: { key: "VARCHAR", value: "VARCHAR" }, rowsOf: containerTagsOf },
   channel_metrics: {
@@ -42,9 +44,9 @@ export const SMALL_TABLES: Readonly<Record<string, SmallTable>> = {
   // Reports written for Impulse select channels by their recording's tags too.
   channel_tags: {
     columns: { channel_id: "INTEGER", key: "VARCHAR", value: "VARCHAR" },
-    rowsOf: ({ channels, tags }) =>
-      channels.flatMap(({ id, name, unit, tags: own = [] }) =>
-        [...new Map<string, Value>([...tags, ...own, ["channel_name", name], ["unit", unit]])]
+    rowsOf: (recording) =>
+      recording.channels.flatMap(({ id, name, unit, tags: own = [] }) =>
+        [...new Map<string, Value>([...chosenTagsOf(recording), ...own, ["channel_name", name], ["unit", unit]])]
           .filter(([, value]) => value !== null)
           .map((tag) => [id, ...tag]),
       ),

@@ -51,6 +51,10 @@ export class Store {
     return [...this.byId.values()];
   }
 
+  get(id: string): Recording | undefined {
+    return this.byId.get(id);
+  }
+
   hasSamples(recording: Recording): boolean {
     return this.samplesOf(recording) !== undefined;
   }

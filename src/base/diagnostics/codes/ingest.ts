@@ -20,6 +20,9 @@ export const INGEST_CODES = {
   confusableChannels: warning("MDA716"),
   doubtfulRecording: warning("MDA717"),
   assumedEncoding: warning("MDA718"),
+  roundedInteger: warning("MDA719"),
+
+  cannotJoin: error("MDA720"),
 
   damagedMdf: error("MDA730"),
   unsupportedMdf: error("MDA731"),

@@ -4,12 +4,13 @@ import { VERSION } from "../../../base/version.js";
 import type { WorkFile } from "../../work-file.js";
 import { type Block, ChannelBatch } from "../channel-batch.js";
 import { deltaEncoded } from "./deltas.js";
+import { dictionaryOf } from "./dictionary.js";
 import { binary, i32, i64, list, struct, type Thrift, varint } from "./thrift.js";
 
 const MAGIC = Buffer.from("PAR1");
 const ENCODING = { plain: 0, rle: 3, deltas: 5, dictionary: 8 };
 const PAGE = { data: 0, dictionary: 2 };
-const OPTIONAL = 1;
+const REQUIRED = 0;
 
 /** The types are those that DuckDB gave the files of the first release, so that old and new files make one table. */
 const COLUMNS = [
@@ -24,7 +25,7 @@ const COLUMNS = [
 interface Encoded {
   readonly encoding: number;
   readonly data: Uint8Array;
-  readonly dictionary?: readonly Uint8Array[];
+  readonly dictionary?: { readonly length: number; readonly bytes: Uint8Array };
   readonly bounds?: readonly [least: Uint8Array, most: Uint8Array];
 }
 
@@ -43,9 +44,25 @@ function runsOf(entries: readonly Uint8Array[], lengths: readonly number[], pref
   return {
     encoding: ENCODING.dictionary,
     data: Buffer.from([width].concat(runs)),
-    dictionary: entries.map((entry) => Buffer.concat([...prefix, entry])),
+    dictionary: { length: entries.length, bytes: Buffer.concat(entries.flatMap((entry) => [...prefix, entry])) },
     bounds: [at(entries, 0), at(entries, -1)],
   };
+}
+
+const bytesIn = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array =>
+  new Uint8Array(buffer, byteOffset, byteLength);
+
+function valuesOf(values: Float64Array): Encoded {
+  const found = dictionaryOf(values);
+  if (!found) return { encoding: ENCODING.plain, data: bytesIn(values) };
+  const length = found.entries.length / 8;
+  const places = length <= 256 ? new Uint8Array(found.places) : found.places;
+  // The places are packed in groups of eight, of which the last is filled up.
+  const groups = Math.ceil(places.length / 8);
+  const width = 8 * places.BYTES_PER_ELEMENT;
+  const head = Buffer.from([width, ...varint(BigInt(2 * groups + 1))]);
+  const data = Buffer.concat([head, bytesIn(places)], head.length + groups * width);
+  return { encoding: ENCODING.dictionary, data, dictionary: { length, bytes: found.entries } };
 }
 
 /** The rows that are added are a channel's id, and a sample's start, end and value. */
@@ -73,7 +90,7 @@ export class SampleFile {
     const columns = COLUMNS.map(({ name, type, convertedType }) =>
       struct({
         1: i32(type),
-        3: i32(OPTIONAL),
+        3: i32(REQUIRED),
         4: binary(name),
         6: convertedType === undefined ? undefined : i32(convertedType),
       }),
@@ -100,7 +117,7 @@ export class SampleFile {
         runs.map(({ length }) => length),
       ),
       ...indexes(2).map((index) => ({ encoding: ENCODING.deltas, data: deltaEncoded(at(columns, index)) })),
-      { encoding: ENCODING.plain, data: new Uint8Array(values.buffer, values.byteOffset, values.byteLength) },
+      valuesOf(values),
     ];
     const chunks = encoded.map((each, index) => this.writeColumn(at(COLUMNS, index), each, count));
     this.rowGroups.push(struct({ 1: list(chunks), 2: i64(this.file.size - start), 3: i64(count) }));
@@ -113,12 +130,11 @@ export class SampleFile {
     const start = this.file.size;
     if (dictionary) {
       const header = struct({ 1: i32(dictionary.length), 2: i32(ENCODING.plain) });
-      this.writePage(PAGE.dictionary, { 7: header }, Buffer.alloc(0), Buffer.concat(dictionary));
+      this.writePage(PAGE.dictionary, { 7: header }, dictionary.bytes);
     }
     const dataStart = this.file.size;
-    const noNulls = Buffer.from([...repeated(count), 1]);
     const header = struct({ 1: i32(count), 2: i32(encoding), 3: i32(ENCODING.rle), 4: i32(ENCODING.rle) });
-    this.writePage(PAGE.data, { 5: header }, Buffer.concat([int32(noNulls.length), noNulls]), data);
+    this.writePage(PAGE.data, { 5: header }, data);
     const size = i64(this.file.size - start);
     const metadata = struct({
       1: i32(type),
@@ -135,9 +151,9 @@ export class SampleFile {
     return struct({ 2: i64(0), 3: metadata });
   }
 
-  private writePage(type: number, fields: Record<number, Thrift>, levels: Uint8Array, data: Uint8Array): void {
-    const size = i32(levels.length + data.length);
-    this.file.append(Buffer.concat([Buffer.from(struct({ 1: i32(type), 2: size, 3: size, ...fields }).bytes), levels]));
+  private writePage(type: number, fields: Record<number, Thrift>, data: Uint8Array): void {
+    const size = i32(data.length);
+    this.file.append(Buffer.from(struct({ 1: i32(type), 2: size, 3: size, ...fields }).bytes));
     this.file.append(data);
   }
 }
