@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { read } from "./support.js";
+import { read, refusal } from "./support.js";
 
 const DATED = { name: "2024-03-05.csv" };
 const timed = (first, second, head = "time") => `${head},v\n${first},1\n${second},2\n`;
@@ -10,13 +10,6 @@ const seconds = (...values) =>
 /** A clock in whole seconds, beside one in milliseconds without a unit. */
 const withCounter = (name, clock) =>
   `${name},Elapsed,v\n${Array.from({ length: 1001 }, (_, row) => `${clock(Math.floor(row / 500))},${2 * row},1\n`).join("")}`;
-
-/** The message and the fix of the error. */
-const refusal = (content, options) =>
-  read(content, options).then(
-    () => "it was read",
-    ({ diagnostics: [{ code, message, fix }] }) => `${code} ${message} ${fix}`,
-  );
 
 describe("times", () => {
   it.each([
@@ -155,7 +148,7 @@ describe("values", () => {
   });
 
   it("of columns that share a name, or hold text, are accounted for", async () => {
-    const content = "time,v (OBD),x [m],x [ft],Cell[3],T [Â°C],note\n0,1,2,3,4,5,hi\n1,1,2,3,4,5,\n";
+    const content = "time,v (OBD),x [m],x [ft],Cell[3],T [Â°C],note\n0,1,2,3,4,5,12 V\n1,1,2,3,4,5,\n";
     const { channels, messages } = await read(content, DATED);
     expect(Object.keys(channels)).toEqual(["v (OBD)", "x [m]", "x #2 [ft]", "Cell[3]", "T [°C]"]);
     expect(messages).toMatch(/only text: `note`[\s\S]*`x #2` \(ft\)/);

@@ -43,10 +43,20 @@ export async function read(content, { name = "log.csv", ...options } = {}) {
   return {
     start: shown(start),
     channels: byChannel(rows, start),
+    states: Object.fromEntries(
+      channels.flatMap(({ name, states }) => (states ? [[name, states.map(([, label]) => label)]] : [])),
+    ),
     codes: warnings.map(({ code }) => code),
     messages: warnings.map(({ message }) => message).join("\n"),
   };
 }
+
+/** The code, the message and the fix of the error. */
+export const refusal = (content, options) =>
+  read(content, options).then(
+    () => "it was read",
+    ({ diagnostics: [{ code, message, fix }] }) => `${code} ${message} ${fix}`,
+  );
 
 /** The recordings in a folder of silver tables, by id. */
 export async function stored(silver) {

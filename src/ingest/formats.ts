@@ -9,6 +9,15 @@ const LOG_FORMATS: readonly LogFormat[] = [MDF_FORMAT, ...TRACE_FORMATS, CSV_FOR
 
 export const LOG_ENDINGS: readonly string[] = LOG_FORMATS.flatMap(({ endings }) => endings);
 
+/** Files of all kinds have these endings. */
+const VAGUE_ENDING = /\.(log|dat|asc)$/i;
+
+/** Whether a file that was found in a folder is taken for a log. */
+export async function isLog(path: string): Promise<boolean> {
+  if (!LOG_ENDINGS.some((ending) => path.toLowerCase().endsWith(ending))) return false;
+  return !VAGUE_ENDING.test(path) || (await formatOf(path).catch(() => CSV_FORMAT)) !== CSV_FORMAT;
+}
+
 /** A file's format is told by its first bytes, not by its name. */
 export async function formatOf(path: string): Promise<LogFormat> {
   const firstBytes = await firstBytesOf(path);

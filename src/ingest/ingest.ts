@@ -37,7 +37,7 @@ const COMMIT_INTERVAL_MS = 30_000;
 export async function ingest(paths: readonly string[], options: IngestOptions): Promise<IngestResult> {
   checkOptions(options);
   const tagsOf = tagger(options);
-  const { logs, others } = findLogs(paths, options.out);
+  const { logs, others } = await findLogs(paths, options.out);
   const dbc_hash = await dbcHash(options);
   const store = await Store.open(options.out);
   try {

@@ -24,7 +24,7 @@ export function renderIngest({ files, passed_over, removed, containers }: Ingest
     ),
     ...failed.map(({ path }) => `Skipped ${path}; what was ingested before is as it was.`),
     ...(passed_over.length > 0
-      ? [`Passed over, as their endings are not those of logs (name a file to read it): ${listed(passed_over, 3)}`]
+      ? [`Passed over, as they do not look like logs (name a file to read it): ${listed(passed_over, 3)}`]
       : []),
     ...(removed.length > 0 ? [`Removed ${listed(removed)}`] : []),
     `${plural(statuses.length, "file")}${counts.length > 0 ? `: ${counts.join(", ")}` : ""}. ${out} holds ${plural(containers, "recording")}.`,

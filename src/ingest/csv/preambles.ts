@@ -14,7 +14,9 @@ const textOf = (row: Row | undefined): string => row?.cells.filter(isFilled).joi
 
 /** `records` has no blank rows. */
 export const preambleOf = (records: readonly Row[]): Preamble | undefined =>
-  [labView, vbox, haltech].map((read) => read(records)).find((preamble) => preamble?.rows.length);
+  [labView, vbox, haltech]
+    .map((read) => read(records))
+    .find((preamble) => preamble?.rows.length && filledWidth(preamble.names) > 1);
 
 export const isLabViewNames = ({ cells }: Row): boolean => cells[0]?.trim() === "X_Value";
 

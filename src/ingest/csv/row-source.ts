@@ -63,14 +63,12 @@ function sourceOf(file: DelimitedFile): RowSource {
 export async function* sourcesOf(path: string, encoding: string | undefined): AsyncGenerator<RowSource> {
   const file = await DelimitedFile.open(path, { encoding, mayBeGzipped: true });
   const source = sourceOf(file);
-  // The very last row may be cut short.
-  const last = source.sample.filter((row) => !isBlank(row)).slice(-4, -1);
-  const isUnsplit = last.length > 0 && last.every((row) => filledCount(row) === 1);
   yield source;
-  const texts = last.map(({ cells }) => cells.find(isFilled) ?? "");
-  const inner = Object.values(DELIMITERS).find((each) => texts.every((text) => text.includes(each)));
-  if (isUnsplit && inner) yield unwrapped(source, inner);
-  if (last.length > 0 && last.every(({ cells }) => /\d +[-+.]?\d/.test(cells.join())))
+  const last = source.sample.filter((row) => !isBlank(row)).slice(-4);
+  const unsplit = last.filter((row) => filledCount(row) === 1).map(({ cells }) => cells.find(isFilled) ?? "");
+  const inner = Object.values(DELIMITERS).find((each) => unsplit.filter((text) => text.includes(each)).length > 1);
+  if (inner) yield unwrapped(source, inner);
+  if (last.some(({ cells }) => /\d +[-+.]?\d/.test(cells.join())))
     yield betweenSpaces(sourceOf(await DelimitedFile.open(path, { encoding, mayBeGzipped: true, delimiter: " " })));
 }
 

@@ -1,0 +1,3 @@
+import { testDamagedCsv } from "./damaged-csv.js";
+
+testDamagedCsv(25);
