@@ -104,6 +104,12 @@ describe("multiplexing", () => {
     expect(said).toContain("`Top` of M (1 frame), `Sub` of M (1 frame)");
   });
 
+  it("knows a multiplexer by its long name too, as cantools writes it", async () => {
+    const longName = 'BA_ "SystemSignalLongSymbol" SG_ 256 Sub "Second";';
+    const { values, codes } = await decode(trace, nested + conditions.replace("Y Sub", "Y Second") + longName);
+    expect([values.Second, values.Y, codes]).toEqual([[5, 6], [10], []]);
+  });
+
   it("needs no multiplexer to be among --channels", async () => {
     expect((await decode(trace, nested + conditions, { channels: ["y"] })).values).toEqual({ Y: [10] });
   });

@@ -66,6 +66,9 @@ export function parseDbc(path: string, text: string): Database {
   const statements = [...statementsOf(text)];
   // What is said about a signal may come before the signal in a file that was merged or edited by hand.
   for (const statement of statements) parser.attempt(statement, () => parser.define(statement));
+  // cantools calls a multiplexer by its long name, which is an attribute.
+  for (const statement of statements.filter(({ keyword }) => keyword === "BA_"))
+    parser.attempt(statement, () => parser.setAttribute(statement.text));
   for (const statement of statements) parser.attempt(statement, () => parser.describe(statement));
   if (!statements.some(({ keyword }) => keyword !== "")) {
     const fix = "Convert other kinds of database, such as ARXML, SYM or KCD, to DBC.";
@@ -124,7 +127,6 @@ class Parser {
     else if (keyword === "VAL_") this.addLabels(text);
     else if (keyword === "SIG_VALTYPE_") this.setValueType(text);
     else if (keyword === "SG_MUL_VAL_") this.addCondition(text);
-    else if (keyword === "BA_") this.setAttribute(text);
     else if (keyword === "SIG_TYPE_REF_" || keyword === "SIGTYPE_VALTYPE_")
       throw new NotRead("uses signal types, which mda does not read");
   }
@@ -233,7 +235,7 @@ class Parser {
     }
   }
 
-  private setAttribute(text: string): void {
+  setAttribute(text: string): void {
     const [, name] = /^BA_\s*"(ProtocolType|VFrameFormat|System(?:Message|Signal)LongSymbol)"/.exec(text) ?? [];
     if (name === undefined) return;
     const [messageId, id, signalName, written = ""] = match(PATTERNS.attribute, text);
@@ -251,6 +253,7 @@ class Parser {
     if (this.messagesAt(id).some(({ byName }) => (byName.get(shortName)?.length ?? 0) > 1))
       throw new NotRead("gives a long name to one of several signals that share a short one");
     for (const { signal } of this.signalsAt(id, shortName)) signal.name = longName || shortName;
+    for (const { byName } of this.messagesAt(id)) remember(byName, longName, () => byName.get(shortName) ?? []);
   }
 
   finish(): Database {
