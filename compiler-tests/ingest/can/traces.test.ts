@@ -145,6 +145,10 @@ describe("candump", () => {
     expect(await timesOf(0, 3, 4, 6, 7)).toEqual([0, 3, 4, 6, 7]);
   });
 
+  it("is not seen in the title of a CSV log", async () => {
+    expect((await decode("Sensor 100 [1]\ntime,x\n0,1\n1,2\n")).values).toEqual({ x: [1, 2] });
+  });
+
   it("gives each interface a bus of its own", async () => {
     const { said } = await decode(["can1", "vcan1", "can0", "body"].map((name) => `(1.0) ${name} 100#0102\n`).join(""));
     expect(said).toContain("can1 is bus 2, vcan1 is bus 101, can0 is bus 1, body is bus 102");

@@ -7,7 +7,6 @@ import json, math, os, random, sys, time
 os.environ["TZ"] = "UTC"
 time.tzset()
 import can
-from cantools.database import load_file
 from cantools.database.can import Database, Message, Signal
 from cantools.database.conversion import BaseConversion
 
@@ -58,9 +57,10 @@ def message(index):
 
 
 os.makedirs(folder, exist_ok=True)
+# The values come from these messages, since cantools loses the signals of a multiplexer with a long name when it loads a file.
+messages = [message(index) for index in range(12)]
 with open(f"{folder}/bus.dbc", "w", encoding="cp1252", newline="") as file:
-    file.write(Database([message(index) for index in range(12)]).as_dbc_string())
-messages = load_file(f"{folder}/bus.dbc").messages
+    file.write(Database(messages).as_dbc_string())
 
 frames, readings, micros = [], {}, 0
 for index in range(frame_count):

@@ -7,7 +7,8 @@ import { microsOf, stepsOf, TraceClock, utcOf } from "./clock.js";
 import { firstLinesOf, type LineReader, numberIn, readBytes, readLines } from "./text-trace.js";
 import type { TraceFormat } from "./trace.js";
 
-const FRAME_LINE = /^(\([-\d.: ]+\)\s+)?[\w.-]+\s+([\da-f]{3,8}#|([RT]X \S \S\s+)?[\da-f]{3,8}\s+\[\d+\])/i;
+/** Without a time, only the interface's name tells a frame from a title such as `Sensor 100 [1]`. */
+const FRAME_LINE = /^(\([-\d.: ]+\)\s+[\w.-]+|[a-z]*can\d+)\s+([\da-f]{3,8}#|([RT]X \S \S\s+)?[\da-f]{3,8}\s+\[\d+\])/i;
 const ERROR_FLAG = 0x20000000;
 /** The number of the first bus whose name gives none, or one that is taken. */
 const FIRST_OTHER_BUS = 101;
