@@ -2,10 +2,12 @@ import { TRACE_FORMATS } from "./can/formats.js";
 import { CSV_FORMAT } from "./csv/format.js";
 import type { LogFormat } from "./log-format.js";
 import { MDF_FORMAT } from "./mdf/format.js";
+import { PARQUET_FORMAT } from "./parquet/format.js";
+import { isSilverFile } from "./parquet/silver-files.js";
 import { firstBytesOf, otherFormatOf, refuseFormat } from "./signatures.js";
 
 /** The first format that recognises a file reads it. CSV has no signature of its own, so it stays last. */
-const LOG_FORMATS: readonly LogFormat[] = [MDF_FORMAT, ...TRACE_FORMATS, CSV_FORMAT];
+const LOG_FORMATS: readonly LogFormat[] = [MDF_FORMAT, ...TRACE_FORMATS, PARQUET_FORMAT, CSV_FORMAT];
 
 export const LOG_ENDINGS: readonly string[] = LOG_FORMATS.flatMap(({ endings }) => endings);
 
@@ -15,6 +17,7 @@ const VAGUE_ENDING = /\.(log|dat|asc)$/i;
 /** Whether a file that was found in a folder is taken for a log. */
 export async function isLog(path: string): Promise<boolean> {
   if (!LOG_ENDINGS.some((ending) => path.toLowerCase().endsWith(ending))) return false;
+  if (isSilverFile(path)) return false;
   return !VAGUE_ENDING.test(path) || (await formatOf(path).catch(() => CSV_FORMAT)) !== CSV_FORMAT;
 }
 

@@ -35,6 +35,7 @@ export const INGEST_CODES = {
   framesWithoutDbc: error("MDA740"),
   unreadableDbc: error("MDA741"),
   brokenTrace: error("MDA742"),
+  unreadableParquetLog: error("MDA743"),
   skippedDbcLines: warning("MDA745"),
   rivalMessages: warning("MDA746"),
   undecodedSignals: warning("MDA747"),

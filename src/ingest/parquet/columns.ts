@@ -1,0 +1,68 @@
+import type { DuckDBConnection } from "@duckdb/node-api";
+import { type Field, TimeUnit, Type, tableFromIPC } from "@uwdata/flechette";
+
+export interface ParquetColumn {
+  readonly name: string;
+  /** The unit that the file's metadata give. */
+  readonly unit: string | null;
+  /** The SQL that gives its cells, as numbers or as text. Undefined if they are lists, structures or byte arrays. */
+  readonly cells: string | undefined;
+}
+
+const DURATION_UNITS = {
+  [TimeUnit.SECOND]: "s",
+  [TimeUnit.MILLISECOND]: "ms",
+  [TimeUnit.MICROSECOND]: "us",
+  [TimeUnit.NANOSECOND]: "ns",
+};
+
+/** `file` is the quoted path, and `table` the SQL that reads it. */
+export async function columnsOf(database: DuckDBConnection, file: string, table: string): Promise<ParquetColumn[]> {
+  const rowsOf = async (sql: string): Promise<unknown[][]> => (await database.runAndReadAll(sql)).getRowsJS();
+  const types = (await rowsOf(`DESCRIBE FROM ${table}`)).map(([, type]) => String(type));
+  // DuckDB renames a column whose name differs from another's only in case.
+  const names = topNames(await rowsOf(`SELECT name, num_children FROM parquet_schema(${file})`));
+  const [[arrow] = []] = await rowsOf(`SELECT value FROM parquet_kv_metadata(${file}) WHERE key = 'ARROW:schema'`);
+  const fields = arrow instanceof Uint8Array ? arrowFields(arrow) : [];
+  const columns = types.map((type, index): ParquetColumn => {
+    const name = names[index] ?? "";
+    const unit = type === "INTERVAL" ? "s" : unitOf(fields.find((field) => field.name === name));
+    return { name, unit, cells: cellsOf(`#${index + 1}`, type) };
+  });
+  // pandas puts an index without a name last in Parquet, and first in CSV, where a time column is looked for.
+  const isIndex = ({ name }: ParquetColumn): boolean => name === "__index_level_0__";
+  return [...columns.filter(isIndex), ...columns.filter((column) => !isIndex(column))];
+}
+
+/** The schema lists its root, and then each column followed by its parts. */
+function topNames([, ...elements]: readonly unknown[][]): string[] {
+  const names: string[] = [];
+  let partsLeft = 0;
+  for (const [name, parts] of elements) {
+    if (partsLeft === 0) names.push(String(name));
+    else partsLeft--;
+    partsLeft += Number(parts ?? 0);
+  }
+  return names;
+}
+
+/** Parquet has no type for a duration. Arrow's writers store a bare number, and put its unit in a schema of their own. */
+function arrowFields(encoded: Uint8Array): Field[] {
+  return tableFromIPC(new Uint8Array(Buffer.from(Buffer.from(encoded).toString(), "base64"))).schema.fields;
+}
+
+function unitOf(field: Field | undefined): string | null {
+  if (field?.type.typeId === Type.Duration) return DURATION_UNITS[field.type.unit];
+  return field?.metadata?.get("unit") || field?.metadata?.get("units") || null;
+}
+
+function cellsOf(column: string, type: string): string | undefined {
+  if (/^(STRUCT|MAP|UNION|BLOB|GEOMETRY|VARIANT)|\]$/.test(type)) return undefined;
+  if (type === "DOUBLE" || type === "FLOAT") return `CAST(${column} AS DOUBLE)`;
+  if (type === "BOOLEAN") return `CAST(${column} AS INTEGER)`;
+  if (type === "INTERVAL") return `epoch(${column})`;
+  // The offset keeps --time-zone away from a time that is known to be in UTC.
+  if (/^TIMESTAMP.*(ZONE|TZ)/.test(type))
+    return `CAST(make_timestamp(epoch_us(CAST(${column} AS TIMESTAMPTZ))) AS VARCHAR) || '+00:00'`;
+  return `CAST(${column} AS VARCHAR)`;
+}
