@@ -398,6 +398,13 @@ describe("MDF 3", () => {
     expect((await read(file)).samples).toEqual({ Т: held(0x102), intel: held(0x201) });
   });
 
+  it("takes the last parameter of a polynomial for a two's complement, and says so", async () => {
+    const channels = [time(3), { name: "x", bit: 64, bits: 8, rule: { type: 6, numbers: [1, 0, 0, 2, 0, 256] } }];
+    const records = Buffer.concat([127, 128, 0].flatMap((raw, second) => [doubles(second), Buffer.of(raw)]));
+    const { samples, codes } = await read(mdf3([{ bytes: 9, count: 3, channels }], records));
+    expect([samples, codes]).toEqual([{ x: held(254, -256) }, ["MDA739"]]);
+  });
+
   it("gives what is whole if it is cut off", async () => {
     const groups = [{ bytes: 16, count: 9, channels: [time(3), { name: "x", bit: 64, bits: 64, type: 3 }] }];
     const { samples, codes } = await read(mdf3(groups, doubles(0, 5, 1, 6, 2)));

@@ -76,10 +76,13 @@ const fallback = (text: string): Conversion =>
 
 /** The last parameter turns an unsigned value into a signed one. It counts only for values in the upper half. */
 function polynomial([p1 = 0, p2 = 0, p3 = 0, p4 = 0, p5 = 0, p6 = 0]: readonly number[]): Conversion {
-  return calculation((raw) => {
+  const conversion = calculation((raw) => {
     const x = raw - p5 - (raw > p6 / 2 - 1 ? p6 : 0);
     return (p2 - p4 * x) / (p3 * x - p1);
   });
+  const doubt =
+    "Programs disagree on MDF 3's polynomial conversion. mda subtracts P6 only from raw values of P6 / 2 or more";
+  return p6 === 0 ? conversion : { ...conversion, doubt };
 }
 
 function transcendental(name: "exp" | "log", numbers: readonly number[]): Conversion {

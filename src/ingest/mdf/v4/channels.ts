@@ -7,6 +7,8 @@ import { dataAt } from "./data.js";
 
 const KIND = { variableLength: 1, master: 2, virtualMaster: 3, maximumLength: 5, virtual: 6 };
 const FLAG = { allInvalid: 1, hasInvalidationBit: 2, dataStream: 1 << 17 };
+/** The types before CAN are "none" and "other". */
+const FIRST_BUS_TYPE = 2;
 const DEEPEST_STRUCTURE = 64;
 
 /** By the number of a data type. Those of numbers come in pairs: Intel's byte order, and then Motorola's. */
@@ -38,6 +40,7 @@ export interface GroupContext {
 /** Reads CN blocks, and the SI blocks that say where a channel or a group was measured. */
 export class Channels {
   private readonly conversions: Conversions;
+  private readonly variableData = new Map<number, Channel["variableData"]>();
   private readonly sources = new Map<number, Tags>();
 
   constructor(
@@ -50,11 +53,10 @@ export class Channels {
   sourceAt(address = 0): Tags {
     if (address === 0) return {};
     return remember(this.sources, address, () => {
-      const [name, path, comment] = this.blocks
-        .read(address, "SI")
-        .links.slice(0, 3)
-        .map((link) => this.blocks.comment(link));
-      const tags = { source: name?.text, source_path: path?.text, bus: comment?.properties.ChannelNo };
+      const { links, data } = this.blocks.read(address, "SI");
+      const [name, path, comment] = links.slice(0, 3).map((link) => this.blocks.comment(link));
+      const bus = data.readUInt8(1) >= FIRST_BUS_TYPE ? comment?.properties.ChannelNo : undefined;
+      const tags = { source: name?.text, source_path: path?.text, bus };
       return Object.fromEntries(Object.entries(tags).flatMap(([key, text]) => (text ? [[key, tagValue(text)]] : [])));
     });
   }
@@ -111,7 +113,7 @@ export class Channels {
       invalidationBits: [...(structure?.invalidationBits ?? []), ...ownBits],
       isAllInvalid: structure?.isAllInvalid || (flags & FLAG.allInvalid) !== 0,
       structure,
-      variableData: isVariable ? this.variableDataAt(dataLink) : undefined,
+      variableData: isVariable ? remember(this.variableData, dataLink, () => this.variableDataAt(dataLink)) : undefined,
       unreadableAs: reasons.find(([holds]) => holds)?.[1],
     };
   }
