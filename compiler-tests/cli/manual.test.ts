@@ -117,7 +117,10 @@ describe("the manual", () => {
     expect(await verdicts()).toEqual([true, true, false]);
   });
 
-  it.each(listings("mda").filter((listing) => !reconciles(listing)))(
+  // The test of the package runs this one, on the tutorial's own recording.
+  const needsCanLog = ([page, source]) => page === "docs/tutorial.md" && source.includes("message:");
+
+  it.each(listings("mda").filter((listing) => !reconciles(listing) && !needsCanLog(listing)))(
     "has a report in %s that runs, and passes its tests",
     async (_, source) => {
       const workspace = new Workspace({ data, dryRun: true });

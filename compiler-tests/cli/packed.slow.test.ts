@@ -107,20 +107,28 @@ describe.runIf(programAvailable("git") && hasRegistry)("the package", () => {
     const home = join(folderWith(), "my déjà vu");
     mkdirSync(home);
     const tutorial = readFileSync(join(ROOT, "docs/tutorial.md"), "utf8").split("## Run the sample")[1];
+    const [withCsv, withCan] = tutorial.split("## From a CAN logger's MF4 file");
     let [cwd, output] = [home, ""];
-    for (const [, name, language, text] of tutorial.matchAll(/(?:`([^`]+)`:\n\n)?```(\w+)\n([\s\S]*?)```/g)) {
-      if (language === "sh") output = await shell(project, cwd, text);
-      else if (language === "text") expect(output).toContain(text);
-      else writeFileSync(join(cwd, name), text);
-      cwd = join(home, "demo");
-    }
-    const rows = parse(readFileSync(join(cwd, "results/stats_aggregator_fact.csv")), { columns: true });
-    expect(Number(rows.find((row) => row.channel_name === "km").statistic_value)).toBeCloseTo(
-      ((104 + 112) * 10) / 3600,
-      9,
-    );
+    const follow = async (part) => {
+      for (const [, name, language, text] of part.matchAll(/(?:`([^`]+)`:\n\n)?```(\w+)\n([\s\S]*?)```/g)) {
+        if (language === "sh") output = await shell(project, cwd, text);
+        else if (language === "text") expect(output).toContain(text);
+        else writeFileSync(join(cwd, name), text);
+        cwd = join(home, "demo");
+      }
+    };
+    const expectDistance = (folder) => {
+      const rows = parse(readFileSync(join(cwd, folder, "stats_aggregator_fact.csv")), { columns: true });
+      const { statistic_value } = rows.find((row) => row.channel_name === "km");
+      expect(Number(statistic_value)).toBeCloseTo(((104 + 112) * 10) / 3600, 9);
+    };
+    await follow(withCsv);
+    expectDistance("results");
     expect(output).toMatch(/new containers: 1 container/);
     expect(readFileSync(join(cwd, "mda-out/report.html"), "utf8")).toContain("time_at_speed");
+    cpSync(join(project, "node_modules/mda/docs/samples/van.mf4"), join(cwd, "can/van.mf4"));
+    await follow(withCan);
+    expectDistance("can-results");
     expect(await shell(project, cwd, "mda --version")).toBe(`${manifest.version}\n`);
   });
 
