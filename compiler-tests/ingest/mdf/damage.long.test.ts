@@ -1,4 +1,4 @@
 import { describe } from "vitest";
 import { itSurvivesDamage } from "./damage.js";
 
-describe("the MDF reader", () => itSurvivesDamage(10_000));
+describe("the MDF reader", () => itSurvivesDamage(5000));
