@@ -41,6 +41,12 @@ describe("a local time", () => {
     expect([result.start, startsOf(result)]).toEqual([start, [0, 1, 2, 3, 4].map((row) => row * step)]);
   });
 
+  it("is refused if its column's name has lost the offset's sign", async () => {
+    expect(await refusal(log("Time GMT 04:00,v", "2024-07-01 12:00:00", "2024-07-01 12:00:01"))).toMatch(
+      /MDA704.*no sign/,
+    );
+  });
+
   it("that starts in the repeated hour is warned of, unless a later row settles it", async () => {
     const codes = async (...clocks) =>
       (await read(log("time,v", ...clocks.map((each) => `2024-10-27 ${each}`)), BERLIN)).codes;

@@ -73,10 +73,10 @@ export class Channels {
     const columns = [this.times, ...this.all.map(({ numbers }) => numbers)];
     const inFile = new Set(columns.flatMap(({ forms }) => [...forms]));
     const marks = new Map<number, DecimalMark>();
-    for (const [id, { ambiguousExamples, forms }] of columns.entries()) {
+    for (const [id, { ambiguousExamples, forms, looksGrouped }] of columns.entries()) {
       const [example] = ambiguousExamples.values();
       if (!example || (id > 0 && !this.isChosen(at(this.all, id - 1).name))) continue;
-      const mark = markOf(forms, inFile, delimiter) ?? stated;
+      const mark = (looksGrouped ? undefined : markOf(forms, inFile, delimiter)) ?? stated;
       if (!mark) {
         const { line, text } = example;
         const message = `${this.path}:${line}: \`${text}\` could be ${Number(text.replace(",", "."))} or ${text.replace(/[.,]/, "")}.`;

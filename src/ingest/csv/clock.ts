@@ -46,7 +46,7 @@ export async function clockOf(table: LogTable): Promise<Clock> {
   const { time, date, others } = timeColumns;
   const { path } = source;
   const location = `${path}:${at(header.rows, 0).line}`;
-  const zone = zoneOf([time, date], header.titles, options.timeZone);
+  const zone = zoneOf(table, [time, date]);
   if (time.kind === "number") {
     const scale = scaleOf(location, time, options.timeFormat);
     if (scale.format === "hhmmss") return timeOfDay(path, await originOf(table), MICROS.day, () => clockWithoutColons);

@@ -1,8 +1,8 @@
-import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagnostic.js";
 import { offsetOf } from "../delimited/dates.js";
-import type { Row } from "../delimited/records.js";
 import { formatMoment, MICROS } from "../microseconds.js";
 import { TimeZone } from "../time-zone.js";
+import type { LogTable } from "./log.js";
 import type { Label } from "./units.js";
 
 /** The zone of the times in a log that state no offset themselves. */
@@ -13,20 +13,23 @@ export interface Zone {
   readonly rules: number | TimeZone | undefined;
 }
 
-const OFFSET = String.raw`(?:UTC|GMT) ?[+-]\d\d?(?::?\d\d)?`;
+const OFFSET = String.raw`(?:UTC|GMT|[Uu]tc|[Gg]mt)(?: ?[-+]\d\d?(?::?\d\d)?| \d\d?:\d\d)`;
 const IN_LABEL = new RegExp(String.raw`(?<![\p{L}])(?:${OFFSET}|[Uu]tc|UTC|GMT|[A-Z]{2,3}[TZ])(?![\p{L}])`, "gu");
 const IN_TITLE = /^\W*(?:time[ _]?zone|zeitzone|(?:utc|gmt)[ _]offset)\b[\s:=]*\(?(.*)$/i;
 
 /** What the file states, in the name of a column or in a title row, overrules `--time-zone`. */
 export function zoneOf(
+  { source: { path }, header: { titles }, options: { timeZone: flag } }: LogTable,
   columns: readonly (Label | undefined)[],
-  titles: readonly Row[],
-  flag: string | undefined,
 ): Zone {
   for (const column of columns) {
     for (const [text] of `${column?.name} ${column?.unit}`.matchAll(IN_LABEL)) {
       const rules = offsetOf(text);
       if (rules !== undefined) return { rules, description: `in ${text}, as the column's name says` };
+      if (flag === undefined && /\d/.test(text)) {
+        const message = `${path}: the offset \`${text}\` in the time column's name has no sign.`;
+        fail("ambiguousTime", message, undefined, "Give it with --time-zone, such as --time-zone=-04:00.");
+      }
     }
   }
   for (const { cells, line } of titles) {

@@ -31,7 +31,11 @@ export class NumberColumn {
   numbers = 0;
   /** The character code of the one decimal mark that the column has shown, if it has. */
   private usedMark = -1;
+  /** The same for a column whose only marks are in numbers such as 1.234, if it reads them as decimal marks. */
+  private doubtfulMark = -1;
   private hasWholeNumbers = false;
+  private hasHundreds = false;
+  private hasPaddedThousands = false;
 
   /** Without a `mark`, both 1.500 and 1,500 are read as 1.5. */
   constructor(readonly mark: DecimalMark | undefined) {}
@@ -49,6 +53,7 @@ export class NumberColumn {
     const value = Number(text);
     if (Number.isFinite(value) && (text.includes(".") ? this.usedMark === POINT : this.hasWholeNumbers)) {
       this.numbers++;
+      this.hasHundreds ||= Math.abs(value) >= 100;
       return value;
     }
     const form = /\d/.test(text) ? formOf(text) : undefined;
@@ -68,10 +73,18 @@ export class NumberColumn {
     for (let index = first; index < length; index++) {
       const code = cell.charCodeAt(index);
       if (code >= ZERO && code <= ZERO + 9) digits = 10 * digits + (code - ZERO);
-      else if (code === this.usedMark && decimals === 0 && index < length - 1) decimals = length - 1 - index;
+      else if ((code === this.usedMark || code === this.doubtfulMark) && decimals === 0 && index < length - 1)
+        decimals = length - 1 - index;
       else return Number.NaN;
     }
-    if (decimals === 0 && !this.hasWholeNumbers) return Number.NaN;
+    if (decimals === 0) {
+      if (!this.hasWholeNumbers) return Number.NaN;
+      if (digits >= 100) this.hasHundreds = true;
+    } else if (this.doubtfulMark >= 0) {
+      const isDoubtful = decimals === 3 && length - first <= 7 && digits >= 1000 && cell.charCodeAt(first) !== ZERO;
+      if (!isDoubtful) return Number.NaN;
+      if (digits % 10 === 0) this.hasPaddedThousands = true;
+    }
     return (first === 1 ? -digits : digits) / (POWERS_OF_TEN[decimals] as number);
   }
 
@@ -94,6 +107,15 @@ export class NumberColumn {
       this.forms.has(".") !== this.forms.has(",") && (this.mark ?? shown) === shown ? shown.charCodeAt(0) : -1;
     this.numbers++;
     const value = Number(plainNumber(text, isDoubtful ? (this.mark ?? written) : written));
+    this.hasHundreds ||= form === "whole" && Math.abs(value) >= 100;
+    this.hasPaddedThousands ||= isDoubtful && text.endsWith("0");
+    if (this.forms.has(".") || this.forms.has(",")) this.doubtfulMark = -1;
+    else if (isDoubtful && (this.mark ?? written) === written) this.doubtfulMark = written.charCodeAt(0);
     return Number.isFinite(value) ? value : Number.NaN;
+  }
+
+  /** Whether it has numbers such as 900 and 1.100. A program that pads its decimals would have written 900.000. */
+  get looksGrouped(): boolean {
+    return this.hasHundreds && this.hasPaddedThousands && !this.forms.has(".") && !this.forms.has(",");
   }
 }

@@ -31,11 +31,8 @@ export async function originOf(table: LogTable): Promise<Origin> {
   // A GPS gives its first time only after a while.
   const firstRow = (column: TimeCandidate, text = at(column.cells, 0)): readonly string[] =>
     header.rows.find(({ cells }) => cells[column.index]?.trim() === text)?.cells ?? [];
-  const zone = zoneOf(
-    [timeOfDay, date, time.kind === "clock" || time.unit?.startsWith("hhmmss") ? time : undefined],
-    header.titles,
-    options.timeZone,
-  );
+  const showsClock = time.kind === "clock" || time.unit?.startsWith("hhmmss");
+  const zone = zoneOf(table, [timeOfDay, date, showsClock ? time : undefined]);
   if (date) {
     const cells = firstRow(date);
     const text = `${at(date.cells, 0)} ${(timeOfDay && cells[timeOfDay.index]) ?? ""}`.trim();

@@ -50,8 +50,13 @@ export class RowReader {
     this.watch = new ClockWatch(log);
     this.labels = header.labels;
     this.columns = columnsOf(`${source.path}:${header.names.line}`, header.labels, log, this.channels);
+    // AiM numbers its sensors in a row below the units.
+    const isSensorRow = (cells: readonly string[]): boolean =>
+      header.units !== undefined &&
+      !isFilled(cells[log.timeColumns.time.index]) &&
+      cells.every((cell) => /^\d?\d?$/.test(cell));
     for (const { line, cells } of header.others)
-      if (cells.some(isNumberOrTime)) this.skip(line, "it stands above the readings");
+      if (cells.some(isNumberOrTime) && !isSensorRow(cells)) this.skip(line, "it stands above the readings");
   }
 
   async read(onProgress: (fraction: number) => void): Promise<void> {

@@ -50,7 +50,7 @@ export function timeColumnsOf(path: string, header: Header, stated: string | und
           timed.filter(({ name }) => isTimeName(name)),
           timed.filter(({ index, name, unit }) => index === 0 && timeUnitOf(name, unit)),
           candidates.filter(({ kind }) => kind === "date"),
-          timed.filter(({ index, name, cells }) => index === 0 && name === "" && cells.every(isUnixTime)),
+          timed.filter(({ name, cells }) => name === "" && cells.every(isUnixTime)),
         ]
       : [candidates.filter(({ name }) => hasName(name, stated)).slice(0, 1)];
   const [time] = groups.find((group) => group.length > 0)?.sort((a, b) => fitnessAsTime(b) - fitnessAsTime(a)) ?? [];

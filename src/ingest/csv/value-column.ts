@@ -10,6 +10,7 @@ export const MOST_STATES = 1000;
 /** A time, or a number with its unit. As a state it would get a code, which a report could mistake for its value. */
 function isMeasurement(text: string): boolean {
   if (!/\d/.test(text)) return false;
+  if (/^[-+−]?\d+[.,]\d/.test(text)) return true;
   const [, unit] = /^[<>~]? ?[$€£]? ?[-+−(]?\d[\d.,' ]*\)? ?(.*)$/.exec(text) ?? [];
   return (unit !== undefined && (/^[$€£]?$/.test(unit) || looksLikeUnit(unit))) || parseStamp(text) !== undefined;
 }
@@ -43,6 +44,11 @@ export class ValueColumn extends NumberColumn {
   }
 
   protected override readWord(text: string, line: number): number | undefined {
+    const known = this.numbers === this.truthCells && !this.holdsOtherText ? this.codes.get(text) : undefined;
+    if (known !== undefined) {
+      this.texts++;
+      return known;
+    }
     const asNumber = super.readWord(text, line);
     if (this.kind === "numbers" || this.holdsOtherText) return asNumber;
     const truth = truthOf(text);
@@ -58,12 +64,13 @@ export class ValueColumn extends NumberColumn {
       this.hasSkippedNone ||= isNone;
       return asNumber;
     }
-    if (!this.codes.has(text) && (this.codes.size === MOST_STATES || isMeasurement(text))) {
+    if (this.kind === "guess" && (this.codes.size === MOST_STATES || isMeasurement(text))) {
       this.holdsOtherText = true;
       return asNumber;
     }
     this.hasGivenCodes = true;
-    return remember(this.codes, text, () => this.codes.size);
+    // The copy lets go of the piece of the file that the text is a slice of.
+    return remember(this.codes, Buffer.from(text.normalize("NFC")).toString(), () => this.codes.size);
   }
 
   /** Words such as on and off stay 1 and 0 if both occur, or if the only other text is likely to mark a gap. */
