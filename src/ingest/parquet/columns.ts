@@ -1,20 +1,13 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { type Field, TimeUnit, Type, tableFromIPC } from "@uwdata/flechette";
+import { arrowUnits } from "./arrow-units.js";
 
 export interface ParquetColumn {
   readonly name: string;
   /** The unit that the file's metadata give. */
-  readonly unit: string | null;
+  readonly unit: string | undefined;
   /** The SQL that gives its cells, as numbers or as text. Undefined if they are lists, structures or byte arrays. */
   readonly cells: string | undefined;
 }
-
-const DURATION_UNITS = {
-  [TimeUnit.SECOND]: "s",
-  [TimeUnit.MILLISECOND]: "ms",
-  [TimeUnit.MICROSECOND]: "us",
-  [TimeUnit.NANOSECOND]: "ns",
-};
 
 /** `file` is the quoted path, and `table` the SQL that reads it. */
 export async function columnsOf(database: DuckDBConnection, file: string, table: string): Promise<ParquetColumn[]> {
@@ -23,10 +16,10 @@ export async function columnsOf(database: DuckDBConnection, file: string, table:
   // DuckDB renames a column whose name differs from another's only in case.
   const names = topNames(await rowsOf(`SELECT name, num_children FROM parquet_schema(${file})`));
   const [[arrow] = []] = await rowsOf(`SELECT value FROM parquet_kv_metadata(${file}) WHERE key = 'ARROW:schema'`);
-  const fields = arrow instanceof Uint8Array ? arrowFields(arrow) : [];
+  const units = arrow instanceof Uint8Array ? arrowUnits(arrow) : undefined;
   const columns = types.map((type, index): ParquetColumn => {
     const name = names[index] ?? "";
-    const unit = type === "INTERVAL" ? "s" : unitOf(fields.find((field) => field.name === name));
+    const unit = type === "INTERVAL" ? "s" : units?.get(name);
     return { name, unit, cells: cellsOf(`#${index + 1}`, type) };
   });
   // pandas puts an index without a name last in Parquet, and first in CSV, where a time column is looked for.
@@ -44,16 +37,6 @@ function topNames([, ...elements]: readonly unknown[][]): string[] {
     partsLeft += Number(parts ?? 0);
   }
   return names;
-}
-
-/** Parquet has no type for a duration. Arrow's writers store a bare number, and put its unit in a schema of their own. */
-function arrowFields(encoded: Uint8Array): Field[] {
-  return tableFromIPC(new Uint8Array(Buffer.from(Buffer.from(encoded).toString(), "base64"))).schema.fields;
-}
-
-function unitOf(field: Field | undefined): string | null {
-  if (field?.type.typeId === Type.Duration) return DURATION_UNITS[field.type.unit];
-  return field?.metadata?.get("unit") || field?.metadata?.get("units") || null;
 }
 
 function cellsOf(column: string, type: string): string | undefined {

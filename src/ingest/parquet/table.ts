@@ -21,7 +21,7 @@ export async function openParquetTable(path: string, options: ReadingOptions): P
   if (rows.length === 0) fail("notALog", `${path} has no rows of readings.`);
 
   const names: Row = { line: 0, cells: file.columns.map(({ name }) => name) };
-  const labels = file.columns.map(({ name, unit }) => labelOf(name, unitIn(unit ?? undefined)));
+  const labels = file.columns.map(({ name, unit }) => labelOf(name, unitIn(unit)));
   const header: Header = { titles: [], names, units: undefined, others: [], labels, rows };
   const source: RowSource = {
     path,
