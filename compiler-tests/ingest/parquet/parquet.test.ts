@@ -68,7 +68,7 @@ it("finds logs in a folder, but not the silver that lies among them", async () =
 it("refuses a row without a time, a file without rows, and one that is cut off", async () => {
   await expect(readFile("pyarrow-no-time")).rejects.toThrow(/MDA702.*parquet:2: .*no time/);
   await expect(readFile("pyarrow-empty")).rejects.toThrow(/MDA703.*no rows/);
-  await expect(read(fileCalled("pandas-long").subarray(0, -9))).rejects.toThrow("MDA743");
+  await expect(read(fileCalled("pandas-long").subarray(0, -9))).rejects.toThrow("MDA710");
 });
 
 it("gives a result or a diagnostic for a damaged file", () => expectResultsOrDiagnostics("pandas-long", 50));

@@ -11,6 +11,7 @@ export const INGEST_CODES = {
   nameDoesNotMatch: error("MDA707"),
   notOurFolder: blocker("MDA708"),
   staleCopy: blocker("MDA709"),
+  unreadableParquetLog: error("MDA710"),
 
   longSilence: warning("MDA711"),
   reorderedReadings: warning("MDA712"),
@@ -35,7 +36,6 @@ export const INGEST_CODES = {
   framesWithoutDbc: error("MDA740"),
   unreadableDbc: error("MDA741"),
   brokenTrace: error("MDA742"),
-  unreadableParquetLog: error("MDA743"),
   skippedDbcLines: warning("MDA745"),
   rivalMessages: warning("MDA746"),
   undecodedSignals: warning("MDA747"),
