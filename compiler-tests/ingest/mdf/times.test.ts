@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { ingest } from "../../../src/ingest/ingest.js";
 import { folderWith } from "../../support/environment.js";
+import { stored } from "../support.js";
 import {
   channel,
   conversion,
@@ -51,6 +52,14 @@ describe("the start of an MDF file", () => {
     expect(files.map(({ diagnostics }) => diagnostics)).toEqual([[], []]);
     expect(files.map(({ recording }) => (recording.stop_ts - recording.start_ts) / 1e6)).toEqual([1, 101]);
     expect(files[1].notes.join()).toContain("100 s after that start");
+    const out = folderWith();
+    await ingest([logs], { out, pattern: "{car}_*", joinBy: "car" });
+    const x = [
+      [0, 1, 0],
+      [1, 100, 1],
+      [100, 101, 0],
+    ];
+    expect(Object.values(await stored(out))).toEqual([{ start: "2024-01-01T00:00:00Z", channels: { x } }]);
   });
 });
 
