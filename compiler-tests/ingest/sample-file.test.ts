@@ -30,6 +30,16 @@ it("DuckDB reads back the rows that were written, at every width of the times' s
   }
 });
 
+it.each([1, 2, 256, 257, 16_384, 16_385])("DuckDB reads back %d different values", async (count) => {
+  const values = Array.from({ length: 40_003 }, (_, row) => (row % count === 1 ? -0 : (row % count) / 10));
+  await write(
+    "a",
+    values.map((value, row) => [1, row, row + 1, value]),
+  );
+  const read = (await rowsOf("SELECT value FROM read_parquet($1)", [path])).flat();
+  expect(read.length === values.length && read.every((value, row) => Object.is(value, values[row]))).toBe(true);
+});
+
 it("the bounds of many row groups leave out no row that a filter wants", async () => {
   function* rows() {
     for (let step = 0; step < 2500; step++)

@@ -16,7 +16,7 @@ import { checkSeconds } from "./clock-check.js";
 import { orderOf } from "./date-order.js";
 import { lapCounter, lapEndsIn } from "./laps.js";
 import { LocalClock, type Zone, zoneOf } from "./local-clock.js";
-import type { LogTable } from "./log.js";
+import type { LogTable } from "./log-table.js";
 import { NumberColumn } from "./number-column.js";
 import { type Scale, scaleOf } from "./numeric-time.js";
 import { type Origin, originOf } from "./origin.js";

@@ -1,7 +1,7 @@
 import { at, present } from "../../base/support/collections.js";
 import { DATE_ORDERS, type DateOrder, type Day, isAmbiguous, ordersOf, parseStamp } from "../delimited/dates.js";
 import { stampReader } from "../delimited/stamp-reader.js";
-import type { LogTable } from "./log.js";
+import type { LogTable } from "./log-table.js";
 import { chooseOrder, failForOrder, startInName } from "./start.js";
 import type { TimeCandidate } from "./time-column.js";
 

@@ -6,7 +6,8 @@ import type { ReadingOptions } from "../options.js";
 import { otherFormatOf } from "../signatures.js";
 import type { Channel, Findings } from "./channels.js";
 import { ChunkBuffer } from "./chunk-buffer.js";
-import { type CsvLog, type LogTable, logOf, openTable } from "./log.js";
+import { type CsvLog, logOf, openTable } from "./log.js";
+import type { LogTable } from "./log-table.js";
 import { RowReader } from "./rows.js";
 import { splitTable } from "./split.js";
 

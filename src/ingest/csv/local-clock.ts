@@ -2,7 +2,7 @@ import { type Diagnostic, diagnostic, fail } from "../../base/diagnostics/diagno
 import { offsetOf } from "../delimited/dates.js";
 import { formatMoment, MICROS } from "../microseconds.js";
 import { TimeZone } from "../time-zone.js";
-import type { LogTable } from "./log.js";
+import type { LogTable } from "./log-table.js";
 import type { Label } from "./units.js";
 
 /** The zone of the times in a log that state no offset themselves. */

@@ -2,21 +2,12 @@ import { MdaError } from "../../base/diagnostics/diagnostic.js";
 import { isFilled } from "../delimited/records.js";
 import type { ReadingOptions } from "../options.js";
 import { type Clock, clockOf } from "./clock.js";
-import { type Header, headerOf } from "./header.js";
+import { headerOf } from "./header.js";
+import type { LogTable } from "./log-table.js";
 import { isLabViewNames } from "./preambles.js";
 import { type RowSource, sourcesOf } from "./row-source.js";
 import { withStepTimes } from "./steps.js";
-import { type TimeColumns, timeColumnsOf } from "./time-column.js";
-
-/** Rows whose header and time column have been found. */
-export interface LogTable {
-  readonly source: RowSource;
-  readonly header: Header;
-  readonly timeColumns: TimeColumns;
-  readonly options: ReadingOptions;
-  /** If these rows are a part of a file: the columns by which it was split, and the first time of the whole. */
-  readonly part?: { readonly columns: readonly number[]; readonly firstTime: string };
-}
+import { timeColumnsOf } from "./time-column.js";
 
 /** A log whose start has been understood. */
 export interface CsvLog extends LogTable {

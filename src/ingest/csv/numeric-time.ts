@@ -4,7 +4,10 @@ import { MICROS } from "../microseconds.js";
 import type { TimeFormat } from "../options.js";
 import { timeUnitOf } from "./names.js";
 import { NumberColumn } from "./number-column.js";
-import type { TimeCandidate } from "./time-column.js";
+import type { Label } from "./units.js";
+
+/** A column of bare numbers, with its first cells. */
+type Counts = Label & { readonly cells: readonly string[] };
 
 /** What a time column of bare numbers counts. */
 export interface Scale {
@@ -48,7 +51,7 @@ export function unixTimeIn(cell: string): number | undefined {
   return unit && Math.round(count * UNITS[unit][1]);
 }
 
-export function scaleOf(location: string, column: TimeCandidate, stated: TimeFormat | undefined): Scale {
+export function scaleOf(location: string, column: Counts, stated: TimeFormat | undefined): Scale {
   const numbers = new NumberColumn(undefined);
   const values = column.cells.map((cell) => numbers.read(cell, 0) ?? Number.NaN);
   const first = at(values, 0);
@@ -72,11 +75,7 @@ export function scaleOf(location: string, column: TimeCandidate, stated: TimeFor
 }
 
 /** Numbers without a unit are seconds, unless they look more like something else. */
-function checkAssumedSeconds(
-  location: string,
-  { name, unit, cells }: TimeCandidate,
-  values: readonly number[],
-): Diagnostic[] {
+function checkAssumedSeconds(location: string, { name, unit, cells }: Counts, values: readonly number[]): Diagnostic[] {
   // VCDS continues the column's name in the row of units.
   if (unit !== null && !/^(stamp|marke|time|zeit|utc)$/i.test(unit)) {
     const message = `${location}: \`${unit}\`, the unit of the column \`${name}\`, is not a known unit of time.`;

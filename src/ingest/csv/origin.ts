@@ -4,7 +4,7 @@ import { type DateOrder, isAmbiguous, ordersOf, parseStamp } from "../delimited/
 import { MICROS } from "../microseconds.js";
 import { orderOf } from "./date-order.js";
 import { type Zone, zoneOf } from "./local-clock.js";
-import type { LogTable } from "./log.js";
+import type { LogTable } from "./log-table.js";
 import { unixTimeIn } from "./numeric-time.js";
 import { chooseOrder, failForOrder, givenStart, type Start, startAround } from "./start.js";
 import type { TimeCandidate } from "./time-column.js";

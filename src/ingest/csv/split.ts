@@ -6,7 +6,7 @@ import { filledWidth, isBlank, type Row } from "../delimited/records.js";
 import { listed } from "../listed.js";
 import type { WorkFile } from "../work-file.js";
 import { hasName, isNumberOrTime } from "./header.js";
-import type { LogTable } from "./log.js";
+import type { LogTable } from "./log-table.js";
 import type { RowSource } from "./row-source.js";
 import { timeColumnsOf } from "./time-column.js";
 

@@ -1,6 +1,6 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import type { Header } from "../csv/header.js";
-import type { LogTable } from "../csv/log.js";
+import type { LogTable } from "../csv/log-table.js";
 import type { RowSource } from "../csv/row-source.js";
 import { timeColumnsOf } from "../csv/time-column.js";
 import { labelOf, unitIn } from "../csv/units.js";
