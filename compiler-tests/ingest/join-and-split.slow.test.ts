@@ -1,10 +1,11 @@
-import { appendFileSync, cpSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { ingest } from "../../src/ingest/ingest.js";
 import { folderWith } from "../support/environment.js";
 import { Workspace } from "../support/reports.js";
+import { mdf4, series } from "./mdf/builders.js";
 import { rowsOf, stored } from "./support.js";
 
 function project(files) {
@@ -104,6 +105,30 @@ describe("--join-by", () => {
     expect(stats_aggregator_fact.map((row) => row.statistic_value).sort()).toEqual([18, 20]);
   });
 
+  it("joins MDF parts that bear one start time, and logs of other formats", async () => {
+    const part = (...rows) => mdf4([series(rows)], { start: 1709632800n * 10n ** 9n });
+    const { logs, run, samples } = project({
+      "a_1.mf4": part([0, 1], [1, 2]),
+      "a_2.mf4": part([2, 3], [4, 3]),
+      "a_gps.csv": "time,v\n2024-03-05T10:00:01Z,7\n2024-03-05T10:00:02Z,7\n",
+      "a_bus.log": "(1709632803.000000) can0 001#05\n",
+      "car.dbc": 'VERSION ""\n\nBO_ 1 M: 1 X\n SG_ S : 0|8@1+ (1,0) [0|0] "" X\n',
+    });
+    const options = { ...JOIN, dbc: [join(logs, "car.dbc")] };
+    await run(options);
+    expect(await samples()).toEqual(["a S: 3-4=5", "a v: 1-4=7", "a x: 0-1=1,1-2=2,2-4=3"]);
+    writeFileSync(options.dbc[0], readFileSync(options.dbc[0], "utf8").replace("(1,0)", "(2,0)"));
+    await run(options);
+    expect((await samples())[0]).toBe("a S: 3-4=10");
+    expect(messagesOf(await run({ splitBy: ["x"] }, ["a_1.mf4"]))).toMatch(/MDA703.*has no columns/);
+  });
+
+  it("does not let states go on as numbers", async () => {
+    const { run, table } = project({ "a_1.csv": "t,g\n0,P\n1,D\n", "a_2.csv": "t,g\n2,1\n3,2\n" });
+    expect(messagesOf(await run(JOIN))).toMatch(/MDA716.*`g`/);
+    expect(await table("channel_metrics", "channel_name")).toEqual([["g"], ["g"]]);
+  });
+
   it("joins states by their labels", async () => {
     const { run, samples, table } = project({ "a_1.csv": "t,g\n0,P\n1,D\n", "a_2.csv": "t,g\n2,D\n3,R\n4,P\n5,P\n" });
     await run(JOIN);
@@ -182,6 +207,7 @@ it("a CSV file keeps its id beside logs of other formats, and other files that e
   const { logs, run } = project({ "a.csv": "t,v\n0,1\n1,1\n", "build.log": "All done\n" });
   cpSync(join(logs, "a.csv"), join(logs, "a.blf"));
   const { files, passed_over } = await run();
+  expect(messagesOf({ files })).toMatch(/MDA717.*a.csv looks like a copy of the recording `a.blf`/);
   expect([files.map(({ recording }) => recording.container_id), passed_over]).toEqual([
     ["a.blf", "a"],
     [join(logs, "build.log")],

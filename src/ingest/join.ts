@@ -30,6 +30,8 @@ interface ReadFile extends JoinedFile {
 interface Piece {
   readonly file: ReadFile;
   readonly channel: LogChannel;
+  /** Equal for the pieces that a report could not tell apart. */
+  readonly label: string;
   /** Equal for the pieces that may be of one channel. */
   readonly key: string;
   /** Equal for the files that have the same channels. */
@@ -60,16 +62,16 @@ export class JoinedReader implements LogReader {
     ];
     const order = ([piece]: Piece[]): number =>
       files.indexOf(present(piece).file) * 2 ** 32 + present(piece).channel.id;
-    const shared = byKey.filter((pieces) => overlapIn(pieces));
     const sequences = byKey
-      .flatMap((pieces) => (shared.includes(pieces) ? apart(pieces) : [pieces]))
+      .flatMap((pieces) => (overlapIn(pieces) ? apart(pieces) : [pieces]))
       .sort((a, b) => order(a) - order(b));
-    const sharedKeys = new Set(shared.map((pieces) => at(pieces, 0).key));
+    const namesakes = [...groupBy(sequences, (pieces) => at(pieces, 0).label).values()].filter(
+      ({ length }) => length > 1,
+    );
+    const shared = new Set(namesakes.flat());
     const channels: LogChannel[] = [];
     for (const pieces of sequences)
-      channels.push(
-        await replay(pieces, channels.length + 1, sharedKeys.has(at(pieces, 0).key), sink, () => onProgress(1)),
-      );
+      channels.push(await replay(pieces, channels.length + 1, shared.has(pieces), sink, () => onProgress(1)));
     this.scratch.clear();
     return {
       start: Math.min(...files.map(({ summary, shift }) => summary.start + shift)),
@@ -78,7 +80,7 @@ export class JoinedReader implements LogReader {
       tags: Object.fromEntries(files.toReversed().flatMap(({ summary }) => Object.entries(summary.tags ?? {}))),
       hasNoFrames: files.every(({ summary }) => summary.hasNoFrames),
       notes: files.flatMap(({ path, summary }) => summary.notes.map((note) => `${basename(path)}: ${note}`)),
-      warnings: [...files.flatMap(({ warnings }) => warnings), ...warnOfShared(shared)],
+      warnings: [...files.flatMap(({ warnings }) => warnings), ...warnOfShared(namesakes.map((each) => each.flat()))],
     };
   }
 
@@ -121,20 +123,21 @@ function refuseUndated(files: readonly ReadFile[]): void {
 function piecesOf(file: ReadFile): Piece[] {
   const seen = new Map<string, number>();
   const keyed = file.summary.channels.map((channel) => {
-    // The codes of a text column must not go on as another file's numbers. Binary formats' channels have tags, and one type.
+    const named = JSON.stringify([channel.name, channel.unit, channel.tags ?? {}]);
+    seen.set(named, (seen.get(named) ?? 0) + 1);
+    const label = `${named} ${seen.get(named)}`;
+    // The codes of a column of text must not go on as another file's numbers. Only columns have no tags.
     const isText = channel.tags === undefined && channel.states !== undefined;
-    const label = JSON.stringify([channel.name, channel.unit, channel.tags ?? {}, isText]);
-    seen.set(label, (seen.get(label) ?? 0) + 1);
-    return { channel, key: `${label} ${seen.get(label)}` };
+    return { channel, label, key: `${label} ${isText}` };
   });
   const layout = keyed
     .map(({ key }) => key)
     .sort()
     .join();
-  return keyed.flatMap(({ channel, key }) => {
+  return keyed.flatMap(({ channel, label, key }) => {
     const span = file.sorter.spanOf(channel.id);
     return span
-      ? [{ file, channel, key, layout, earliest: span.earliest + file.shift, latest: span.latest + file.shift }]
+      ? [{ file, channel, label, key, layout, earliest: span.earliest + file.shift, latest: span.latest + file.shift }]
       : [];
   });
 }
@@ -161,7 +164,7 @@ function warnOfShared(shared: readonly Piece[][]): Diagnostic[] {
   const [first] = shared[0] ?? [];
   if (!first) return [];
   const names = listed(shared.map((pieces) => `\`${at(pieces, 0).channel.name}\``));
-  const message = `${first.file.path} and files that are joined with it each have a channel of the same name at the same time: ${names}.`;
+  const message = `${first.file.path} and files that are joined with it have different channels of the same name: ${names}.`;
   return [
     diagnostic(
       "confusableChannels",

@@ -4,6 +4,7 @@ import { groupBy } from "../../base/support/collections.js";
 import { hashOf } from "../../base/support/file-bytes.js";
 import { listed } from "../listed.js";
 import type { LogFile } from "../log-files.js";
+import { withoutEnding } from "../tags.js";
 import type { Identities } from "./identity.js";
 import type { Recording } from "./manifest.js";
 
@@ -19,8 +20,12 @@ export async function warnIfCopy(
   others: readonly Recording[],
   identities: Identities,
 ): Promise<Diagnostic[]> {
-  const mayBeAlike = ({ start, content_hash }: Recording): boolean =>
-    start === recording.start && (start > 0 || content_hash === recording.content_hash);
+  // Such as drive.mf4 and its export drive.csv.
+  const isExport = ({ source, stop }: Recording): boolean =>
+    stop === recording.stop && withoutEnding(source) === withoutEnding(recording.source);
+  const mayBeAlike = (other: Recording): boolean =>
+    other.start === recording.start &&
+    (other.start > 0 || other.content_hash === recording.content_hash || isExport(other));
   for (const other of others.filter(mayBeAlike)) {
     const isGone = identities.isGone(other);
     const isNamesake = other.start > 0 && basename(other.source) === basename(recording.source);
@@ -29,7 +34,7 @@ export async function warnIfCopy(
       other.content_hash === recording.content_hash && (isGone || (await continues(identities.pathOf(other), other)));
     // Logs without a date all start at 0, so comparing their content would mean reading every one of them.
     const hasGrown = isGone && other.start > 0 && (await continues(log.path, other));
-    if (!isNamesake && !isCopy && !hasGrown) continue;
+    if (!isNamesake && !isExport(other) && !isCopy && !hasGrown) continue;
     const message = `${log.path} looks like a copy of the recording \`${other.id}\`. Reports count both.`;
     const fix = isGone
       ? "Its file is gone, so --prune removes it."
