@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { read } from "./support.js";
+import { read, refusal } from "./support.js";
 
 const DATED = { name: "2024-03-05.csv" };
 const timed = (first, second, head = "time") => `${head},v\n${first},1\n${second},2\n`;
@@ -10,13 +10,6 @@ const seconds = (...values) =>
 /** A clock in whole seconds, beside one in milliseconds without a unit. */
 const withCounter = (name, clock) =>
   `${name},Elapsed,v\n${Array.from({ length: 1001 }, (_, row) => `${clock(Math.floor(row / 500))},${2 * row},1\n`).join("")}`;
-
-/** The message and the fix of the error. */
-const refusal = (content, options) =>
-  read(content, options).then(
-    () => "it was read",
-    ({ diagnostics: [{ code, message, fix }] }) => `${code} ${message} ${fix}`,
-  );
 
 describe("times", () => {
   it.each([
@@ -125,6 +118,8 @@ describe("values", () => {
     [["2,000", "7", "1,234.5"], {}, [2000, 7, 1234.5]],
     [["2 500,125", "3'500.125"], {}, [2500.125, 3500.125]],
     [["1,234", "0,5"], {}, [1.234, 0.5]],
+    [["1,234", "2,345", "-12,345", "1.000.000", "0,5"], {}, [1.234, 2.345, -12.345, 1e6, 0.5]],
+    [["1.234", "2.345", "-12.345", "1.000.000"], {}, [1234, 2345, -12345, 1e6]],
     [["1.234", "2.345"], { decimal: "point" }, [1.234, 2.345]],
     [["800", "1.500"], { decimal: "comma" }, [800, 1500]],
     [["800", "1.500"], { decimal: "point" }, [800, 1.5]],
@@ -137,6 +132,7 @@ describe("values", () => {
   it.each([
     seconds("800", "1.500"),
     seconds("1.500", "2.300"),
+    "time,a,b\n0,900,0.5\n1,1.500,0.5\n2,1.600,0.5\n",
     "time\tv\n0\t800\n1\t1.500\n",
     'time,v\n0,"1,500"\n1,2\n',
     "time;a;b\n0;1.500;0,5\n1;2.500;1,5\n",
@@ -155,7 +151,7 @@ describe("values", () => {
   });
 
   it("of columns that share a name, or hold text, are accounted for", async () => {
-    const content = "time,v (OBD),x [m],x [ft],Cell[3],T [Â°C],note\n0,1,2,3,4,5,hi\n1,1,2,3,4,5,\n";
+    const content = "time,v (OBD),x [m],x [ft],Cell[3],T [Â°C],note\n0,1,2,3,4,5,12 V\n1,1,2,3,4,5,\n";
     const { channels, messages } = await read(content, DATED);
     expect(Object.keys(channels)).toEqual(["v (OBD)", "x [m]", "x #2 [ft]", "Cell[3]", "T [°C]"]);
     expect(messages).toMatch(/only text: `note`[\s\S]*`x #2` \(ft\)/);

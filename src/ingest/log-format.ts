@@ -1,6 +1,7 @@
 // What the reader of a log format and the store know of each other. All times are whole microseconds since 1970, in UTC.
 import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import type { ReadingOptions } from "./options.js";
+import type { WorkFile } from "./work-file.js";
 
 /** A format of logs. Each has a folder of its own, and an entry in formats.ts. */
 export interface LogFormat {
@@ -10,6 +11,21 @@ export interface LogFormat {
   recognises(firstBytes: Buffer): boolean;
   /** Reads the file's header. Throws a coded error if the file cannot be read. */
   open(path: string, options: ReadingOptions): Promise<LogReader>;
+  /** For a format with columns: a part for each combination of values in the columns of `--split-by`. */
+  split?(path: string, options: ReadingOptions, how: SplitJob): Promise<LogPart[]>;
+}
+
+export interface SplitJob {
+  readonly columns: readonly string[];
+  /** An empty file that stays open until all parts have been read. */
+  readonly scratch: WorkFile;
+  onProgress(fraction: number): void;
+}
+
+export interface LogPart {
+  /** The columns' names, each with this part's value. */
+  readonly tags: [string, string][];
+  open(): Promise<LogReader>;
 }
 
 export interface LogReader {
@@ -25,6 +41,10 @@ export interface LogChannel {
   readonly id: number;
   readonly name: string;
   readonly unit: string | null;
+  /** Stored as channel tags, by which channels of one name can be told apart: `group`, `bus`, `message` and so on. */
+  readonly tags?: Readonly<Record<string, string>>;
+  /** The labels of the values that stand for states. A reader may add to them until it returns its summary. */
+  readonly states?: ReadonlyMap<number, string>;
 }
 
 /** Some readings of one channel, in the order of the file. A reading is a value that was measured at a time. */
@@ -51,6 +71,15 @@ export interface LogSummary {
   readonly stop: number;
   /** Those that end up without a sample are left out of silver, and named in a note. */
   readonly channels: readonly LogChannel[];
+  /** What the file's header says about the recording. These are stored as container tags. */
+  readonly tags?: Readonly<Record<string, string>>;
+  /** Set if the log holds no CAN frames, so that it need not be read again when the DBC files change. */
+  readonly hasNoFrames?: boolean;
+  /**
+   * Set if the log counts its time, and its first count was put at a start that the other files of its recording may
+   * share. `doubts` are the warnings about that.
+   */
+  readonly placement?: { readonly start: number; readonly firstCount: number; readonly doubts: readonly Diagnostic[] };
   /** Sentences that tell the user how the file was understood. */
   readonly notes: readonly string[];
   readonly warnings: readonly Diagnostic[];

@@ -27,6 +27,14 @@ export interface ReadingOptions {
   readonly sort?: boolean;
   /** Leave out rows that cannot be read, with a warning, instead of the whole file. */
   readonly skipBadRows?: boolean;
+  /** The zone of local times that state none, such as `Europe/Berlin`. Without it, they are taken for UTC. */
+  readonly timeZone?: string;
+  /** Take only the channels whose names match one of these patterns, in which `*` stands for any text. */
+  readonly channels?: readonly string[];
+  /** The DBC files that decode CAN frames. `2=FILE` applies to bus 2 alone. */
+  readonly dbc?: readonly string[];
+  /** Each combination of values in these columns is a recording of its own, tagged with them. */
+  readonly splitBy?: readonly string[];
 }
 
 /**
@@ -45,20 +53,32 @@ export const READING_OPTIONS = {
   sort: "always",
   skipBadRows: "always",
   encoding: "if given",
-} as const satisfies Record<keyof ReadingOptions, "always" | "if given">;
+  timeZone: "if given",
+  channels: "if given",
+  dbc: "by content",
+  splitBy: "if given",
+} as const satisfies Record<keyof ReadingOptions, "always" | "if given" | "by content">;
 
 export interface IngestOptions extends ReadingOptions {
   /** The folder of silver tables. It is made, or added to. */
   readonly out: string;
-  /** Tags for all of these recordings. */
+  /** Tags for all of these recordings. Without `tags` and `pattern`, each file keeps the tags that it has. */
   readonly tags?: Readonly<Record<string, string>>;
   /** Takes tags from each file's name: `{date}_{car}_*`. */
   readonly pattern?: string;
+  /** Files with the same value of this tag are one recording. */
+  readonly joinBy?: string;
   /** Remove recordings whose files no longer exist. */
   readonly prune?: boolean;
   /** Stops at the file being read. Those before it are kept. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: { file: string; number: number; total: number; fraction: number }) => void;
+}
+
+/** Reads one value of `--dbc`. Without a bus, the file is for all. */
+export function dbcArgumentOf(text: string): { bus: number | undefined; path: string } {
+  const [, bus, path = text] = /^(\d+)=(.+)$/s.exec(text) ?? [];
+  return { bus: bus === undefined ? undefined : Number(bus), path };
 }
 
 /** Reads the value of `--start`. */

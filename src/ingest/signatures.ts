@@ -1,19 +1,19 @@
 import { fail } from "../base/diagnostics/diagnostic.js";
-import { bytesOf } from "../base/support/file-bytes.js";
+import { bytesOf, contentOf } from "../base/support/file-bytes.js";
 
 /** Files that people mistake for CSV, by their first bytes in hexadecimal. */
 const NOT_TEXT: readonly (readonly [signature: RegExp, description: string])[] = [
   [/^504b0304/, "a ZIP archive or an Excel workbook"],
   [/^d0cf11e0/, "an Excel workbook"],
   [/^1f8b/, "compressed with gzip"],
-  [/^(4d444620202020|556e46696e4d46)/, "an MDF file"],
   [/^50415231/, "a Parquet file"],
   [/^(fffe0000|0000feff)/, "UTF-32"],
 ];
 
-/** The first kilobyte of a file, which tells its format. */
-export async function firstBytesOf(path: string): Promise<Buffer> {
-  for await (const bytes of bytesOf(path, 1023)) return bytes;
+/** The first kilobyte of a file, or of what it holds in gzip. It tells the format. */
+export async function firstBytesOf(path: string, isUnzipped = false): Promise<Buffer> {
+  const pieces = isUnzipped ? contentOf(path, { onCut: () => "a later pass reports it" }) : bytesOf(path, 1023);
+  for await (const bytes of pieces) return bytes.subarray(0, 1024);
   return Buffer.alloc(0);
 }
 

@@ -11,6 +11,7 @@ export const INGEST_CODES = {
   nameDoesNotMatch: error("MDA707"),
   notOurFolder: blocker("MDA708"),
   staleCopy: blocker("MDA709"),
+  unreadableParquetLog: error("MDA710"),
 
   longSilence: warning("MDA711"),
   reorderedReadings: warning("MDA712"),
@@ -20,4 +21,23 @@ export const INGEST_CODES = {
   confusableChannels: warning("MDA716"),
   doubtfulRecording: warning("MDA717"),
   assumedEncoding: warning("MDA718"),
+  roundedInteger: warning("MDA719"),
+
+  cannotJoin: error("MDA720"),
+
+  damagedMdf: error("MDA730"),
+  unsupportedMdf: error("MDA731"),
+  incompleteMdf: warning("MDA735"),
+  channelsLeftOut: warning("MDA736"),
+  roundedIntegers: warning("MDA737"),
+  tooManyLabels: warning("MDA738"),
+  doubtfulConversion: warning("MDA739"),
+
+  framesWithoutDbc: error("MDA740"),
+  unreadableDbc: error("MDA741"),
+  brokenTrace: error("MDA742"),
+  skippedDbcLines: warning("MDA745"),
+  rivalMessages: warning("MDA746"),
+  undecodedSignals: warning("MDA747"),
+  roundedSignal: warning("MDA748"),
 };
