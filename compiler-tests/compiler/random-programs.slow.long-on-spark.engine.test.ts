@@ -21,9 +21,19 @@ describeOnEngine("random programs", () => {
     expect([...BUILTINS.keys()].filter((name) => !called.has(name))).toEqual([]);
   });
 
-  it.each(["event", "signal", "histogram", "stats", "values", "check"])("often have %s results that tell", (kind) => {
-    const results = cases.flatMap((each) => each.results).filter((result) => result.kind === kind);
-    expect(results.filter(isTelling).length / results.length).toBeGreaterThan(1 / 3);
+  it.each(["event", "signal", "histogram", "stats", "values", "check", "rainflow"])(
+    "often have %s results that tell",
+    (kind) => {
+      const results = cases.flatMap((each) => each.results).filter((result) => result.kind === kind);
+      expect(results.filter(isTelling).length / results.length).toBeGreaterThan(1 / 3);
+    },
+  );
+
+  it("often have summaries with several groups, and checks with each verdict", () => {
+    const summaries = cases.flatMap((each) => each.summaries);
+    expect(summaries.filter(({ rows }) => rows.length > 1).length / summaries.length).toBeGreaterThan(1 / 3);
+    const verdicts = cases.flatMap((each) => each.validations).map(({ isPassed }) => isPassed);
+    expect(new Set(verdicts).size).toBe(2);
   });
 
   it.each(cases)("give the interpreter's results (seed $seed)", async (each) => {

@@ -20,6 +20,15 @@ const text = (row) =>
     typeof value === "bigint" ? String(value) : value instanceof Map ? [...value] : value,
   );
 
+/** The summaries' tables that the engine has, whatever mda's own list of them says. */
+async function summaryTables(engine, layout) {
+  const { name } = layout.gold("summary_");
+  const found = [];
+  for await (const batch of engine.stream(`SHOW TABLES FROM ${name.at(-2)}`))
+    found.push(...batch.map((row) => row.tableName ?? row.name));
+  return found.filter((each) => each.startsWith(name.at(-1))).map((each) => each.replace(name.at(-1), "summary_"));
+}
+
 /** A report with gold tables of its own, on the project's engine unless `options` names another `remote`. */
 export class Workspace {
   constructor(options = {}, files = {}) {
@@ -73,10 +82,10 @@ export class Workspace {
   }
 
   /** Gold tables by name, in a fixed order and without what differs between equal runs. */
-  gold(names = PUBLIC_TABLES) {
+  gold(names = PUBLIC_TABLES, { withSummaries = false } = {}) {
     return this.withSession(async (session, layout) => {
       const tables = {};
-      for (const name of names) {
+      for (const name of [...names, ...(withSummaries ? await summaryTables(session.engine, layout) : [])]) {
         const rows = await session.rows(selectAll(layout.gold(name)));
         tables[name] = rows
           .map(({ _created_at, report_id, row_hash, config_hash, ...row }) => row)

@@ -4,6 +4,11 @@ import { tableDifferences } from "../../support/compare.js";
 import { Workspace } from "../../support/reports.js";
 import { recording, writeFleet } from "../../support/silver.js";
 
+const KEYS = ["bin(rpm, [0, 2, 9])", "rpm > 2", "tag.gain"];
+const POOLED = "n: count(rpm), p: median(rpm, resolution: 2), mean: mean(rpm), std: std(speed), part: share(duration())";
+/** Parts may be added up in another order. */
+const ROUNDING = { measured: ["mean", "std", "part"], tolerance: { absolute: 1e-9 } };
+
 /** Each kind of definition, by its name and a number that changes its meaning. `labels` changes only a label. */
 const TEMPLATES = {
   event: (name, n) => `event ${name} = rpm > ${n}`,
@@ -15,10 +20,22 @@ const TEMPLATES = {
   values: (name, n) => `values ${name} of speed, rpm + ${n} at starts`,
   channel: (name, n) => `signal ${name} = rpm + ${n} { persist: true }`,
   check: (name, n) => `check ${name} = rpm > ${n} { threshold: 60%, severity: warning }`,
+  verdicts: (name, n) =>
+    `check ${name} for each moving = max(rpm) > ${n + 2} { threshold: 60%, severity: warning, measures: { m: min(rpm) } }`,
+  // Here the number changes no instance's verdict, but only that of the check.
+  recordings: (name, n) =>
+    `check ${name} for each container = always(speed < 6) { threshold: ${n * 45}%, severity: warning }`,
+  rainflow: (name, n) => `rainflow ${name} of rpm { range_bins: 0..6 by 2${n ? `, mean_bins: [0, ${n}, 9]` : ""} }`,
+  // Here it changes the table's columns.
+  summary: (name, n) =>
+    `summary ${name} during moving { by: { site: tag.site, k: ${KEYS[n]} }, measures: { ${POOLED} } }`,
+  // And here only what is computed from the stored parts.
+  ranking: (name, n) =>
+    `summary ${name} { by: { trip: metric.container_id }, measures: { m: max(speed) - ${n} * min(rpm) }, top: ${n + 1} }`,
 };
 
 export const KINDS = Object.keys(TEMPLATES);
-const NAMES = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"];
+const NAMES = [..."abcdefghijklmno"];
 
 function samples(seed) {
   const values = fc.sample(fc.integer({ min: 0, max: 6 }), { seed, numRuns: 2 + (seed % 5) });
@@ -113,11 +130,13 @@ export const CHANGES = {
   filter: (world, n) => Object.assign(world, { site: pick([undefined, "north", "south"], n) }),
 };
 
+const goldOf = (workspace) => workspace.gold(undefined, { withSummaries: true });
+
 /** What a full run into new tables gives. It runs on DuckDB, which other tests hold to the interpreter. */
 export async function fresh(world, data) {
   const workspace = new Workspace({ data, remote: undefined });
   const { validations } = await workspace.succeed(world.source);
-  return { gold: await workspace.gold(), validations };
+  return { gold: await goldOf(workspace), validations };
 }
 
 /** Compares gold, as far as it concerns the selected containers, or wholly after pruning. */
@@ -126,9 +145,9 @@ export async function expectAsFresh(workspace, report, world, expected, { pruned
   const mayLinger = ({ container_id: id }) =>
     !pruned && typeof id === "bigint" && id >= 1 && id < world.nextId && !world.selected.includes(id);
   const gold = Object.fromEntries(
-    Object.entries(await workspace.gold()).map(([name, rows]) => [name, rows.filter((row) => !mayLinger(row))]),
+    Object.entries(await goldOf(workspace)).map(([name, rows]) => [name, rows.filter((row) => !mayLinger(row))]),
   );
   const message = `${context}\n${world.source}`;
-  expect(tableDifferences(gold, expected.gold), message).toEqual([]);
+  expect(tableDifferences(gold, expected.gold, ROUNDING), message).toEqual([]);
   expect(report.validations, message).toEqual(expected.validations);
 }

@@ -1,29 +1,39 @@
+import { CALENDAR } from "./calendar.js";
+import { DURABILITY } from "./durability.js";
 import { EVENTS, kept, measuredAtStarts } from "./events.js";
 import { POINTWISE, readAs } from "./pointwise.js";
-import { ALL_TIME, REDUCERS } from "./reducers.js";
+import { ALL_TIME, REDUCERS, TESTS } from "./reducers.js";
 import { SERIES } from "./series.js";
 import { asCondition, pointSignal, scalar, signal } from "./values.js";
 
-const FUNCTIONS = { ...POINTWISE, ...SERIES, ...EVENTS };
+const FUNCTIONS = { ...POINTWISE, ...SERIES, ...EVENTS, ...DURABILITY, ...CALENDAR };
 /** Named arguments whose value is a bare word. */
-const WORDS = ["type", "unit"];
+const WORDS = ["type", "unit", "closed"];
 /** Every other function takes a per-container true or false as a condition over the span. */
 const TAKE_BOOLEANS = ["if", "coalesce", "and", "or", "not", "==", "!=", "in"];
 
 /**
  * Evaluates expressions in one container. A scope maps the names that `fn` and `for` bind to functions of the
- * instance, because an argument's reducers cover what they would cover in the place where it is used.
+ * instance and the evaluator, because an argument's reducers cover what they would cover in the place where it is used.
  */
 export class Evaluator {
   /** The built-ins that were called. */
   called = new Set();
   #declared = new Map();
   #known = new Map();
+  #knownByScope = new WeakMap();
 
   constructor(container, fleet) {
     this.container = container;
     this.fleet = fleet;
     this.span = { start: container.span[0], end: container.span[1] };
+  }
+
+  /** `start_ts` is in the microseconds of a time literal, so it can be read only as a time. */
+  get #metrics() {
+    const { id, metrics } = this.container;
+    const start = (this.span.start * 1_000_000n) / BigInt(this.fleet.ticksPerSecond);
+    return { ...metrics, container_id: BigInt(id), start_ts: start };
   }
 
   seconds = (ticks) => Number(ticks) / Number(this.fleet.ticksPerSecond);
@@ -48,7 +58,7 @@ export class Evaluator {
       case "name":
         return this.#lookUp(this.text(node.name, scope), scope, instance);
       case "member": {
-        const stored = this.text(node.target.name, scope) === "tag" ? this.container.tags : this.container.metrics;
+        const stored = this.text(node.target.name, scope) === "tag" ? this.container.tags : this.#metrics;
         return scalar("stored", stored[this.text(node.name, scope)] ?? null);
       }
       case "list":
@@ -74,7 +84,7 @@ export class Evaluator {
     const takesBoolean = (index) => TAKE_BOOLEANS.includes(name) || (name === "where" && index === 1);
     const operands = given.map((x, index) => (takesBoolean(index) ? x : asCondition(x, this.span)));
     const context = { span: this.span, seconds: this.seconds, named, instance };
-    if (name in REDUCERS) return scalar("number", REDUCERS[name](context, ...operands));
+    if (name in REDUCERS) return scalar(name in TESTS ? "boolean" : "number", REDUCERS[name](context, ...operands));
     return name in FUNCTIONS ? FUNCTIONS[name](context, ...operands) : this.#read(name, operands, named);
   }
 
@@ -83,8 +93,16 @@ export class Evaluator {
     return readAs("number", this.evaluate(node, scope, instance)).value;
   }
 
+  /** A value for the whole container. It is kept, because each group of a summary asks for it. */
+  inContainer(node, scope) {
+    if (!this.#knownByScope.has(scope)) this.#knownByScope.set(scope, new Map());
+    const known = this.#knownByScope.get(scope);
+    if (!known.has(node)) known.set(node, this.evaluate(node, scope));
+    return known.get(node);
+  }
+
   #lookUp(name, scope, instance) {
-    if (scope.has(name)) return scope.get(name)(instance);
+    if (scope.has(name)) return scope.get(name)(instance, this);
     const declared = this.#declared.get(name);
     if (!declared) return this.apply(name, []);
     if (!this.#known.has(name)) this.#known.set(name, this.evaluate(declared.declaration.value, declared.scope));
@@ -102,7 +120,7 @@ export class Evaluator {
       const bindings = declaration.parameters.map((parameter, index) => {
         const key = this.text(parameter, home);
         const argument = positional[index] ?? new Map(labelled).get(key);
-        return [key, (covered) => this.evaluate(argument, scope, covered)];
+        return [key, (covered, evaluator) => evaluator.evaluate(argument, scope, covered)];
       });
       return this.evaluate(declaration.value, new Map([...home, ...bindings]), instance);
     }
@@ -115,11 +133,15 @@ export class Evaluator {
         measure,
       );
     }
-    const argument = (each) => this.evaluate(each, scope, name in REDUCERS ? ALL_TIME : instance);
+    const argument = (each) => this.evaluate(each, scope, name in REDUCERS || name === "damage" ? ALL_TIME : instance);
     const named = labelled.map(([key, value]) => [
       key,
       WORDS.includes(key) ? scalar("string", this.text(value.name, scope)) : argument(value),
     ]);
+    if (instance.pools?.(name)) {
+      this.called.add(name);
+      return instance.pool(this, name, positional, Object.fromEntries(named), scope);
+    }
     return this.apply(name, positional.map(argument), Object.fromEntries(named), instance);
   }
 

@@ -2,6 +2,7 @@ import {
   cellsOf,
   clip,
   conditionFrom,
+  distinct,
   groups,
   instancesOf,
   intervals,
@@ -71,6 +72,11 @@ function fromUntil(_, a, b) {
   return intervals(all.filter((each, index) => all[index + 1]?.end !== each.end));
 }
 
+function around(_, e, from, until) {
+  const starts = distinct(e.instants ?? instancesOf(e).map(({ start }) => start));
+  return intervals(starts.map((at) => ({ start: at + from.value, end: at + until.value })));
+}
+
 function sequence({ named }, first, ...rest) {
   const follows = (last, next) =>
     last.start <= next.start &&
@@ -106,4 +112,5 @@ export const EVENTS = {
   start_points: (_, c) => points(instancesOf(c).map(({ start }) => start)),
   end_points: (_, c) => points(instancesOf(c).map(({ end }) => end)),
   sequence,
+  around,
 };

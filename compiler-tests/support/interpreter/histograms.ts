@@ -1,10 +1,11 @@
+import { cyclesOf } from "./durability.js";
 import { combinationsAt } from "./pointwise.js";
 import { NANOS } from "./reducers.js";
 import { diff } from "./series.js";
 import { contains, distinct, instancesOf, lengthOf, piecesOf, pointSignal, scalar, total, union } from "./values.js";
 
 /** The bin's number, or -1. */
-function binOf(value, edges, closed) {
+export function binOf(value, edges, closed) {
   const last = edges.length - 2;
   return edges.slice(1).findIndex((upper, bin) => {
     if (value === edges[bin]) return closed === "left" || bin === 0;
@@ -50,16 +51,14 @@ function contributions(evaluator, axes, event, { kind, w, factor }) {
     );
 }
 
-/** Every bin, and the weight inside and outside the bins. */
-export function histogram(evaluator, { inputs, event, properties, scope }) {
-  const axes = inputs.map((input) => evaluator.evaluate(input, scope));
-  const edges = (axes.length === 1 ? ["bins"] : ["x_bins", "y_bins"]).map((key) =>
-    evaluator.evaluate(properties[key], scope).value.map(({ value }) => value),
-  );
+/** Every bin, and the weight inside and outside the bins. `keys` name the properties that hold the edges. */
+function intoBins(evaluator, { properties, scope }, keys, amounts) {
+  const edges = keys.map((key) => evaluator.evaluate(properties[key], scope).value.map(({ value }) => value));
   const closed = properties.closed ? evaluator.text(properties.closed.name, scope) : "left";
-  const binned = contributions(evaluator, axes, event, weightOf(evaluator, properties.weight, scope)).map(
-    ({ values, amount }) => ({ bins: values.map((value, axis) => binOf(value, edges[axis], closed)), amount }),
-  );
+  const binned = amounts.map(({ values, amount }) => ({
+    bins: edges.map((each, axis) => binOf(values[axis], each, closed)),
+    amount,
+  }));
   const amountWhere = (test) => total(binned.filter(({ bins }) => test(bins)).map(({ amount }) => amount));
 
   const [xs, ys] = edges.map((each) => each.slice(1).map((_, bin) => bin));
@@ -72,4 +71,18 @@ export function histogram(evaluator, { inputs, event, properties, scope }) {
     })),
     totals: binned.length > 0 ? [amountWhere((bins) => !bins.includes(-1)), amountWhere((b) => b.includes(-1))] : null,
   };
+}
+
+export function histogram(evaluator, definition) {
+  const { inputs, event, properties, scope } = definition;
+  const axes = inputs.map((input) => evaluator.evaluate(input, scope));
+  const amounts = contributions(evaluator, axes, event, weightOf(evaluator, properties.weight, scope));
+  return intoBins(evaluator, definition, axes.length === 1 ? ["bins"] : ["x_bins", "y_bins"], amounts);
+}
+
+export function rainflow(evaluator, definition) {
+  const { inputs, properties, scope } = definition;
+  const cycles = cyclesOf(evaluator.evaluate(inputs[0], scope));
+  const amounts = cycles.map(({ range, mean, count }) => ({ values: [range, mean], amount: count }));
+  return intoBins(evaluator, definition, properties.mean_bins ? ["range_bins", "mean_bins"] : ["range_bins"], amounts);
 }

@@ -3,10 +3,11 @@
 import { SourceFile, textOf } from "../../../src/base/diagnostics/source.js";
 import { parse } from "../../../src/language/syntax/parse.js";
 import { Evaluator } from "./evaluator.js";
-import { histogram } from "./histograms.js";
+import { histogram, rainflow } from "./histograms.js";
 import { combinationsAt } from "./pointwise.js";
 import { ALL_TIME } from "./reducers.js";
 import { ticksIn } from "./series.js";
+import { summary } from "./summaries.js";
 import { asCondition, distinct, instancesOf, scalar, steps } from "./values.js";
 
 const STATISTIC_ALIASES = { start: "first_value", end: "last_value" };
@@ -83,6 +84,28 @@ function check(evaluator, { value, scope }) {
   return [true, false].map((truth) => seconds(ticksIn(samples.filter((sample) => sample.value === truth))));
 }
 
+function verdicts(evaluator, { value, event, properties, scope }) {
+  return occurrences(event, evaluator.span).map(({ start, end, covers }) => {
+    const truth = evaluator.evaluate(value, scope, covers).value;
+    const measures = (properties.measures?.entries ?? []).map((entry) => [
+      evaluator.text(entry.key, scope),
+      evaluator.measure(entry.value, scope, covers),
+    ]);
+    const verdict = truth === null ? "inconclusive" : truth ? "passed" : "failed";
+    return { start, end, verdict, measures: Object.fromEntries(measures) };
+  });
+}
+
+/** The verdict of a `check … for each` on all of its instances. */
+function validation(evaluator, { properties, scope }, all) {
+  const count = (wanted) => all.filter(({ verdict }) => verdict === wanted).length;
+  const instances = { passed: count("passed"), failed: count("failed"), inconclusive: count("inconclusive") };
+  const isStrict = properties.inconclusive && evaluator.text(properties.inconclusive.name, scope) === "fail";
+  const decided = instances.passed + instances.failed + (isStrict ? instances.inconclusive : 0);
+  const percent = properties.threshold ? evaluator.evaluate(properties.threshold, scope).value : 100;
+  return { instances, isPassed: decided > 0 && instances.passed * 1e6 >= Math.round(percent * 1e4) * decided };
+}
+
 function persisted(evaluator, { value, scope }) {
   const x = evaluator.evaluate(value, scope);
   const metrics = ["duration", "min", "max", "mean"].map((name) => evaluator.apply(name, [x]).value);
@@ -96,13 +119,30 @@ const RESULTS = {
   },
   signal: persisted,
   histogram,
+  rainflow,
   stats: (evaluator, definition) => ({ rows: stats(evaluator, definition) }),
   values: (evaluator, definition) => ({ rows: values(evaluator, definition) }),
-  check: (evaluator, definition) => ({ totals: check(evaluator, definition) }),
+  check: (evaluator, definition) =>
+    definition.event ? { verdicts: verdicts(evaluator, definition) } : { totals: check(evaluator, definition) },
 };
 
+/** The results that cover all selected containers. */
+function fleetResults(evaluators, definitions, results) {
+  const headOf = ({ name, span }) => ({ name, text: textOf(span) });
+  const verdictsOf = ({ name }) => results.flatMap((result) => (result.name === name ? result.verdicts : []));
+  return {
+    summaries: definitions
+      .filter(({ kind }) => kind === "summary")
+      .map((each) => ({ ...headOf(each), ...summary(evaluators, each) })),
+    validations: definitions
+      .filter(({ kind, event }) => kind === "check" && event)
+      .map((each) => ({ ...headOf(each), ...validation(evaluators[0], each, verdictsOf(each)) })),
+  };
+}
+
 /**
- * One result per selected container and definition, and the names of the built-ins that were called. A fleet is
+ * One result per selected container and definition, the summaries, the validations of the checks on each instance,
+ * and the names of the built-ins that were called. A fleet is
  * `{ ticksPerSecond, aliases: { alias: { name, factor } }, containers: [{ id, span: [start, end], tags, metrics,
  * channels: [{ id, name, samples: [[start, end, value]] } or { id, name, readings: [[instant, value]] }] }] }`.
  */
@@ -111,12 +151,15 @@ export function interpret(source, fleet) {
   if (diagnostics.length > 0)
     throw new Error(`Line ${diagnostics[0].position?.line}: ${diagnostics[0].message}\n${source}`);
   const results = [];
-  const called = new Set();
+  const evaluators = [];
+  let definitions = [];
   for (const container of fleet.containers) {
     const evaluator = new Evaluator(container, fleet);
     const all = flatten(evaluator, declarations, new Map());
     const filters = all.filter(({ kind }) => kind === "containers");
     if (!filters.every(({ value, scope }) => evaluator.evaluate(value, scope).value)) continue;
+    evaluators.push(evaluator);
+    definitions = all;
     for (const definition of all) {
       const { kind, name, scope, properties } = definition;
       if (!(kind in RESULTS) || (kind === "signal" && !properties.persist)) continue;
@@ -130,7 +173,7 @@ export function interpret(source, fleet) {
         ...RESULTS[kind](evaluator, { ...definition, event }),
       });
     }
-    for (const name of evaluator.called) called.add(name);
   }
-  return { results, called };
+  const ofFleet = fleetResults(evaluators, definitions, results);
+  return { results, ...ofFleet, called: new Set(evaluators.flatMap(({ called }) => [...called])) };
 }

@@ -18,6 +18,7 @@ const PLAIN_DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)$/;
 /** A tag or metric, read as the type that its use asks for. */
 export function readAs(type, x) {
   if (x.type !== "stored") return x;
+  if (type === "number" && typeof x.value === "bigint") return scalar(type, Number(x.value));
   if (type === "string" || typeof x.value !== "string") return scalar(type, x.value);
   if (type === "number") return scalar(type, PLAIN_DECIMAL.test(x.value) ? Number(x.value) : null);
   return scalar(type, /^\d{4}-\d\d-\d\d/.test(x.value) ? BigInt(Date.parse(x.value)) * 1000n : null);
@@ -129,6 +130,32 @@ function lookup(x, xs, ys) {
   return ys[left] + ((x - xs[left]) / (xs[left + 1] - xs[left])) * (ys[left + 1] - ys[left]);
 }
 
+/** Along y in each row, and then along x among the rows' results. */
+function lookup2(context, x, y, xs, ys, rows) {
+  const column = (at) => rows.value.map((row) => lookup(at, itemsOf(ys), itemsOf(row)));
+  return numeric((a, b) => lookup(a, itemsOf(xs), column(b)))(context, x, y);
+}
+
+const EARTH_RADIUS = 6_371_008.8;
+
+/** By the angle between the positions as vectors, from the lengths of their difference and their sum. */
+function metresBetween(...positions) {
+  const [a, b] = positions
+    .map((degrees) => degrees.map((each) => (each * Math.PI) / 180))
+    .map(([lat, lon]) => [Math.cos(lat) * Math.cos(lon), Math.cos(lat) * Math.sin(lon), Math.sin(lat)]);
+  const [difference, sum] = [-1, 1].map((sign) => Math.hypot(...a.map((each, axis) => each + sign * b[axis])));
+  return 2 * EARTH_RADIUS * Math.atan2(difference, sum);
+}
+
+function gpsDistance(_, lat, lon) {
+  const { samples } = strict("number", [lat, lon], (...position) => position);
+  const stepTo = (sample, before) => (before?.end === sample.start ? metresBetween(before.value, sample.value) : 0);
+  return sampled(
+    "signal",
+    samples.map((sample, index) => ({ ...sample, value: stepTo(sample, samples[index - 1]) })),
+  );
+}
+
 function mod(x, divisor) {
   const rest = x % divisor;
   return rest !== 0 && rest < 0 !== divisor < 0 ? rest + divisor : rest;
@@ -146,7 +173,21 @@ function where(_, x, c) {
 }
 
 const itemsOf = (list) => list.value.map(({ value }) => value);
-const SAME_AS_MATH = ["abs", "sqrt", "exp", "log10", "sin", "cos", "tan", "floor", "ceil", "pow"];
+const SAME_AS_MATH = [
+  "abs",
+  "sqrt",
+  "exp",
+  "log10",
+  "sin",
+  "cos",
+  "tan",
+  "asin",
+  "acos",
+  "atan",
+  "floor",
+  "ceil",
+  "pow",
+];
 /** Functions that both engines have, to stand in for a user's own. */
 const SQL_FUNCTIONS = { sign: Math.sign, cbrt: Math.cbrt };
 
@@ -180,6 +221,15 @@ export const POINTWISE = {
     combine("boolean", [x, overSpan(scalar("boolean", true), span)], (value) => value !== null),
   bit: numeric((x, n) => mod(Math.floor(x / 2 ** n), 2) === 1, "boolean"),
   lookup: (context, x, xs, ys) => numeric((value) => lookup(value, itemsOf(xs), itemsOf(ys)))(context, x),
+  lookup2,
+  gps_distance: gpsDistance,
+  pi: () => scalar("number", Math.PI),
+  bin: ({ named }, x, edges) => ({
+    type: "bins",
+    source: readAs("number", x),
+    edges: itemsOf(edges),
+    closed: named.closed?.value ?? "left",
+  }),
   sql: (context, name, ...operands) => numeric(SQL_FUNCTIONS[name.value])(context, ...operands),
   where,
 };

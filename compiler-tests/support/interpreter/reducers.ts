@@ -1,15 +1,17 @@
 import { diff, ticksIn, weightedSum } from "./series.js";
-import { clip, compare, contains, instancesOf, lengthOf, total, union } from "./values.js";
+import { clip, compare, contains, instancesOf, lengthOf, steps, total, union } from "./values.js";
 
 /** What a reducer covers when it covers the container: data outside the span counts too. */
 export const ALL_TIME = { start: -(2n ** 70n), end: 2n ** 70n };
 
 export const NANOS = { ns: 1, us: 1e3, ms: 1e6, s: 1e9, min: 60e9, h: 3600e9, d: 86400e9 };
 
+const boundsOf = ({ instance, span }) => (instance === ALL_TIME ? span : instance);
+
 /** The values in an instance in time order, each with its weight. */
-function weighted(x, instance) {
+export function weighted(x, instance) {
   if (x.readings) return x.readings.filter(({ at }) => contains(instance, at)).map((r) => ({ ...r, weight: 1n }));
-  return clip(x.samples, instance).map((sample) => ({ value: sample.value, weight: lengthOf(sample) }));
+  return clip(x.samples, instance).map((each) => ({ at: each.start, value: each.value, weight: lengthOf(each) }));
 }
 
 const ofValues =
@@ -39,7 +41,7 @@ function percentile(items, percent) {
 }
 
 function duration({ instance, span, seconds, named }, c) {
-  const own = instance === ALL_TIME ? [span] : [instance];
+  const own = [boundsOf({ instance, span })];
   const stretches = c === undefined ? own : c.type === "signal" ? c.samples : union(instancesOf(c));
   return (seconds(ticksIn(clip(stretches, instance))) * NANOS.s) / NANOS[named.unit?.value ?? "s"];
 }
@@ -60,14 +62,39 @@ function increase({ instance }, x) {
   return total(diff(x).samples.map(({ start, value }) => (contains(instance, start) ? value : 0)));
 }
 
-/** Each gives a plain number, or null. */
+/** The reducers that need only weighted values, of which there is at least one. */
+export const OF_VALUES = {
+  min: (items) => Math.min(...items.map(({ value }) => value)),
+  max: (items) => Math.max(...items.map(({ value }) => value)),
+  mean,
+  std,
+  percentile: (items, share) => percentile(items, share.value),
+  median: (items) => percentile(items, 50),
+};
+
+const timeOf = (extreme) => (context, x) =>
+  ofValues((items) => {
+    const { at } = items.find(({ value }) => value === extreme(items));
+    return context.seconds(at - boundsOf(context).start);
+  })(context, x);
+
+/** One moment with the `decisive` truth decides. The other truth has to hold throughout, and for some time. */
+const quantifier = (decisive) => (context, c) => {
+  const samples = clip(steps(c, context.span).samples, context.instance);
+  if (samples.some(({ value }) => value === decisive)) return decisive;
+  const bounds = boundsOf(context);
+  return lengthOf(bounds) > 0n && ticksIn(clip(samples, bounds)) === lengthOf(bounds) ? !decisive : null;
+};
+
+/** The reducers that give true or false. */
+export const TESTS = { eventually: quantifier(true), always: quantifier(false) };
+
+/** Each gives a plain value, or null. */
 export const REDUCERS = {
-  min: ofValues((items) => Math.min(...items.map(({ value }) => value))),
-  max: ofValues((items) => Math.max(...items.map(({ value }) => value))),
-  mean: ofValues(mean),
-  std: ofValues(std),
-  percentile: ofValues((items, share) => percentile(items, share.value)),
-  median: ofValues((items) => percentile(items, 50)),
+  ...Object.fromEntries(Object.entries(OF_VALUES).map(([name, rule]) => [name, ofValues(rule)])),
+  ...TESTS,
+  time_of_max: timeOf(OF_VALUES.max),
+  time_of_min: timeOf(OF_VALUES.min),
   first_value: ofValues((items) => items[0].value),
   last_value: ofValues((items) => items.at(-1).value),
   integral,

@@ -1,13 +1,15 @@
 import fc from "fast-check";
+import { FACTS } from "../../../src/compiler/storage/entities.js";
 import { interpret } from "../interpreter/interpret.js";
 import { Workspace } from "../reports.js";
 import { AVAILABLE_WRITERS } from "../writers.js";
-import { disagreements, show } from "./comparison.js";
+import { disagreements, fleetDisagreements, show } from "./comparison.js";
 import { rolled } from "./dice.js";
 import { fleetOf, writeTables } from "./fleets.js";
 import { ALL_FORMS, programOf } from "./programs.js";
 
 const MOST_SHOWN = 4;
+const CHECK_FAILED = "MDA415";
 
 const SWITCHES = ["groupedScan", "runsFirst", "foldedJoins", "combinedScan", "sharedStates", "pruning", "inlining"];
 const off = (...names) => Object.fromEntries(names.map((name) => [name, false]));
@@ -50,28 +52,42 @@ function withDependencies(text, source) {
   return [...needed].reverse().join("\n");
 }
 
+/** Summaries and the verdicts of checks are known only after a whole run. Other cases stop before the commit. */
+async function compare(workspace, { source, optimisations, results, summaries = [], validations = [] }) {
+  const { definitions } = (await workspace.project(source)).report;
+  if (summaries.length + validations.length === 0)
+    return disagreements(results, await workspace.facts(source, { optimisations }), definitions);
+
+  const report = await workspace.run(source, {}, { optimisations, drawPage: async () => "" });
+  const errors = report.diagnostics.filter(({ severity, code }) => severity === "error" && code !== CHECK_FAILED);
+  if (errors.length > 0) throw new Error(errors.map(({ message }) => message).join("\n"));
+  const names = Object.values(FACTS).map(({ name }) => name);
+  const gold = await workspace.gold(names, { withSummaries: true });
+  return [
+    ...disagreements(results, Object.fromEntries(names.map((name) => [name, gold[name]])), definitions),
+    ...fleetDisagreements({ summaries, validations }, gold, report),
+  ];
+}
+
 /** Runs a case, and describes the first few definitions on which the engine and the interpreter disagree. */
-export async function faultsOf({ seed, fleet, source, optimisations, writer, results }, options = {}) {
+export async function faultsOf(each, options = {}) {
+  const { seed, fleet, source, optimisations, writer } = each;
   const config = { query_engine: { time_unit: fleet.timeUnit } };
   const workspace = new Workspace({ ...options, data: await writeTables(fleet, writer), config });
   const heading = `Seed ${seed}, ${show(optimisations)}, times in ${fleet.timeUnit}, written by ${writer}`;
-  const [{ report }, facts] = await Promise.all([
-    workspace.project(source),
-    workspace.facts(source, { optimisations }),
-  ]).catch((error) => {
+  const found = await compare(workspace, each).catch((error) => {
     throw new Error(`${heading}: ${error.message}\n${source}`, { cause: error });
   });
-  const found = disagreements(results, facts, report.definitions);
   const onePerDefinition = found.filter(
     ({ result }, index) => index === found.findIndex((other) => other.result.name === result.name),
   );
   return onePerDefinition.slice(0, MOST_SHOWN).map(({ result, differences }) => {
     const container = fleet.containers.find(({ id }) => id === result.container);
     return [
-      `${heading}: ${result.name} differs in container ${result.container}.`,
+      `${heading}: ${result.name} differs${container ? ` in container ${container.id}` : ""}.`,
       withDependencies(result.text, source),
       ...differences.slice(0, MOST_SHOWN),
-      `The container: ${show(container)}`,
+      ...(container ? [`The container: ${show(container)}`] : []),
     ].join("\n");
   });
 }

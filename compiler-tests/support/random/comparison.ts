@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { definitionKey } from "../../../src/language/definitions/kinds.js";
-import { isSameValue } from "../compare.js";
+import { isSameValue, rowDifferences } from "../compare.js";
 
 const TOLERANCE = { absolute: 1e-9, relative: 1e-9 };
 
@@ -13,7 +13,7 @@ const instanceId = (container, eventHash, { start, end }) =>
   createHash("md5").update([container, eventHash, start, end].join("|")).digest().readBigInt64BE();
 
 /** The interpreter's result as `[key, cells]` rows. Only ids and hashes are taken from the compiled `definition`. */
-function expectedRows({ container, instances, samples, metrics, bins, totals, rows }, definition, eventOf) {
+function expectedRows({ container, instances, samples, metrics, bins, totals, rows, verdicts }, definition, eventOf) {
   const eventId = eventOf?.id ?? null;
   return [
     ...(instances ?? []).map((each) => [
@@ -24,6 +24,10 @@ function expectedRows({ container, instances, samples, metrics, bins, totals, ro
     ...(metrics ? [["metrics", metrics]] : []),
     ...(bins ?? []).map(({ cell, bounds, value }) => [`bin ${cell}`, [value, bounds, eventId]]),
     ...(totals ? [["totals", totals]] : []),
+    ...(verdicts ?? []).map(({ start, end, verdict, measures }) => [
+      `verdict ${start} ${end}`,
+      [verdict, measures, definition.name],
+    ]),
     // The event's own hash, so that these rows join to its instances.
     ...(rows ?? []).map((row) => [
       `${row.label} of ${row.input} in ${instanceId(container, eventOf?.hash ?? definition.eventHash, row)}`,
@@ -68,13 +72,19 @@ const TABLES = {
     row.visual_id,
     [`${row.aggregation_label} of ${row.channel_name} in ${row.event_instance_id}`, [statisticOf(row), row.event_id]],
   ],
+  check_instance_fact: (row) => [
+    "check",
+    row.check_id,
+    [`verdict ${row.start_ts} ${row.end_ts}`, [row.verdict, Object.fromEntries(row.measures), row.check_name]],
+  ],
   mda_totals: (row) => [undefined, row.definition_key, ["totals", [row.valid_amount, row.invalid_amount]]],
 };
 
 function actualRows(facts) {
   const found = new Map();
   for (const [table, rows] of Object.entries(facts)) {
-    for (const row of rows) {
+    // The parts of summaries show in the summaries' own tables.
+    for (const row of table === "mda_parts" ? [] : rows) {
       const [kind, id, keyed] = TABLES[table](row);
       const owner = `${row.container_id} ${kind ? definitionKey({ kind, id }) : id}`;
       if (!found.has(owner)) found.set(owner, []);
@@ -115,6 +125,26 @@ export function disagreements(results, facts, definitions) {
   return found.filter((each) => each.differences.length > 0);
 }
 
+/** Where the summaries' tables, by name, and a run's validations differ from the interpreter's. */
+export function fleetDisagreements({ summaries, validations }, tables, report) {
+  const ofSummaries = summaries.map((result) => {
+    const options = { measured: result.measured, tolerance: TOLERANCE };
+    return { result, differences: rowDifferences(tables[`summary_${result.name}`], result.rows, options) };
+  });
+  const ofChecks = validations.map((result) => {
+    const { passed, instances } = report.validations.find(({ name }) => name === result.name);
+    const [actual, expected] = [
+      { passed, instances },
+      { passed: result.isPassed, instances: result.instances },
+    ];
+    return { result, differences: rowDifferences([actual], [expected]) };
+  });
+  return [...ofSummaries, ...ofChecks].filter((each) => each.differences.length > 0);
+}
+
 /** Whether a result holds anything that an engine could not get right by computing nothing. */
-export const isTelling = ({ instances = [], samples = [], bins = [], rows = [], totals }) =>
-  instances.length + samples.length > 0 || [...bins, ...rows].some(({ value }) => value) || Boolean(totals?.[0]);
+export const isTelling = ({ instances = [], samples = [], bins = [], rows = [], verdicts = [], totals }) =>
+  instances.length + samples.length > 0 ||
+  verdicts.some(({ verdict }) => verdict !== "inconclusive") ||
+  [...bins, ...rows].some(({ value }) => value) ||
+  Boolean(totals?.[0]);

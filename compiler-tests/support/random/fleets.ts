@@ -3,6 +3,12 @@ import { WRITERS } from "../writers.js";
 
 const AWKWARD = [null, Number.NaN, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
 
+/** Near the ends of days, ISO weeks, months and years in some zone, and at a change of the clocks. */
+const MOMENTS = [
+  ...["2020-12-31T23:30:00Z", "2021-01-03T23:00:00Z", "2021-01-04T07:59:59Z", "2024-12-29T18:15:00Z"],
+  ...["2024-03-01T00:00:00Z", "2024-03-31T22:00:00Z", "2024-10-27T22:30:00Z", "1969-12-31T23:59:59Z", null],
+];
+
 /** Few distinct values, so that they repeat and land on bin edges and thresholds. */
 const SAMPLED = {
   a: (dice) => dice.between(0, 5),
@@ -70,7 +76,11 @@ function containerOf(dice, index, ticksPerSecond, epoch) {
         built: dice.pick(["2019-05-01", "2021-01-01T00:00:00Z", "2023-11-30", "unknown"]),
       }),
     ),
-    metrics: { mass: dice.pick([1, 2, 2.5, 4, 0, null, Number.NaN]) },
+    metrics: {
+      mass: dice.pick([1, 2, 2.5, 4, 0, null, Number.NaN]),
+      seen: dice.pick(MOMENTS),
+      logged: dice.pick(MOMENTS),
+    },
     channels: channels.map((channel, place) => ({ id: ids(place), ...channel })),
   };
 }
@@ -96,8 +106,8 @@ export async function writeTables({ containers, aliases }, writer = "DuckDB") {
   const ids = "container_id BIGINT, channel_id INT";
   const folder = await writeSilver({
     container_metrics: table(
-      "container_id BIGINT, start_ts BIGINT, stop_ts BIGINT, mass DOUBLE",
-      containers.map(({ id, span, metrics }) => [id, ...span, metrics.mass]),
+      "container_id BIGINT, start_ts BIGINT, stop_ts BIGINT, mass DOUBLE, seen TIMESTAMPTZ, logged TIMESTAMP",
+      containers.map(({ id, span, metrics }) => [id, ...span, metrics.mass, metrics.seen, metrics.logged]),
     ),
     container_tags: table(
       "container_id BIGINT, key VARCHAR, value VARCHAR",

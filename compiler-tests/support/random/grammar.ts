@@ -45,6 +45,19 @@ export const CONSTANTS = {
   /** Lists that are searched, and not compared with one by one. */
   many: ["(1..40)", "(-30..2 by 0.5)", "(0..100 by 2)", "(0.5..200.5)"],
   few: ["0..4 by 2", "-1..2", "[-inf, 1, 3, inf]", "[0, 0.3, 2.5]"],
+  /** The three lists of a `lookup2`. */
+  map: [
+    "[0, 2], [1, 3], [[0, 1], [4, -2]]",
+    "[-1, 0.5, 4], [0, 2], [[1, 2], [3, 3], [-2, 0.5]]",
+    "0..2, [-2, 0, 0.3, 5], [[0, 1, 2, 3], [9, 7, 5, 3], [0, 0, 8, -1]]",
+  ],
+  /** The two ends of an `around`. */
+  reach: ["0s, 2s", "0s, 500ms", "-1s, 1s", "-3s, -1s", "1s, 5s", "-700ms, pause"],
+  exponent: ["1", "2", "3", "5", "0.5"],
+  prominence: ["0", "0.3", "0.5", "1", "2", "limit", "3"],
+  resolution: ["1", "1", "2", "0.5", "0.1", "0.01", "0.07"],
+  rows: ["1", "2", "3", "limit", "50"],
+  zone: ['"UTC"', '"Europe/Berlin"', '"America/Los_Angeles"', '"Asia/Kathmandu"', '"Pacific/Kiritimati"'],
 };
 
 /** What a hole becomes when the expression is deep enough. */
@@ -62,6 +75,9 @@ export const LEAVES = {
   number: ["tag.load * 1", "abs(metric.mass)", "max(<channel>)", "top"].map((form) => `(${form})`),
   measure: ["mean(<channel>)", "duration()"],
   boolean: ['(tag.brand == "Seat")', "(tag.load > 1)", "(max(<channel>) > <k>)"],
+  key: ["tag.brand", "metric.container_id", "(<channel> <order> <k>)", "bin(<channel>, <few>)"],
+  tally: ["max(<channel>)", "count(<channel>)", "count(metric.container_id)"],
+  figure: ["mean(<channel>)", "integral(<channel>)", "duration()"],
 };
 
 const exactMath = (x, y) => [
@@ -85,6 +101,10 @@ export const CHOICES = {
   wild: [...exactMath("extreme", "<operand>"), "(extreme * extreme * 0)", "(1 / (extreme + extreme))", "diff(extreme)"],
   numeric: ["<signal>", "<signal>", "<readings>"],
   unit: ["ns", "us", "ms", "s", "min", "h", "d"],
+  period: ["year", "month", "week", "day"],
+  time: ["metric.seen", "metric.seen", "metric.logged", "metric.start_ts", "tag.built"],
+  /** What a summary can pool. */
+  pooled: ["<signal>", "<signal>", "<readings>", "<number>"],
 };
 
 const reshaping = (c) => [
@@ -143,6 +163,9 @@ export const FORMS = {
     ...["lookup(<rough>, <table>)", "tumbling_mean(<rough>, <d>)", "rate(<rough>, <d>)"],
     ...["moving_mean(<rough>, <d>, <d>)", "running_integral(<rough>, <d>)", "cumtrapz(<rough>)"],
     ...["(<rough> - <measure>)", "(<rough> * <rough>)", "diff(<rough>)", "where(<rough>, <stretches>)"],
+    ...["asin(<signal> / 2)", "acos(<signal> / 2)", "atan(<rough>)", "(<rough> * pi)"],
+    ...["lookup2(<rough>, <rough>, <map>)", "lookup2(<operand>, <rough>, <map>)"],
+    ...["(gps_distance(<channel>, <channel>) / 1e5)", "(gps_distance(<channel> * 8, atan(<signal>) * 110) / 1e6)"],
   ],
   condition: [
     ...[">", ">=", "<", "<=", "==", "!="].map((operator) => `(<signal> ${operator} <operand>)`),
@@ -180,6 +203,7 @@ export const FORMS = {
     ...["expand(<points>, <d>)", "expand(<points>, before: <gap>)", "from_until(<points>, <points>)", "container"],
     ...["sequence(<stretches>, <stretches>)", "sequence(<stretches>, <stretches>, max_overlap: <gap>)"],
     ...["sequence(<stretches>, <stretches>, <stretches>)", "sequence(<boolean>, <stretches>)", "segments(<boolean>)"],
+    ...["around(<points>, <reach>)", "around(<stretches>, <reach>)"],
   ],
   points: [
     ...["rising_edges", "falling_edges", "changes"].flatMap((name) => [`${name}(<signal>)`, `${name}(<stretches>)`]),
@@ -196,6 +220,7 @@ export const FORMS = {
       "bit(<readings>, <bit>)",
     ],
     ...["delay(<points>, <shift>)", "end_points(<boolean>)", "(<readings> in <many>)"],
+    "peaks(<signal>, <prominence>)",
   ],
   /** Point signals that may repeat an instant. Two of them cannot be paired. */
   readings: [
@@ -225,6 +250,8 @@ export const FORMS = {
     ...["increase(<rough>)", "max(<rough>)", "median(<rough>)", "duration(<stretches>)", "duration(<signal>)"],
     ...["duration()", "duration(<stretches>, unit: min)", "(<measure> - <measure>)", "(<measure> * <number>)"],
     ...["duration(<boolean>)", "lookup(<measure>, <table>)"],
+    ...["time_of_max(<numeric>)", "time_of_min(<numeric>)", "lookup2(<measure>, <number>, <map>)"],
+    "ln(1 + damage(<signal>, <exponent>))",
   ],
   boolean: [
     ...[
@@ -237,6 +264,31 @@ export const FORMS = {
     ...["(<boolean> and <boolean>)", "(<boolean> or <boolean>)", '(tag.brand != "Audi")', "(metric.mass >= <k>)"],
     ...['(tag.brand in ["Audi", "Seat"])', "(tag.built >= @2021-01-01)", "(tag.load in [1, 2.5])"],
     "(<number> in <many>)",
+    ...["always", "eventually"].flatMap((name) => [`${name}(<condition>)`, `${name}(<intervals>)`]),
+    '(<period>(<time>) >= "2021-01")',
+  ],
+  /** The keys of a summary. */
+  key: [
+    ...["tag.load", "metric.mass", "<number>", "<boolean>", "<condition>", "<intervals>"],
+    ...["year", "month", "week", "day"].map((name) => `${name}(<time>, time_zone: <zone>)`),
+    ...["<period>(<time>)", "bin(<signal>, <edges>)", "bin(<signal>, <few>, closed: right)"],
+    ...["bin(<number>, <few>)", "bin(tag.load, <edges>, closed: right)"],
+  ],
+  /** The measures of a summary that agree to the bit, and so can rank its groups. */
+  tally: [
+    ...["min(<pooled>)", "max(<pooled>)", "count(<pooled>)", "max(tag.load)", "count(metric.mass)"],
+    ...["median(<pooled>, resolution: <resolution>)", "percentile(<pooled>, <percent>, resolution: <resolution>)"],
+    ...["<stretches>", "<points>", "<texts>", "<boolean>", "container"].map((x) => `count(${x})`),
+    ...["(<tally> - <tally>)", "(<tally> / <tally>)", "if(<tally> > <k>, <tally>, <k>)", "coalesce(<tally>, <k>)"],
+    ...["spread(<signal>)", "excess(<signal>, min(<signal>))", "share(count(<pooled>))"],
+  ],
+  /** Its rough measures. A share is of amounts that cannot cancel. */
+  figure: [
+    ...["mean", "std", "sum"].flatMap((name) => [`${name}(<rough>)`, `${name}(<readings>)`, `${name}(<measure>)`]),
+    ...["integral(<rough>)", "integral(<readings>)", "increase(<rough>)", "max(<rough>)"],
+    ...["duration(<stretches>)", "duration(<signal>)", "duration(<boolean>)", "duration(unit: min)"],
+    ...["(<figure> - <figure>)", "(<figure> * <tally>)", "(<figure> / duration())", "lookup(<figure>, <table>)"],
+    ...["share(duration())", "share(integral(abs(<signal>)))", "share(duration(<stretches>) * share(duration()))"],
   ],
 };
 

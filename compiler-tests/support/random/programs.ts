@@ -1,7 +1,12 @@
 import { CHOICES, CONSTANTS, FILTERS, FORMS, LEAVES, PRELUDE, SCANNED_FORMS, STATISTICS, WEIGHTS } from "./grammar.js";
 
 const HOLE = /<([a-z]+)>/g;
-const AGGREGATIONS = ["histogram", "histogram", "histogram", "scanned", "scanned", "stats", "stats", "stats", "values"];
+const AGGREGATIONS = [
+  ...["histogram", "histogram", "histogram", "scanned", "scanned", "stats", "stats", "stats", "values"],
+  ...["summary", "scannedSummary", "verdicts", "rainflow"],
+];
+/** The types that can stand only in a summary. */
+const OF_SUMMARIES = ["key", "tally", "figure"];
 
 /** Every form of the grammar, as `[type, form]`. */
 export const ALL_FORMS = Object.entries(FORMS).flatMap(([type, forms]) => forms.map((form) => [type, form]));
@@ -48,6 +53,7 @@ class Writer {
 
   /** Adds a definition through which all of a value can be seen. */
   observe(type, form) {
+    if (OF_SUMMARIES.includes(type)) return this.summary({ [type]: form });
     const value = this.expand(form);
     const suffix = this.add(`signal x# = ${value}${this.observer(type, value)}`);
     // A name may be a reducer's, and then covers the container wherever it is used.
@@ -63,7 +69,7 @@ class Writer {
       return "\nevent e# = points(x#)\nvalues v# of x# at e#\nstats s# of x# { statistics: [count, sum] }";
     const measure = (x) => (type === "boolean" ? `if(${x}, 1, 0)` : x);
     const measures = `{ own: ${measure(value)}, whole: ${measure("x#")} }`;
-    const check = type === "boolean" ? "\ncheck c# = x#\nevent whole# = x#" : "";
+    const check = type === "boolean" ? `\ncheck c# = x#\nevent whole# = x#\ncheck each# for each e# = ${value}` : "";
     return `\nevent e# = ${this.expand("<stretches>")}\nstats s# during e# { measures: ${measures} }${check}`;
   }
 
@@ -127,6 +133,59 @@ class Writer {
   values() {
     const inputs = "signal p# = <rough>\nsignal q# = <readings>\n";
     this.add(this.expand(`${inputs}event e# = <points>\npage 2 { values v# of p#, q#, code at e# }`));
+  }
+
+  /** `shown` may have a form for each of the types of a summary. */
+  summary(shown = {}) {
+    const { dice } = this;
+    const [event, during] = this.during();
+    const keys = dice.several(0, shown.key ? 1 : 2, () => "<key>");
+    if (shown.key) keys.splice(dice.between(0, keys.length), 0, shown.key);
+    const measures = [shown.tally ?? "<tally>", shown.figure ?? "<figure>", ...dice.several(0, 2, () => "<figure>")];
+    this.add(event + this.expand(this.grouping(during, keys, measures)));
+  }
+
+  /** Only the first measure ranks the groups, so it must be a tally. */
+  grouping(during, keys, measures) {
+    const { dice } = this;
+    const record = (stem, items) => `{ ${items.map((item, index) => `${stem}${index}: ${item}`).join(", ")} }`;
+    const properties = [
+      ...(keys.length > 0 ? [`by: ${record("k", keys)}`] : []),
+      `measures: ${record("m", measures)}`,
+      ...(dice.chance(25) ? [`${dice.pick(["top", "bottom"])}: <rows>`] : []),
+    ];
+    return `summary g#${during} { ${properties.join(", ")} }`;
+  }
+
+  /** A summary of one channel, which the grouped scan can take on. */
+  scannedSummary() {
+    const { dice } = this;
+    const keys = dice.several(0, 2, () => dice.pick(["<owntest>", "bin(<own>, <few>)", "tag.brand", "<boolean>"]));
+    const first = dice.pick(["min(<own>)", "count(<own>)", "percentile(<own>, <percent>, resolution: <resolution>)"]);
+    const others = ["mean(<own>)", "std(<own>)", "integral(<own>)", "sum(<own>)", "duration(<owntest>)", "duration()"];
+    const measures = [first, ...dice.several(1, 3, () => dice.pick(others))];
+    const [event, during] = dice.chance(30) ? ["event e# = <owntest>\n", " during e#"] : ["", ""];
+    this.add(this.expand(event + this.grouping(during, keys, measures), dice.between(0, 1)));
+  }
+
+  verdicts() {
+    const { dice } = this;
+    const occasion = dice.pick(["<occasion>", "around(<points>, <reach>)", undefined]);
+    const test = dice.pick(["<boolean>", "always(<stretches>)", "eventually(<stretches>)", "<measure> < <offbeat>"]);
+    const properties = [
+      "threshold: <percent>",
+      `inconclusive: ${dice.pick(["fail", "fail", "ignore"])}`,
+      "severity: warning",
+      dice.pick(["measures: { m: <measure>, n: <number> }", "measures: { n: <number> }"]),
+    ].filter(() => dice.chance(50));
+    const head = occasion ? `event e# = ${occasion}\ncheck c# for each e#` : "check c# for each container";
+    this.add(this.expand(`${head} = ${test} { ${properties.join(", ")} }`));
+  }
+
+  rainflow() {
+    const { dice } = this;
+    const bins = dice.pick(["range_bins: <edges>", "range_bins: <few>, mean_bins: <few>"]);
+    this.add(this.expand(`rainflow r# of <signal> { ${bins}${dice.pick(["", ", closed: right"])} }`));
   }
 }
 
