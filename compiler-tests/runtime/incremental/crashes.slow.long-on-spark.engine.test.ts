@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { describeOnEngine, onSpark } from "../../support/environment.js";
-import { Crash } from "./crashes.js";
+import { Crash, WITH_SUMMARIES } from "./crashes.js";
 
 describeOnEngine("after a killed run, the next one leaves the right gold", () => {
   const kinds = ["event", "stats", "histogram"];
@@ -12,6 +12,16 @@ describeOnEngine("after a killed run, the next one leaves the right gold", () =>
       statements.flatMap((sql, position) => (/^(MERGE|UPDATE|INSERT INTO \S+_state)/.test(sql) ? [position] : []));
     const killed = await crash.killAfterEach((statements) =>
       changes(statements).map((position, index) => [position, [index % 2 ? "earlier" : "later"]]),
+    );
+    expect(killed).toBeGreaterThan(4);
+  });
+
+  it.skipIf(onSpark)("if it died after a change to a summary's table or its parts", async () => {
+    const crash = await Crash.prepare(WITH_SUMMARIES, {});
+    const isChange = (sql) =>
+      /^(?!SELECT|DESCRIBE|CREATE TABLE IF NOT)[A-Z ]+\S+_(summary_|mda_summaries|mda_parts)/.test(sql);
+    const killed = await crash.killAfterEach((statements) =>
+      statements.flatMap((sql, position) => (isChange(sql) ? [[position, [position % 2 ? "earlier" : "later"]]] : [])),
     );
     expect(killed).toBeGreaterThan(4);
   });

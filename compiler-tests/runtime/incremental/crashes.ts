@@ -19,6 +19,9 @@ async function dying(workspace, isLast) {
   return engine;
 }
 
+/** The killed run renames one summary, adds one, changes the columns of one, and removes one. */
+export const WITH_SUMMARIES = ["ranking", "summary", "verdicts", "summary"];
+
 /** A run over changed data and definitions, which is killed and then made good. */
 export class Crash {
   static async prepare(kinds, options) {

@@ -1,13 +1,17 @@
 import { describe, expect, it } from "vitest";
-import { Crash } from "./crashes.js";
+import { Crash, WITH_SUMMARIES } from "./crashes.js";
+
+const KINDS = ["event", "stats", "histogram"];
 
 describe("a run that is killed after any single statement is made good by the next", () => {
   it.each([
-    ["incremental", {}, /^/],
+    ["incremental", KINDS, {}, /^/],
+    ["incremental, with summaries", WITH_SUMMARIES, {}, /^/],
     // Until it deletes the state, a full run does to gold what an incremental one does.
-    ["full", { full: true }, /^DELETE/],
-  ])("%s", async (_, options, first) => {
-    const crash = await Crash.prepare(["event", "stats", "histogram"], options);
+    ["full", KINDS, { full: true }, /^DELETE/],
+    ["full, with summaries", WITH_SUMMARIES, { full: true }, /^DELETE/],
+  ])("%s", async (_, kinds, options, first) => {
+    const crash = await Crash.prepare(kinds, options);
     const killed = await crash.killAfterEach((statements) => {
       const start = statements.findIndex((sql) => first.test(sql));
       // Dying after one of these leaves what dying before it does, or less scratch.

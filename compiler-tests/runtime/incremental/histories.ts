@@ -16,7 +16,7 @@ export const EVERY_CHANGE_AT_ONCE = [
 
 /** Runs incrementally after each step's changes, and compares gold with that of a fresh full run. */
 export async function follow(history) {
-  const world = new World(onSpark ? ["event", "histogram", "stats", "summary", "verdicts"] : undefined);
+  const world = new World(onSpark ? ["event", "histogram", "stats", "check", "summary", "verdicts"] : undefined);
   const data = folderWith();
   const workspace = new Workspace({ data, incremental: true });
   await world.write(data);

@@ -5,7 +5,8 @@ import { Workspace } from "../../support/reports.js";
 import { recording, writeFleet } from "../../support/silver.js";
 
 const KEYS = ["bin(rpm, [0, 2, 9])", "rpm > 2", "tag.gain"];
-const POOLED = "n: count(rpm), p: median(rpm, resolution: 2), mean: mean(rpm), std: std(speed), part: share(duration())";
+const POOLED =
+  "n: count(rpm), p: median(rpm, resolution: 2), mean: mean(rpm), std: std(speed), part: share(duration())";
 /** Parts may be added up in another order. */
 const ROUNDING = { measured: ["mean", "std", "part"], tolerance: { absolute: 1e-9 } };
 
@@ -28,7 +29,7 @@ const TEMPLATES = {
   rainflow: (name, n) => `rainflow ${name} of rpm { range_bins: 0..6 by 2${n ? `, mean_bins: [0, ${n}, 9]` : ""} }`,
   // Here it changes the table's columns.
   summary: (name, n) =>
-    `summary ${name} during moving { by: { site: tag.site, k: ${KEYS[n]} }, measures: { ${POOLED} } }`,
+    `summary ${name} during moving { by: { site: tag.site, k: ${pick(KEYS, n)} }, measures: { ${POOLED} } }`,
   // And here only what is computed from the stored parts.
   ranking: (name, n) =>
     `summary ${name} { by: { trip: metric.container_id }, measures: { m: max(speed) - ${n} * min(rpm) }, top: ${n + 1} }`,
