@@ -185,7 +185,11 @@ class Writer {
   rainflow() {
     const { dice } = this;
     const bins = dice.pick(["range_bins: <edges>", "range_bins: <few>, mean_bins: <few>"]);
-    this.add(this.expand(`rainflow r# of <signal> { ${bins}${dice.pick(["", ", closed: right"])} }`));
+    const lines = [
+      `signal in# = <signal>\nrainflow r# of in# { ${bins}${dice.pick(["", ", closed: right"])} }`,
+      "stats s# { measures: { m: damage(in#, <exponent>) } }",
+    ];
+    this.add(this.expand(lines.join("\n")));
   }
 }
 
