@@ -1,17 +1,18 @@
 import { expect, it } from "vitest";
 import { BUILTINS } from "../../src/language/library/library.js";
 import { describeOnEngine, onSpark } from "../support/environment.js";
-import { caseOf, faultsOf, OPTIMISATIONS } from "../support/random/cases.js";
+import { ALL_INLINED, caseOf, faultsOf, OPTIMISATIONS } from "../support/random/cases.js";
 import { isTelling } from "../support/random/comparison.js";
 
 // By seed, which also chooses the optimisations. Spark's time goes into planning, which grows with the nesting and
-// little with the width, so there one shallow program shows the whole grammar.
+// little with the width, so there one shallow program shows the whole grammar. With everything inlined, planning is
+// slow on DuckDB too.
 const SIZES = onSpark
   ? [
       { stride: 1, aggregations: 25, depth: 0 },
       { stride: 200, aggregations: 5, depth: 0 },
     ]
-  : OPTIMISATIONS.map(() => ({ stride: OPTIMISATIONS.length, aggregations: 20, depth: 1 }));
+  : OPTIMISATIONS.map((each) => ({ stride: OPTIMISATIONS.length, aggregations: 20, depth: each === ALL_INLINED ? 0 : 1 }));
 
 describeOnEngine("random programs", () => {
   const cases = SIZES.map((size, seed) => caseOf(seed, { ...size, containers: 8 }));

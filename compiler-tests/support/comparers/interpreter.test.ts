@@ -16,7 +16,8 @@ histogram bins of x during high { bins: [0, 4, inf] }
 histogram map of x, x { x_bins: [0, 9], y_bins: [0, 4, 9] }
 stats sums of x during high { statistics: [max], measures: { nothing: max(x.where(x > 9)) } }
 values codes of code at coded
-check low = x < 4`;
+check low = x < 4
+check each_low for each high = max(x) < 4 { measures: { top: max(x) } }`;
 
 const SPAN = [0n, 4_000_000n];
 const SAMPLES = [
@@ -26,7 +27,7 @@ const SAMPLES = [
 const READINGS = [[2_000_000n, "5"]];
 
 /** What the comparer leaves to other tests. */
-const NOT_COMPARED = /^(_created_at|(._)?bin_name|measure_hash)$/;
+const NOT_COMPARED = /^(_created_at|(._)?bin_name|measure_hash|limit_value)$/;
 /** These name a row. The engines differ in the width of their integers, so they are compared as text. */
 const KEYS = /^(container_id|visual_id|channel_id|definition_key|(._)?bin_id|tstart|tend|start_ts|end_ts)$/;
 
@@ -73,7 +74,7 @@ describe("the comparison with the interpreter", () => {
 
   it("passes on the run itself, which fills every table", () => {
     expect(passes({})).toBe(true);
-    expect(Object.values(facts).filter((rows) => rows.length > 0)).toHaveLength(7);
+    expect(Object.values(facts).filter((rows) => rows.length > 0)).toHaveLength(8);
   });
 
   it("notices any wrong cell", () => {
