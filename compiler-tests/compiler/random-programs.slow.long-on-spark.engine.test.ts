@@ -12,7 +12,11 @@ const SIZES = onSpark
       { stride: 1, aggregations: 25, depth: 0 },
       { stride: 200, aggregations: 5, depth: 0 },
     ]
-  : OPTIMISATIONS.map((each) => ({ stride: OPTIMISATIONS.length, aggregations: 20, depth: each === ALL_INLINED ? 0 : 1 }));
+  : OPTIMISATIONS.map((each) => ({
+      stride: OPTIMISATIONS.length,
+      aggregations: 20,
+      depth: each === ALL_INLINED ? 0 : 1,
+    }));
 
 describeOnEngine("random programs", () => {
   const cases = SIZES.map((size, seed) => caseOf(seed, { ...size, containers: 8 }));

@@ -2,7 +2,7 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { show } from "../compare.js";
 import { interpret } from "../interpreter/interpret.js";
-import { disagreements } from "../random/comparison.js";
+import { disagreements, fleetDisagreements } from "../random/comparison.js";
 import { Workspace } from "../reports.js";
 import { writeFleet } from "../silver.js";
 
@@ -27,9 +27,9 @@ const SAMPLES = [
 const READINGS = [[2_000_000n, "5"]];
 
 /** What the comparer leaves to other tests. */
-const NOT_COMPARED = /^(_created_at|(._)?bin_name|measure_hash|limit_value)$/;
+const NOT_COMPARED = /^(_created_at|(._)?bin_name|measure_hash)$/;
 /** These name a row. The engines differ in the width of their integers, so they are compared as text. */
-const KEYS = /^(container_id|visual_id|channel_id|definition_key|(._)?bin_id|tstart|tend|start_ts|end_ts)$/;
+const KEYS = /^(container_id|visual_id|channel_id|definition_key|check_id|(._)?bin_id|tstart|tend|start_ts|end_ts)$/;
 
 function wrongValues(cell, isKey) {
   const always = [Number.NaN, Infinity, -Infinity, null, undefined, true, "", 0];
@@ -59,7 +59,10 @@ describe("the comparison with the interpreter", () => {
     const containers = [{ id: 1, span: SPAN, tags: {}, metrics: {}, channels }];
     ({ results } = interpret(SOURCE, { ticksPerSecond: 1e6, aliases: {}, containers }));
     ({ definitions } = (await workspace.project(SOURCE)).report);
-    facts = await workspace.facts(SOURCE);
+    const { mda_parts: _, ...compared } = await workspace.facts(SOURCE);
+    facts = compared;
+    // `value` and `limit_value` show in the worst failures that a run names.
+    facts.check_instance_fact = facts.check_instance_fact.map(({ value, limit_value, ...row }) => row);
   });
 
   function passes(changed, expected = results) {
@@ -103,4 +106,28 @@ describe("the comparison with the interpreter", () => {
     const broken = results.map((result) => (result.name === "low" ? { ...result, totals: [total, 3] } : result));
     expect(passes({}, broken)).toBe(false);
   });
+});
+
+it("notices a wrong row of a summary, and a wrong verdict or worst failure of a check", () => {
+  const source = `signal x = channel("x")
+event halves = windows(2s)
+summary s { by: { high: x > 2 }, measures: { seconds: duration() } }
+check c for each halves = mean(x) < 1`;
+  const containers = [{ id: 1, span: SPAN, channels: [{ id: 1, name: "x", samples: SAMPLES }] }];
+  const expected = interpret(source, { ticksPerSecond: 1_000_000n, containers });
+  const [low, high] = [
+    { high: false, seconds: 1 },
+    { high: true, seconds: 3 },
+  ];
+  const instances = { passed: 0, failed: 2, inconclusive: 0 };
+  const worst = [2, 0].map((offset_seconds) => ({ container_id: "1", offset_seconds }));
+  const faults = (rows, changed) => {
+    const validations = [{ name: "c", passed: false, instances, worst, ...changed }];
+    return fleetDisagreements(expected, { summary_s: rows }, { validations }).length;
+  };
+  expect(faults([low, high])).toBe(0);
+  for (const rows of [[low], [low, high, high], [low, { ...high, seconds: 3.000001 }], [low, { ...high, high: 1 }]])
+    expect(faults(rows), show(rows)).toBe(1);
+  for (const changed of [{ passed: true }, { instances: { ...instances, failed: 1 } }, { worst: worst.toReversed() }])
+    expect(faults([low, high], changed), show(changed)).toBe(1);
 });

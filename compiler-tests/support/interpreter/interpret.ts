@@ -5,10 +5,10 @@ import { parse } from "../../../src/language/syntax/parse.js";
 import { Evaluator } from "./evaluator.js";
 import { histogram, rainflow } from "./histograms.js";
 import { combinationsAt } from "./pointwise.js";
-import { ALL_TIME } from "./reducers.js";
+import { ALL_TIME, TESTS } from "./reducers.js";
 import { ticksIn } from "./series.js";
 import { summary } from "./summaries.js";
-import { asCondition, distinct, instancesOf, scalar, steps } from "./values.js";
+import { asCondition, compare, distinct, instancesOf, scalar, steps } from "./values.js";
 
 const STATISTIC_ALIASES = { start: "first_value", end: "last_value" };
 
@@ -84,6 +84,16 @@ function check(evaluator, { value, scope }) {
   return [true, false].map((truth) => seconds(ticksIn(samples.filter((sample) => sample.value === truth))));
 }
 
+const COMPARISONS = [">", ">=", "<", "<=", "==", "!="];
+
+/** What ranks a failed instance, the highest first. It is undefined where the test may be a comparison in disguise. */
+function badness(evaluator, test, scope, covers, otherwise) {
+  if (test.kind === "call" && evaluator.text(test.name, scope) in TESTS) return otherwise;
+  if (!COMPARISONS.includes(test.operator)) return undefined;
+  const [left, right] = [test.left, test.right].map((side) => evaluator.evaluate(side, scope, covers));
+  return left.type === "number" && right.type === "number" ? Math.abs(left.value - right.value) : undefined;
+}
+
 function verdicts(evaluator, { value, event, properties, scope }) {
   return occurrences(event, evaluator.span).map(({ start, end, covers }) => {
     const truth = evaluator.evaluate(value, scope, covers).value;
@@ -92,7 +102,16 @@ function verdicts(evaluator, { value, event, properties, scope }) {
       evaluator.measure(entry.value, scope, covers),
     ]);
     const verdict = truth === null ? "inconclusive" : truth ? "passed" : "failed";
-    return { start, end, verdict, measures: Object.fromEntries(measures) };
+    const otherwise = measures.length > 0 ? (measures[0][1] ?? -Number.MAX_VALUE) : -start;
+    return {
+      start,
+      end,
+      verdict,
+      measures: Object.fromEntries(measures),
+      container: evaluator.container.id,
+      offset: evaluator.seconds(start - evaluator.span.start),
+      badness: badness(evaluator, value, scope, covers, otherwise),
+    };
   });
 }
 
@@ -103,7 +122,9 @@ function validation(evaluator, { properties, scope }, all) {
   const isStrict = properties.inconclusive && evaluator.text(properties.inconclusive.name, scope) === "fail";
   const decided = instances.passed + instances.failed + (isStrict ? instances.inconclusive : 0);
   const percent = properties.threshold ? evaluator.evaluate(properties.threshold, scope).value : 100;
-  return { instances, isPassed: decided > 0 && instances.passed * 1e6 >= Math.round(percent * 1e4) * decided };
+  const isPassed = decided > 0 && instances.passed * 1e6 >= Math.round(percent * 1e4) * decided;
+  const failures = all.filter(({ verdict, badness }) => verdict === "failed" && badness !== undefined);
+  return { instances, isPassed, failures: failures.sort((a, b) => compare(b.badness, a.badness)) };
 }
 
 function persisted(evaluator, { value, scope }) {

@@ -26,7 +26,7 @@ function expectedRows({ container, instances, samples, metrics, bins, totals, ro
     ...(totals ? [["totals", totals]] : []),
     ...(verdicts ?? []).map(({ start, end, verdict, measures }) => [
       `verdict ${start} ${end}`,
-      [verdict, measures, definition.name],
+      [verdict, new Map(Object.entries(measures)), definition.name],
     ]),
     // The event's own hash, so that these rows join to its instances.
     ...(rows ?? []).map((row) => [
@@ -75,7 +75,7 @@ const TABLES = {
   check_instance_fact: (row) => [
     "check",
     row.check_id,
-    [`verdict ${row.start_ts} ${row.end_ts}`, [row.verdict, Object.fromEntries(row.measures), row.check_name]],
+    [`verdict ${row.start_ts} ${row.end_ts}`, [row.verdict, row.measures, row.check_name]],
   ],
   mda_totals: (row) => [undefined, row.definition_key, ["totals", [row.valid_amount, row.invalid_amount]]],
 };
@@ -125,6 +125,17 @@ export function disagreements(results, facts, definitions) {
   return found.filter((each) => each.differences.length > 0);
 }
 
+/** Of failures that are equally bad, a run may name any. */
+function misranked(failures, worst) {
+  return failures.slice(0, 5).flatMap((expected, place) => {
+    const isNamed = ({ container, offset, badness }) =>
+      String(container) === worst[place]?.container_id &&
+      isSameValue(worst[place].offset_seconds, offset, TOLERANCE) &&
+      isSameValue(badness, expected.badness, TOLERANCE);
+    return failures.some(isNamed) ? [] : [`worst ${place + 1}: expected ${show(expected)}, got ${show(worst[place])}`];
+  });
+}
+
 /** Where the summaries' tables, by name, and a run's validations differ from the interpreter's. */
 export function fleetDisagreements({ summaries, validations }, tables, report) {
   const ofSummaries = summaries.map((result) => {
@@ -132,12 +143,12 @@ export function fleetDisagreements({ summaries, validations }, tables, report) {
     return { result, differences: rowDifferences(tables[`summary_${result.name}`], result.rows, options) };
   });
   const ofChecks = validations.map((result) => {
-    const { passed, instances } = report.validations.find(({ name }) => name === result.name);
+    const { passed, instances, worst } = report.validations.find(({ name }) => name === result.name);
     const [actual, expected] = [
       { passed, instances },
       { passed: result.isPassed, instances: result.instances },
     ];
-    return { result, differences: rowDifferences([actual], [expected]) };
+    return { result, differences: [...rowDifferences([actual], [expected]), ...misranked(result.failures, worst)] };
   });
   return [...ofSummaries, ...ofChecks].filter((each) => each.differences.length > 0);
 }
