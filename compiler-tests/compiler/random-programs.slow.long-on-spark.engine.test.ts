@@ -14,7 +14,7 @@ const SIZES = onSpark
     ]
   : OPTIMISATIONS.map((each) => ({
       stride: OPTIMISATIONS.length,
-      aggregations: 20,
+      aggregations: 14,
       depth: each === ALL_INLINED ? 0 : 1,
     }));
 

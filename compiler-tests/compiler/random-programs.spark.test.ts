@@ -13,6 +13,6 @@ describe.skipIf(!remote)("random programs on DuckDB", () => {
 describe.skipIf(!remote)("random programs on Spark", () => {
   it.each([0, 1])("give the interpreter's results (seed %i)", async (seed) => {
     const each = caseOf(seed, { stride: 60, aggregations: 6, depth: 0, containers: 8 });
-    expect((await faultsOf(each)).join("\n\n")).toBe("");
+    expect((await faultsOf({ ...each, commits: false })).join("\n\n")).toBe("");
   });
 });

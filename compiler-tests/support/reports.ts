@@ -5,6 +5,7 @@ import { planReport } from "../../src/compiler/plan/plan-report.js";
 import { definitionsIn } from "../../src/compiler/storage/columns.js";
 import { FACTS, PUBLIC_TABLES } from "../../src/compiler/storage/entities.js";
 import { Layout } from "../../src/compiler/storage/layout.js";
+import { stagedSummary, summaryTableName } from "../../src/compiler/storage/summaries/table.js";
 import { connect } from "../../src/engines/connect.js";
 import { Session } from "../../src/engines/session.js";
 import { openProject, settingsFor } from "../../src/language/project.js";
@@ -95,7 +96,7 @@ export class Workspace {
     });
   }
 
-  /** The fact rows that a full run would commit, by table. Much quicker on Spark than a run. */
+  /** The facts and summaries that a full run would commit, by table. Much quicker on Spark than a run. */
   async facts(source, { optimisations, ...options } = {}) {
     const project = await this.project(source, options);
     const engine = await connect(project.settings, undefined);
@@ -111,6 +112,10 @@ export class Workspace {
         for (const entity of execution.allSucceeded() ? Object.values(FACTS) : []) {
           const isStaged = definitionsIn(lowering, entity).length > 0;
           facts[entity.name] = isStaged ? await session.rows(selectAll(layout.staged(entity))) : [];
+        }
+        for (const each of execution.allSucceeded() ? project.report.definitions : []) {
+          if (each.kind === "summary")
+            facts[summaryTableName(each)] = await session.rows(selectAll(stagedSummary(layout, each)));
         }
       });
       for (const [unit, { error }] of execution.outcomes)

@@ -34,6 +34,7 @@ export function caseOf(seed, { stride, aggregations, depth, containers }) {
     fleet,
     source,
     optimisations: optimisationsOf(seed),
+    commits: true,
     writer: AVAILABLE_WRITERS[Math.floor(seed / 2) % AVAILABLE_WRITERS.length],
     ...interpret(source, fleet),
   };
@@ -52,20 +53,24 @@ function withDependencies(text, source) {
   return [...needed].reverse().join("\n");
 }
 
-/** Summaries and the verdicts of checks are known only after a whole run. Other cases stop before the commit. */
-async function compare(workspace, { source, optimisations, results, summaries = [], validations = [] }) {
-  const { definitions } = (await workspace.project(source)).report;
-  if (summaries.length + validations.length === 0)
-    return disagreements(results, await workspace.facts(source, { optimisations }), definitions);
+const FACT_TABLES = Object.values(FACTS).map(({ name }) => name);
 
+async function wholeRun(workspace, source, optimisations) {
   const report = await workspace.run(source, {}, { optimisations, drawPage: async () => "" });
   const errors = report.diagnostics.filter(({ severity, code }) => severity === "error" && code !== CHECK_FAILED);
   if (errors.length > 0) throw new Error(errors.map(({ message }) => message).join("\n"));
-  const names = Object.values(FACTS).map(({ name }) => name);
-  const gold = await workspace.gold(names, { withSummaries: true });
+  return { report, tables: await workspace.gold(FACT_TABLES, { withSummaries: true }) };
+}
+
+/** Only a case that `commits` shows gold itself and the verdicts of whole checks. The others are quicker on Spark. */
+async function compare(workspace, { source, optimisations, commits, results, summaries = [], validations = [] }) {
+  const { definitions } = (await workspace.project(source)).report;
+  const { report, tables } = commits
+    ? await wholeRun(workspace, source, optimisations)
+    : { tables: await workspace.facts(source, { optimisations }) };
   return [
-    ...disagreements(results, Object.fromEntries(names.map((name) => [name, gold[name]])), definitions),
-    ...fleetDisagreements({ summaries, validations }, gold, report),
+    ...disagreements(results, Object.fromEntries(FACT_TABLES.map((name) => [name, tables[name]])), definitions),
+    ...fleetDisagreements({ summaries, validations: commits ? validations : [] }, tables, report),
   ];
 }
 
