@@ -61,7 +61,7 @@ function groupsOf(evaluators, { event, properties, scope }) {
 function roundedDown(value, resolution) {
   const near = Math.floor(value / resolution);
   const multiples = [1, 0, -1].map((step) => ((near + step) * Math.round(resolution * 1e6)) / 1e6);
-  return multiples.find((multiple) => multiple <= value) ?? value;
+  return multiples.find((multiple) => Number.isFinite(multiple) && multiple <= value) ?? value;
 }
 
 const startsIn = (time, start) => time.some((stretch) => contains(stretch, start));
