@@ -15,6 +15,8 @@ const instanceId = (container, eventHash, { start, end }) =>
 /** The interpreter's result as `[key, cells]` rows. Only ids and hashes are taken from the compiled `definition`. */
 function expectedRows({ container, instances, samples, metrics, bins, totals, rows, verdicts }, definition, eventOf) {
   const eventId = eventOf?.id ?? null;
+  // The event's own hash, so that rows join to its instances.
+  const idOf = (instance) => instanceId(container, eventOf?.hash ?? definition.eventHash, instance);
   return [
     ...(instances ?? []).map((each) => [
       `instance ${each.start} ${each.end}`,
@@ -26,11 +28,10 @@ function expectedRows({ container, instances, samples, metrics, bins, totals, ro
     ...(totals ? [["totals", totals]] : []),
     ...(verdicts ?? []).map(({ start, end, verdict, measures }) => [
       `verdict ${start} ${end}`,
-      [verdict, new Map(Object.entries(measures)), definition.name],
+      [verdict, new Map(Object.entries(measures)), definition.name, idOf({ start, end })],
     ]),
-    // The event's own hash, so that these rows join to its instances.
     ...(rows ?? []).map((row) => [
-      `${row.label} of ${row.input} in ${instanceId(container, eventOf?.hash ?? definition.eventHash, row)}`,
+      `${row.label} of ${row.input} in ${idOf(row)}`,
       [row.value, eventId],
       `${row.start} ${row.end}`,
     ]),
@@ -75,7 +76,7 @@ const TABLES = {
   check_instance_fact: (row) => [
     "check",
     row.check_id,
-    [`verdict ${row.start_ts} ${row.end_ts}`, [row.verdict, row.measures, row.check_name]],
+    [`verdict ${row.start_ts} ${row.end_ts}`, [row.verdict, row.measures, row.check_name, row.event_instance_id]],
   ],
   mda_totals: (row) => [undefined, row.definition_key, ["totals", [row.valid_amount, row.invalid_amount]]],
 };
@@ -125,12 +126,12 @@ export function disagreements(results, facts, definitions) {
   return found.filter((each) => each.differences.length > 0);
 }
 
-/** Of failures that are equally bad, a run may name any. */
+/** Of failures that are equally bad, a run may name any. A whole container is named without an offset. */
 function misranked(failures, worst) {
   return failures.slice(0, 5).flatMap((expected, place) => {
     const isNamed = ({ container, offset, badness }) =>
       String(container) === worst[place]?.container_id &&
-      isSameValue(worst[place].offset_seconds, offset, TOLERANCE) &&
+      isSameValue(worst[place].offset_seconds ?? 0, offset, TOLERANCE) &&
       isSameValue(badness, expected.badness, TOLERANCE);
     return failures.some(isNamed) ? [] : [`worst ${place + 1}: expected ${show(expected)}, got ${show(worst[place])}`];
   });
