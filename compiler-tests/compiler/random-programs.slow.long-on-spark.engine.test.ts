@@ -1,17 +1,22 @@
 import { expect, it } from "vitest";
 import { BUILTINS } from "../../src/language/library/library.js";
 import { describeOnEngine, onSpark } from "../support/environment.js";
-import { caseOf, faultsOf, OPTIMISATIONS } from "../support/random/cases.js";
+import { ALL_INLINED, caseOf, faultsOf, OPTIMISATIONS } from "../support/random/cases.js";
 import { isTelling } from "../support/random/comparison.js";
 
 // By seed, which also chooses the optimisations. Spark's time goes into planning, which grows with the nesting and
-// little with the width, so there one shallow program shows the whole grammar.
+// little with the width, so there one shallow program shows the whole grammar. With everything inlined, planning is
+// slow on DuckDB too.
 const SIZES = onSpark
   ? [
       { stride: 1, aggregations: 25, depth: 0 },
       { stride: 200, aggregations: 5, depth: 0 },
     ]
-  : OPTIMISATIONS.map(() => ({ stride: OPTIMISATIONS.length, aggregations: 20, depth: 1 }));
+  : OPTIMISATIONS.map((each) => ({
+      stride: OPTIMISATIONS.length,
+      aggregations: 14,
+      depth: each === ALL_INLINED ? 0 : 1,
+    }));
 
 describeOnEngine("random programs", () => {
   const cases = SIZES.map((size, seed) => caseOf(seed, { ...size, containers: 8 }));
@@ -21,9 +26,19 @@ describeOnEngine("random programs", () => {
     expect([...BUILTINS.keys()].filter((name) => !called.has(name))).toEqual([]);
   });
 
-  it.each(["event", "signal", "histogram", "stats", "values", "check"])("often have %s results that tell", (kind) => {
-    const results = cases.flatMap((each) => each.results).filter((result) => result.kind === kind);
-    expect(results.filter(isTelling).length / results.length).toBeGreaterThan(1 / 3);
+  it.each(["event", "signal", "histogram", "stats", "values", "check", "rainflow"])(
+    "often have %s results that tell",
+    (kind) => {
+      const results = cases.flatMap((each) => each.results).filter((result) => result.kind === kind);
+      expect(results.filter(isTelling).length / results.length).toBeGreaterThan(1 / 3);
+    },
+  );
+
+  it("often have summaries with several groups, and checks with each verdict", () => {
+    const summaries = cases.flatMap((each) => each.summaries);
+    expect(summaries.filter(({ rows }) => rows.length > 1).length / summaries.length).toBeGreaterThan(1 / 3);
+    const verdicts = cases.flatMap((each) => each.validations).map(({ isPassed }) => isPassed);
+    expect(new Set(verdicts).size).toBe(2);
   });
 
   it.each(cases)("give the interpreter's results (seed $seed)", async (each) => {

@@ -5,6 +5,7 @@ import { planReport } from "../../src/compiler/plan/plan-report.js";
 import { definitionsIn } from "../../src/compiler/storage/columns.js";
 import { FACTS, PUBLIC_TABLES } from "../../src/compiler/storage/entities.js";
 import { Layout } from "../../src/compiler/storage/layout.js";
+import { stagedSummary, summaryTableName } from "../../src/compiler/storage/summaries/table.js";
 import { connect } from "../../src/engines/connect.js";
 import { Session } from "../../src/engines/session.js";
 import { openProject, settingsFor } from "../../src/language/project.js";
@@ -19,6 +20,15 @@ const text = (row) =>
   JSON.stringify(row, (_, value) =>
     typeof value === "bigint" ? String(value) : value instanceof Map ? [...value] : value,
   );
+
+/** The summaries' tables that the engine has, whatever mda's own list of them says. */
+async function summaryTables(engine, layout) {
+  const { name } = layout.gold("summary_");
+  const found = [];
+  for await (const batch of engine.stream(`SHOW TABLES FROM ${name.at(-2)}`))
+    found.push(...batch.map((row) => row.tableName ?? row.name));
+  return found.filter((each) => each.startsWith(name.at(-1))).map((each) => each.replace(name.at(-1), "summary_"));
+}
 
 /** A report with gold tables of its own, on the project's engine unless `options` names another `remote`. */
 export class Workspace {
@@ -73,10 +83,10 @@ export class Workspace {
   }
 
   /** Gold tables by name, in a fixed order and without what differs between equal runs. */
-  gold(names = PUBLIC_TABLES) {
+  gold(names = PUBLIC_TABLES, { withSummaries = false } = {}) {
     return this.withSession(async (session, layout) => {
       const tables = {};
-      for (const name of names) {
+      for (const name of [...names, ...(withSummaries ? await summaryTables(session.engine, layout) : [])]) {
         const rows = await session.rows(selectAll(layout.gold(name)));
         tables[name] = rows
           .map(({ _created_at, report_id, row_hash, config_hash, ...row }) => row)
@@ -86,7 +96,7 @@ export class Workspace {
     });
   }
 
-  /** The fact rows that a full run would commit, by table. Much quicker on Spark than a run. */
+  /** The facts and summaries that a full run would commit, by table. Much quicker on Spark than a run. */
   async facts(source, { optimisations, ...options } = {}) {
     const project = await this.project(source, options);
     const engine = await connect(project.settings, undefined);
@@ -102,6 +112,10 @@ export class Workspace {
         for (const entity of execution.allSucceeded() ? Object.values(FACTS) : []) {
           const isStaged = definitionsIn(lowering, entity).length > 0;
           facts[entity.name] = isStaged ? await session.rows(selectAll(layout.staged(entity))) : [];
+        }
+        for (const each of execution.allSucceeded() ? project.report.definitions : []) {
+          if (each.kind === "summary")
+            facts[summaryTableName(each)] = await session.rows(selectAll(stagedSummary(layout, each)));
         }
       });
       for (const [unit, { error }] of execution.outcomes)

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { definitionKey } from "../../../src/language/definitions/kinds.js";
-import { isSameValue } from "../compare.js";
+import { isSameValue, rowDifferences } from "../compare.js";
 
 const TOLERANCE = { absolute: 1e-9, relative: 1e-9 };
 
@@ -13,8 +13,10 @@ const instanceId = (container, eventHash, { start, end }) =>
   createHash("md5").update([container, eventHash, start, end].join("|")).digest().readBigInt64BE();
 
 /** The interpreter's result as `[key, cells]` rows. Only ids and hashes are taken from the compiled `definition`. */
-function expectedRows({ container, instances, samples, metrics, bins, totals, rows }, definition, eventOf) {
+function expectedRows({ container, instances, samples, metrics, bins, totals, rows, verdicts }, definition, eventOf) {
   const eventId = eventOf?.id ?? null;
+  // The event's own hash, so that rows join to its instances.
+  const idOf = (instance) => instanceId(container, eventOf?.hash ?? definition.eventHash, instance);
   return [
     ...(instances ?? []).map((each) => [
       `instance ${each.start} ${each.end}`,
@@ -24,9 +26,12 @@ function expectedRows({ container, instances, samples, metrics, bins, totals, ro
     ...(metrics ? [["metrics", metrics]] : []),
     ...(bins ?? []).map(({ cell, bounds, value }) => [`bin ${cell}`, [value, bounds, eventId]]),
     ...(totals ? [["totals", totals]] : []),
-    // The event's own hash, so that these rows join to its instances.
+    ...(verdicts ?? []).map(({ start, end, verdict, measures }) => [
+      `verdict ${start} ${end}`,
+      [verdict, new Map(Object.entries(measures)), definition.name, idOf({ start, end })],
+    ]),
     ...(rows ?? []).map((row) => [
-      `${row.label} of ${row.input} in ${instanceId(container, eventOf?.hash ?? definition.eventHash, row)}`,
+      `${row.label} of ${row.input} in ${idOf(row)}`,
       [row.value, eventId],
       `${row.start} ${row.end}`,
     ]),
@@ -68,13 +73,19 @@ const TABLES = {
     row.visual_id,
     [`${row.aggregation_label} of ${row.channel_name} in ${row.event_instance_id}`, [statisticOf(row), row.event_id]],
   ],
+  check_instance_fact: (row) => [
+    "check",
+    row.check_id,
+    [`verdict ${row.start_ts} ${row.end_ts}`, [row.verdict, row.measures, row.check_name, row.event_instance_id]],
+  ],
   mda_totals: (row) => [undefined, row.definition_key, ["totals", [row.valid_amount, row.invalid_amount]]],
 };
 
 function actualRows(facts) {
   const found = new Map();
   for (const [table, rows] of Object.entries(facts)) {
-    for (const row of rows) {
+    // The parts of summaries show in the summaries' own tables.
+    for (const row of table === "mda_parts" ? [] : rows) {
       const [kind, id, keyed] = TABLES[table](row);
       const owner = `${row.container_id} ${kind ? definitionKey({ kind, id }) : id}`;
       if (!found.has(owner)) found.set(owner, []);
@@ -115,6 +126,37 @@ export function disagreements(results, facts, definitions) {
   return found.filter((each) => each.differences.length > 0);
 }
 
+/** Of failures that are equally bad, a run may name any. A whole container is named without an offset. */
+function misranked(failures, worst) {
+  return failures.slice(0, 5).flatMap((expected, place) => {
+    const isNamed = ({ container, offset, badness }) =>
+      String(container) === worst[place]?.container_id &&
+      isSameValue(worst[place].offset_seconds ?? 0, offset, TOLERANCE) &&
+      isSameValue(badness, expected.badness, TOLERANCE);
+    return failures.some(isNamed) ? [] : [`worst ${place + 1}: expected ${show(expected)}, got ${show(worst[place])}`];
+  });
+}
+
+/** Where the summaries' tables, by name, and a run's validations differ from the interpreter's. */
+export function fleetDisagreements({ summaries, validations }, tables, report) {
+  const ofSummaries = summaries.map((result) => {
+    const options = { measured: result.measured, tolerance: TOLERANCE };
+    return { result, differences: rowDifferences(tables[`summary_${result.name}`], result.rows, options) };
+  });
+  const ofChecks = validations.map((result) => {
+    const { passed, instances, worst } = report.validations.find(({ name }) => name === result.name);
+    const [actual, expected] = [
+      { passed, instances },
+      { passed: result.isPassed, instances: result.instances },
+    ];
+    return { result, differences: [...rowDifferences([actual], [expected]), ...misranked(result.failures, worst)] };
+  });
+  return [...ofSummaries, ...ofChecks].filter((each) => each.differences.length > 0);
+}
+
 /** Whether a result holds anything that an engine could not get right by computing nothing. */
-export const isTelling = ({ instances = [], samples = [], bins = [], rows = [], totals }) =>
-  instances.length + samples.length > 0 || [...bins, ...rows].some(({ value }) => value) || Boolean(totals?.[0]);
+export const isTelling = ({ instances = [], samples = [], bins = [], rows = [], verdicts = [], totals }) =>
+  instances.length + samples.length > 0 ||
+  verdicts.some(({ verdict }) => verdict !== "inconclusive") ||
+  [...bins, ...rows].some(({ value }) => value) ||
+  Boolean(totals?.[0]);
