@@ -135,6 +135,10 @@ describe("a gzipped log", () => {
   });
 });
 
+it("a row of dashes does not hide the row of units below it", async () => {
+  expect(Object.keys((await read("time,v\n-,-\ns,rpm\n0,1\n1,1\n")).channels)).toEqual(["v [rpm]"]);
+});
+
 it("--channels takes only the channels that match, under their usual names", async () => {
   const content = "time,EngSpd,Veh [m],Veh [ft],Oil\n0,1,2,3,12 V\n1,1,2,3,12 V\n";
   const { channels, codes } = await read(content, { ...DATED, channels: ["eng*", "*#2"] });

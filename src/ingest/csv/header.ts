@@ -64,7 +64,10 @@ export function headerOf({ path, encoding, sample, refuseLongStart }: RowSource,
 
   const position = records.indexOf(names);
   const below = records.slice(position + 1, start);
-  const units = below.find(isUnitRow) ?? below.slice(0, 1).find((record) => isMostlyWords(record) && isShort(record));
+  const units =
+    below.find((record) => isUnitRow(record) && record.cells.some((cell) => unitIn(cell))) ??
+    below.find(isUnitRow) ??
+    below.slice(0, 1).find((record) => isMostlyWords(record) && isShort(record));
   // Some loggers break names over two rows, and leave the upper one empty over the time.
   const upper = records
     .slice(Math.max(0, position - 1), position)
