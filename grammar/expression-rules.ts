@@ -107,13 +107,22 @@ export class ExpressionRules extends EmbeddedActionsParser {
         {
           ALT: () => {
             const literal = payloadOf(this.CONSUME(T.Literal)).literal as LiteralValue;
-            return { kind: "literal", literal, span: this.spanFrom(first) };
+            const unit = this.OPTION(() => this.CONSUME(T.UnitInBrackets));
+            const span = this.spanFrom(first);
+            if (!unit) return { kind: "literal", literal, span };
+            return {
+              kind: "quantity",
+              literal,
+              unit: this.ACTION(() => unit.image.slice(1, -1).trim()),
+              unitSpan: this.spanFrom(unit),
+              span,
+            };
           },
         },
         { ALT: () => ({ kind: "string", text: this.template(this.CONSUME(T.Text)), span: this.spanFrom(first) }) },
         { GATE: () => !this.startsDeclaration(1), ALT: () => this.SUBRULE(this.nameOrCall) },
         { ALT: () => this.SUBRULE(this.parenthesised) },
-        { ALT: () => ({ kind: "list", items: this.SUBRULE(this.list), span: this.spanFrom(first) }) },
+        { ALT: () => this.SUBRULE(this.list) },
         { ALT: () => ({ kind: "record", entries: this.SUBRULE(this.record), span: this.spanFrom(first) }) },
       ],
     });
@@ -136,9 +145,43 @@ export class ExpressionRules extends EmbeddedActionsParser {
     return only && items.length === 1 ? { ...only, span } : { kind: "tuple" as const, items, span };
   });
 
-  private readonly list: () => Expression[] = this.RULE("list", () =>
-    this.commaList(T.OpenBracket, T.CloseBracket, () => this.SUBRULE(this.expression)),
-  );
+  private readonly list: () => Expression = this.RULE("list", (): Expression => {
+    const first = this.LA(1);
+    let count = 0;
+    let loop: { variable: Template; items: Expression } | undefined;
+    const items = this.commaList(T.OpenBracket, T.CloseBracket, () => {
+      if (loop) this.ACTION(() => this.refuseMixedList());
+      const item = this.SUBRULE(this.expression);
+      loop = this.OPTION2({
+        // A list that was left open must not swallow the loop that is declared after it.
+        GATE: () => count === 0 && (!payloadOf(this.LA(1)).startsLine || this.isListClosed()),
+        DEF: () => {
+          this.CONSUME(T.Keyword.for);
+          const variable = this.template(this.CONSUME(T.Name));
+          this.CONSUME(T.Keyword.in);
+          return { variable, items: this.SUBRULE2(this.expression) };
+        },
+      });
+      count++;
+      return item;
+    });
+    const span = this.spanFrom(first);
+    return loop && items[0] ? { kind: "comprehension", value: items[0], ...loop, span } : { kind: "list", items, span };
+  });
+
+  private refuseMixedList(): never {
+    throw new SyntaxProblem("A list that is made with `for` holds nothing else.", this.LA(1));
+  }
+
+  /** Whether the list's `]` comes before the `{` with which the body of a loop would start. */
+  private isListClosed(): boolean {
+    for (let ahead = 1, depth = 0; ; ahead++) {
+      const { image, tokenType } = this.LA(ahead);
+      if (tokenType === EOF || (depth === 0 && tokenType === T.OpenBrace)) return false;
+      depth += Number(image === "[" || image === "(") - Number(image === "]" || image === ")");
+      if (depth < 0) return true;
+    }
+  }
 
   private readonly argumentList: () => Argument[] = this.RULE("argumentList", () =>
     this.commaList(T.OpenParen, T.CloseParen, () => {

@@ -29,6 +29,7 @@ export interface Entry {
 export type Expression = Located &
   (
     | { readonly kind: "literal"; readonly literal: LiteralValue }
+    | { readonly kind: "quantity"; readonly literal: LiteralValue; readonly unit: string; readonly unitSpan: Span }
     | { readonly kind: "string"; readonly text: Template }
     | { readonly kind: "name"; readonly name: Template }
     | { readonly kind: "member"; readonly target: Expression; readonly name: Template }
@@ -38,6 +39,13 @@ export type Expression = Located &
     | { readonly kind: "binary"; readonly operator: string; readonly left: Expression; readonly right: Expression }
     | { readonly kind: "range"; readonly from: Expression; readonly to: Expression; readonly step?: Expression }
     | { readonly kind: "list" | "tuple"; readonly items: Expression[] }
+    /** `[value for variable in items]` */
+    | {
+        readonly kind: "comprehension";
+        readonly value: Expression;
+        readonly variable: Template;
+        readonly items: Expression;
+      }
     | { readonly kind: "record"; readonly entries: Entry[] }
   );
 

@@ -67,6 +67,21 @@ export const Word = unicodeToken("Word", /[\p{L}_][\p{L}\p{M}\p{N}_]*/u, [Name])
 export const Quantity = unicodeToken("Quantity", /\d[\d_]*(?:\.\d[\d_]*)?(?:[eE][+-]?\d+)?(?:%|[\p{L}\d_]*)/u, [
   Literal,
 ]);
+/** `[m/s]` is a unit only directly after a number, on its line. Nothing else may stand there. */
+export const UnitInBrackets = createToken({
+  name: "UnitInBrackets",
+  label: "a unit",
+  line_breaks: false,
+  pattern: (text, offset, before) => {
+    const number = text[offset] === "[" ? before.at(-1) : undefined;
+    if (
+      number?.tokenType !== Quantity ||
+      /[^ \t\u00a0]/.test(text.slice(number.startOffset + number.image.length, offset))
+    )
+      return null;
+    return /^\[[^[\]\r\n"]*\]/.exec(text.slice(offset, offset + 200));
+  },
+});
 export const Time = createToken({
   name: "Time",
   pattern: /@[\d-]*(?:T[\d:]*(?:\.\d+)?(?:Z|[+-]\d[\d:]*)?)?/,
@@ -113,6 +128,7 @@ export const VOCABULARY: TokenType[] = [
   BlockComment,
   Word,
   Quantity,
+  UnitInBrackets,
   Time,
   Text,
   QuotedName,

@@ -54,7 +54,7 @@ export interface HistogramResult extends ResultHeading, PagePlacement {
 export interface StatisticsResult extends ResultHeading, PagePlacement {
   readonly kind: "statistics";
   readonly unit: string | null;
-  readonly outputs: readonly (Spread & { readonly input: string; readonly label: string })[];
+  readonly outputs: readonly (Spread & { readonly input: string; readonly label: string; readonly unit?: string })[];
 }
 
 /** The value of a key. That of a bin is its two edges. */
@@ -64,6 +64,8 @@ export interface SummaryResult extends ResultHeading, PagePlacement {
   readonly kind: "summary";
   readonly keys: readonly string[];
   readonly measures: readonly string[];
+  /** Of those keys and measures that have one, by name. */
+  readonly units: Readonly<Record<string, string>>;
   /** How many rows its table has. `rows` holds only the first. */
   readonly groups: number;
   readonly rows: readonly { readonly keys: readonly SummaryCell[]; readonly measures: readonly (number | null)[] }[];

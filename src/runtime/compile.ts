@@ -35,7 +35,7 @@ export async function typesOf(
   const project = await openProject(file, options);
   const { report, settings, warnings } = project;
   const silver =
-    report.definitions.length > 0 ? await silverKnownOffline(settings, DIALECTS[settings.engine.type]) : null;
+    report.definitions.length > 0 ? await silverKnownOffline(project, DIALECTS[settings.engine.type]) : null;
   const { typedModule } = await import("../compiler/output/typescript/module.js");
   return { text: typedModule(project, silver, file, folder), warnings };
 }

@@ -58,6 +58,7 @@ const source = z.strictObject({
   channel_mapping_table: tableName.nullish(),
   unit_conversion_table: tableName.nullish(),
   poi_channels_table: tableName.nullish(),
+  channel_states_table: tableName.nullish(),
 });
 
 const solverConfig = z.strictObject({

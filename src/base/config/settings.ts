@@ -16,6 +16,7 @@ export const SILVER_TABLES = {
   channel_mapping: "channel_mapping_table",
   unit_conversion: "unit_conversion_table",
   poi_channels: "poi_channels_table",
+  channel_states: "channel_states_table",
 } as const;
 
 export type SilverTable = keyof typeof SILVER_TABLES;

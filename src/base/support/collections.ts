@@ -48,3 +48,6 @@ export function largest(numbers: Iterable<number>): number {
 export function indexes(length: number): number[] {
   return Array.from({ length }, (_, index) => index);
 }
+
+export const chunksOf = <T>(items: readonly T[], size: number): T[][] =>
+  indexes(Math.ceil(items.length / size)).map((index) => items.slice(index * size, (index + 1) * size));

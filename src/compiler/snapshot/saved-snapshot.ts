@@ -14,6 +14,9 @@ export const CATALOG_SCHEMA = "mda.catalog/1";
 /** A catalog lists at most this many values of a tag. */
 export const VALUES_PER_TAG = 50;
 
+/** A channel with more labels than this is not listed, so that a list is never incomplete. */
+export const LABELS_PER_CHANNEL = 1_000;
+
 // Every `mda check` loads this file, so it uses Zod's small build.
 const texts = z.readonly(z.array(z.string()));
 
@@ -46,6 +49,10 @@ const catalogSchema = z.object({
   container_tags: z.record(z.string(), texts),
   channel_tags: z.record(z.string(), texts),
   aliases: texts,
+  /** The distinct texts of the channels' units. */
+  stored_units: z.optional(texts),
+  /** The labels of each channel that has states, by its name. */
+  states: z.optional(z.record(z.string(), texts)),
 });
 
 /** What `mda catalog` finds and saves. */
@@ -60,8 +67,11 @@ export function readCatalog(path: string): Catalog {
 
 export const catalogPath = ({ folder }: Settings): string => join(folder, "mda.catalog.json");
 
-export const sourceOf = ({ source: { location } }: Settings): string =>
-  location.kind === "folder" ? location.path : JSON.stringify(location.names);
+export function sourceOf({ source: { location } }: Settings): string {
+  if (location.kind === "folder") return location.path;
+  // The first release knew no table of states, and its catalogs of the default tables must still fit.
+  return JSON.stringify(location.configured ? location.names : { ...location.names, channel_states: undefined });
+}
 
 /** The saved snapshot, if there is one of this source. */
 export function savedSnapshot(settings: Settings, dialect: Dialect): Snapshot | undefined {
@@ -95,7 +105,8 @@ export function savedSnapshot(settings: Settings, dialect: Dialect): Snapshot | 
         ],
       ];
     });
-    return { origin: "saved", tables: Object.fromEntries(tables) };
+    const storedUnits = catalog.stored_units ?? catalog.channels.flatMap(({ unit }) => unit ?? []);
+    return { origin: "saved", tables: Object.fromEntries(tables), storedUnits };
   } catch (error) {
     return fail("unreadableFile", `Cannot read ${path}: ${messageOf(error)}.`, undefined, "Run `mda catalog` again.");
   }

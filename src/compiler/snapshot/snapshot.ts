@@ -20,6 +20,8 @@ export interface Snapshot {
   readonly tables: Partial<Record<SilverTable, TableSnapshot>>;
   /** Why some tables cannot be read. That stops only a report that needs them. */
   readonly refusals?: Partial<Record<SilverTable, MdaError>>;
+  /** The distinct texts of the channels' units, if they have been read. */
+  readonly storedUnits?: readonly string[];
 }
 
 /** Where a table may be, the likeliest first. */

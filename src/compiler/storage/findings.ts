@@ -2,8 +2,7 @@ import { placeOf } from "../../base/diagnostics/source.js";
 import { at } from "../../base/support/collections.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { plural } from "../../base/support/text.js";
-import type { ChannelUse } from "../../language/ir/report.js";
-import { describeSelector, selectorKey } from "../../language/ir/track.js";
+import { alternativesOf } from "../../language/ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";
@@ -11,6 +10,7 @@ import { Relations } from "../signals/rows/relations.js";
 import { channelTags, resolvedChannels } from "../signals/silver/channels.js";
 import { selectedContainers } from "../signals/silver/containers.js";
 import { attributeFindings } from "./attribute-findings.js";
+import { quantityFindings, selectorNames } from "./quantity-findings.js";
 import { type Finding, inContainers, logFindings } from "./run-log.js";
 
 const { countWhere, expr } = S;
@@ -33,7 +33,11 @@ export function sourceFindings(lowering: Lowering): Query {
   ];
   if (lowering.report.channels.length > 0) {
     const channels = relations.add("resolved_channels", resolvedChannels(lowering, containers));
-    queries.push(channelFindings(lowering, channels), ...nearMisses(lowering, containers));
+    queries.push(
+      channelFindings(lowering, channels),
+      ...quantityFindings(lowering, channels),
+      ...nearMisses(lowering, containers),
+    );
   }
   return relations.finish(S.unionAll(queries));
 }
@@ -144,11 +148,6 @@ function windowFindings({ schedule }: Lowering, containers: Relation): Query[] {
   ];
 }
 
-const selectorNames = ({ track, span }: ChannelUse): Record<string, Expr> => ({
-  selector_key: S.text(selectorKey(track)),
-  selector_text: S.text(`${describeSelector(track.selector)} (${placeOf(span)})`),
-});
-
 export function selectorRows({ report, schedule }: Lowering): Relation {
   return S.values(
     report.channels.map((use) => ({
@@ -223,11 +222,13 @@ function channelFindings(lowering: Lowering, channels: Relation): Query {
 function nearMisses(lowering: Lowering, containers: Relation): Query[] {
   const uses = lowering.report.channels.filter(({ track: { selector } }) => selector.kind !== "alias");
   const rows = uses.flatMap((use) =>
-    use.track.selector.tags.map(([key, value]) => ({
-      ...selectorNames(use),
-      wanted_key: S.text(key),
-      wanted_value: S.text(value),
-    })),
+    alternativesOf(use.track.selector)
+      .flat()
+      .map(([key, value]) => ({
+        ...selectorNames(use),
+        wanted_key: S.text(key),
+        wanted_value: S.text(value),
+      })),
   );
   if (rows.length === 0) return [];
   const tags = channelTags(

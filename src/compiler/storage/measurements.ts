@@ -3,7 +3,6 @@ import * as S from "../../sql/build.js";
 import type { Join, Query } from "../../sql/tree.js";
 import { channelSummaries } from "../signals/compute/read.js";
 import type { Lowering } from "../signals/context.js";
-import { channelKeyNames } from "../signals/silver/channels.js";
 import { channelsToRead } from "../signals/silver/samples.js";
 import { definitionsIn, keyOfRow, writtenRows } from "./columns.js";
 import { FACTS } from "./entities.js";
@@ -62,7 +61,7 @@ function samplesRead(lowering: Lowering): Query[] {
       {
         from: [channelSummaries(lowering), "c"],
         joins: [S.join(channelsToRead(lowering), "r", S.matching("r", "c", "node", "container_id")), ...joins],
-        groupBy: [...groupColumns, "r.container_id", ...channelKeyNames(lowering).map((key) => `r.${key}`)],
+        groupBy: [...groupColumns, "r.container_id", ...lowering.silver.channelKeyNames.map((key) => `r.${key}`)],
       },
     );
   const amount = S.call("coalesce", S.call("sum", "sample_count"), 0);

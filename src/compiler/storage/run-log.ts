@@ -23,6 +23,7 @@ export type LogEntry =
   | "warning"
   | "containers"
   | "channel"
+  | "unit"
   | "samples"
   | "work"
   | "rows"

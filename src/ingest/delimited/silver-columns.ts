@@ -12,10 +12,18 @@ export function roleOf(table: SilverTable, column: string, renamed: SourceSettin
   const isRenamed = ([usual, own]: [string, string | undefined]): boolean =>
     own?.toLowerCase() === lower && (table === "channels" || usual.endsWith("_id"));
   const [name = lower] = Object.entries(renamed).find(isRenamed) ?? [];
-  if (TEXT.test(name) || (name === "value" && table.endsWith("_tags"))) return "text";
+  if (
+    TEXT.test(name) ||
+    (name === "value" && table.endsWith("_tags")) ||
+    (name === "label" && table === "channel_states")
+  )
+    return "text";
   if (name.endsWith("_id")) return "id";
   if (/^((start|stop)_(ts|dt)|timestamp|tstart|tend)$/.test(name)) return "time";
-  if (/^(value_double|priority|conversion_factor)$/.test(name) || (name === "value" && table === "channels"))
+  if (
+    /^(value_double|priority|conversion_factor)$/.test(name) ||
+    (name === "value" && ["channels", "channel_states"].includes(table))
+  )
     return "number";
   return name === "is_plausible" ? "flag" : "other";
 }

@@ -11,9 +11,10 @@ import { type Formula, inputsOf } from "../ir/formula.js";
 import type { Reconciliation } from "../ir/reconciliation.js";
 import type { ChannelUse, Definition, Event, Report, Signal } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
-import { closureOf, type TrackOf } from "../ir/track.js";
+import { channel, closureOf, type Track, type TrackOf } from "../ir/track.js";
 import { EVENTS } from "../library/builtin.js";
 import { Library } from "../library/library.js";
+import { unitLabel } from "../library/quantities.js";
 import type { ParsedFile } from "../syntax/parse.js";
 import type { Template } from "../syntax/tree.js";
 import { expectType, isConstantValue } from "./arguments.js";
@@ -173,11 +174,13 @@ export class Analysis {
   private declareSignal(entry: ValueEntry, term: Term): void {
     const properties = this.signalProperties(entry);
     const unit = properties.text("unit");
+    unitLabel(unit, term.type.unit, properties.spanOf("unit"));
     // The label and the records are read here too, so that a mistake in them is found even if nothing uses them.
     properties.text("label");
     if (properties.flag("optional"))
-      for (const { key } of closureOf(inputsOf(term.formula))) this.optionalChannels.add(key);
-    if (unit !== undefined && term.formula.kind === "input") this.units.set(term.formula.track.key, unit);
+      for (const { key } of closureOf(inputsOf(...formulasIn(term)))) this.optionalChannels.add(key);
+    if (unit !== undefined && !term.type.unit && term.formula.kind === "input")
+      this.units.set(term.formula.track.key, unit);
     channelRecords(properties);
     if (!properties.flag("persist")) return;
     const channel = CALCULATED_CHANNEL.analyse(this.context, entry, namingOf(entry));
@@ -282,13 +285,15 @@ export class Analysis {
   }
 
   private channelUses(definitions: readonly Definition[]): ChannelUse[] {
-    const ofSignals = inputsOf(...[...this.signals.values()].map(({ term }) => term.formula));
+    const ofSignals = [...this.signals.values()].flatMap(({ term }) =>
+      formulasIn(term).flatMap((each) => inputsOf(each)),
+    );
     return closureOf([...ofSignals, ...definitions.flatMap(tracksOf)])
       .filter((track): track is TrackOf<"channel"> => track.kind === "channel")
       .map((track) => ({
         track,
         span: this.evaluator.selectorSpans.get(track.key) ?? { source: this.input.source, start: 0, end: 0 },
-        optional: this.optionalChannels.has(track.key),
+        optional: [track, asStored(track)].some(({ key }) => this.optionalChannels.has(key)),
         unit: this.units.get(track.key),
       }));
   }
@@ -305,6 +310,12 @@ export class Analysis {
     }
   }
 }
+
+const formulasIn = (term: Term): Formula[] =>
+  term.type.shape === "list" ? term.args.flatMap(formulasIn) : [term.formula];
+
+const asStored = ({ selector }: TrackOf<"channel">): Track =>
+  channel({ ...selector, conversion: undefined, hasStates: undefined });
 
 function namingOf(entry: ValueEntry): Naming {
   return { name: qualifiedName(entry), span: entry.nameSpan, description: entry.declaration.description };

@@ -1,13 +1,15 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import type { Span } from "../../base/diagnostics/source.js";
-import { remember } from "../../base/support/collections.js";
+import { present, remember } from "../../base/support/collections.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { didYouMean, plural } from "../../base/support/text.js";
-import { stringTerm, type Term } from "../ir/term.js";
+import { constantTerm, stringTerm, type Term, withUnit } from "../ir/term.js";
 import { describeType, hasType, includesType, isCollection, TYPE, type ValueType } from "../ir/value-type.js";
 import { type Builtin, type Parameter, STRETCHES } from "../library/builtin.js";
+import { bare, CONSTANTS, inUnit, unitOf } from "../library/quantities.js";
 import { readAs } from "../library/sources.js";
 import { asCondition, isPointSignal, isSignalOfValues } from "../library/views.js";
+import { unitNamed } from "../units/spelling.js";
 
 export interface Given<Value> {
   readonly name: string | undefined;
@@ -60,19 +62,55 @@ export function bindArguments<Value>(signature: Signature, args: readonly Given<
   return bound.sort(([a], [b]) => parameters.indexOf(a) - parameters.indexOf(b));
 }
 
+/** The arguments for which one that is written stands: the items of a list, if the parameter takes one. */
+export function itemsFor({ takesList }: Parameter, term: Term, span: Span): readonly Term[] {
+  if (!takesList || !hasType(term, TYPE.list)) return [term];
+  if (term.args.length === 0) fail("invalidValue", "This list is empty.", span);
+  if (term.args.length > LIMITS.callArguments)
+    fail(
+      "tooLarge",
+      `A call may have at most ${plural(LIMITS.callArguments, "argument")}, counting the items of lists.`,
+      span,
+    );
+  return term.args;
+}
+
+/** In a call with a quantity, a duration or a percentage may stand wherever a number may. */
+export function besideQuantity({ accepts }: Parameter, term: Term): Term {
+  const isNeeded =
+    hasType(term, TYPE.duration, TYPE.percentage) && !hasType(term, ...accepts) && includesType(accepts, TYPE.number);
+  return isNeeded ? withUnit(bare(term), present(unitOf(term))) : term;
+}
+
+/** `2 [s]` may stand for the duration `2s`, and `95 [%]` for `95%`. */
+function asLiteral(quantity: Term, accepts: readonly ValueType[]): Term {
+  const inUnitNamed = (text: string): number => Number(inUnit(CONSTANTS, quantity, unitNamed(text)).constant);
+  if (includesType(accepts, TYPE.percentage)) return constantTerm("percentage", inUnitNamed("%"));
+  if (!includesType(accepts, TYPE.duration)) return quantity;
+  const nanos = inUnitNamed("ns");
+  return constantTerm(
+    "duration",
+    Number.isInteger(nanos)
+      ? BigInt(nanos)
+      : fail("invalidValue", "This duration is not a whole number of nanoseconds."),
+  );
+}
+
 /** Advice for a value of the wrong type. */
 function fixFor(term: Term, accepts: readonly ValueType[]): string | undefined {
   const wants = (type: ValueType): boolean => includesType(accepts, type);
   const isStretch = hasType(term, ...STRETCHES);
   if (hasType(term, TYPE.number) && wants(TYPE.duration)) return `Give it a unit, as in \`${term.constant ?? 2}s\`.`;
   if (hasType(term, TYPE.number) && wants(TYPE.percentage)) return "Write it with a percent sign, as in `95%`.";
+  if (hasType(term, TYPE.textSignal) && (wants(TYPE.condition) || wants(TYPE.signal)))
+    return 'Compare it with a label, as in `gear == "D"`.';
   if (isSignalOfValues(term) && wants(TYPE.condition)) return "Compare it with something, as in `x > 0`.";
   if (isPointSignal(term) && wants(TYPE.points)) return "Take its instants with `points(…)`.";
   if (isStretch && wants(TYPE.points)) return "Take instants with `start_points(…)` or `end_points(…)`.";
   if (isStretch && wants(TYPE.signal)) return "Turn it into numbers with `if(c, 1, 0)`.";
   if (term.type.shape === "points" && wants(TYPE.intervals))
     return "Give the points a length with `expand(…, after: 1s)`, or each its own interval with `around(…, 0s, 1s)`.";
-  if (hasType(term, TYPE.text) && wants(TYPE.signal))
+  if (typeof term.constant === "string" && wants(TYPE.signal))
     return `Select a channel with channel(${JSON.stringify(term.constant)}).`;
   return undefined;
 }
@@ -89,6 +127,7 @@ export function isConstantValue(term: Term): boolean {
 /** A tag or metric may stand for a number, and a per-container true or false for a condition. */
 function converted(given: Term, accepts: readonly ValueType[]): Term {
   if (hasType(given, ...accepts)) return given;
+  if (given.type.unit && given.constant !== undefined) return asLiteral(given, accepts);
   if (hasType(given, TYPE.boolean) && includesType(accepts, TYPE.condition)) return asCondition(given);
   return includesType(accepts, TYPE.number) ? readAs(given, "number") : given;
 }
@@ -139,5 +178,5 @@ export function checkArgument(builtin: Builtin, parameter: Parameter, given: Ter
   ) {
     fail("invalidValue", "`inf` is only for bin edges.", span);
   }
-  return builtin.takesTags && !hasType(term, TYPE.text) ? stringTerm(String(term.constant)) : term;
+  return builtin.takesTags && hasType(term, TYPE.number) ? stringTerm(String(term.constant)) : term;
 }

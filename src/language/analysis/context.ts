@@ -8,6 +8,7 @@ import type { Track } from "../ir/track.js";
 import type { ValueType } from "../ir/value-type.js";
 import { coverageOf } from "../library/library.js";
 import type { Memo } from "../library/memo.js";
+import { shownUnit } from "../library/quantities.js";
 import { EVENT_WORDS } from "../syntax/keywords.js";
 import type { Expression, Entry as RecordEntry } from "../syntax/tree.js";
 import { expectType } from "./arguments.js";
@@ -18,6 +19,7 @@ import type { Scope, ValueEntry } from "./scope.js";
 export interface Input {
   readonly term: Term;
   readonly label: string;
+  /** What results call its unit. */
   readonly unit: string | null;
   readonly expression: string;
 }
@@ -87,7 +89,7 @@ export class Context {
     return {
       term,
       label: properties?.text("label") ?? name,
-      unit: properties?.text("unit") ?? null,
+      unit: properties?.text("unit") ?? shownUnit(term.type.unit),
       expression: sourceText(entry?.declaration.value ?? expression),
     };
   }

@@ -4,13 +4,14 @@ import { placeOf, type Span } from "../../base/diagnostics/source.js";
 import { present, remember } from "../../base/support/collections.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { didYouMean, plural } from "../../base/support/text.js";
-import { type Constant, collection, seal, type Term } from "../ir/term.js";
+import { type Constant, collection, numberTerm, seal, type Term, withUnit } from "../ir/term.js";
 import { type ConstantElement, TYPE } from "../ir/value-type.js";
 import type { Builtin } from "../library/builtin.js";
 import { BUILTINS, type Library } from "../library/library.js";
+import { involvesUnit, unitWritten } from "../library/quantities.js";
 import { attributeTerm } from "../library/sources.js";
 import { type Entry, type Expression, type ExpressionOf, plainText, type Template } from "../syntax/tree.js";
-import { bindArguments, checkArgument, expectType, type Given } from "./arguments.js";
+import { besideQuantity, bindArguments, checkArgument, expectType, type Given, itemsFor } from "./arguments.js";
 import { Budget } from "./budget.js";
 import { functionHint, valueHint } from "./hints.js";
 import { AlreadyReported, type Problems, withPosition } from "./problems.js";
@@ -174,6 +175,10 @@ export class Evaluator {
     switch (expression.kind) {
       case "literal":
         return library.constant(expression.literal.type, expression.literal.value);
+      case "quantity":
+        return quantityOf(expression);
+      case "comprehension":
+        return this.comprehension(expression, scope);
       case "string":
         return library.constant("text", this.text(expression.text, scope));
       case "name":
@@ -231,6 +236,15 @@ export class Evaluator {
     );
     this.dataLists.set(expression, term);
     return term;
+  }
+
+  private comprehension({ value, variable, items }: ExpressionOf<"comprehension">, scope: Scope): Term {
+    const { args } = expectType(this.evaluate(items, scope), { accepts: [TYPE.list] }, "What follows `in`", items.span);
+    const name = this.text(variable, scope);
+    return this.library.collection(
+      "list",
+      args.map((item) => this.evaluate(value, withBindings(scope, [[name, item]]))),
+    );
   }
 
   private reference(expression: ExpressionOf<"name" | "member">, scope: Scope): Term {
@@ -318,19 +332,26 @@ export class Evaluator {
     const onlyInSummary = (subject: string, fix?: string): never =>
       fail("wrongArguments", `${subject} can stand only in a \`summary\`.`, undefined, fix);
     if (builtin.isOnlyForSummary && !this.isInSummary) onlyInSummary(`\`${builtin.name}\``);
-    for (const [declared, { value }] of bindArguments(builtin, given)) {
+    const evaluated = bindArguments(builtin, given).map(([declared, { value }]) => {
+      const word = value.kind === "name" ? declared.words?.find((each) => each === plainText(value.name)) : undefined;
+      return { declared, value, term: word ? this.library.constant("text", word) : this.evaluate(value, scope) };
+    });
+    const hasUnits = evaluated.some(({ term }) => involvesUnit(term));
+    for (const { declared, value, term } of evaluated) {
       const further = this.isInSummary && declared.acceptsInSummary;
       const parameter = further ? { ...declared, accepts: [...declared.accepts, ...further] } : declared;
-      const word = value.kind === "name" ? parameter.words?.find((each) => each === plainText(value.name)) : undefined;
-      const term = checkArgument(
-        builtin,
-        parameter,
-        word ? this.library.constant("text", word) : this.evaluate(value, scope),
-        value.span,
-      );
-      if (parameter.optional) options.set(parameter.name, term);
-      else args.push(term);
+      for (const item of itemsFor(parameter, term, value.span)) {
+        const checked = checkArgument(
+          builtin,
+          parameter,
+          hasUnits ? besideQuantity(parameter, item) : item,
+          value.span,
+        );
+        if (parameter.optional) options.set(parameter.name, checked);
+        else args.push(checked);
+      }
     }
+    if (args.length > given.length) this.budget.spend(args.length);
     const term = this.library.apply(builtin, args, options);
     if (term.needsPooling && !this.isInSummary)
       onlyInSummary("`resolution`", "Leave it out: elsewhere a percentile is exact.");
@@ -386,6 +407,14 @@ export class Evaluator {
       this.beingEvaluated.pop();
     }
   }
+}
+
+function quantityOf({ literal, unit, unitSpan }: ExpressionOf<"quantity">): Term {
+  if (literal.type !== "number") fail("wrongUnit", "This number has a unit already.", unitSpan, "Give it only one.");
+  return withUnit(
+    numberTerm(literal.value),
+    withPosition(unitSpan, () => unitWritten(unit)),
+  );
 }
 
 /** The value of a literal, a negative number, or a string without holes. */

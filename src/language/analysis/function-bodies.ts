@@ -17,9 +17,9 @@ export function checkFunctionNames({ declaration, scope }: Placed<"fn">): void {
     [...parameters, ...WORDS, "tag", "metric"].includes(name) ||
     BUILTINS.get(name)?.isBareWord ||
     [bindings, module.values, module.namespaces, module.broken].some((names) => names.has(name));
-  const visit = (expression: Expression): void => {
+  const visit = (expression: Expression, variables: readonly (string | undefined)[]): void => {
     const name = "name" in expression ? plainText(expression.name) : undefined;
-    if (name !== undefined && expression.kind === "name" && !isKnown(name)) {
+    if (name !== undefined && expression.kind === "name" && !isKnown(name) && !variables.includes(name)) {
       fail("unknownName", `Unknown name \`${name}\`.`, expression.span, valueHint(name, scope));
     }
     if (name !== undefined && expression.kind === "call" && !module.broken.has(name)) {
@@ -28,7 +28,10 @@ export function checkFunctionNames({ declaration, scope }: Placed<"fn">): void {
         fail("unknownName", `Unknown function \`${name}\`.`, expression.name.span, functionHint(name, scope));
       }
     }
-    childrenOf(expression).forEach(visit);
+    for (const child of childrenOf(expression)) {
+      const isRepeated = expression.kind === "comprehension" && child === expression.value;
+      visit(child, isRepeated ? [...variables, plainText(expression.variable)] : variables);
+    }
   };
-  if (!module.incomplete) visit(declaration.value);
+  if (!module.incomplete) visit(declaration.value, []);
 }

@@ -4,8 +4,10 @@ import { DEEPEST_NESTING, nestsTooDeeply } from "../../base/support/nesting.js";
 import { parseIsoTime } from "../../base/support/time.js";
 import { collection, constantTerm, stringTerm, type Term } from "../ir/term.js";
 import { describeType, hasType } from "../ir/value-type.js";
+import { asQuantities, firstUnitIn, involvesUnit } from "../library/quantities.js";
 import { isTooDeepExpression, parseExpression } from "../syntax/parse.js";
 import type { Expression } from "../syntax/tree.js";
+import type { Unit } from "../units/unit.js";
 import { isConstantValue } from "./arguments.js";
 import { flagProperty, type PropertyTable } from "./properties.js";
 
@@ -45,13 +47,28 @@ export function overrideParam(
       return undefined;
     }
   };
-  const term = read(given, declared);
+  const term = inUnitOf(declared, read(given, declared));
   if (term && hasType(term, declared.type) && isConstantValue(term)) return term;
+  const unit = unitOfDefault(declared);
   // The value is left out of the message: it may be sensitive.
   return fail(
     "invalidParam",
-    `The value given for the param \`${name}\` must be ${describeType(declared.type)}, as its default is.`,
+    `The value given for the param \`${name}\` must be ${describeType(declared.type)}${unit ? ` in ${unit.text}` : ""}, as its default is.`,
   );
+}
+
+const unitOfDefault = (declared: Term): Unit | undefined =>
+  involvesUnit(declared) ? firstUnitIn([declared]) : undefined;
+
+/** A plain number is read in the unit of the default. Undefined if the two do not fit. */
+function inUnitOf(declared: Term, given: Term | undefined): Term | undefined {
+  const unit = unitOfDefault(declared);
+  if (!given || !unit) return given && !involvesUnit(given) ? given : undefined;
+  try {
+    return asQuantities(given, unit);
+  } catch {
+    return undefined;
+  }
 }
 
 /** Each single value in a constant, as text. */
@@ -63,7 +80,8 @@ export function describeConstant(term: Term): string {
     return `[${term.args.map(describeConstant).join(", ")}]`;
   if (term.type.shape === "record")
     return `{ ${[...term.options].map(([key, item]) => `${key}: ${describeConstant(item)}`).join(", ")} }`;
-  if (term.type.unit === "ns") return `${Number(term.constant) / 1e9}s`;
+  if (term.type.element === "duration") return `${Number(term.constant) / 1e9}s`;
   if (term.type.element === "time") return `@${new Date(Number(term.constant) / 1000).toISOString()}`;
-  return `${term.constant}${term.type.unit === "unknown" ? "" : term.type.unit}`;
+  if (term.type.unit) return `${term.constant} [${term.type.unit.text}]`;
+  return `${term.constant}${term.type.element === "percentage" ? "%" : ""}`;
 }

@@ -81,7 +81,8 @@ export class Properties {
 
   textMap(key: string): Map<string, string> {
     const entries = [...(this.constant(key, TYPE.record)?.options ?? [])].map(([name, term]) => {
-      if (hasType(term, TYPE.text, TYPE.number, TYPE.boolean)) return [name, String(term.constant)] as const;
+      if (hasType(term, TYPE.text, TYPE.number, TYPE.boolean))
+        return [name, [term.constant, ...(term.type.unit ? [term.type.unit.text] : [])].join(" ")] as const;
       return fail("wrongType", `\`${name}\` must be a string, a number, true or false.`, this.spanOf(key));
     });
     return new Map(entries);

@@ -3,11 +3,18 @@ import { indexes } from "../../base/support/collections.js";
 import { decimalPlaces, scaledToWhole, toDecimal } from "../../base/support/decimal.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { plural } from "../../base/support/text.js";
-import { constantLike, type Term } from "../ir/term.js";
+import { constantLike, type Term, withUnit } from "../ir/term.js";
 import { describeType, hasType, TYPE } from "../ir/value-type.js";
+import { CONSTANTS, inUnit } from "../library/quantities.js";
+import { asAmount } from "../library/unit-arithmetic.js";
 
 /** Steps in exact decimals, so that each item is the double nearest to its decimal. */
 export function expandRange(from: Term, to: Term, step: Term | undefined): Term[] {
+  const unit = [from, to, step].map((part) => part?.type.unit).find(Boolean);
+  if (unit) {
+    const [first, last] = [inUnit(CONSTANTS, from, unit), inUnit(CONSTANTS, to, unit)];
+    return expandRange(first, last, step && asAmount(CONSTANTS, step, unit)).map((item) => withUnit(item, unit));
+  }
   const { type } = from;
   for (const part of [from, to, step ?? from]) {
     if (

@@ -1,8 +1,9 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
-import { at } from "../../base/support/collections.js";
+import { at, present } from "../../base/support/collections.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { plural } from "../../base/support/text.js";
 import type { Context, Naming } from "../analysis/context.js";
+import { withPosition } from "../analysis/problems.js";
 import type { Properties, PropertyTable } from "../analysis/properties.js";
 import type { Placed } from "../analysis/scope.js";
 import { type Binned, binCountOf, inputsOf, when } from "../ir/formula.js";
@@ -11,8 +12,10 @@ import { type Axis, formulasOf, type Histogram } from "../ir/report.js";
 import { TYPE } from "../ir/value-type.js";
 import { STRETCHES } from "../library/builtin.js";
 import { binEdgesIn, CLOSED_SIDES } from "../library/lists.js";
+import { constantsIn, unitLabel } from "../library/quantities.js";
 import { inside, instancesOf, isPointSignal, samplesOf, trueDuring, union } from "../library/views.js";
 import { EVENT_WORDS } from "../syntax/keywords.js";
+import type { Unit } from "../units/unit.js";
 import { AGGREGATION_ID_FAMILY, VALUES_UNIT_PROPERTY } from "./aggregation.js";
 import type { DefinitionKind, DefinitionOf, Heading } from "./definition-kind.js";
 import { weightOf } from "./weights.js";
@@ -93,7 +96,7 @@ function analyseHistogram<Kind extends Histogram["kind"]>(
   const clip = event?.eventType === "CONTAINER_EVENT" ? undefined : event?.term;
   const closed = properties.word("closed", CLOSED_SIDES);
   const countsInstants = inputs.some(({ term }) => isPointSignal(term));
-  const [weight, hashedWeight] = weightOf(context, scope, properties, countsInstants);
+  const [weight, hashedWeight, weightUnit] = weightOf(context, scope, properties, countsInstants);
 
   // A weight that is added once for each piece depends on where each sample starts and ends.
   const needsExactBounds = weight.per === "piece";
@@ -101,10 +104,14 @@ function analyseHistogram<Kind extends Histogram["kind"]>(
     const { prefix } = at(kind.axes, index);
     return {
       value: needsExactBounds ? samplesOf(term) : term.formula,
-      edges: edgesOf(properties, `${prefix}bins`),
+      edges: edgesOf(properties, `${prefix}bins`, term.type.unit),
       closed,
       label: properties.text(`${prefix}label`) ?? label,
-      unit: properties.text(`${prefix}bins_unit`) ?? unit,
+      unit: unitLabel(
+        properties.text(`${prefix}bins_unit`) ?? unit ?? undefined,
+        term.type.unit,
+        properties.spanOf(`${prefix}bins_unit`),
+      ),
       expression,
     };
   });
@@ -134,7 +141,9 @@ function analyseHistogram<Kind extends Histogram["kind"]>(
     event,
     axes,
     weight: { ...weight, value },
-    valuesUnit: properties.text("values_unit") ?? (isSeconds ? "s" : null),
+    valuesUnit:
+      unitLabel(properties.text("values_unit"), weightUnit, properties.spanOf("values_unit")) ??
+      (isSeconds ? "s" : null),
   };
 }
 
@@ -142,8 +151,12 @@ export function limitBins(axes: readonly Binned[]): void {
   if (binCountOf(axes) > LIMITS.bins) fail("tooLarge", `A histogram may have at most ${plural(LIMITS.bins, "bin")}.`);
 }
 
-export function edgesOf(properties: Properties, key: string): number[] {
+export function edgesOf(properties: Properties, key: string, unit: Unit | undefined): number[] {
   const list = properties.constant(key, TYPE.list);
   if (!list) fail("wrongProperty", `This histogram needs \`${key}\`.`, undefined, `Add { ${key}: 0..100 by 10 }.`);
-  return binEdgesIn(list, properties.spanOf(key));
+  const span = present(properties.spanOf(key));
+  return binEdgesIn(
+    withPosition(span, () => constantsIn(list, unit)),
+    span,
+  );
 }

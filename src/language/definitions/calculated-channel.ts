@@ -8,6 +8,7 @@ import type { CalculatedChannel } from "../ir/report.js";
 import { stored } from "../ir/track.js";
 import { TYPE } from "../ir/value-type.js";
 import { BUILTINS } from "../library/library.js";
+import { shownUnit } from "../library/quantities.js";
 import { samplesOf } from "../library/views.js";
 import type { DefinitionKind } from "./definition-kind.js";
 
@@ -20,7 +21,8 @@ export const CALCULATED_CHANNEL: DefinitionKind<CalculatedChannel, ValueEntry> =
   properties: {
     label: { description: "What results call this signal. Default: its name." },
     unit: {
-      description: "A label for its unit. It converts nothing, and a run warns if the channel has another unit.",
+      description:
+        "A label for its unit. Unlike `to`, it converts nothing, and a run warns if the channel has another unit.",
     },
     persist: flagProperty("Whether it is written to gold as a calculated channel."),
     identity: { description: "A record that identifies the calculated channel." },
@@ -36,9 +38,12 @@ export const CALCULATED_CHANNEL: DefinitionKind<CalculatedChannel, ValueEntry> =
     const term = expectType(declared, { accepts: [TYPE.signal] }, "What `persist` stores", value.span);
     const seconds = library.apply(present(BUILTINS.get("duration")), [], new Map([["c", term]]));
     const metrics = [seconds, ...["min", "max", "mean"].map((name) => library.call(name, term))];
+    const { identity, attributes } = channelRecords(context.propertiesOf(entry, CALCULATED_CHANNEL.properties));
+    const unit = shownUnit(term.type.unit);
     return {
       ...context.identify(CALCULATED_CHANNEL, naming, { expression: term.hash }),
-      ...channelRecords(context.propertiesOf(entry, CALCULATED_CHANNEL.properties)),
+      identity,
+      attributes: unit === null ? attributes : new Map([["unit", unit], ...attributes]),
       samples: context.memo.of(["samples", term.key], () => stored(samplesOf(term))),
       metrics: metrics.map(({ formula }) => formula),
       expression: sourceText(value),

@@ -5,7 +5,7 @@ import type { Context, Input, Naming } from "../analysis/context.js";
 import type { Properties } from "../analysis/properties.js";
 import type { Placed } from "../analysis/scope.js";
 import { inputsOf } from "../ir/formula.js";
-import type { Event, Statistics } from "../ir/report.js";
+import type { Event, Output, Statistics } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
 import type { Track } from "../ir/track.js";
 import type { ValueType } from "../ir/value-type.js";
@@ -45,8 +45,13 @@ export function assembleRows<Kind extends Statistics["kind"]>(
     outputs,
     statistics,
     inputs: inputs.map(({ label, expression }) => ({ label, expression })),
-    valuesUnit: properties.text("values_unit") ?? null,
+    valuesUnit: properties.text("values_unit") ?? commonUnit(outputs),
   };
+}
+
+function commonUnit(outputs: readonly Output[]): string | null {
+  const [only = null, ...others] = unique(outputs.map(({ unit }) => unit));
+  return others.length === 0 ? only : null;
 }
 
 /** The inputs after `of`. Stored rows tell them apart by label, so no two may have the same one. */

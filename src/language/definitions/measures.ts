@@ -4,6 +4,7 @@ import { expectType } from "../analysis/arguments.js";
 import type { Context } from "../analysis/context.js";
 import type { Properties } from "../analysis/properties.js";
 import type { Scope } from "../analysis/scope.js";
+import { isCoded } from "../ir/labels.js";
 import type { Term } from "../ir/term.js";
 import { TYPE } from "../ir/value-type.js";
 import { isSignalOfValues } from "../library/views.js";
@@ -35,16 +36,22 @@ export function recordOf(
 }
 
 /** The property `measures`, whose reducers still cover the whole container. */
-export function measuresOf(context: Context, properties: Properties, scope: Scope, per = "instance"): NamedTerm[] {
-  return recordOf(context, properties, scope, "measures", "{ km: integral(speed) / 3600 }").map((measure) => {
+export function measuresOf(
+  context: Context,
+  properties: Properties,
+  scope: Scope,
+  { per = "instance", takesStates = false } = {},
+): NamedTerm[] {
+  return recordOf(context, properties, scope, "measures", "{ top: max(speed) }").map((measure) => {
     const { term, span } = measure;
     if (isSignalOfValues(term))
       fail(
         "wrongType",
         `A measure is one number per ${per}, but this is a signal.`,
         span,
-        "Reduce it, as in `mean(…)`.",
+        `Reduce it, as in \`${term.type.element === "text" ? "count" : "mean"}(…)\`.`,
       );
+    if (takesStates && isCoded(term)) return measure;
     return { ...measure, term: expectType(term, { accepts: [TYPE.number] }, "A measure", span) };
   });
 }

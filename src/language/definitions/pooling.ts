@@ -11,7 +11,7 @@ import { hasType, TYPE } from "../ir/value-type.js";
 import { BUILTINS, type Library } from "../library/library.js";
 import { incrementsOf, inUnit, shareOf } from "../library/reducers.js";
 import { readAsKey } from "../library/sources.js";
-import { AT_START, instancesOf, isPointSignal, samplesOf, trueDuring } from "../library/views.js";
+import { AT_START, instancesOf, isPointSignal, isSignal, samplesOf, trueDuring } from "../library/views.js";
 
 /** Turns the measures of one summary into formulas of figures, and collects the pools that those are merged from. */
 export class Pooling {
@@ -88,7 +88,7 @@ export class Pooling {
 
   private timeOf(c: Term | undefined): Pool {
     if (!c) return this.time;
-    return hasType(c, TYPE.signal) ? this.values(c) : this.pool(["true", c.hash], when(trueDuring(c), 1));
+    return isSignal(c) ? this.values(c) : this.pool(["true", c.hash], when(trueDuring(c), 1));
   }
 
   private values(x: Term): Pool {
@@ -99,7 +99,7 @@ export class Pooling {
   private occurrences(x: Term): Pool {
     const name = ["occurrences", x.hash];
     if (hasType(x, TYPE.number, TYPE.pointSignal)) return this.values(x);
-    if (hasType(x, TYPE.signal)) return this.pool(name, input(reshape(samplesOf(x), AT_START)));
+    if (isSignal(x)) return this.pool(name, input(reshape(samplesOf(x), AT_START)));
     if (x.operator === "as condition") return this.pool(name, when(at(x.args, 0).formula, 1), at(x.args, 0));
     if (x.type.shape === "signal" || x.type.shape === "intervals")
       return this.pool(name, input(reshape(input(instancesOf(x)), AT_START)));

@@ -7,6 +7,7 @@ import type { Axis, Histogram } from "../ir/report.js";
 import { swings } from "../ir/track.js";
 import { TYPE } from "../ir/value-type.js";
 import { CLOSED_SIDES } from "../library/lists.js";
+import { differenceIn } from "../units/unit.js";
 import { CLOSED_PROPERTY, edgesOf, limitBins } from "./binning.js";
 import type { DefinitionKind } from "./definition-kind.js";
 import { HISTOGRAM } from "./histogram.js";
@@ -31,9 +32,10 @@ function analyse(context: Context, placed: Placed<"rainflow">, naming: Naming): 
   const properties = context.propertiesOf(placed, RAINFLOW.properties);
   const { term, label, unit, expression } = context.input(written, scope, [TYPE.signal], "The input of `rainflow`");
   const closed = properties.word("closed", CLOSED_SIDES);
+  const own = term.type.unit;
   const axisOf = (gives: "range" | "mean"): Axis => ({
     value: input(swings(term.formula, gives)),
-    edges: edgesOf(properties, `${gives}_bins`),
+    edges: edgesOf(properties, `${gives}_bins`, own && gives === "range" ? differenceIn(own) : own),
     closed,
     label: `${gives} of ${label}`,
     unit,

@@ -8,12 +8,14 @@ import { withPosition } from "../analysis/problems.js";
 import type { Placed, Scope } from "../analysis/scope.js";
 import { type Formula, input } from "../ir/formula.js";
 import { storedHash } from "../ir/hash.js";
+import { labelsIfCoded } from "../ir/labels.js";
 import type { Output } from "../ir/report.js";
 import { NO_OPTIONS, type Term } from "../ir/term.js";
 import { attribute } from "../ir/track.js";
 import { TYPE } from "../ir/value-type.js";
 import { EVENTS, STRETCHES } from "../library/builtin.js";
 import { BUILTINS } from "../library/library.js";
+import { shownUnit } from "../library/quantities.js";
 import { EVENT_WORDS } from "../syntax/keywords.js";
 import type { Expression } from "../syntax/tree.js";
 import { AGGREGATION_ID_FAMILY, VALUES_UNIT_PROPERTY } from "./aggregation.js";
@@ -41,7 +43,7 @@ export const STATS: DefinitionKind<DefinitionOf<"stats">, Placed<"stats">> = {
       description: "The reducers to apply to each input: `[min, mean, p95, max]`.",
       itemWords: [...STATISTICS, "p5", "p95", "p99"],
     },
-    measures: { description: "Numbers for each instance, by name: `{ km: integral(speed) / 3600 }`." },
+    measures: { description: 'Numbers for each instance, by name: `{ km: integral(speed).to("km") }`.' },
     ...VALUES_UNIT_PROPERTY,
   },
   idFamily: AGGREGATION_ID_FAMILY,
@@ -58,13 +60,26 @@ export const STATS: DefinitionKind<DefinitionOf<"stats">, Placed<"stats">> = {
 function analyseStats(context: Context, placed: Placed<"stats">, naming: Naming): DefinitionOf<"stats"> {
   const { declaration, scope } = placed;
   const properties = context.propertiesOf(placed, STATS.properties);
-  const inputs = labelledInputs(context, placed, [TYPE.signal, TYPE.pointSignal, TYPE.textPointSignal, ...EVENTS]);
+  const inputs = labelledInputs(context, placed, [
+    TYPE.signal,
+    TYPE.pointSignal,
+    TYPE.textPointSignal,
+    ...EVENTS,
+    TYPE.textSignal,
+  ]);
   const event = context.event(declaration, scope, STRETCHES);
   const written = properties.expression("statistics");
   const statistics = written ? statisticNames(context, written, scope) : [];
   const output = (channelName: string, label: string, measure: Term): Output => {
     const { formula, hash } = context.evaluator.library.perInstance(measure, event?.term);
-    return { channelName, label, value: formula, hash: context.memo.of(["output", hash], () => storedHash(hash)) };
+    const described = { labels: labelsIfCoded(measure), unit: shownUnit(measure.type.unit) };
+    return {
+      channelName,
+      label,
+      value: formula,
+      ...described,
+      hash: context.memo.of(["output", hash], () => storedHash(hash)),
+    };
   };
 
   const outputs = [
@@ -78,7 +93,7 @@ function analyseStats(context: Context, placed: Placed<"stats">, naming: Naming)
         ),
       );
     }),
-    ...measuresOf(context, properties, scope).map(({ name, term }) => ({
+    ...measuresOf(context, properties, scope, { takesStates: true }).map(({ name, term }) => ({
       ...output(name, name, term),
       text: textOfAttribute(term),
     })),

@@ -2,6 +2,7 @@ import { fail } from "../../base/diagnostics/diagnostic.js";
 import { at } from "../../base/support/collections.js";
 import { asNumber } from "../ir/formula.js";
 import { type Canonical, canonicalNumbers, storedHash } from "../ir/hash.js";
+import { labelsIfCoded } from "../ir/labels.js";
 import type { SummaryKey } from "../ir/summary.js";
 import type { Term } from "../ir/term.js";
 import { describeType, hasType, TYPE } from "../ir/value-type.js";
@@ -28,8 +29,13 @@ export function keyOf(name: string, term: Term): [SummaryKey, Canonical] {
     const value = asNumber(term.formula);
     return [{ name, varies: true, column: "boolean", value, edges: [0, 1, 2], closed: "left" }, term.hash];
   }
+  const labels = labelsIfCoded(term);
+  if (hasType(term, TYPE.textSignal)) {
+    const bins = { edges: [-Infinity, Infinity], closed: "left", isExact: true } as const;
+    return [{ name, varies: true, column: "text", labels, value: term.formula, ...bins }, term.hash];
+  }
   return [
-    { name, varies: false, column: columnOf(term), value: asNumber(readAsKey(term)), hash: hashOf(term) },
+    { name, varies: false, labels, column: columnOf(term), value: asNumber(readAsKey(term)), hash: hashOf(term) },
     term.hash,
   ];
 }
@@ -41,7 +47,7 @@ function columnOf(term: Term): SummaryKey["column"] {
   if (hasType(term, TYPE.text)) return "text";
   if (hasType(term, TYPE.boolean)) return "boolean";
   if (hasType(term, TYPE.number)) return "number";
-  const message = `A key must be a per-container value, a condition or a \`bin(…)\`, but this is ${describeType(term.type)}.`;
+  const message = `A key must be a per-container value, a condition, a text signal or a \`bin(…)\`, but this is ${describeType(term.type)}.`;
   return fail(
     "wrongType",
     message,

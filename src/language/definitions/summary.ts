@@ -15,6 +15,7 @@ import type { Term } from "../ir/term.js";
 import { ALWAYS, runs, SPAN } from "../ir/track.js";
 import { TYPE } from "../ir/value-type.js";
 import { STRETCHES } from "../library/builtin.js";
+import { shownUnit } from "../library/quantities.js";
 import { inside, trueDuring } from "../library/views.js";
 import { EVENT_WORDS } from "../syntax/keywords.js";
 import type { DefinitionKind } from "./definition-kind.js";
@@ -29,7 +30,7 @@ export const SUMMARY: DefinitionKind<Summary, Placed<"summary">> = {
   syntax: { keyword: "summary", inputs: "none", eventWord: EVENT_WORDS.summary },
   properties: {
     by: { description: "The keys that divide the time into groups, by name: `{ site: tag.site }`." },
-    measures: { description: "Numbers for each group, by name: `{ km: integral(speed) / 3600 }`." },
+    measures: { description: 'Numbers for each group, by name: `{ km: integral(speed).to("km") }`.' },
     top: { description: "Keeps this many groups: those whose first measure is highest." },
     bottom: { description: "Keeps this many groups: those whose first measure is lowest." },
   },
@@ -70,7 +71,7 @@ function analyse(context: Context, placed: Placed<"summary">, naming: Naming): S
     .inSummary(() => recordOf(context, properties, scope, "by", "{ site: tag.site }"))
     .map(({ name, term, nameSpan, span }) => {
       const [key, form] = withPosition(span, () => keyOf(name, term));
-      return { key, form, nameSpan };
+      return { key, form, nameSpan, name, term };
     });
   const keys = by.map(({ key }) => key);
   const bins = binCountOf(varyingKeysOf({ keys }));
@@ -79,7 +80,7 @@ function analyse(context: Context, placed: Placed<"summary">, naming: Naming): S
     fail("tooLarge", message, properties.spanOf("by"), "Use fewer keys, or wider bins.");
   }
 
-  const written = evaluator.inSummary(() => measuresOf(context, properties, scope, "group"));
+  const written = evaluator.inSummary(() => measuresOf(context, properties, scope, { per: "group" }));
   if (written.length === 0)
     fail("wrongProperty", "This computes nothing.", undefined, "Add { measures: { seconds: duration() } }.");
   checkColumnNames([
@@ -109,6 +110,7 @@ function analyse(context: Context, placed: Placed<"summary">, naming: Naming): S
     pools: [...pooling.pools.values()],
     figures: [...pooling.figures.values()],
     measures,
+    units: new Map([...by, ...written].map(({ name, term }) => [name, shownUnit(term.type.unit)])),
     kept: keptOf(properties),
   };
 }

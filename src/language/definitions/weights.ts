@@ -9,22 +9,26 @@ import type { Weight } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
 import { incrementsOf, unitScale } from "../library/reducers.js";
 import { isPointSignal, samplesOf } from "../library/views.js";
+import type { Unit } from "../units/unit.js";
 
 const ONE = constant(1);
 
-/** Reads a histogram's `weight`. Gives the weight, and the form in which it enters the hash. */
+/** Reads a histogram's `weight`. Gives the weight, the form in which it enters the hash, and its unit. */
 export function weightOf(
   context: Context,
   scope: Scope,
   properties: Properties,
   countsInstants: boolean,
-): [Weight, Canonical] {
+): [Weight, Canonical, Unit | undefined] {
   const { library } = context.evaluator;
   const written = properties.expression("weight");
   const seconds = library.call("duration");
   const whole = written ? context.evaluator.evaluate(written, withBindings(scope, [["duration", seconds]])) : seconds;
   const [term, times, over] = splitFactors(whole);
-  const describe = (weight: Pick<Weight, "type" | "per"> & { value: Formula }, scale = [1, 1]): [Weight, Canonical] => {
+  const describe = (
+    weight: Pick<Weight, "type" | "per"> & { value: Formula },
+    scale = [1, 1],
+  ): ReturnType<typeof weightOf> => {
     const expression = written && term.operator !== "duration" ? sourceText(written) : null;
     const factors = { times: times * at(scale, 0), over: over * at(scale, 1) };
     const label = expression && (/\(([^()]*)\)/.exec(expression)?.[1] ?? expression);
@@ -32,6 +36,7 @@ export function weightOf(
     return [
       { label, expression, written: written ? sourceText(written) : null, countsInstants, ...weight, ...factors },
       form,
+      whole.type.unit,
     ];
   };
 

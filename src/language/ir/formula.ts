@@ -25,6 +25,8 @@ export interface Binned {
   readonly value: Formula;
   readonly edges: readonly number[];
   readonly closed: "left" | "right";
+  /** Each distinct value is kept apart. Only the states of a summary's key are. */
+  readonly isExact?: boolean;
 }
 
 /** How many combinations of bins there are. */
@@ -64,6 +66,8 @@ const RESULT_TYPES = {
   /** The first characters of such a day's ISO date. Its second argument says how many. */
   date_text: "text",
   week_text: "text",
+  /** The number by which a text signal stands for this label. */
+  label_code: "number",
   least: 0,
   greatest: 0,
   /** A time plus, or minus, a number of ticks. */

@@ -85,6 +85,9 @@ export interface Output {
   readonly value: Formula;
   /** If the measure is a tag or a metric, this is its text, which is stored beside the number. */
   readonly text?: Formula;
+  /** If the value is the code of a state, the labels that the report gives it. Any other label stands in silver. */
+  readonly labels?: readonly string[];
+  readonly unit: string | null;
   /** A hash of what is computed, without the labels. When only a label changes, the stored row is copied. */
   readonly hash: bigint;
 }

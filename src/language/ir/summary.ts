@@ -30,9 +30,11 @@ interface Key {
   readonly name: string;
   /** `bin` also gives a column for the upper edge. `metric` has the type of that column in silver. */
   readonly column: "number" | "boolean" | "text" | "bin" | "metric";
+  /** If the value is the code of a state, the labels that the report gives it. Any other label stands in silver. */
+  readonly labels?: readonly string[];
 }
 
-/** A condition is binned too: false and true are the numbers 0 and 1. */
+/** A condition is binned too: false and true are the numbers 0 and 1. A text signal has one bin, whose states are kept apart. */
 export interface VaryingKey extends Key, Binned {
   readonly varies: true;
 }
@@ -54,6 +56,8 @@ export interface Summarised {
   readonly figures: readonly Figure[];
   /** Formulas of the figures. */
   readonly measures: ReadonlyMap<string, Formula>;
+  /** The unit of each key and measure, by its name. */
+  readonly units: ReadonlyMap<string, string | null>;
   readonly kept: { readonly end: "top" | "bottom"; readonly count: number } | undefined;
 }
 

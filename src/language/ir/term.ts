@@ -1,3 +1,4 @@
+import { identityOf, type Unit } from "../units/unit.js";
 import { constant, type Formula } from "./formula.js";
 import { digest } from "./hash.js";
 import type { Track } from "./track.js";
@@ -37,6 +38,8 @@ export interface Term extends Expansion {
   readonly key: string;
   /** Marks a per-container value that a declaration names. Its reducers cover the container, even inside a measure. */
   readonly sealed?: boolean;
+  /** If it has a unit, the same term without it. */
+  readonly plain?: Term;
 }
 
 export const NO_OPTIONS: ReadonlyMap<string, Term> = new Map();
@@ -78,8 +81,21 @@ export function collection(shape: CollectionShape, items: readonly Term[], entri
   return { ...identify(HASHED_TYPE_NAMES[shape], items, entries), type: valueType(shape), formula: NO_FORMULA };
 }
 
-/** Marks the value of a declaration as `sealed`, if it is a per-container number or true or false. */
+export const withoutUnit = (term: Term): Term => term.plain ?? term;
+
+/** A unit changes no number, so it enters the key but not the hash. */
+export function withUnit(term: Term, unit: Unit): Term {
+  const plain = withoutUnit(term);
+  return { ...plain, plain, type: { ...plain.type, unit }, key: `${plain.key}|${identityOf(unit)}|${unit.text}` };
+}
+
+/** Whether a term is one value that reducers can give: a number, true or false, or a state. */
+export const isReducible = (term: Term): boolean =>
+  hasType(term, TYPE.number, TYPE.boolean) || (hasType(term, TYPE.text) && term.formula.type === "number");
+
+/** Marks the value of a declaration as `sealed`, if it is one that reducers give for each container. */
 export function seal(term: Term): Term {
-  const isPerContainer = hasType(term, TYPE.number, TYPE.boolean) && term.constant === undefined;
+  if (term.plain && term.type.unit) return withUnit(seal(term.plain), term.type.unit);
+  const isPerContainer = isReducible(term) && term.constant === undefined;
   return isPerContainer ? { ...term, sealed: true, key: digest("sealed", term.key) } : term;
 }

@@ -1,3 +1,5 @@
+import type { Conversion } from "../units/conversion.js";
+import { identityOf, type Unit } from "../units/unit.js";
 import { asNumber, type Formula, field, inputsOf } from "./formula.js";
 import { type Canonical, digest } from "./hash.js";
 
@@ -5,6 +7,19 @@ export interface Selector {
   readonly kind: "channel" | "alias" | "number points" | "text points";
   /** Sorted by key. An alias has the one key `channel_alias`. */
   readonly tags: readonly (readonly [key: string, value: string])[];
+  /** The names to look for, in this order, in a container that has no channel with the `channel_name` of `tags`. */
+  readonly otherNames?: readonly string[];
+  /** Its values are converted from the stored unit to this one. `assumed` serves where none is stored or known. */
+  readonly conversion?: { readonly unit: Unit; readonly assumed: Conversion | undefined };
+  /** Its values are replaced by the codes of their labels in silver. */
+  readonly hasStates?: boolean;
+}
+
+/** The sets of tags of which a channel must have one. The first that a container has is taken. */
+export function alternativesOf({ tags, otherNames = [] }: Selector): Selector["tags"][] {
+  const named = (name: string): Selector["tags"] =>
+    tags.map(([key, value]) => [key, key === "channel_name" ? name : value]);
+  return [tags, ...otherNames.map(named)];
 }
 
 export interface Attribute {
@@ -110,8 +125,15 @@ export const SPAN = track({ kind: "span" }, null);
 export const ALWAYS = track({ kind: "always" }, null);
 
 export function channel(selector: Selector): Track {
-  const { kind, tags } = selector;
-  return track({ kind: "channel", selector }, [kind, tags], kind.endsWith("points"), kind === "text points");
+  const { kind, tags, otherNames, conversion, hasStates } = selector;
+  // Keys are stored, so that of a selector which uses none of these is made of its kind and its tags alone.
+  const further = [
+    otherNames,
+    conversion && [identityOf(conversion.unit), JSON.stringify(conversion.assumed ?? null)],
+    hasStates,
+  ];
+  const identity = further.some(Boolean) ? [kind, tags, further.map((each) => each ?? null)] : [kind, tags];
+  return track({ kind: "channel", selector }, identity, kind.endsWith("points"), kind === "text points");
 }
 
 export function attribute(wanted: Attribute): Track {
@@ -186,8 +208,12 @@ export function closureOf(roots: readonly Track[]): Track[] {
 export const selectorKey = ({ key }: Track): string => key.slice(0, 16);
 
 /** A selector as the user would write it. */
-export function describeSelector({ kind, tags }: Selector): string {
+export function describeSelector({ kind, tags, otherNames }: Selector): string {
   const isBare = tags.length === 1 && (kind === "alias" || tags[0]?.[0] === "channel_name");
-  const args = tags.map(([key, value]) => `${isBare ? "" : `${key}: `}${JSON.stringify(value)}`);
+  const written = (key: string, value: string): string =>
+    key === "channel_name" && otherNames
+      ? `[${[value, ...otherNames].map((name) => JSON.stringify(name)).join(", ")}]`
+      : JSON.stringify(value);
+  const args = tags.map(([key, value]) => `${isBare ? "" : `${key}: `}${written(key, value)}`);
   return `${kind.endsWith("points") ? "point_channel" : kind}(${args.join(", ")})`;
 }

@@ -1,3 +1,5 @@
+import type { Unit } from "../units/unit.js";
+
 /** How a value lies in time, or which collection it is. */
 export type Shape =
   /** One value: a constant, or one for each container or instance. */
@@ -26,23 +28,16 @@ export type Element =
   /** Intervals and points carry no value, and each item of a collection has a type of its own. */
   | "none";
 
-/**
- * The physical unit in which a value counts. Only the units of durations and percentages are known. A signal's `unit:`
- * is not one of these: it is a label, which converts nothing and is not checked against other signals.
- */
-export type Unit = "unknown" | "ns" | "%";
-
 /** Compare types with `hasType` or `isSameType`, never with `===`: equal types need not be one object. */
 export interface ValueType {
   readonly shape: Shape;
   readonly element: Element;
-  readonly unit: Unit;
+  /** Only what stems from `to`, or from a constant with a unit, has one. A signal's `unit:` is just a label. */
+  readonly unit?: Unit;
 }
 
-const UNITS_OF_ELEMENTS: Partial<Record<Element, Unit>> = { duration: "ns", percentage: "%" };
-
 export function valueType(shape: Shape, element: Element = "none"): ValueType {
-  return { shape, element, unit: UNITS_OF_ELEMENTS[element] ?? "unknown" };
+  return { shape, element };
 }
 
 /** Names for the types that parameters and properties accept. */
@@ -56,6 +51,7 @@ export const TYPE = {
   attribute: valueType("single", "attribute"),
   signal: valueType("signal", "number"),
   condition: valueType("signal", "boolean"),
+  textSignal: valueType("signal", "text"),
   pointSignal: valueType("point signal", "number"),
   textPointSignal: valueType("point signal", "text"),
   intervals: valueType("intervals"),

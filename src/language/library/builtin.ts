@@ -13,6 +13,8 @@ export interface Parameter {
   readonly optional?: boolean;
   /** It takes all remaining arguments that have no name, and needs at least one. */
   readonly repeated?: boolean;
+  /** A list may stand for any number of these repeated arguments. */
+  readonly takesList?: boolean;
   /** The bare words that the argument may be, such as `ms` in `unit: ms`. */
   readonly words?: readonly string[];
 }
@@ -46,6 +48,8 @@ export interface Builtin {
   /** The order of arguments does not enter the hash. */
   readonly unordered?: boolean;
   readonly isReducer?: boolean;
+  /** It is given quantities as they are. For any other built-in, `UNIT_RULES` says what becomes of units. */
+  readonly readsUnits?: boolean;
   /** It may be written without brackets. */
   readonly isBareWord?: boolean;
   /** It may stand only in a summary. The first half of its `example` is then that summary's properties. */

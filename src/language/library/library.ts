@@ -1,7 +1,16 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { at, present, remember } from "../../base/support/collections.js";
 import { NANOS_PER_UNIT } from "../../base/support/time.js";
-import { type Constant, collection, constantTerm, identify, NO_OPTIONS, type Term } from "../ir/term.js";
+import {
+  type Constant,
+  collection,
+  constantTerm,
+  identify,
+  isReducible,
+  NO_OPTIONS,
+  type Term,
+  withUnit,
+} from "../ir/term.js";
 import { ALWAYS, type Track } from "../ir/track.js";
 import { type CollectionShape, type ConstantElement, hasType, TYPE } from "../ir/value-type.js";
 import type { Builtin, Call } from "./builtin.js";
@@ -10,17 +19,24 @@ import { DURABILITY } from "./durability.js";
 import { EVENT_FUNCTIONS } from "./events.js";
 import { Memo } from "./memo.js";
 import { OPERATORS } from "./operators.js";
+import { OVER_LISTS } from "./over-lists.js";
 import { POINTWISE } from "./pointwise.js";
+import { involvesUnit, withoutUnits } from "./quantities.js";
 import { REDUCERS } from "./reducers.js";
 import { SERIES } from "./series.js";
 import { SOURCES } from "./sources.js";
+import { STATES } from "./states.js";
 import { SUMMARY_FUNCTIONS } from "./summaries.js";
+import { TO } from "./to.js";
+import { UNIT_RULES } from "./unit-rules.js";
 import { instancesOf } from "./views.js";
 
 export const BUILTIN_GROUPS: Readonly<Record<string, readonly Builtin[]>> = {
   Sources: SOURCES,
+  "Units and states": [TO, STATES],
   Operators: OPERATORS,
   "Pointwise functions": POINTWISE,
+  "Functions of lists": OVER_LISTS,
   "Functions of a signal over time": SERIES,
   "Functions of events": EVENT_FUNCTIONS,
   Reducers: REDUCERS,
@@ -74,7 +90,30 @@ export class Library {
   }
 
   apply(builtin: Builtin, args: readonly Term[], options: ReadonlyMap<string, Term>): Term {
-    return this.memo.of(memoPath(builtin, args, options), () => this.expand(builtin, args, options));
+    return this.memo.of(memoPath(builtin, args, options), () =>
+      !builtin.readsUnits && [...args, ...options.values()].some(involvesUnit)
+        ? this.applyToQuantities(builtin, args, options)
+        : this.expand(builtin, args, options),
+    );
+  }
+
+  private applyToQuantities(builtin: Builtin, args: readonly Term[], options: ReadonlyMap<string, Term>): Term {
+    const { name } = builtin;
+    const rule = UNIT_RULES.get(name) ?? fail("wrongUnit", `\`${name}\` takes no value with a unit.`);
+    const [result, unit] = rule({
+      name,
+      args,
+      options,
+      arg: (index) => at(args, index),
+      call: (other, ...terms) => this.call(other, ...terms),
+      apply: (given = args, named = options) =>
+        this.apply(
+          builtin,
+          given.map(withoutUnits),
+          new Map([...named].map(([key, term]) => [key, withoutUnits(term)])),
+        ),
+    });
+    return unit ? withUnit(result, unit) : result;
   }
 
   private expand(builtin: Builtin, args: readonly Term[], options: ReadonlyMap<string, Term>): Term {
@@ -117,7 +156,7 @@ export class Library {
     const cache = new Map<string, Term>();
     const bind = (term: Term): Term => {
       const builtin = BUILTINS.get(term.operator);
-      if (!builtin || term.sealed || !hasType(term, TYPE.number, TYPE.boolean)) return term;
+      if (!builtin || term.sealed || !isReducible(term)) return term;
       return remember(cache, term.key, () =>
         builtin.isReducer
           ? this.apply(builtin, term.args, new Map([...term.options, [OVER, event]]))

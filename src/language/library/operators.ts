@@ -3,6 +3,7 @@ import { at, remember, uniqueBy } from "../../base/support/collections.js";
 import { toDecimal, toFraction, wholeProduct } from "../../base/support/decimal.js";
 import { compareText } from "../../base/support/text.js";
 import { apply, type Formula, known, type Operator, when } from "../ir/formula.js";
+import { codeOf, codesOf, isCoded } from "../ir/labels.js";
 import { collection, constantLike, constantTerm, numberTerm, type Term } from "../ir/term.js";
 import { describeType, type Element, hasType, TYPE, typeName, type ValueType } from "../ir/value-type.js";
 import { type Builtin, type Call, constantParameter, EVENTS, NUMERIC, parameter, repeated } from "./builtin.js";
@@ -104,6 +105,7 @@ const COMPARABLE: readonly ValueType[] = [
   TYPE.time,
   TYPE.duration,
   TYPE.percentage,
+  TYPE.textSignal,
 ];
 
 /** Values can be compared if their elements agree, whatever their shapes. */
@@ -153,7 +155,11 @@ function comparison(name: Comparator, summary: string, result: string): Builtin 
       const [left, right] = [a.constant as number, b.constant as number];
       return truth({ ">": left > right, ">=": left >= right, "==": left === right, "!=": left !== right }[name]);
     },
-    expand: applyPointwise(name),
+    expand: (call) => {
+      if (!call.args.some(isCoded)) return applyPointwise(name)(call);
+      if (!isEquality) fail("wrongType", "States have no order.", undefined, "Use `==`, `!=` or `in`.");
+      return pointwise(call.args, apply(name, ...call.args.map(codesOf)));
+    },
   };
 }
 
@@ -254,7 +260,15 @@ export const OPERATORS: Builtin[] = [
       if (isConstant(x)) return truth(choices.args.some(({ hash }) => hash === x.hash));
       return x === arg(0) && choices.hash === arg(1).hash ? undefined : call("in", x, choices);
     },
-    expand: ({ arg }) => pointwise([arg(0)], membership(arg(0).formula, arg(1))),
+    expand: ({ arg }) => {
+      const choices = isCoded(arg(0))
+        ? collection(
+            "list",
+            arg(1).args.map((label) => numberTerm(codeOf(String(label.constant)))),
+          )
+        : arg(1);
+      return pointwise([arg(0)], membership(arg(0).formula, choices));
+    },
   },
   connective(
     "and",

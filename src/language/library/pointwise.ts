@@ -1,6 +1,7 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { apply, known, type Operator, orElse, sqlCall, when } from "../ir/formula.js";
-import { numberTerm, type Term } from "../ir/term.js";
+import { codesOf, isCoded } from "../ir/labels.js";
+import { type Expansion, numberTerm, type Term } from "../ir/term.js";
 import { SPAN } from "../ir/track.js";
 import { hasType, TYPE } from "../ir/value-type.js";
 import { type Builtin, constantParameter, EVENTS, NUMERIC, type Parameter, parameter, repeated } from "./builtin.js";
@@ -29,28 +30,32 @@ const roundHalfAway = (x: number): number => Math.sign(x) * Math.round(Math.abs(
 const modulo = (a: number, b: number): number => (a % b !== 0 && a % b < 0 !== b < 0 ? (a % b) + b : a % b);
 
 const branch = (name: string): Parameter =>
-  parameter(name, TYPE.number, TYPE.signal, TYPE.boolean, TYPE.condition, TYPE.intervals);
+  parameter(name, TYPE.number, TYPE.signal, TYPE.boolean, TYPE.condition, TYPE.intervals, TYPE.text, TYPE.textSignal);
 
-/** Checks that the values that `if` or `coalesce` chooses from are all numbers, or all conditions. */
-function alternatives(name: string, values: readonly Term[]): readonly Term[] {
-  if (new Set(values.map(({ formula }) => formula.type)).size === 1) return values;
-  return fail("wrongType", `\`${name}\` chooses between numbers or between conditions, not both.`);
-}
-
-/** `least` or `greatest`. Of several constants only one can be the result, so the others are left out of the SQL. */
-function extreme({ name, compute, ...described }: Omit<NumberFunction, "parameters">): Builtin {
-  return {
-    ...described,
-    name,
-    parameters: [repeated(numeric("values"))],
-    unordered: true,
-    rewrite: foldConstants(compute),
-    expand: ({ args }) => {
-      const constants = args.flatMap((arg) => (typeof arg.constant === "number" ? [arg.constant] : []));
-      const others = args.filter((arg) => arg.constant === undefined).map(({ formula }) => formula);
-      return pointwise(args, apply(name, ...others, ...(constants.length > 0 ? [compute(...constants)] : [])));
-    },
-  };
+/** The result of `if` or `coalesce`. The values that it chooses from are all numbers, all conditions or all states. */
+function chosen(
+  name: "if" | "coalesce",
+  conditions: readonly Term[],
+  values: readonly Term[],
+  needsSpan: boolean,
+): Expansion {
+  const isText = ({ type }: Term): boolean => type.element === "text";
+  const kinds = new Set(values.map((term) => (isText(term) ? "text" : term.formula.type)));
+  if (kinds.size > 1)
+    fail(
+      "wrongType",
+      `\`${name}\` chooses between numbers, between conditions or between texts, but does not mix them.`,
+    );
+  if (values.some((term) => isText(term) && !isCoded(term) && term.constant === undefined))
+    fail("wrongType", `The texts that \`${name}\` chooses from are strings in quotes, or states.`);
+  const formulas = values
+    .map((term) => (isText(term) ? { ...term, formula: codesOf(term) } : term))
+    .map((term) => (needsSpan ? overSpan(term) : term.formula));
+  const result = pointwise(
+    [...conditions, ...values],
+    apply(name, ...conditions.map(({ formula }) => formula), ...formulas),
+  );
+  return kinds.has("text") ? { ...result, type: { ...result.type, element: "text" } } : result;
 }
 
 export const POINTWISE: Builtin[] = [
@@ -168,18 +173,6 @@ export const POINTWISE: Builtin[] = [
     parameters: [numeric("x"), numeric("divisor")],
     compute: modulo,
   }),
-  extreme({
-    name: "least",
-    summary: "The smallest of the values at each moment. There is no data where any of them has none.",
-    example: ["least(y, 15)", "[(1s, 5s, 10), (5s, 10s, 15)]"],
-    compute: Math.min,
-  }),
-  extreme({
-    name: "greatest",
-    summary: "The largest of the values at each moment. There is no data where any of them has none.",
-    example: ["greatest(y, 15)", "[(1s, 5s, 15), (5s, 10s, 20)]"],
-    compute: Math.max,
-  }),
   {
     name: "if",
     summary:
@@ -187,30 +180,22 @@ export const POINTWISE: Builtin[] = [
     example: ["if(x > 2, y, 0)", "[(0s, 2s, 0), (2s, 4s, 10), (4s, 6s, 0), (8s, 10s, 20)]"],
     parameters: [parameter("c", TYPE.boolean, TYPE.condition, TYPE.intervals), branch("a"), branch("b")],
     rewrite: ({ arg }) => (arg(0).constant === undefined ? undefined : arg(arg(0).constant ? 1 : 2)),
-    expand: ({ args, arg }) => {
-      const needsSpan = !coversTime(arg(0)) && args.some(coversTime);
-      const branches = alternatives("if", args.slice(1)).map((term) => (needsSpan ? overSpan(term) : term.formula));
-      return pointwise(args, apply("if", arg(0).formula, ...branches));
-    },
+    expand: ({ args, arg }) => chosen("if", [arg(0)], args.slice(1), !coversTime(arg(0)) && args.some(coversTime)),
   },
   {
     name: "coalesce",
     summary:
-      "At each moment, the first of the values that has data. A constant fills the gaps between the start and the end of the recording.",
+      "At each moment, the first of the values, or of a list of them, that has data. A constant fills the gaps between the start and the end of the recording.",
     example: ["coalesce(y, 0)", "[(0s, 1s, 0), (1s, 5s, 10), (5s, 10s, 20)]"],
-    parameters: [repeated(branch("values"))],
+    parameters: [{ ...repeated(branch("values")), takesList: true }],
     rewrite: ({ arg }) => (arg(0).constant === undefined ? undefined : arg(0)),
-    expand: ({ args }) => {
-      const needsSpan = args.some(coversTime);
-      const values = alternatives("coalesce", args).map((term) => (needsSpan ? overSpan(term) : term.formula));
-      return pointwise(args, apply("coalesce", ...values));
-    },
+    expand: ({ args }) => chosen("coalesce", [], args, args.some(coversTime)),
   },
   {
     name: "has_data",
     summary: "True where x has data, and false in the rest of the recording.",
     example: ["has_data(x)", "[(0s, 6s, true), (6s, 8s, false), (8s, 10s, true)]"],
-    parameters: [parameter("x", TYPE.signal, TYPE.condition)],
+    parameters: [parameter("x", TYPE.signal, TYPE.condition, TYPE.textSignal)],
     expand: ({ args, arg }) => pointwise(args, orElse(known(arg(0).formula), apply("not", inside(SPAN)))),
   },
   {
@@ -261,7 +246,7 @@ export const POINTWISE: Builtin[] = [
       "Keeps x only where `c` is true, or within the intervals `c`. If `c` is points, the result is a point signal with the value of x at each of them. If `c` is one true or false for the whole recording, all of x is kept or none of it.",
     example: ["where(x, y > 10)", "[(5s, 6s, 2), (8s, 10s, 5)]"],
     parameters: [
-      parameter("x", TYPE.signal, TYPE.condition, TYPE.pointSignal, TYPE.textPointSignal),
+      parameter("x", TYPE.signal, TYPE.condition, TYPE.pointSignal, TYPE.textPointSignal, TYPE.textSignal),
       parameter("c", ...EVENTS, TYPE.boolean),
     ],
     rewrite: ({ arg }) => (arg(1).constant === true ? arg(0) : undefined),

@@ -1,9 +1,10 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { type DurationUnit, NANOS_PER_UNIT } from "../../base/support/time.js";
 import { apply, asNumber, constant, type Formula, input, known, orElse, when } from "../ir/formula.js";
+import { isCoded } from "../ir/labels.js";
 import { constantTerm, NO_FORMULA, type Term } from "../ir/term.js";
 import { END_OF_TIME, reduce, reshape, SPAN, type Statistic, type Track } from "../ir/track.js";
-import { hasType, TYPE } from "../ir/value-type.js";
+import { TYPE } from "../ir/value-type.js";
 import {
   type Builtin,
   type Call,
@@ -15,7 +16,18 @@ import {
   STRETCHES,
 } from "./builtin.js";
 import { DIFFERENCE } from "./series.js";
-import { AT_START, END, inside, instancesOf, isPointSignal, LENGTH, START, samplesOf, trueDuring } from "./views.js";
+import {
+  AT_START,
+  END,
+  inside,
+  instancesOf,
+  isPointSignal,
+  isSignal,
+  LENGTH,
+  START,
+  samplesOf,
+  trueDuring,
+} from "./views.js";
 
 const values = parameter("x", TYPE.signal, TYPE.pointSignal);
 
@@ -48,6 +60,21 @@ function statisticReducer(name: string, statistic: Statistic, summary: string, r
   return reducer(name, summary, [`${name}(x)`, result], ({ arg, over }) => reduced(arg(0).formula, over, statistic), [
     x,
   ]);
+}
+
+/** Of a text signal, it gives the state. */
+function boundValue(bound: "first" | "last", summary: string, result: string): Builtin {
+  const builtin = statisticReducer(
+    `${bound}_value`,
+    bound,
+    summary,
+    result,
+    parameter("x", ...values.accepts, TYPE.textSignal),
+  );
+  return {
+    ...builtin,
+    expand: (call) => ({ ...builtin.expand(call), type: isCoded(call.arg(0)) ? TYPE.text : TYPE.number }),
+  };
 }
 
 function timeOfExtreme(extreme: "min" | "max", described: string, result: string): Builtin {
@@ -95,8 +122,8 @@ function sum({ arg, over }: Call): Formula {
 function count({ arg, over }: Call): Formula {
   const x = arg(0);
   if (isPointSignal(x) || x.type.shape === "points") return orZero(reduced(when(known(x.formula), 1), over, "count"));
-  const rows = hasType(x, TYPE.signal) ? samplesOf(x) : input(instancesOf(x));
-  const rowsMayOverlap = !hasType(x, TYPE.signal) && instancesOf(x).mayOverlap;
+  const rows = isSignal(x) ? samplesOf(x) : input(instancesOf(x));
+  const rowsMayOverlap = !isSignal(x) && instancesOf(x).mayOverlap;
   if (!over.mayOverlap && !rowsMayOverlap) return orZero(reduced(rows, over, "count"));
   // Count the rows that start inside the instance, and those that are under way when it starts.
   const instants = (time: Formula): Formula =>
@@ -119,9 +146,7 @@ export function unitScale({ options }: Pick<Call, "options">, ticksPerSecond: nu
 function duration(call: Call): Formula {
   const { options, over } = call;
   const c = options.get("c");
-  const ticks = c
-    ? orZero(reduced(hasType(c, TYPE.signal) ? c.formula : when(trueDuring(c), 1), over, "ticks"))
-    : ticksOf(over);
+  const ticks = c ? orZero(reduced(isSignal(c) ? c.formula : when(trueDuring(c), 1), over, "ticks")) : ticksOf(over);
   return inUnit(ticks, call, call.ticksPerSecond);
 }
 
@@ -168,19 +193,15 @@ export const REDUCERS: Builtin[] = [
     rewrite: ({ arg, options, call }) =>
       options.has("resolution") ? undefined : call("percentile", arg(0), constantTerm("percentage", 50)),
   },
-  statisticReducer(
-    "first_value",
+  boundValue(
     "first",
     "The earliest value. If a point signal has several at that instant, it is the lowest of them.",
     "1",
-    values,
   ),
-  statisticReducer(
-    "last_value",
+  boundValue(
     "last",
     "The latest value. If a point signal has several at that instant, it is the highest of them.",
     "5",
-    values,
   ),
   timeOfExtreme("min", "lowest", "0"),
   timeOfExtreme("max", "highest", "8"),
@@ -200,7 +221,7 @@ export const REDUCERS: Builtin[] = [
     ["duration(x > 1)", "6"],
     duration,
     [
-      optional(parameter("c", TYPE.condition, TYPE.intervals, TYPE.signal)),
+      optional(parameter("c", TYPE.condition, TYPE.intervals, TYPE.signal, TYPE.textSignal)),
       { ...optional(constantParameter("unit", TYPE.text)), words: Object.keys(NANOS_PER_UNIT) },
     ],
   ),
@@ -220,7 +241,7 @@ export const REDUCERS: Builtin[] = [
     count,
     [
       {
-        ...parameter("x", ...values.accepts, TYPE.textPointSignal, ...EVENTS),
+        ...parameter("x", ...values.accepts, TYPE.textPointSignal, ...EVENTS, TYPE.textSignal),
         acceptsInSummary: [TYPE.number, TYPE.text, TYPE.attribute],
       },
     ],

@@ -1,7 +1,7 @@
 import { apply, asNumber, type Formula, field, input, known, orElse, when } from "../ir/formula.js";
 import { type Expansion, numberTerm, type Term } from "../ir/term.js";
 import { grid, reduce, reshape, runs, type Statistic, type Track } from "../ir/track.js";
-import { TYPE } from "../ir/value-type.js";
+import { TYPE, type ValueType } from "../ir/value-type.js";
 import { type Builtin, type Call, duration, parameter } from "./builtin.js";
 import {
   AT_START,
@@ -18,7 +18,7 @@ import {
 } from "./views.js";
 
 const signal = parameter("x", TYPE.signal);
-const signalOrCondition = parameter("x", TYPE.signal, TYPE.condition);
+const anySignal = parameter("x", TYPE.signal, TYPE.condition, TYPE.textSignal);
 const PREVIOUS_VALUE = apply("previous", VALUE);
 
 /** A sample's value minus that of the sample before. It is 0 for the first sample of a block. */
@@ -76,12 +76,12 @@ function gpsDistance({ arg }: Call): Expansion {
   return { type: TYPE.signal, formula: apply("multiply", angle, 2 * EARTH_RADIUS_IN_METRES) };
 }
 
-function edges(name: string, isEdge: Formula, change: string, result: string): Builtin {
+function edges(name: string, isEdge: Formula, change: string, result: string, ...alsoTakes: ValueType[]): Builtin {
   return {
     name,
     summary: `The instants at which x ${change}. A sample after a gap is compared with the last one before the gap.`,
     example: [`${name}(x)`, result],
-    parameters: [parameter("x", TYPE.signal, TYPE.condition, TYPE.intervals)],
+    parameters: [parameter("x", TYPE.signal, TYPE.condition, TYPE.intervals, ...alsoTakes)],
     expand: ({ arg }) => points(input(reshape(arg(0).formula, { ...AT_START, value: when(isEdge, 1) }))),
   };
 }
@@ -92,7 +92,7 @@ export const SERIES: Builtin[] = [
     summary:
       "Cuts each block of x into windows of length `step`, beginning at the start of the block. Each window holds the value that x has at the start of that window. The last window of a block may be shorter.",
     example: ["resample(x, 3s)", "[(0s, 3s, 1), (3s, 6s, 3), (8s, 10s, 5)]"],
-    parameters: [signalOrCondition, duration("step")],
+    parameters: [anySignal, duration("step")],
     expand: (call) => valueOfTrack(call.arg(0).type, perWindow(call, "first")),
   },
   tumbling("mean", "the mean of x within it, weighted by time", "[(0s, 6s, 2), (8s, 10s, 5)]"),
@@ -134,7 +134,7 @@ export const SERIES: Builtin[] = [
     summary:
       "The value of the sample before. The first sample of a block has none before it, so there is no data there.",
     example: ["previous(x)", "[(2s, 4s, 1), (4s, 6s, 3)]"],
-    parameters: [signalOrCondition],
+    parameters: [anySignal],
     expand: ({ arg }) => withSampleValues(arg(0), when(TOUCHES_PREVIOUS, PREVIOUS_VALUE)),
   },
   {
@@ -169,7 +169,7 @@ export const SERIES: Builtin[] = [
     summary: "x moved later in time by this duration. A negative duration moves it earlier.",
     example: ["delay(y, -1s)", "[(0s, 4s, 10), (4s, 9s, 20)]"],
     parameters: [
-      parameter("x", TYPE.signal, TYPE.condition, TYPE.intervals, TYPE.points, TYPE.pointSignal),
+      parameter("x", TYPE.signal, TYPE.condition, TYPE.intervals, TYPE.points, TYPE.pointSignal, TYPE.textSignal),
       duration("by"),
     ],
     expand: ({ arg, ticks }) => {
@@ -186,7 +186,7 @@ export const SERIES: Builtin[] = [
     summary:
       "Fills the start of each gap with the value before it, for at most `limit`. After the last sample, it stops at the end of the recording.",
     example: ["hold(x, 1s)", "[(0s, 2s, 1), (2s, 4s, 3), (4s, 7s, 2), (8s, 10s, 5)]"],
-    parameters: [signalOrCondition, duration("limit")],
+    parameters: [anySignal, duration("limit")],
     expand: ({ arg, ticks }) => {
       const gapEnd = apply("coalesce", apply("next", START), field("span_end"), END);
       const end = apply("greatest", END, apply("least", apply("later", END, ticks(arg(1))), gapEnd));
@@ -197,18 +197,18 @@ export const SERIES: Builtin[] = [
     name: "sparse",
     summary: "Joins neighbouring samples that have the same value into one sample. Gaps stay as they are.",
     example: ["count(sparse(greatest(x, 3)))", "2"],
-    parameters: [signalOrCondition],
+    parameters: [anySignal],
     expand: ({ arg }) => valueOfTrack(arg(0).type, runs(arg(0).formula)),
   },
   edges("rising_edges", apply(">", VALUE, PREVIOUS_VALUE), "rises, or turns from false to true", "[2s, 8s]"),
   edges("falling_edges", apply(">", PREVIOUS_VALUE, VALUE), "falls, or turns from true to false", "[4s]"),
-  edges("changes", apply("!=", VALUE, PREVIOUS_VALUE), "takes a different value", "[2s, 4s, 8s]"),
+  edges("changes", apply("!=", VALUE, PREVIOUS_VALUE), "takes a different value", "[2s, 4s, 8s]", TYPE.textSignal),
   {
     name: "segments",
     summary:
       "One interval for each stretch of time in which x keeps the same value. For example, `segments(floor(km / 10))` gives an interval for every 10 km.",
     example: ["segments(floor(x / 2))", "[(0s, 2s), (2s, 6s), (8s, 10s)]"],
-    parameters: [signalOrCondition],
+    parameters: [anySignal],
     expand: ({ arg }) => intervals(reshape(input(runs(arg(0).formula)), { value: when(known(VALUE), 1) })),
   },
   {

@@ -1,4 +1,5 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
+import { at, unique } from "../../base/support/collections.js";
 import { compareText } from "../../base/support/text.js";
 import { type Formula, input, known, when } from "../ir/formula.js";
 import { identify, NO_FORMULA, NO_OPTIONS, stringTerm, type Term } from "../ir/term.js";
@@ -7,25 +8,38 @@ import { HASHED_TYPE_NAMES, hasType, TYPE, valueType } from "../ir/value-type.js
 import { type Builtin, type Call, constantParameter, duration, optional, parameter } from "./builtin.js";
 import { intervals, points, valueOfTrack } from "./views.js";
 
-function tagsOf({ options }: Call, ...except: string[]): Selector["tags"] {
-  const tags = [...options]
-    .filter(([key]) => !except.includes(key))
-    .map(([key, term]) => [key, String(term.constant)] as const);
-  if (tags.length === 0) fail("wrongArguments", "A selector needs a channel's name, or at least one tag.");
-  return tags.sort(([a], [b]) => compareText(a, b));
+function namesIn(term: Term): string[] {
+  if (!hasType(term, TYPE.list)) return [String(term.constant)];
+  if (term.args.length === 0 || !term.args.every((name) => hasType(name, TYPE.text)))
+    fail("wrongType", "A channel's names are a list of one string or more.");
+  return unique(term.args.map(({ constant }) => String(constant)));
 }
 
-const channelName = optional(constantParameter("channel_name", TYPE.text));
+function selecting({ options }: Call, ...except: string[]): Pick<Selector, "tags" | "otherNames"> {
+  const given = [...options].filter(([key]) => !except.includes(key));
+  const tags = given.map(([key, term]) => [key, at(namesIn(term), 0)] as const);
+  const otherNames = given.flatMap(([, term]) => namesIn(term).slice(1));
+  if (tags.length === 0) fail("wrongArguments", "A selector needs a channel's name, or at least one tag.");
+  return { tags: tags.sort(([a], [b]) => compareText(a, b)), ...(otherNames.length > 0 && { otherNames }) };
+}
+
+/** The selector, if the term is a channel of numbers just as silver stores it. */
+export function selectorOf({ operator, formula }: Term): Selector | undefined {
+  const isStored = ["channel", "alias", "point_channel"].includes(operator) && formula.type === "number";
+  return isStored && formula.kind === "input" && formula.track.kind === "channel" ? formula.track.selector : undefined;
+}
+
+const channelName = optional(constantParameter("channel_name", TYPE.text, TYPE.list));
 
 export const SOURCES: Builtin[] = [
   {
     name: "channel",
     summary:
-      'A recorded channel, as a signal. Select it by its name, as in `channel("Engine RPM")`, or by tags that must all match, as in `channel(channel_name: "Speed", bus: "CAN1")`.',
+      'A recorded channel, as a signal. Select it by its name, as in `channel("Engine RPM")`, or by tags that must all match, as in `channel(channel_name: "Speed", bus: "CAN1")`. With a list of names, as in `channel(["Speed", "VehSpd"])`, it is the first of them that each recording has.',
     example: ['has_data(channel("not recorded"))', "[(0s, 10s, false)]"],
     parameters: [channelName],
     takesTags: true,
-    expand: (call) => valueOfTrack(TYPE.signal, channel({ kind: "channel", tags: tagsOf(call) })),
+    expand: (call) => valueOfTrack(TYPE.signal, channel({ kind: "channel", ...selecting(call) })),
   },
   {
     name: "alias",
@@ -45,7 +59,7 @@ export const SOURCES: Builtin[] = [
     takesTags: true,
     expand: (call) => {
       const isText = call.options.get("type")?.constant === "string";
-      const track = channel({ kind: isText ? "text points" : "number points", tags: tagsOf(call, "type") });
+      const track = channel({ kind: isText ? "text points" : "number points", ...selecting(call, "type") });
       return valueOfTrack(valueType("point signal", isText ? "text" : "number"), track);
     },
   },

@@ -3,7 +3,7 @@ import { at, remember } from "../../base/support/collections.js";
 import { apply, type Formula, field, input, inputsOf, known, orElse, when } from "../ir/formula.js";
 import { type Expansion, identify, NO_OPTIONS, type Term } from "../ir/term.js";
 import { inputsMayOverlap, isPerContainer, reshape, runs, SPAN, stored, type Track } from "../ir/track.js";
-import { TYPE, type ValueType, valueType } from "../ir/value-type.js";
+import { hasType, TYPE, type ValueType, valueType } from "../ir/value-type.js";
 
 // Building blocks for the built-ins: conversions between conditions, instances, instants and tracks.
 
@@ -63,6 +63,8 @@ export function valueOfTrack(type: ValueType, track: Track): Expansion {
   return { type, formula: type.element === "boolean" ? truthOf(track) : input(track) };
 }
 
+/** A signal of numbers or of states. */
+export const isSignal = (term: Term): boolean => hasType(term, TYPE.signal, TYPE.textSignal);
 export const isPointSignal = ({ type }: Term): boolean => type.shape === "point signal";
 /** A signal or point signal of numbers or text, as opposed to a condition. */
 export const isSignalOfValues = ({ type }: Term): boolean =>

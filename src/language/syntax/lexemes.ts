@@ -4,7 +4,7 @@ import { lexer } from "./tokenize.js";
 
 /** A token or a comment as it is written, for tools that must also cope with text that does not parse. */
 export interface Lexeme {
-  readonly kind: "word" | "quoted name" | "string" | "number" | "comment" | "symbol";
+  readonly kind: "word" | "quoted name" | "string" | "number" | "unit" | "comment" | "symbol";
   readonly text: string;
   readonly start: number;
   readonly end: number;
@@ -17,6 +17,7 @@ const KINDS = new Map<TokenType, Lexeme["kind"]>([
   [T.QuotedName, "quoted name"],
   [T.Text, "string"],
   [T.Quantity, "number"],
+  [T.UnitInBrackets, "unit"],
   [T.Time, "number"],
   [T.LineComment, "comment"],
   [T.BlockComment, "comment"],

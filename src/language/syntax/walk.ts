@@ -15,6 +15,8 @@ export function childrenOf(expression: Expression): Expression[] {
     case "list":
     case "tuple":
       return expression.items;
+    case "comprehension":
+      return [expression.value, expression.items];
     case "record":
       return expression.entries.map(({ value }) => value);
     default:

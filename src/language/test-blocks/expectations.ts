@@ -3,21 +3,23 @@ import type { Span } from "../../base/diagnostics/source.js";
 import { at } from "../../base/support/collections.js";
 import { plainDecimal } from "../../base/support/decimal.js";
 import type { Analysis } from "../analysis/analyse.js";
-import { isConstantValue } from "../analysis/arguments.js";
+import { besideQuantity, isConstantValue } from "../analysis/arguments.js";
 import { sourceText } from "../analysis/context.js";
 import type { Scope } from "../analysis/scope.js";
 import type { ExpectedResults } from "../definitions/definition-kind.js";
 import { eventOfTerm } from "../definitions/event.js";
 import { kindOf } from "../definitions/kinds.js";
 import { asNumber } from "../ir/formula.js";
+import { codeOf, isCoded, labelsIfCoded } from "../ir/labels.js";
 import type { Definition } from "../ir/report.js";
-import type { Term } from "../ir/term.js";
+import { isReducible, type Term } from "../ir/term.js";
 import { ALWAYS, measure, reduce, stored, type Track } from "../ir/track.js";
 import { describeType, hasType, TYPE } from "../ir/value-type.js";
+import { parameter } from "../library/builtin.js";
 import { instancesOf } from "../library/views.js";
 import type { TestClause } from "../syntax/tree.js";
 import { agree, type Plain } from "./compare.js";
-import { readSamples, type Sample, sampleFormOf, type Value } from "./given.js";
+import { expectedIn, readSamples, type Sample, sampleFormOf, type Value } from "./given.js";
 
 export interface Expectation {
   readonly clause: TestClause;
@@ -38,6 +40,13 @@ function plainOf(term: Term, span: Span): Plain {
   if (term.type.shape === "record")
     return Object.fromEntries([...term.options].map(([key, item]) => [key, plainOf(item, span)]));
   if (term.type.shape === "list" || term.type.shape === "tuple") return term.args.map((item) => plainOf(item, span));
+  if (term.type.unit)
+    fail(
+      "wrongUnit",
+      "The results of an aggregation are expected as plain numbers.",
+      span,
+      "Write each in its result's own unit.",
+    );
   // Read as its bare number, `1%` would agree with a share of 1, which is 100%.
   if (term.type.element === "percentage")
     fail(
@@ -91,12 +100,12 @@ function valueExpectation(
   const { library } = context.evaluator;
   const listsValues = hasType(term, TYPE.condition) && expected.args.some(({ args }) => args.length === 3);
   const type = hasType(term, TYPE.condition) && !listsValues ? TYPE.intervals : term.type;
-  const isSingle = hasType(term, TYPE.number, TYPE.boolean);
+  const isSingle = isReducible(term);
   const form = sampleFormOf(type);
   const trackOf = (): Track => {
     if (type.shape === "intervals" || type.shape === "points") return instancesOf(term);
     if (isSingle) return measure(asNumber(term.formula), ALWAYS);
-    if (hasType(term, TYPE.textPointSignal))
+    if (hasType(term, TYPE.textPointSignal) && !isCoded(term))
       return reduce(term.formula, instancesOf(library.call("points", term)), "texts");
     if (form.value) return stored(term.formula);
     return fail("wrongType", `A test cannot expect ${describeType(type)}.`, clause.subject.span);
@@ -128,7 +137,12 @@ function valueExpectation(
   };
   const resultOf = (rows: readonly Sample[]): Plain => {
     const isTruth = type.element === "boolean";
-    const samples = rows.map((row) => (isTruth && row.value !== null ? { ...row, value: row.value === 1 } : row));
+    const labels = new Map(labelsIfCoded(term)?.map((label) => [codeOf(label), label]));
+    const decoded = (value: Value): Value => {
+      if (typeof value !== "number") return value;
+      return isTruth ? value === 1 : isCoded(term) ? (labels.get(value) ?? String(value)) : value;
+    };
+    const samples = rows.map((row) => ({ ...row, value: decoded(row.value) }));
     return isSingle ? (samples[0]?.value ?? null) : show(samples);
   };
   const { span } = clause.value;
@@ -137,7 +151,12 @@ function valueExpectation(
   return {
     clause,
     definitions: [carrier],
-    expected: isSingle ? plainOf(expected, span) : show(expectedSamples),
+    expected: isSingle
+      ? plainOf(
+          expectedIn(type.unit ? besideQuantity(parameter("x", TYPE.number), expected) : expected, type.unit, span),
+          span,
+        )
+      : show(expectedSamples),
     warnings: isStepFunction ? zeroLengthWarnings(expectedSamples, span) : [],
     subject: { kind: "track", track, resultOf },
   };

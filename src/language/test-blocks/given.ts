@@ -1,13 +1,16 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import type { Span } from "../../base/diagnostics/source.js";
-import { at } from "../../base/support/collections.js";
+import { at, unique } from "../../base/support/collections.js";
 import type { Analysis } from "../analysis/analyse.js";
 import type { Override } from "../analysis/evaluator.js";
+import { withPosition } from "../analysis/problems.js";
 import type { Placed, ValueEntry } from "../analysis/scope.js";
-import { identify, NO_OPTIONS, stringTerm, type Term } from "../ir/term.js";
+import { collection, identify, NO_OPTIONS, stringTerm, type Term, withUnit } from "../ir/term.js";
 import { channel, type Selector } from "../ir/track.js";
-import { describeType, typeName, type ValueType } from "../ir/value-type.js";
+import { describeType, hasType, TYPE, typeName, type ValueType, valueType } from "../ir/value-type.js";
+import { constantsIn } from "../library/quantities.js";
 import { valueOfTrack } from "../library/views.js";
+import type { Unit } from "../units/unit.js";
 
 export type Value = number | string | boolean | null;
 
@@ -19,7 +22,10 @@ export interface Sample {
 }
 
 export interface Given {
+  /** Names the signal. */
   readonly identity: string;
+  /** Its place in the signal, if that is a list. */
+  readonly place?: number;
   readonly type: ValueType;
   readonly samples: readonly Sample[];
 }
@@ -45,7 +51,8 @@ export function readSamples(list: Term, form: SampleForm, ticksPerSecond: number
     constant !== undefined && (type.element === form.value?.element || type.element === "null");
   return (list.type.shape === "list" ? list.args : refuse()).map((item) => {
     const parts = item.type.shape === "tuple" ? item.args : [item];
-    const value = form.value ? parts.at(-1) : undefined;
+    const written = form.value ? parts.at(-1) : undefined;
+    const value = written && expectedIn(written, form.value?.unit, span);
     if (parts.length !== names.length || (value && !isValue(value))) refuse();
     return {
       start: ticks(at(parts, 0)),
@@ -53,6 +60,11 @@ export function readSamples(list: Term, form: SampleForm, ticksPerSecond: number
       value: (value?.constant ?? null) as Value,
     };
   });
+}
+
+/** A constant of a test, in the unit of the value that it stands for. */
+export function expectedIn(written: Term, unit: Unit | undefined, span: Span): Term {
+  return withPosition(span, () => constantsIn(written, unit));
 }
 
 export const sampleFormOf = (type: ValueType): SampleForm => ({
@@ -64,8 +76,10 @@ export function readGivens({ context: { evaluator } }: Analysis, { declaration, 
   const seen = new Set<ValueEntry>();
   return declaration.clauses
     .filter(({ kind }) => kind === "given")
-    .map(({ subject, value }) => {
-      const { type } = evaluator.evaluate(subject, scope);
+    .flatMap(({ subject, value }) => {
+      const declared = evaluator.evaluate(subject, scope);
+      const isList = hasType(declared, TYPE.list);
+      const { type } = isList ? (declared.args[0] ?? declared) : declared;
       const entry = evaluator.entryOf(subject, scope);
       if (entry?.declaration.kind !== "signal") fail("wrongType", "`given` replaces a named signal.", subject.span);
       if (!sampleFormOf(type).value)
@@ -77,28 +91,45 @@ export function readGivens({ context: { evaluator } }: Analysis, { declaration, 
         );
       if (seen.has(entry)) fail("duplicateName", "This signal is given twice.", subject.span);
       seen.add(entry);
-      const samples = readSamples(
-        evaluator.evaluate(value, scope),
-        sampleFormOf(type),
-        evaluator.library.ticksPerSecond,
-        value.span,
-      );
-      const isDisordered = ({ start, end }: Sample, index: number): boolean =>
-        end < start || (index > 0 && start < at(samples, index - 1).end);
-      if (samples.some(isDisordered))
-        fail("invalidValue", "Samples must be in order of time, and must not overlap.", value.span);
-      return { identity: identityOf(entry), type, samples };
+      const written = evaluator.evaluate(value, scope);
+      if (isList && (written.args.length === 0 || !written.args.every((item) => hasType(item, TYPE.list))))
+        fail("wrongType", "A list of signals is given as a list with the samples of each.", value.span);
+      return (isList ? written.args : [written]).map((list, place) => {
+        const own = isList ? (declared.args[place]?.type ?? type) : type;
+        const samples = readSamples(list, sampleFormOf(own), evaluator.library.ticksPerSecond, value.span);
+        refuseDisorder(samples, value.span);
+        return { identity: identityOf(entry), ...(isList && { place }), type: own, samples };
+      });
     });
+}
+
+function refuseDisorder(samples: readonly Sample[], span: Span): void {
+  const isDisordered = ({ start, end }: Sample, index: number): boolean =>
+    end < start || (index > 0 && start < at(samples, index - 1).end);
+  if (samples.some(isDisordered)) fail("invalidValue", "Samples must be in order of time, and must not overlap.", span);
+}
+
+/** The tag by which the test's silver knows the channel. */
+export const tagOf = ({ identity, place }: Given): string => (place === undefined ? identity : `${identity} ${place}`);
+
+/** The channel of a text signal holds the codes of its labels. */
+function givenTerm(given: Given): Term {
+  const { type, samples } = given;
+  const pointsKind = type.element === "text" ? "text points" : "number points";
+  const kind: Selector["kind"] = isPoints(type) ? pointsKind : "channel";
+  const track = channel({ kind, tags: [["given", tagOf(given)]] });
+  const labels = hasType(given, TYPE.textSignal)
+    ? unique(samples.flatMap(({ value }) => (typeof value === "string" ? value : [])))
+    : [];
+  const args = [tagOf(given), ...labels].map(stringTerm);
+  const term = { ...identify("given", args, NO_OPTIONS), ...valueOfTrack(valueType(type.shape, type.element), track) };
+  return type.unit ? withUnit(term, type.unit) : term;
 }
 
 /** Each given signal becomes a channel of the test's own silver. */
 export function replacing(givens: readonly Given[]): Override {
   return (entry, declared) => {
-    const given = givens.find(({ identity }) => identity === identityOf(entry));
-    if (!given) return declared;
-    const pointsKind = given.type.element === "text" ? "text points" : "number points";
-    const kind: Selector["kind"] = isPoints(given.type) ? pointsKind : "channel";
-    const track = channel({ kind, tags: [["given", given.identity]] });
-    return { ...identify("given", [stringTerm(given.identity)], NO_OPTIONS), ...valueOfTrack(given.type, track) };
+    const terms = givens.filter(({ identity }) => identity === identityOf(entry)).map(givenTerm);
+    return terms.length > 0 && hasType(declared, TYPE.list) ? collection("list", terms) : (terms[0] ?? declared);
   };
 }

@@ -11,11 +11,13 @@ import { Rest } from "../../engines/databricks/api/rest.js";
 import { resolveWorkspace } from "../../engines/databricks/workspace.js";
 import type { Engine } from "../../engines/engine.js";
 import { Session } from "../../engines/session.js";
+import type { Project } from "../../language/project.js";
 import { DIALECTS, type Dialect } from "../../sql/dialects.js";
 import { diagnose } from "../run/failures.js";
 import { UnitRunner } from "../run/unit-runner.js";
 import { localSnapshot } from "../snapshot/offline.js";
 import { probeSilver } from "../snapshot/probe-silver.js";
+import { withStoredUnits } from "../snapshot/stored-units.js";
 
 /** Seams for the compiler's own tests. */
 export interface ClientInternals {
@@ -62,7 +64,8 @@ export class Client {
     const sides = savedSides(source.project, this.dialect);
     const silver =
       source.project.report.definitions.length > 0
-        ? ((await localSnapshot(settings, this.dialect, "may write")) ?? (await this.probe(settings, signal)))
+        ? ((await localSnapshot(source.project, this.dialect, "may write")) ??
+          (await this.probe(source.project, signal)))
         : null;
     const job = compileJob(source, { silver, sides }, this.dialect);
     const folder = folderOf(job, settings.job.folder ?? `${await homeFolder(this.rest, signal)}/.mda`);
@@ -71,10 +74,12 @@ export class Client {
   }
 
   /** The columns may change before the job runs, so the snapshot is marked as saved, and the job verifies it. */
-  private async probe({ source }: Settings, signal: AbortSignal | undefined): Promise<Snapshot> {
+  private async probe(project: Project, signal: AbortSignal | undefined): Promise<Snapshot> {
     const runner = new UnitRunner(undefined, this.retryDelays);
     const probing = (session: Session): Promise<Snapshot> =>
-      runner.withRetries(session, () => probeSilver(session, source));
+      runner.withRetries(session, async () =>
+        withStoredUnits(session, await probeSilver(session, project.settings.source), project),
+      );
     return { ...(await this.withSession("", probing, signal)), origin: "saved" };
   }
 

@@ -13,6 +13,7 @@ import type { ChannelUse, Step } from "../../language/ir/report.js";
 import { selectorKey } from "../../language/ir/track.js";
 import { isNotNull, select, text } from "../../sql/build.js";
 import { unreadableValue } from "../reconcile/hints.js";
+import { mixedUnitWarnings } from "./mixed-units.js";
 import { suspectsAmong } from "./suspects.js";
 
 const CODED = /\[(MDA\d{3})\] ([\s\S]*?)(?: SQLSTATE: \w+[\s\S]*)?$/;
@@ -119,7 +120,7 @@ export async function loggedFindings(session: Session, lowering: Lowering, log: 
       ),
     );
   }
-  return diagnostics;
+  return [...diagnostics, ...mixedUnitWarnings(lowering.report, log)];
 }
 
 async function nearestChannels(

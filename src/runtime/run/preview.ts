@@ -16,6 +16,7 @@ import { openProject, type ProjectOptions } from "../../language/project.js";
 import * as S from "../../sql/build.js";
 import { RunLog } from "../reporting/run-log.js";
 import { probeSilver } from "../snapshot/probe-silver.js";
+import { withStoredUnits } from "../snapshot/stored-units.js";
 import { withSession } from "../with-session.js";
 import { loggedFindings } from "./failures.js";
 import { checkModeOptions, type ModeOptions } from "./mode.js";
@@ -63,7 +64,7 @@ export async function plan(
   return withSession(settings, { out: options.out ?? DEFAULT_OUT, readOnly: true }, async (session) => {
     const layout = new Layout(settings, session.engine.dialect, "plan");
     const gold = await readStoredGold(session, layout);
-    const snapshot = await probeSilver(session, settings.source);
+    const snapshot = await withStoredUnits(session, await probeSilver(session, settings.source), project);
     const { lowering, effectiveMode, hasGold, rebuild } = prepare(
       session.runId,
       project,

@@ -44,6 +44,7 @@ export async function readSummary(session: Session, layout: Layout, summary: Sum
     ...placementOf(summary),
     keys: keys.map((key) => key.name),
     measures,
+    units: Object.fromEntries([...summary.units].flatMap(([column, unit]) => (unit === null ? [] : [[column, unit]]))),
     groups: Number(first?.["group count"] ?? 0),
     rows: rows.map((row) => ({
       keys: keys.map((key) => keyIn(row, key)),

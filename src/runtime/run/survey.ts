@@ -11,6 +11,7 @@ import type { Session } from "../../engines/session.js";
 import type { Definition } from "../../language/ir/report.js";
 import type { RunRecord } from "../reporting/record.js";
 import { probeSilver } from "../snapshot/probe-silver.js";
+import { withStoredUnits } from "../snapshot/stored-units.js";
 import { migrate } from "./migrations.js";
 import type { ModeOptions } from "./mode.js";
 import { type Prepared, prepare } from "./prepare.js";
@@ -35,7 +36,7 @@ export async function survey(
   const [gold, completeColumns, snapshot, storedSummaries] = await session.together([
     () => readUpgradedGold(session, layout, holder),
     async () => (dryRun ? undefined : describeCompleteGold(session, layout)),
-    () => probeSilver(session, project.settings.source),
+    async () => withStoredUnits(session, await probeSilver(session, project.settings.source), project),
     async () => (dryRun ? [] : readSummaryNames(session, layout)),
   ]);
   const { target, ...prepared } = prepare(runId, project, layout, snapshot, gold, options, optimisations);

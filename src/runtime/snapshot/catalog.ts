@@ -2,11 +2,13 @@ import type { SilverTable } from "../../base/config/settings.js";
 import { groupBy } from "../../base/support/collections.js";
 import { writeAtomically, writing } from "../../base/support/files.js";
 import { channelTags } from "../../compiler/signals/silver/channels.js";
+import { storedStates } from "../../compiler/signals/silver/states.js";
 import { Silver } from "../../compiler/signals/silver/tables.js";
 import {
   CATALOG_SCHEMA,
   type Catalog,
   catalogPath,
+  LABELS_PER_CHANNEL,
   sourceOf,
   VALUES_PER_TAG,
 } from "../../compiler/snapshot/saved-snapshot.js";
@@ -16,6 +18,7 @@ import * as S from "../../sql/build.js";
 import { DEFAULT_OUT } from "../run/run.js";
 import { withSession } from "../with-session.js";
 import { probeSilver } from "./probe-silver.js";
+import { readStoredUnits } from "./stored-units.js";
 
 /** Lists the channels, tags and columns that exist, and saves them beside the config, or else beside `file`. */
 export async function catalog(
@@ -72,6 +75,8 @@ export async function catalog(
         ),
         channel_tags: await tagValues(session, silver, "channel_tags", "key"),
         aliases: (aliases ?? []).map(({ alias_name }) => String(alias_name)),
+        stored_units: await readStoredUnits(session, silver.snapshot, settings.source),
+        states: await statesOf(session, silver),
       };
     },
   );
@@ -84,7 +89,7 @@ async function channelsOf(session: Session, silver: Silver): Promise<Catalog["ch
   const tag = (key: string): S.In => S.call("min", S.when(S.eq("tag_key", S.text(key)), "tag_value"));
   const channels = S.select(["container_id", { channel_name: tag("channel_name"), unit: tag("unit") }], {
     from: channelTags(silver, [{ key: "channel_name" }, { key: "unit" }]),
-    groupBy: ["container_id", ...silver.settings.channelIdColumns.map((_, index) => `key_${index + 1}`)],
+    groupBy: ["container_id", ...silver.channelKeyNames],
   });
   const keys = ["channel_name", "unit"];
   const counted = S.select([...keys, { containers: S.call("count_distinct", "container_id") }], {
@@ -98,6 +103,30 @@ async function channelsOf(session: Session, silver: Silver): Promise<Catalog["ch
     unit: row.unit as string | null,
     containers: Number(row.containers),
   }));
+}
+
+async function statesOf(session: Session, silver: Silver): Promise<Catalog["states"]> {
+  if (!silver.has("channel_states")) return undefined;
+  const pairs = ["g.tag_value", "x.state_label"];
+  const rows = await session.rows(
+    S.select(pairs, {
+      from: [storedStates(silver), "x"],
+      joins: [
+        S.join(
+          channelTags(silver, [{ key: "channel_name" }]),
+          "g",
+          S.matching("g", "x", "container_id", ...silver.channelKeyNames),
+        ),
+      ],
+      where: S.isNotNull("g.tag_value"),
+      groupBy: pairs,
+      orderBy: pairs,
+    }),
+  );
+  const byName = [...groupBy(rows, ({ tag_value }) => String(tag_value))].filter(
+    ([, { length }]) => length <= LABELS_PER_CHANNEL,
+  );
+  return Object.fromEntries(byName.map(([name, group]) => [name, group.map(({ state_label }) => String(state_label))]));
 }
 
 async function tagValues(

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import type { Settings } from "../../base/config/settings.js";
 import type { KnownTables } from "../../compiler/plan/target.js";
 import { savedSides } from "../../compiler/snapshot/saved-columns.js";
 import { savedSnapshot } from "../../compiler/snapshot/saved-snapshot.js";
@@ -8,30 +7,38 @@ import { Session } from "../../engines/session.js";
 import type { Project } from "../../language/project.js";
 import type { Dialect } from "../../sql/dialects.js";
 import { type FolderAccess, probeSilver } from "./probe-silver.js";
+import { withStoredUnits } from "./stored-units.js";
 
 /** What can be known of a report's tables without a server, and without writing into the folder of its data. */
 export async function tablesKnownOffline(project: Project, dialect: Dialect): Promise<KnownTables> {
-  const silver = project.report.definitions.length > 0 ? await silverKnownOffline(project.settings, dialect) : null;
+  const silver = project.report.definitions.length > 0 ? await silverKnownOffline(project, dialect) : null;
   return { silver, sides: savedSides(project, dialect) };
 }
 
 /** Where nothing is known, the usual columns are assumed, and the plan verifies them before it trusts them. */
-export async function silverKnownOffline(settings: Settings, dialect: Dialect): Promise<Snapshot> {
-  return (await localSnapshot(settings, dialect, "read only")) ?? assumedSnapshot(settings.source.location, dialect);
+export async function silverKnownOffline(project: Project, dialect: Dialect): Promise<Snapshot> {
+  return (
+    (await localSnapshot(project, dialect, "read only")) ?? assumedSnapshot(project.settings.source.location, dialect)
+  );
 }
 
 /** The columns of the files, if the data is a folder on this machine. Otherwise what `mda catalog` saved, if anything. */
 export async function localSnapshot(
-  settings: Settings,
+  project: Project,
   dialect: Dialect,
   access: FolderAccess,
 ): Promise<Snapshot | undefined> {
+  const { settings } = project;
   const { location } = settings.source;
   if (location.kind !== "folder" || !existsSync(location.path)) return savedSnapshot(settings, dialect);
   const engine = await (await import("../../engines/duckdb.js")).DuckDbEngine.open(undefined);
   try {
     // The plan runs later, when the columns may have changed, so it has to verify them.
-    return { ...(await probeSilver(new Session(engine), settings.source, access)), origin: "saved" };
+    const session = new Session(engine);
+    return {
+      ...(await withStoredUnits(session, await probeSilver(session, settings.source, access), project)),
+      origin: "saved",
+    };
   } finally {
     await engine.close();
   }

@@ -1,5 +1,6 @@
 import type { Snapshot, TableSnapshot } from "../../compiler/snapshot/snapshot.js";
-import { type Given, isPoints, type Value } from "../../language/test-blocks/given.js";
+import { codeOf } from "../../language/ir/labels.js";
+import { type Given, isPoints, tagOf, type Value } from "../../language/test-blocks/given.js";
 import * as S from "../../sql/build.js";
 import { kindOfType } from "../../sql/column.js";
 
@@ -15,7 +16,7 @@ export function silverOf(givens: readonly Given[], metrics: readonly string[]): 
   );
   const times = samples.flatMap(({ start, end }) => [start, end]).sort((a, b) => Number(a - b));
   const number = (value: Value): S.In | undefined =>
-    value === null || typeof value === "string" ? undefined : S.double(Number(value));
+    value === null ? undefined : S.double(typeof value === "string" ? codeOf(value) : Number(value));
   const tables = {
     container_metrics: table(
       {
@@ -29,13 +30,14 @@ export function silverOf(givens: readonly Given[], metrics: readonly string[]): 
     container_tags: table({ container_id: "bigint", key: "string", value: "string" }),
     channel_metrics: table({ ...ids, channel_name: "string", data_key: "string", unit: "string" }),
     channel_mapping: table({ channel_alias: "string", source_channel: "string", data_key: "string", priority: "int" }),
+    channel_states: table({ ...ids, value: "double", label: "string" }),
     channel_tags: table(
       { ...ids, key: "string", value: "string" },
-      givens.map(({ identity }, index) => ({
+      givens.map((given, index) => ({
         container_id: 1,
         channel_id: index,
         key: S.text("given"),
-        value: S.text(identity),
+        value: S.text(tagOf(given)),
       })),
     ),
     channels: table(
@@ -51,7 +53,7 @@ export function silverOf(givens: readonly Given[], metrics: readonly string[]): 
         .map(({ ids: own, start, value }) => ({
           ...own,
           timestamp: start,
-          value_double: number(value),
+          value_double: typeof value === "string" ? undefined : number(value),
           value_string: S.text(typeof value === "string" ? value : null),
         })),
     ),

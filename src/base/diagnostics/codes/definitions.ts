@@ -17,6 +17,8 @@ export const DEFINITION_CODES = {
   invalidBins: error("MDA208"),
   unreadableImport: error("MDA209"),
   idCollision: error("MDA210"),
+  unknownUnit: error("MDA217"),
+  wrongUnit: error("MDA218"),
 
   nothingToCompute: error("MDA212"),
   unusedParam: warning("MDA213"),

@@ -35,4 +35,7 @@ export const SOURCE_CODES = {
   overflow: warning("MDA424"),
   tooManyGroups: error("MDA425"),
   mostlyInconclusive: warning("MDA426"),
+  unfitStoredUnit: error("MDA427"),
+  mixedUnits: warning("MDA428"),
+  missingLabels: warning("MDA429"),
 };

@@ -37,6 +37,7 @@ export interface BinnedRows {
   readonly from: Table;
   /** What lies outside the edges is in bin -1, or in the one past the last. */
   readonly bins: readonly Expr[];
+  readonly values: readonly Expr[];
   readonly weight: Expr;
 }
 
@@ -65,5 +66,10 @@ export function binnedRows<Member extends HistogramMember>(
     binNumber(pipeline, axis, searches, value, ({ histogram }) => at(histogram.axes, index)),
   );
   pipeline.column("definition_key", ({ histogram }) => histogram.definitionKey);
-  return { from: searches.apply(relations, `${name}_search`, counted), bins, weight };
+  return {
+    from: searches.apply(relations, `${name}_search`, counted),
+    bins,
+    values: axes.map(({ value }) => value),
+    weight,
+  };
 }

@@ -15,6 +15,7 @@ export type PoolParts = Readonly<Record<(typeof POOL_PARTS)[number], Expr>>;
 /** Pools share a result with histograms. A pool's `x_bin` is its cell, and its `amount` is its area. */
 export const FURTHER_POOL_COLUMNS = {
   part_hash: "bigint",
+  cell_states: "string",
   level_value: "double",
   ticks: "bigint",
   low_value: "double",
@@ -33,7 +34,7 @@ export function poolTotals<Member extends HistogramMember>(
   evaluate: Evaluate,
   partsOf: (value: Expr) => PoolParts,
 ): Query {
-  const { from, bins, weight } = binnedRows(pipeline, rows, evaluate);
+  const { from, bins, values, weight } = binnedRows(pipeline, rows, evaluate);
   const poolOf = ({ histogram }: Member): Pick<Pool, "hash" | "keeps"> => present(histogram.pool);
   pipeline.column("part_hash", (member) => S.cast(poolOf(member).hash, "bigint"));
   const counts = bins.map((_, index) =>
@@ -45,14 +46,23 @@ export function poolTotals<Member extends HistogramMember>(
     pipeline.parameter(`keeps_${kinds.join("_or_")}`, (member) => kinds.includes(poolOf(member).keeps));
   // Adding 0 turns -0 into 0.
   const level = S.when(keeps("levels", "deviation"), S.add(weight, S.double(0)), S.double(0));
+  const hasStates = pipeline.members.some(({ histogram }) => histogram.axes.some(({ isExact }) => isExact));
+  const states = Object.fromEntries(
+    (hasStates ? values : []).map((value, index) => {
+      const isExact = pipeline.parameter(`is_exact_${index + 1}`, ({ histogram }) =>
+        Boolean(at(histogram.axes, index).isExact),
+      );
+      return [`state_${index + 1}`, S.when(isExact, S.add(value, S.double(0)))];
+    }),
+  );
   const placed = pipeline.add(
     "placed",
-    S.select(["*", { cell_number: S.cast(cell, "int"), level_value: level, has_levels: keeps("levels") }], {
+    S.select(["*", { cell_number: S.cast(cell, "int"), level_value: level, has_levels: keeps("levels") }, states], {
       from,
       where: isInside,
     }),
   );
-  const owner = ["definition_key", "container_id", "part_hash", "cell_number", "has_levels"];
+  const owner = ["definition_key", "container_id", "part_hash", "cell_number", "has_levels", ...Object.keys(states)];
   const totals = pipeline.add(
     "totals",
     S.select([...owner, "level_value", partsOf(weight), { deviation: S.double(0) }], {
@@ -63,7 +73,17 @@ export function poolTotals<Member extends HistogramMember>(
   const needsDeviations = pipeline.members.some((member) => poolOf(member).keeps === "deviation");
   const merged = needsDeviations ? withDeviations(pipeline, totals, owner) : totals;
   const asBins = { x_bin: "cell_number", y_bin: 0, amount: "area" };
-  return S.select(["definition_key", "container_id", asBins, ...Object.keys(FURTHER_POOL_COLUMNS)], { from: merged });
+  const further = S.mapRecord(FURTHER_POOL_COLUMNS, (_, name) =>
+    name === "cell_states" ? statesText(Object.keys(states)) : name,
+  );
+  return S.select(["definition_key", "container_id", asBins, further], { from: merged });
+}
+
+/** It is empty for a summary without a text signal among its keys, whatever others share its statement. */
+function statesText(states: readonly string[]): Expr {
+  if (states.length === 0) return S.text("");
+  const items = states.flatMap((state) => [S.shown(state, ""), S.text(",")]);
+  return S.when(S.or(...states.map(S.isNotNull)), S.concat(...items), S.text(""));
 }
 
 /** Merges the rows of each value into one, except for the pools that keep their levels. */

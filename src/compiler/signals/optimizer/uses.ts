@@ -13,7 +13,10 @@ export interface Use {
 
 /** The list is empty for a consumer that sees the bounds of samples, which stretches would hide. */
 export function usesOf(consumer: Consumer): Use[] {
-  if (isHistogram(consumer)) return consumer.weight.per === "tick" ? [...consumer.axes, consumer.weight] : [];
+  if (isHistogram(consumer)) {
+    const axes = consumer.axes.map(({ value, edges, isExact }) => (isExact ? { value } : { value, edges }));
+    return consumer.weight.per === "tick" ? [...axes, consumer.weight] : [];
+  }
   if (consumer.kind === "runs") return [{ value: consumer.of }];
   return consumer.kind === "reduce" && !["sum", "count"].includes(consumer.statistic) ? [{ value: consumer.of }] : [];
 }

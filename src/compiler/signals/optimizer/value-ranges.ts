@@ -26,8 +26,10 @@ export function undividedRanges(channel: Track): ValueRanges {
   return { channel, quantities: [newQuantity(input(channel))] };
 }
 
-export function splitAt(ranges: ValueRanges, value: Formula, points: readonly number[]): void {
-  quantityFor(ranges, value).breakpoints.push(points);
+export function splitAt(ranges: ValueRanges, value: Formula, points: readonly number[]): Quantity {
+  const quantity = quantityFor(ranges, value);
+  quantity.breakpoints.push(points);
+  return quantity;
 }
 
 /** Divides the ranges until `condition` has one truth value in each. */

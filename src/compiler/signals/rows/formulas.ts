@@ -5,6 +5,7 @@ import * as S from "../../../sql/build.js";
 import type { Expr, FunctionName, Window } from "../../../sql/tree.js";
 import { structureOf } from "../../../sql/walk.js";
 import { finite } from "../silver/conversions.js";
+import { labelCode } from "../silver/states.js";
 import { dateText, localDay, weekText } from "./calendar.js";
 import { lowerLookup, lowerMembership, type SharedLists } from "./lists.js";
 import type { RowProgram } from "./row-program.js";
@@ -198,6 +199,8 @@ function lowerOperator(
       return dateText(a, b);
     case "week_text":
       return weekText(reused(a));
+    case "label_code":
+      return labelCode(reused(a));
     case "sum_of_siblings":
       return program.bind("siblings", S.over(present(siblings), "sum", a));
     case "not":

@@ -1,21 +1,15 @@
-import { at, indexes, uniqueBy } from "../../../base/support/collections.js";
+import { at, uniqueBy } from "../../../base/support/collections.js";
 import type { ChannelUse } from "../../../language/ir/report.js";
-import { selectorKey } from "../../../language/ir/track.js";
+import { alternativesOf, type Selector, selectorKey } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Query, Relation } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
 import { Relations } from "../rows/relations.js";
 import { joinedText } from "./containers.js";
 import { finite } from "./conversions.js";
-import { asText, NUMBER_KINDS, onlyInstead, type Silver } from "./tables.js";
-
-export const channelKeyNames = ({ settings }: Lowering): string[] =>
-  indexes(settings.source.channelIdColumns.length).map((index) => `key_${index + 1}`);
-
-export function selectsByTags(silver: Silver): boolean {
-  const { solver } = silver.settings;
-  return solver === "DeltaSolver" || (solver === "DefaultSolver" && silver.has("channel_tags"));
-}
+import { firstUseOfStates, labelVersions } from "./states.js";
+import { convertsUnits, unitConversions } from "./stored-units.js";
+import { asText, NUMBER_KINDS, onlyInstead, type Silver, selectsByTags } from "./tables.js";
 
 /** Rows of `(container_id, key_1…, tag_key, tag_value)`, whether silver keeps them as tags or as columns. */
 export function channelTags(silver: Silver, wanted: readonly { key: string; use?: ChannelUse }[]): Query {
@@ -47,11 +41,12 @@ export function channelTags(silver: Silver, wanted: readonly { key: string; use?
 
 /**
  * For each selector and container, the channel that it takes: its `node`, the keys, how many channels
- * `matched`, its `unit`, the `factor` to the wanted unit (NULL if there is none) and a `fingerprint`.
+ * `matched`, its `unit`, the `factor` to the wanted unit (NULL if there is none) and a `fingerprint`. `to` and `states`
+ * add the columns of `unitConversions`, and a `label_count`.
  */
 export function resolvedChannels(lowering: Lowering, containers: Relation): Query {
   const { report } = lowering;
-  const keys = channelKeyNames(lowering);
+  const keys = lowering.silver.channelKeyNames;
   if (report.channels.length === 0) {
     const ids = { container_id: lowering.silver.containerIdType, node: "int", fingerprint: "bigint" } as const;
     return S.noRows({ ...ids, ...Object.fromEntries(keys.map((key) => [key, "bigint"])) });
@@ -76,39 +71,60 @@ export function resolvedChannels(lowering: Lowering, containers: Relation): Quer
       joins: [S.join(containers, "c", S.matching("c", "k", "container_id"))],
     }),
   );
-  const fingerprint = S.call("hash64", joinedText("r.selector_key", ...keys, "r.factor"));
+  const ownKeys = keys.map((key) => `r.${key}`);
+  const conversions = convertsUnits(report) ? unitConversions(lowering) : undefined;
+  const labels =
+    firstUseOfStates(report) && S.leftJoin(labelVersions(lowering), "l", S.matching("l", "r", "container_id", ...keys));
+  // Fingerprints are stored, so the factors and the labels enter only those of the selectors that use them.
+  const version = (uses: (selector: Selector) => unknown, ...parts: S.In[]): [Expr, Expr][] => {
+    const nodes = report.channels.flatMap(({ track }) =>
+      uses(track.selector) ? lowering.schedule.numberOf(track) : [],
+    );
+    return nodes.length > 0 ? [[S.isIn("r.node", nodes), joinedText(plain, ...parts)]] : [];
+  };
+  const plain = joinedText("r.selector_key", ...ownKeys, "r.factor");
+  const versions = [
+    ...version(({ conversion }) => conversion, "f.unit_times", "f.unit_over", "f.unit_plus"),
+    ...version(({ hasStates }) => hasStates, "l.label_version"),
+  ];
+  const further = {
+    ...conversions?.columns,
+    ...(labels && { label_count: "l.label_count" }),
+    fingerprint: S.call("hash64", versions.length > 0 ? S.cases(versions, plain) : plain),
+  };
   return relations.finish(
-    S.select(
-      ["r.node", "r.container_id", ...keys, "r.span_start", "r.matched", "r.unit", "r.factor", { fingerprint }],
-      {
-        from: [ranked, "r"],
-        where: S.eq("r.choice", 1),
-      },
-    ),
+    S.select(["r.node", "r.container_id", ...ownKeys, "r.span_start", "r.matched", "r.unit", "r.factor", further], {
+      from: [ranked, "r"],
+      joins: [...(conversions?.joins ?? []), labels],
+      where: S.eq("r.choice", 1),
+    }),
   );
 }
 
 function matchingTags(lowering: Lowering, relations: Relations, uses: readonly ChannelUse[]): Query {
   const { silver, schedule } = lowering;
-  const keys = channelKeyNames(lowering);
+  const keys = lowering.silver.channelKeyNames;
   const rows = uses.flatMap(({ track }) =>
-    track.selector.tags.map(([key, value]) => ({
-      node: schedule.numberOf(track),
-      selector_key: S.text(selectorKey(track)),
-      label: S.text(schedule.nameOf(track)),
-      tag_key: S.text(key),
-      tag_value: S.text(value),
-      tag_count: track.selector.tags.length,
-    })),
+    alternativesOf(track.selector).flatMap((tags, place) =>
+      tags.map(([key, value]) => ({
+        node: schedule.numberOf(track),
+        name_place: place,
+        selector_key: S.text(selectorKey(track)),
+        label: S.text(schedule.nameOf(track)),
+        tag_key: S.text(key),
+        tag_value: S.text(value),
+        tag_count: tags.length,
+      })),
+    ),
   );
   const selectors = relations.add("channel_selectors", S.selectAll(S.values(rows)));
   const wanted = uses.flatMap((use) => use.track.selector.tags.map(([key]) => ({ key, use })));
   const identity = ["g.container_id", ...keys.map((key) => `g.${key}`)];
   const needsSeveralTags = uses.some(({ track }) => track.selector.tags.length > 1);
-  const matches = S.select(["s.node", "s.selector_key", ...identity], {
+  const matches = S.select(["s.node", "s.selector_key", ...identity, "s.name_place"], {
     from: [channelTags(silver, wanted), "g"],
     joins: [S.join(selectors, "s", S.matching("s", "g", "tag_key", "tag_value"))],
-    groupBy: ["s.node", "s.selector_key", "s.tag_count", ...identity],
+    groupBy: ["s.node", "s.selector_key", "s.tag_count", "s.name_place", ...identity],
     having: !needsSeveralTags || S.eq(S.call("count_distinct", "g.tag_key"), "s.tag_count"),
   });
   const wantsUnits = uses.some(({ unit }) => unit !== undefined);
@@ -119,7 +135,13 @@ function matchingTags(lowering: Lowering, relations: Relations, uses: readonly C
       })
     : undefined;
   return S.select(
-    ["k.*", { priority: S.nothing("double"), unit: units ? "u.unit" : S.nothing("string"), factor: S.double(1) }],
+    [
+      "k.node",
+      "k.selector_key",
+      "k.container_id",
+      ...keys.map((key) => `k.${key}`),
+      { priority: S.cast("k.name_place", "double"), unit: units ? "u.unit" : S.nothing("string"), factor: S.double(1) },
+    ],
     {
       from: [matches, "k"],
       joins: [units && S.leftJoin(units, "u", S.matching("u", "k", "container_id", ...keys))],

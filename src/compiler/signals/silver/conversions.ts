@@ -1,5 +1,6 @@
 import type { TimeUnit } from "../../../base/config/settings.js";
 import { NANOS_PER_UNIT } from "../../../base/support/time.js";
+import { LONGEST_PLAIN_NUMBER, PLAIN_NUMBER } from "../../../language/ir/labels.js";
 import { type Attribute, END_OF_TIME } from "../../../language/ir/track.js";
 import {
   add,
@@ -96,8 +97,8 @@ function parseTime(value: Expr): Expr {
 }
 
 /** Whether a double says all that the text does, which it does not for `007`, `1.10` or a long serial number. */
-const isPlainNumber = (value: Expr): Expr =>
-  and(matches(value, "-?(0|[1-9][0-9]{0,14})([.][0-9]*[1-9])?"), le(call("length", value), 16));
+export const isPlainNumber = (value: Expr): Expr =>
+  and(matches(value, PLAIN_NUMBER), le(call("length", value), LONGEST_PLAIN_NUMBER));
 
 function labelOf(value: Expr, kind: Typed["kind"]): Expr {
   const written = cast(value, "string");

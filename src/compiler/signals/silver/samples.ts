@@ -1,5 +1,5 @@
 import { at, unique } from "../../../base/support/collections.js";
-import type { Track } from "../../../language/ir/track.js";
+import type { Selector, Track } from "../../../language/ir/track.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Join, Query, Table } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";
@@ -9,6 +9,8 @@ import { joinStretches } from "../rows/join-stretches.js";
 import { Relations } from "../rows/relations.js";
 import { finite, toTicks } from "./conversions.js";
 import { idMatch } from "./pruning.js";
+import { labelCode, storedStates } from "./states.js";
+import { inWantedUnit } from "./stored-units.js";
 import { NUMBER_KINDS, onlyInstead, type SilverSource, TIME_KINDS } from "./tables.js";
 
 /** The resolved channels that this run, or this batch, has to read. */
@@ -41,9 +43,35 @@ function timeIn({ settings: { source } }: Lowering, table: SilverSource, column:
 
 /** A sample's value, which may be NaN or infinite. */
 function storedValueIn(table: SilverSource, tracks: readonly Track[]): Expr {
-  const value = S.cast(table.require("value", NUMBER_KINDS).value, "double");
-  const converts = tracks.some((track) => track.kind === "channel" && track.selector.kind === "alias");
-  return converts ? S.multiply(value, "r.factor") : value;
+  const value = rawValueIn(table);
+  const mapped = anySelector(tracks, ({ kind }) => kind === "alias") ? S.multiply(value, "r.factor") : value;
+  return anySelector(tracks, ({ hasStates }) => hasStates)
+    ? S.call("coalesce", "l.state_code", converted(mapped, tracks))
+    : converted(mapped, tracks);
+}
+
+const rawValueIn = (table: SilverSource): Expr => S.cast(table.require("value", NUMBER_KINDS).value, "double");
+
+const anySelector = (tracks: readonly Track[], test: (selector: Selector) => unknown): boolean =>
+  tracks.some((track) => track.kind === "channel" && test(track.selector));
+
+const converted = (value: Expr, tracks: readonly Track[]): Expr =>
+  anySelector(tracks, ({ conversion }) => conversion) ? inWantedUnit(value) : value;
+
+/** The codes of the labels of the samples that `states` reads. */
+function labelsJoin(lowering: Lowering, table: SilverSource, tracks: readonly Track[]): Join | undefined {
+  const labelled = tracks.filter((track) => anySelector([track], ({ hasStates }) => hasStates));
+  if (labelled.length === 0) return undefined;
+  const { silver } = lowering;
+  const codes = S.select(
+    ["r.node", "r.container_id", "x.state_value", { state_code: labelCode(S.expr("x.state_label")) }],
+    {
+      from: [channelsToRead(lowering), "r"],
+      joins: [S.join(storedStates(silver), "x", S.matching("x", "r", "container_id", ...silver.channelKeyNames))],
+      where: isOneOf(lowering, "r.node", labelled),
+    },
+  );
+  return S.leftJoin(codes, "l", S.matching("l", "r", "node", "container_id"), S.eq("l.state_value", rawValueIn(table)));
 }
 
 /** A table with a row for each `node` and `container_id` to read, and the columns that their rows are to take from it. */
@@ -88,7 +116,7 @@ function samplesWith(
   const value = valueFrom(storedValueIn(samples, tracks));
   return S.select(["r.node", "r.container_id", times, { value }, ...columns.map((name) => `r.${name}`)], {
     from: samples.from,
-    joins: [resolvedJoin(lowering, samples, tracks, resolved)],
+    joins: [resolvedJoin(lowering, samples, tracks, resolved), labelsJoin(lowering, samples, tracks)],
   });
 }
 
@@ -106,7 +134,7 @@ export function samplesFromPoints(lowering: Lowering, tracks: readonly Track[]):
     "raw_points",
     S.select(["r.node", "r.container_id", { tstart: time, value: S.call("min", value) }], {
       from: raw.from,
-      joins: [resolvedJoin(lowering, raw, tracks)],
+      joins: [resolvedJoin(lowering, raw, tracks), labelsJoin(lowering, raw, tracks)],
       where: S.isNotNull(time),
       groupBy: ["r.node", "r.container_id", time],
     }),
@@ -134,7 +162,9 @@ export function pointRows(lowering: Lowering, tracks: readonly Track[]): Query {
   };
   // Numbers and texts may lie in files of their own.
   const values = points.withGaps(onlyInstead("value_double", "value_string"));
-  const value = only(false, () => finite(S.cast(values.require("value_double", NUMBER_KINDS).value, "double")));
+  const value = only(false, () =>
+    finite(converted(S.cast(values.require("value_double", NUMBER_KINDS).value, "double"), tracks)),
+  );
   const text = only(true, () => values.text("value_string"));
   return S.select(["r.node", "r.container_id", { tstart: time, tend: S.add(time, 1), value, text_value: text }], {
     from: points.from,

@@ -38,6 +38,11 @@ export class Silver {
     return new SilverSource(this, table, this.snapshot.tables[table] ?? this.missing(table, span), alias);
   }
 
+  /** How scratch tables call the columns that identify a channel within its container. */
+  get channelKeyNames(): string[] {
+    return this.settings.channelIdColumns.map((_, index) => `key_${index + 1}`);
+  }
+
   get containerIdType(): SqlType {
     const { kind, isBeyondBigint } = this.open("container_metrics", "m").require("container_id", ID_KINDS);
     return kind === "text" || isBeyondBigint ? "string" : "bigint";
@@ -77,6 +82,11 @@ export class Silver {
       `Set ${key}.`,
     );
   }
+}
+
+export function selectsByTags(silver: Silver): boolean {
+  const { solver } = silver.settings;
+  return solver === "DeltaSolver" || (solver === "DefaultSolver" && silver.has("channel_tags"));
 }
 
 /** Decides whether some files may lack a column. It is given the columns that those files have and the others do not. */

@@ -39,7 +39,7 @@ const SIDES_WRITER: FactWriter<Check> = {
     const from = metricsWriter(PARTS_TABLE, columns).rows(lowering, withSides, relations);
     const given = ["container_id", "definition_key", ...columns];
     const fill = (_: unknown, name: string): S.In =>
-      given.includes(name) ? name : PARTS_TABLE.keys.includes(name) ? 0 : S.NULL;
+      given.includes(name) ? name : name === "cell_states" ? S.text("") : PARTS_TABLE.keys.includes(name) ? 0 : S.NULL;
     return S.select([S.mapRecord(stagedSchema(lowering, PARTS_TABLE), fill)], { from });
   },
   labels: idLabel(PARTS_TABLE),

@@ -10,6 +10,7 @@ import type { Query } from "../../../sql/tree.js";
 import { measured } from "../../signals/compute/measures.js";
 import type { Lowering } from "../../signals/context.js";
 import type { Relations } from "../../signals/rows/relations.js";
+import { decoding } from "../../signals/silver/states.js";
 import { dimensionTable, type GoldTable } from "../entity.js";
 import type { Layout } from "../layout.js";
 import { AGGREGATION_COLUMNS, aggregationRowTypes, describeAggregation, idsOf, placementOf } from "./aggregation.js";
@@ -78,12 +79,14 @@ const labelsOf = (definition: Statistics, { channelName, label, hash }: Output):
 });
 
 function statisticRows(lowering: Lowering, definitions: readonly Statistics[], relations: Relations): Query {
+  const coded = definitions.flatMap(({ outputs }) => outputs.filter(({ labels }) => labels));
   const jobs = definitions.flatMap((definition) =>
     definition.outputs.map((output) => {
       const constants: SqlRow = {
         definition_key: definitionKey(definition),
         event_hash: definition.eventHash,
         is_point: definition.kind === "values",
+        ...(coded.length > 0 && { is_coded: output.labels !== undefined }),
         ...labelsOf(definition, output),
       };
       return { label: definition.name, value: output.value, text: output.text, over: definition.over, constants };
@@ -92,14 +95,17 @@ function statisticRows(lowering: Lowering, definitions: readonly Statistics[], r
   const { pipeline, rows } = measured(lowering, relations, jobs);
   for (const name of Object.keys(at(jobs, 0).constants))
     pipeline.column(name, ({ constants }) => constants[name] ?? S.NULL);
+  const code = S.when("r.is_coded", "r.value");
+  const states =
+    coded.length > 0 ? decoding(lowering, unique(coded.flatMap(({ labels = [] }) => labels)), code, "l") : undefined;
   const columns = {
     event_instance_id: instanceOf("r.event_hash", "r.is_point").id,
-    statistic_value: "r.value",
-    string_value: "r.text_value",
+    statistic_value: states ? S.when(S.not("r.is_coded"), "r.value") : "r.value",
+    string_value: states ? S.call("coalesce", "r.text_value", states.text) : "r.text_value",
   };
   return S.select(["r.*", columns], {
     from: [rows, "r"],
-    joins: [withContainer(lowering), onlyWanted(lowering, "r", "r")],
+    joins: [withContainer(lowering), onlyWanted(lowering, "r", "r"), states?.join],
     // Without data, an interval has a row that holds NULL, and a point has no row.
     where: S.or(S.not("r.is_point"), S.isNotNull("r.value"), S.isNotNull("r.text_value")),
   });
@@ -108,11 +114,20 @@ function statisticRows(lowering: Lowering, definitions: readonly Statistics[], r
 function describe(definition: Statistics, aggregationType: string): SqlRow {
   return {
     ...describeAggregation(definition),
+    values_unit: S.text(definition.valuesUnit ?? unitsOfOutputs(definition)),
     agg_type: S.text(aggregationType),
     statistics: S.texts(unique(definition.outputs.map(({ label }) => label))),
     channel_names: S.texts(inputNames(definition)),
     signal_expressions: S.texts(definition.inputs.map(({ expression }) => expression)),
   };
+}
+
+/** The dimension has one column for the unit, so outputs in different units are listed in it. */
+function unitsOfOutputs({ outputs }: Statistics): string | null {
+  const named = outputs.flatMap(({ channelName, label, unit }) =>
+    unit === null ? [] : `${unique([channelName, label]).join(" ")}: ${unit}`,
+  );
+  return named.length > 0 ? named.join("; ") : null;
 }
 
 /** A measure that is just a tag or a metric is stored as text too, so it need not be a number. */
@@ -132,9 +147,10 @@ function result(definition: Statistics, rows: readonly ResultRow[], heading: Res
     ...heading,
     ...placementOf(definition),
     unit: definition.valuesUnit,
-    outputs: definition.outputs.map(({ channelName, label }) => ({
+    outputs: definition.outputs.map(({ channelName, label, unit }) => ({
       input: channelName,
       label,
+      ...(unit !== null && { unit }),
       ...readSpread(byLabels.get(JSON.stringify([channelName, label]))),
     })),
   };

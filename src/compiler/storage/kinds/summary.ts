@@ -49,9 +49,12 @@ function partRows(lowering: Lowering, summaries: readonly Summary[], relations: 
   );
   const owner = ["container_id", "definition_key", "part_hash"];
   const amounts = ["level_value", "ticks", { area: "amount" }, "low_value", "high_value", "deviation"];
-  const overTime = S.select([...owner, { cell: "x_bin" }, ...amounts, { text_value: S.nothing("string") }], {
-    from: pooled,
-  });
+  const overTime = S.select(
+    [...owner, { cell: "x_bin" }, "cell_states", ...amounts, { text_value: S.nothing("string") }],
+    {
+      from: pooled,
+    },
+  );
 
   const members = summaries.flatMap((summary) => {
     const keys = summary.keys.flatMap((key) => (key.varies ? [] : { ...key, role: "key" }));
@@ -80,6 +83,7 @@ function partRows(lowering: Lowering, summaries: readonly Summary[], relations: 
       ...owner.map((name) => `r.${name}`),
       {
         cell: S.call("coalesce", "t.x_bin", 0),
+        cell_states: S.shown("t.cell_states", ""),
         level_value: S.when(hasRole("levels"), S.add("r.value", S.double(0)), S.double(0)),
         ticks: 1,
         area: scaledArea("r.value", 1),

@@ -23,6 +23,7 @@ import { Relations } from "../../signals/rows/relations.js";
 import { RowProgram } from "../../signals/rows/row-program.js";
 import { binNumber } from "../../signals/rows/search.js";
 import { finite } from "../../signals/silver/conversions.js";
+import { decoding } from "../../signals/silver/states.js";
 import { currentRows } from "../columns.js";
 import { PARTS_TABLE } from "../kinds/parts.js";
 import { coded } from "../raise.js";
@@ -78,7 +79,7 @@ export function summaryRows(lowering: Lowering, summary: Summary): Query {
 function shownKey(key: SummaryKey, value: Expr): (readonly [name: string, value: Expr])[] {
   const bins = key.varies ? key : key.bins;
   if (key.column === "boolean") return [[key.name, S.eq(value, 1)]];
-  if (!bins) return [[key.name, value]];
+  if (!bins || key.column === "text") return [[key.name, value]];
   return [
     [key.name, S.call("element", constantArray(bins.edges), value)],
     [upperEdgeColumn(key), S.call("element", constantArray(bins.edges), S.add(value, 1))],
@@ -88,15 +89,27 @@ function shownKey(key: SummaryKey, value: Expr): (readonly [name: string, value:
 /** The parts of the pools, with a column for each key. */
 function keyedParts(lowering: Lowering, relations: Relations, summary: Summary, parts: Table): Query {
   const varying = varyingKeysOf(summary);
-  const ofCell = varying.map((key, index) => {
+  const storedValue = (key: SummaryKey): Expr => {
+    if (!key.varies) return S.expr(`k.${keyColumn(summary, key)}`);
+    const index = varying.indexOf(key);
+    if (key.isExact)
+      return S.tryCast(S.call("element", S.call("split", "p.cell_states", S.text(",")), index), "double");
     const digits = S.call("integer_divide", "p.cell", binCountOf(varying.slice(index + 1)));
-    return { [keyColumn(summary, key)]: S.cast(S.remainder(digits, binCountOf([key])), "int") };
+    return S.cast(S.remainder(digits, binCountOf([key])), "int");
+  };
+  const keys = summary.keys.map((key) => {
+    const name = keyColumn(summary, key);
+    const states = key.labels && decoding(lowering, key.labels, storedValue(key), `${name}_labels`);
+    return { column: { [name]: states?.text ?? storedValue(key) }, join: states?.join };
   });
   const others = summary.keys.filter((key) => !key.varies);
   const ofContainers = others.length > 0 ? containerKeys(lowering, relations, summary, others, parts) : undefined;
-  return S.select(["p.*", ...ofCell, ...others.map((key) => `k.${keyColumn(summary, key)}`)], {
+  return S.select(["p.*", ...keys.map(({ column }) => column)], {
     from: [parts, "p"],
-    joins: [ofContainers && S.join(ofContainers, "k", S.matching("k", "p", "container_id"))],
+    joins: [
+      ofContainers && S.join(ofContainers, "k", S.matching("k", "p", "container_id")),
+      ...keys.map(({ join }) => join),
+    ],
     where: S.isIn(
       "p.part_hash",
       summary.pools.map(({ hash }) => hash),

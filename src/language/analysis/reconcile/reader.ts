@@ -2,14 +2,14 @@ import { fail } from "../../../base/diagnostics/diagnostic.js";
 import { plainDecimal } from "../../../base/support/decimal.js";
 import type { Bounds, ColumnName } from "../../ir/reconciliation.js";
 import type { Term } from "../../ir/term.js";
-import { TYPE, type Unit, type ValueType } from "../../ir/value-type.js";
+import { type Element, TYPE, type ValueType } from "../../ir/value-type.js";
 import type { Entry, Expression } from "../../syntax/tree.js";
 import { expectType } from "../arguments.js";
 import type { Context } from "../context.js";
 import type { Properties } from "../properties.js";
 import type { Scope } from "../scope.js";
 
-const UNITS: Record<Unit, Bounds["unit"]> = { unknown: "amount", "%": "percent", ns: "seconds" };
+const UNITS: Partial<Record<Element, Bounds["unit"]>> = { percentage: "percent", duration: "seconds" };
 
 /** Reads the kinds of value that only a `reconcile` block has. */
 export class Reader {
@@ -20,6 +20,8 @@ export class Reader {
 
   constant(expression: Expression, subject: string, ...accepts: ValueType[]): Term {
     const term = this.context.evaluator.evaluate(expression, this.scope);
+    if (term.type.unit)
+      fail("wrongUnit", "A reconciliation compares columns as they are stored, so it takes no units.", expression.span);
     return expectType(term, { accepts, constant: true }, subject, expression.span);
   }
 
@@ -79,7 +81,9 @@ export class Reader {
     // 0 and inf mean the same in every unit.
     const isNeutral = ({ type, constant }: Term): boolean =>
       type.element === "number" && (constant === 0 || !Number.isFinite(constant));
-    const [unit = "amount", other = unit] = ends.filter((end) => !isNeutral(end)).map(({ type }) => UNITS[type.unit]);
+    const [unit = "amount", other = unit] = ends
+      .filter((end) => !isNeutral(end))
+      .map(({ type }) => UNITS[type.element] ?? "amount");
     if (unit !== other) fail("wrongType", "Both bounds must be numbers, percentages or durations.", span);
     const [lower = 0, upper = 0] = ends.map(({ constant }) => Number(constant));
     if (!(lower <= upper) || lower === Number.POSITIVE_INFINITY || upper === Number.NEGATIVE_INFINITY) {
@@ -87,7 +91,7 @@ export class Reader {
     }
     const [from, to] = ends.map(({ type, constant }) => {
       if (!Number.isFinite(Number(constant))) return undefined;
-      return plainDecimal(type.unit === "ns" ? `${constant}e-9` : String(constant));
+      return plainDecimal(type.element === "duration" ? `${constant}e-9` : String(constant));
     });
     return { unit, lower: from, upper: to, span };
   }

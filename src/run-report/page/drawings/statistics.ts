@@ -11,7 +11,9 @@ export function statisticsCard(statistics: StatisticsResult): Html {
     .slice(0, MOST_OUTPUTS)
     .map((output) => [
       output.input,
-      output.input === output.label ? "" : output.label,
+      [output.input === output.label ? "" : output.label, unit === null && output.unit ? `in ${output.unit}` : ""]
+        .join(" ")
+        .trim(),
       count(output.count),
       ...[output.min, output.mean, output.max].map(figure),
     ]);

@@ -12,12 +12,15 @@ function keyText(cell: SummaryCell): string {
 }
 
 export function summaryCard(summary: SummaryResult): Html {
-  const { keys, measures, rows, groups } = summary;
+  const { keys, measures, rows, groups, units } = summary;
+  const heading = (name: string): string => (Object.hasOwn(units, name) ? `${name} (${units[name]})` : name);
   const cells = rows.map((row) => [...row.keys.map(keyText), ...row.measures.map(figure)]);
   const notes = [
     "pooled over all of their time",
     rows.length < groups ? `the first ${count(rows.length)} of ${plural(groups, "group")}` : plural(groups, "group"),
   ];
-  const body = table([...keys, ...measures.map((name) => `#${name}`)], cells) || html`<p>No group has any time.</p>`;
+  const body =
+    table([...keys.map(heading), ...measures.map((name) => `#${heading(name)}`)], cells) ||
+    html`<p>No group has any time.</p>`;
   return resultCard(summary, notes, body);
 }

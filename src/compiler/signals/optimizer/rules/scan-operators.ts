@@ -70,7 +70,8 @@ function workOf(wholeChannels: readonly Track[], requests: ScanRequests): ScanWo
     if (needsDistribution(consumer.statistic)) unshared.delete(channel.key);
   const histograms = requests.histograms.map(({ consumer, channel, mask }) => {
     const view = viewOf(channel, mask);
-    for (const { value, edges } of consumer.axes) splitAt(view.ranges, value, edges);
+    for (const { value, edges, isExact = false } of consumer.axes)
+      splitAt(view.ranges, value, edges).needsEachValue ||= isExact;
     addUp(view.ranges, consumer.weight.value).needsEachValue ||= (consumer.pool?.keeps ?? "totals") !== "totals";
     return { consumer, view };
   });

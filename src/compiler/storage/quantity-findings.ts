@@ -1,0 +1,126 @@
+import { placeOf } from "../../base/diagnostics/source.js";
+import type { ChannelUse } from "../../language/ir/report.js";
+import { describeSelector, selectorKey } from "../../language/ir/track.js";
+import * as S from "../../sql/build.js";
+import type { Expr, Query, Relation } from "../../sql/tree.js";
+import type { Lowering } from "../signals/context.js";
+import { storedUnits } from "../signals/silver/stored-units.js";
+import { type Finding, inContainers, logFindings, logRows } from "./run-log.js";
+
+// What is wrong with the stored units and the labels of the resolved channels.
+
+export const selectorNames = ({ track, span }: ChannelUse): Record<string, Expr> => ({
+  selector_key: S.text(selectorKey(track)),
+  selector_text: S.text(`${describeSelector(track.selector)} (${placeOf(span)})`),
+});
+
+export function quantityFindings(lowering: Lowering, channels: Relation): Query[] {
+  const joined = (uses: readonly ChannelUse[]): S.Clauses => {
+    const rows = uses.map((use) => ({
+      node: lowering.schedule.numberOf(use.track),
+      ...selectorNames(use),
+      wanted_unit: S.text(use.track.selector.conversion?.unit.text ?? ""),
+      is_alias: use.track.selector.kind === "alias",
+    }));
+    return { from: [channels, "r"], joins: [S.join(S.values(rows), "s", S.matching("s", "r", "node"))] };
+  };
+  const all = lowering.report.channels;
+  const converted = all.filter(({ track }) => track.selector.conversion);
+  const labelled = all.filter(({ track }) => track.selector.hasStates);
+  const others = all.filter(({ track: { selector } }) => !selector.conversion && !selector.hasStates);
+  return [
+    ...(converted.length > 0 ? [unfitUnits(lowering, joined(converted))] : []),
+    ...(labelled.length > 0 ? [missingLabels(joined(labelled))] : []),
+    ...(others.length > 0 ? differingUnits(lowering, joined(others)) : []),
+  ];
+}
+
+const SELECTOR = ["selector_key", "selector_text", "wanted_unit"];
+const MOST_NAMED = 10;
+
+function unfitUnits({ silver }: Lowering, channels: S.Clauses): Query {
+  const place = S.over(S.window(["r.node", "r.stored_unit"], ["r.container_id"]), "row_number");
+  const unfit = S.select([...SELECTOR, "r.container_id", "r.stored_unit", { place_number: place }], {
+    ...channels,
+    where: S.and(S.isNull("r.unit_times"), S.isNotNull("r.factor")),
+  });
+  const count = S.call("count", "*");
+  const cases = S.concat(
+    S.when(S.isNull("stored_unit"), S.text("no unit"), S.concat(S.text('"'), "stored_unit", S.text('"'))),
+    S.when(S.eq(count, 1), S.text(" in the container "), S.text(" in the containers ")),
+    S.call("joined_texts", S.when(S.le("place_number", MOST_NAMED), S.cast("container_id", "string"))),
+    S.when(
+      S.gt(count, MOST_NAMED),
+      S.concat(S.text(" and "), S.cast(S.subtract(count, MOST_NAMED), "string"), S.text(" more")),
+      S.text(""),
+    ),
+  );
+  const perUnit = S.select([...SELECTOR, { unit_case: cases }], {
+    from: [unfit, "x"],
+    groupBy: [...SELECTOR, "stored_unit"],
+  });
+  const perSelector = S.select([...SELECTOR, { unit_cases: S.call("joined_texts", "unit_case") }], {
+    from: [perUnit, "x"],
+    groupBy: SELECTOR,
+  });
+  const ifCompiled =
+    silver.snapshot.origin === "probed"
+      ? ""
+      : " If a unit is new since this was compiled, run `mda catalog`, and compile again.";
+  const finding: Finding = {
+    kind: "unfitStoredUnit",
+    applies: true,
+    message: [
+      S.expr("selector_text"),
+      " cannot be converted to ",
+      S.expr("wanted_unit"),
+      ": it has ",
+      S.expr("unit_cases"),
+      `. Correct the stored unit. For one that is missing or unknown, \`to\` also takes \`assume: "…"\`.${ifCompiled}`,
+    ],
+  };
+  return logFindings([finding], perSelector, "selector_key");
+}
+
+function missingLabels(channels: S.Clauses): Query {
+  const counts = { bare_count: S.call("count", "*"), bare_example: S.call("min", "r.container_id") };
+  const perSelector = S.select([...SELECTOR, counts], {
+    ...channels,
+    where: S.isNull("r.label_count"),
+    groupBy: SELECTOR,
+  });
+  const message = [
+    S.expr("selector_text"),
+    " has no labels in channel_states",
+    ...inContainers("bare_count", "bare_example"),
+    ". There its states are numbers, as text.",
+  ];
+  return logFindings([{ kind: "missingLabels", applies: true, message }], perSelector, "selector_key");
+}
+
+/** Logs each unit of a selector that finds several. Whether they are only spellings of one is judged outside SQL. */
+function differingUnits({ silver }: Lowering, channels: S.Clauses): Query[] {
+  const stored = storedUnits(silver, false);
+  if (!stored) return [];
+  const unit = S.when("s.is_alias", "r.unit", "u.stored_unit");
+  const found = S.select(["s.selector_key", "r.container_id", { found_unit: unit }], {
+    ...channels,
+    joins: [
+      ...(channels.joins ?? []),
+      S.leftJoin(stored, "u", S.matching("u", "r", "container_id", ...silver.channelKeyNames)),
+    ],
+    where: S.and(S.isNotNull(unit), S.isNotNull("r.factor")),
+  });
+  const perUnit = S.select(
+    ["selector_key", "found_unit", { found_count: S.call("count", "*"), found_example: S.call("min", "container_id") }],
+    {
+      from: [found, "x"],
+      groupBy: ["selector_key", "found_unit"],
+    },
+  );
+  const counted = S.select(["*", { unit_count: S.over(S.window(["selector_key"]), "count", "*") }], {
+    from: [perUnit, "x"],
+  });
+  const fields = { subject: "selector_key", detail: "found_unit", amount: "found_count", log_message: "found_example" };
+  return [logRows("unit", fields, { from: [counted, "x"], where: S.gt("unit_count", 1) })];
+}
