@@ -32,4 +32,10 @@ describeOnEngine("after a killed run, the next one leaves the right gold", () =>
     const crash = await Crash.prepare(["event", "histogram", "check"], {});
     await crash.killAndRerun((sql) => last.test(sql), crash.later, String(last));
   });
+
+  it.runIf(onSpark)("on Delta, if it died after dropping a summary's table, which is then wanted again", async () => {
+    const last = /^DROP TABLE .*(?<!_scratch)_summary_/;
+    const crash = await Crash.prepare(WITH_SUMMARIES, {});
+    await crash.killAndRerun((sql) => last.test(sql), crash.earlier, String(last));
+  });
 });

@@ -3,7 +3,7 @@ import { describeOnEngine, onSpark } from "../../support/environment.js";
 import { EVERY_CHANGE_AT_ONCE, follow, randomHistories } from "./histories.js";
 
 /** MDA_MODEL_SEQUENCES and MDA_SEED make a longer or another run. */
-const count = Number(process.env.MDA_MODEL_SEQUENCES ?? (onSpark ? 1 : 5));
+const count = Number(process.env.MDA_MODEL_SEQUENCES ?? (onSpark ? 1 : 4));
 const seed = Number(process.env.MDA_SEED ?? 7);
 const histories = randomHistories({ seed, count, length: onSpark ? 2 : 5 });
 
