@@ -50,6 +50,8 @@ const GROUP_INTRODUCTIONS = {
   "Functions of events": "These select, move, join and combine instances.",
   Reducers:
     "A reducer turns a signal into one number. In `statistics`, `measures`, `keep` and `per`, it gives a number for each\ninstance. Elsewhere, it gives one for the whole recording. Each value of a point signal has the same weight.\nIn a [summary](fleet.md#measures), it pools the data of a whole group.",
+  "Units and states": "[Units, states and lists](units.md) has the rules, and says which unit each function gives.",
+  "Functions of lists": "These take any number of values, or a [list](units.md#lists) of them.",
   Durability: "These see a signal as the series of its values. [Durability](fleet.md#durability) has the rules.",
   Calendar: "These name the period in which a time lies, mostly as a key of a [summary](fleet.md#keys).",
   "Functions for summaries":

@@ -17,13 +17,8 @@ describe("a value's type", () => {
     [`${CODE}.where(changes(speed))`, "point signal", "text", "a text point signal"],
   ])("of %s has the shape %s and the element %s", (expression, shape, element, described) => {
     const { type } = analyse(`${SIGNALS}signal s = ${expression}`).report.signals.at(-1).term;
-    expect(type).toEqual({ shape, element, unit: "unknown" });
+    expect(type).toEqual({ shape, element });
     expect(describeType(type)).toBe(described);
-  });
-
-  it("has a unit for a duration and a percentage", () => {
-    const { paramDefaults } = analyse("param d = -2s\nparam p = 5%\nparam ratio = 4s / 2s").report;
-    expect([...paramDefaults.values()].map(({ type }) => type.unit)).toEqual(["ns", "%", "unknown"]);
   });
 
   it("keeps a condition out of SQL, although its element is that of true and false", () => {

@@ -13,6 +13,7 @@ import { Execution } from "../../src/runtime/run/execute.js";
 import { prepare } from "../../src/runtime/run/prepare.js";
 import { runProject } from "../../src/runtime/run/run.js";
 import { probeSilver } from "../../src/runtime/snapshot/probe-silver.js";
+import { withStoredUnits } from "../../src/runtime/snapshot/stored-units.js";
 import { selectAll } from "../../src/sql/build.js";
 import { folderWith, remote } from "./environment.js";
 
@@ -103,7 +104,7 @@ export class Workspace {
     try {
       const session = new Session(engine, "test");
       const layout = new Layout(project.settings, engine.dialect, randomBytes(4).toString("hex"));
-      const silver = await probeSilver(session, project.settings.source);
+      const silver = await withStoredUnits(session, await probeSilver(session, project.settings.source), project);
       const { target } = prepare(session.runId, project, layout, silver, {}, {}, optimisations);
       const execution = new Execution(session, planReport(project, { silver, sides: [] }, target));
       const { lowering } = execution.plan;

@@ -4,6 +4,7 @@ import { describeSelector, selectorKey } from "../../language/ir/track.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";
+import { storedStates } from "../signals/silver/states.js";
 import { storedUnits } from "../signals/silver/stored-units.js";
 import { type Finding, inContainers, logFindings, logRows } from "./run-log.js";
 
@@ -31,6 +32,7 @@ export function quantityFindings(lowering: Lowering, channels: Relation): Query[
   return [
     ...(converted.length > 0 ? [unfitUnits(lowering, joined(converted))] : []),
     ...(labelled.length > 0 ? [missingLabels(joined(labelled))] : []),
+    ...unknownLabels(lowering, channels),
     ...(others.length > 0 ? differingUnits(lowering, joined(others)) : []),
   ];
 }
@@ -96,6 +98,41 @@ function missingLabels(channels: S.Clauses): Query {
     ". There its states are numbers, as text.",
   ];
   return logFindings([{ kind: "missingLabels", applies: true, message }], perSelector, "selector_key");
+}
+
+const LONGEST_LIST = 200;
+
+/** A label with a slip in it would make its comparison false everywhere. */
+function unknownLabels({ report, schedule, silver }: Lowering, channels: Relation): Query[] {
+  const rows = report.channels.flatMap((use) =>
+    use.labels.map((label) => ({
+      node: schedule.numberOf(use.track),
+      ...selectorNames(use),
+      wanted_label: S.text(label),
+    })),
+  );
+  if (rows.length === 0) return [];
+  const stored = S.select(["r.node", "x.state_label"], {
+    distinct: true,
+    from: [channels, "r"],
+    joins: [S.join(storedStates(silver), "x", S.matching("x", "r", "container_id", ...silver.channelKeyNames))],
+  });
+  const wanted = ["w.selector_key", "w.selector_text", "w.wanted_label"];
+  const unknown = S.select([...wanted, { all_labels: S.call("joined_texts", "l.state_label") }], {
+    from: [S.values(rows), "w"],
+    joins: [S.join(stored, "l", S.matching("l", "w", "node"))],
+    groupBy: wanted,
+    having: S.eq(S.countWhere(S.eq("l.state_label", "w.wanted_label")), 0),
+  });
+  const message = [
+    S.expr("selector_text"),
+    ' is compared with "',
+    S.expr("wanted_label"),
+    '", but no selected container has that label. Its labels are ',
+    S.call("substr", "all_labels", 1, LONGEST_LIST),
+    S.when(S.gt(S.call("length", "all_labels"), LONGEST_LIST), S.text("…"), S.text(".")),
+  ];
+  return [logFindings([{ kind: "unknownLabel", applies: true, message }], unknown, "selector_key")];
 }
 
 /** Logs each unit of a selector that finds several. Whether they are only spellings of one is judged outside SQL. */

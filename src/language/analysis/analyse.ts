@@ -18,6 +18,7 @@ import { unitLabel } from "../library/quantities.js";
 import type { ParsedFile } from "../syntax/parse.js";
 import type { Template } from "../syntax/tree.js";
 import { expectType, isConstantValue } from "./arguments.js";
+import { comparedLabels } from "./compared-labels.js";
 import { Context, type Naming } from "./context.js";
 import { type Application, Evaluator, type Override } from "./evaluator.js";
 import { buildFilter, configFilters } from "./filters.js";
@@ -288,6 +289,7 @@ export class Analysis {
     const ofSignals = [...this.signals.values()].flatMap(({ term }) =>
       formulasIn(term).flatMap((each) => inputsOf(each)),
     );
+    const labels = comparedLabels(this.applications);
     return closureOf([...ofSignals, ...definitions.flatMap(tracksOf)])
       .filter((track): track is TrackOf<"channel"> => track.kind === "channel")
       .map((track) => ({
@@ -295,6 +297,7 @@ export class Analysis {
         span: this.evaluator.selectorSpans.get(track.key) ?? { source: this.input.source, start: 0, end: 0 },
         optional: [track, asStored(track)].some(({ key }) => this.optionalChannels.has(key)),
         unit: this.units.get(track.key),
+        labels: [...(labels.get(track.key) ?? [])],
       }));
   }
 

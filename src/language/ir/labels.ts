@@ -17,9 +17,11 @@ export const LONGEST_PLAIN_NUMBER = 16;
 export const CODE_BITS = 52;
 export const CODE_SCALE = 2 ** 400;
 
+export const isNumberAsText = (label: string): boolean =>
+  label.length <= LONGEST_PLAIN_NUMBER && label !== "-0" && new RegExp(`^${PLAIN_NUMBER}$`).test(label);
+
 export function codeOf(label: string): number {
-  if (label.length <= LONGEST_PLAIN_NUMBER && label !== "-0" && new RegExp(`^${PLAIN_NUMBER}$`).test(label))
-    return Number(label);
+  if (isNumberAsText(label)) return Number(label);
   const bits = BigInt.asUintN(CODE_BITS, BigInt(`0x${hash("md5", label).slice(0, 16)}`));
   return (Number(bits) + 2 ** CODE_BITS) * CODE_SCALE;
 }

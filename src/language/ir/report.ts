@@ -158,6 +158,8 @@ export interface ChannelUse {
   readonly span: Span;
   readonly optional: boolean;
   readonly unit: string | undefined;
+  /** The labels that its states are compared with. */
+  readonly labels: readonly string[];
 }
 
 export interface Report {

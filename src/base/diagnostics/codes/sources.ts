@@ -38,4 +38,5 @@ export const SOURCE_CODES = {
   unfitStoredUnit: error("MDA427"),
   mixedUnits: warning("MDA428"),
   missingLabels: warning("MDA429"),
+  unknownLabel: warning("MDA430"),
 };
