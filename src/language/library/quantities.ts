@@ -4,6 +4,7 @@ import { at, remember } from "../../base/support/collections.js";
 import { didYouMean } from "../../base/support/text.js";
 import { collection, numberTerm, type Term, withoutUnit, withUnit } from "../ir/term.js";
 import { hasType, TYPE } from "../ir/value-type.js";
+import { commonUnits } from "../units/common.js";
 import { confusesTurns, conversionOf, convertedNumber } from "../units/conversion.js";
 import { parseUnit, SIMPLE_SPELLINGS, unitNamed } from "../units/spelling.js";
 import { differenceIn, hasOffset, haveSameDimension, type Unit } from "../units/unit.js";
@@ -15,7 +16,9 @@ import type { Call } from "./builtin.js";
 export type Calling = Pick<Call, "call">;
 
 export function unitWritten(text: string): Unit {
-  const fix = () => didYouMean(text, SIMPLE_SPELLINGS) ?? "Write it as in km/h, m/s^2, N*m, J/(kg*K) or l/100km.";
+  const fix = () =>
+    didYouMean(text, [...commonUnits().map((unit) => unit.text), ...SIMPLE_SPELLINGS]) ??
+    "Write it as in km/h, m/s^2, N*m, J/(kg*K) or l/100km.";
   return parseUnit(text) ?? fail("unknownUnit", `\`${text}\` is not a unit that mda knows.`, undefined, fix());
 }
 
@@ -135,7 +138,7 @@ const DIMENSIONS: readonly (readonly [unit: string, name: string])[] = [
   ["Ah", "a charge"],
 ];
 
-function described(unit: Unit): string {
+export function described(unit: Unit): string {
   const [known, name] = DIMENSIONS.find(([text]) => haveSameDimension(unitNamed(text), unit)) ?? [];
   const special = unit.angle === 1 ? { 1: "an angle", Hz: "a rotational speed" }[known ?? ""] : undefined;
   const kind = unit.temperature === "difference" ? "a difference of temperatures" : (special ?? name);

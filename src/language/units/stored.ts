@@ -15,6 +15,9 @@ function readingsOf(stored: string): Unit[] {
   return [parseUnit(stored), other === undefined ? undefined : unitNamed(other)].filter((unit) => unit !== undefined);
 }
 
+/** Whether its meaning depends on the unit that is asked for, as that of `g` does. */
+export const hasOtherReading = (stored: string): boolean => readingsOf(stored).length > 1;
+
 export const isKnownUnit = (stored: string): boolean => readingsOf(stored).length > 0;
 
 /** Undefined if the stored unit is unknown, or does not fit. An angle does not fit a ratio here, nor Hz a rotational speed. */
