@@ -257,11 +257,15 @@ export class MdaParser extends ExpressionRules {
     const holdsDeclarations = first.tokenType === T.Keyword.page || first.tokenType === T.Keyword.for;
     const change = (type: TokenType): number => (type === T.OpenBrace ? 1 : type === T.CloseBrace ? -1 : 0);
     let depth = this.input.slice(start, this.position()).reduce((sum, token) => sum + change(token.tokenType), 0);
+    const opening = (type: TokenType): number => Number(type === T.OpenBracket) - Number(type === T.CloseBracket);
+    let openLists = this.input.slice(start, this.position()).reduce((sum, token) => sum + opening(token.tokenType), 0);
     this.bracketed = false;
     while (!this.atEnd()) {
-      const endsHere = this.startsDeclaration(1) && !(holdsDeclarations && depth > 0);
+      const continuesList = openLists > 0 && this.nextIs(T.Keyword.for) && !this.startsLoop();
+      const endsHere = this.startsDeclaration(1) && !continuesList && !(holdsDeclarations && depth > 0);
       if (this.position() > start && (endsHere || (nested && depth <= 0 && this.nextIs(T.CloseBrace)))) break;
       depth += change(this.LA(1).tokenType);
+      openLists += opening(this.LA(1).tokenType);
       this.SKIP_TOKEN();
     }
     const name = second && tokenMatcher(second, T.Name) ? this.template(second) : undefined;

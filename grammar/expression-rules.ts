@@ -154,7 +154,8 @@ export class ExpressionRules extends EmbeddedActionsParser {
       const item = this.SUBRULE(this.expression);
       loop = this.OPTION2({
         // A list that was left open must not swallow the loop that is declared after it.
-        GATE: () => count === 0 && (!payloadOf(this.LA(1)).startsLine || this.isListClosed()),
+        GATE: () =>
+          count === 0 && this.nextIs(T.Keyword.for) && !(payloadOf(this.LA(1)).startsLine && this.startsLoop()),
         DEF: () => {
           this.CONSUME(T.Keyword.for);
           const variable = this.template(this.CONSUME(T.Name));
@@ -173,14 +174,15 @@ export class ExpressionRules extends EmbeddedActionsParser {
     throw new SyntaxProblem("A list that is made with `for` holds nothing else.", this.LA(1));
   }
 
-  /** Whether the list's `]` comes before the `{` with which the body of a loop would start. */
-  private isListClosed(): boolean {
-    for (let ahead = 1, depth = 0; ; ahead++) {
+  /** Whether the next token, if it is `for`, starts a loop. Only a loop has a body, before the next declaration starts. */
+  protected startsLoop(): boolean {
+    for (let ahead = 2, depth = 0; depth >= 0; ahead++) {
       const { image, tokenType } = this.LA(ahead);
-      if (tokenType === EOF || (depth === 0 && tokenType === T.OpenBrace)) return false;
-      depth += Number(image === "[" || image === "(") - Number(image === "]" || image === ")");
-      if (depth < 0) return true;
+      if (tokenType === EOF || this.startsDeclaration(ahead)) break;
+      if (depth === 0 && tokenType === T.OpenBrace && this.LA(ahead - 1).tokenType !== T.Keyword.in) return true;
+      depth += Number(["[", "(", "{"].includes(image)) - Number(["]", ")", "}"].includes(image));
     }
+    return false;
   }
 
   private readonly argumentList: () => Argument[] = this.RULE("argumentList", () =>

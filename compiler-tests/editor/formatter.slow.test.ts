@@ -18,6 +18,20 @@ describe("the style", () => {
   it.each([
     ["spaces", 'signal  a=channel( "x" ,bus:"y", ){unit:"V",}', 'signal a = channel("x", bus: "y") { unit: "V" }'],
     ["signs", "param a=- 1- -b*(- c)\nparam b=-1 .. 2 by 1", "param a = -1 - -b * (-c)\nparam b = -1..2 by 1"],
+    ["units", "event e=v>30[m/s]-1   [ kg / h ]*-2 [°C]", "event e = v > 30 [m/s] - 1 [ kg / h ] * -2 [°C]"],
+    ["rows of quantities", "param a = [\n-1[m],2[m],\n3[m]]", "param a = [\n  -1 [m], 2 [m],\n  3 [m],\n]"],
+    ["a list with `for`", "param a=[-i*(2)for i in-1..2,]", "param a = [-i * (2) for i in -1..2]"],
+    [
+      "a long list with `for`",
+      `signal a = [${LONG} + ${LONG} for i in ${LONG}]`,
+      `signal a = [\n  ${LONG} + ${LONG}\n  for i in ${LONG}\n]`,
+    ],
+    ["an opened list with `for`", "param a = [\nr for r in {a:b}.a]", "param a = [\n  r\n  for r in { a: b }.a\n]"],
+    [
+      "remarks in a list with `for`",
+      "param a = [i // what\nfor /* each */ i in b // whence\n]",
+      "param a = [\n  i // what\n  for /* each */ i in b // whence\n]",
+    ],
     ["words and calls", "event e=not(a)and b in[1]or c . f ( 1 )", "event e = not (a) and b in [1] or c.f(1)"],
     ["keywords as names", "histogram of of-of during(at){}", "histogram of of -of during (at) {}"],
     [

@@ -79,6 +79,12 @@ describe("the TextMate grammar", () => {
     expect(keywordsIn("summary s { by: { k: bin(x, 0..4 by 2) } }")).toEqual(["summary", "by"]);
   });
 
+  it("knows units in brackets, and the `for` of a list", () => {
+    expect(textsIn("x in [30 [m/s], 1.5[°C], 2 [in]] and y in [1]", /unit/)).toEqual(["[m/s]", "[°C]", "[in]"]);
+    expect(keywordsIn('[f("${i}") for i in 0..4 [m] by 2]')).toEqual(["for", "in", "by"]);
+    expect(keywordsIn("[\n  therefor\n  for i in a]")).toEqual(["for", "in"]);
+  });
+
   it("knows the units of time, escapes and holes", () => {
     const units = [...Object.keys(NANOS_PER_UNIT), "%"];
     expect(textsIn(units.map((unit) => `1.5${unit}`).join(", "), /unit/)).toEqual(units);

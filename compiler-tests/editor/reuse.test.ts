@@ -29,11 +29,30 @@ const INSERTS = [
   "${",
   "",
 ];
+const UNITS_AND_LISTS = `param low = 3 [V]
+signal cells = [
+  channel("Cell \${i}")
+  for i in 1..96
+]
+for n in [1, 2] {
+  signal \`near\${n}\` = [
+    c - n
+    for c in cells
+  ]
+}
+event fast = v > 30 [m/s]
+param rows = [r
+for r in { a: [1] }.a]
+for n in rows { check c = v < 9 [km/h] }
+param high = 4 [V]
+`;
 const RUNS = Number(process.env.MDA_RANDOM_RUNS ?? 30);
 
 describe("what an editor keeps from edit to edit changes no result:", () => {
-  it("the tree", () => {
-    const [, original] = /```mda\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/language.md"), "utf8"));
+  it.each([
+    ["the manual's example", /```mda\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/language.md"), "utf8"))[1]],
+    ["units and lists", UNITS_AND_LISTS],
+  ])("the tree of %s", (_, original) => {
     const edits = rolled((dice) =>
       dice.several(1, 4, () => [
         dice.between(0, original.length),

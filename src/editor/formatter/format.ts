@@ -3,7 +3,7 @@ import { SourceFile } from "../../base/diagnostics/source.js";
 import { sourceText } from "../../language/analysis/context.js";
 import { lexemesOf } from "../../language/syntax/lexemes.js";
 import { parse } from "../../language/syntax/parse.js";
-import type { Declaration } from "../../language/syntax/tree.js";
+import { type Declaration, isSpanKey } from "../../language/syntax/tree.js";
 import { allDeclarations } from "../../language/syntax/walk.js";
 import { print } from "./doc.js";
 import { layOut } from "./layout.js";
@@ -43,6 +43,6 @@ function meaningOf({ text }: SourceFile, declarations: readonly Declaration[]): 
     .filter(({ kind }) => kind === "comment")
     .map((comment) => comment.text.replace(/\r\n?/g, "\n").trimEnd());
   return JSON.stringify([declarations, labels, comments], (key, value: unknown) =>
-    key === "span" ? undefined : typeof value === "bigint" || typeof value === "number" ? String(value) : value,
+    isSpanKey(key) ? undefined : typeof value === "bigint" || typeof value === "number" ? String(value) : value,
   );
 }

@@ -171,6 +171,16 @@ function piece(open: Piece): Doc {
   if (first.starts === "statement")
     return ["{", indent(statements(pieces, gap(first, HARD_LINE, "after comments"))), closing(HARD_LINE)];
 
+  const loop = pieces.findIndex(({ role }) => role === "variable") - 1;
+  if (loop > 0) {
+    const value = [gap(first, SOFT_LINE, "after comments"), expression(pieces.slice(0, loop))];
+    const heading = [gap(at(pieces, loop), LINE), sequence(pieces.slice(loop, loop + 3))];
+    return group(
+      ["[", indent(value, heading, following(pieces.slice(loop + 3))), closing(SOFT_LINE)],
+      first.breaks > 0,
+    );
+  }
+
   const isRecord = open.text === "{";
   const edge = isRecord ? LINE : SOFT_LINE;
   const items = split(pieces, (each) => each.followsComma || each.starts === "entry");
@@ -190,5 +200,6 @@ function piece(open: Piece): Doc {
   return group([open.text, indent(laidOut, takesComma ? ifBroken(",") : ""), closing(edge)], isBroken);
 }
 
+/** It may have a sign and a unit. */
 const isNumber = (item: Phrase): boolean =>
-  item.length <= 2 && /^-?(\d|inf)/.test(item.map(({ text }) => text).join(""));
+  item.length <= (/^\[./.test(at(item, -1).text) ? 3 : 2) && /^-?(\d|inf)/.test(item.map(({ text }) => text).join(""));

@@ -29,8 +29,11 @@ export interface Piece {
   inside?: { readonly pieces: Piece[]; close: Piece };
 }
 
-/** A `callee` is followed by its brackets. An `operand` ends with this token, so that a `-` after it subtracts. */
-type Role = "callee" | "operand";
+/**
+ * A `callee` is followed by its brackets. An `operand` ends with this token, so that a `-` after it subtracts. A `variable`
+ * stands between the `for` and the `in` of a list.
+ */
+type Role = "callee" | "operand" | "variable";
 
 const CLOSERS: Record<string, string> = { "(": ")", "[": "]", "{": "}" };
 
@@ -65,7 +68,7 @@ export function piecesOf({ text }: SourceFile, declarations: readonly Declaratio
     }
     labelEnd = labels.get(start) ?? 0;
     const isOperand =
-      labelEnd > 0 || kind === "number" || kind === "string" || /^(true|false|null|inf)$/.test(lexeme.text);
+      labelEnd > 0 || ["number", "unit", "string"].includes(kind) || /^(true|false|null|inf)$/.test(lexeme.text);
     const piece: Piece = {
       text: labelEnd ? text.slice(start, labelEnd).replace(/\r\n?/g, "\n") : lexeme.text,
       comments,
@@ -110,6 +113,7 @@ function marksOf(declarations: readonly Declaration[]): Marks {
   const mark = (expression: Expression): Expression[] => {
     if ("name" in expression)
       marks.roles.set(expression.name.span.start, expression.kind === "call" ? "callee" : "operand");
+    if (expression.kind === "comprehension") marks.roles.set(expression.variable.span.start, "variable");
     if (expression.kind === "record") markEntries(expression.entries);
     return childrenOf(expression);
   };

@@ -1,6 +1,6 @@
 import type { SourceFile, Span } from "../../base/diagnostics/source.js";
 import { type ParsedFile, parse } from "./parse.js";
-import type { Declaration } from "./tree.js";
+import { type Declaration, isSpanKey } from "./tree.js";
 
 /**
  * Gives the same as `parse`, but faster, from the tree of an earlier version of the file. It parses only the
@@ -61,7 +61,7 @@ function moved<Node>(node: Node, source: SourceFile, shift: number): Node {
   const copy = { ...node } as Record<string, unknown>;
   for (const key in copy) {
     const value = copy[key];
-    if (key === "span") copy.span = { source, start: (value as Span).start + shift, end: (value as Span).end + shift };
+    if (isSpanKey(key)) copy[key] = { source, start: (value as Span).start + shift, end: (value as Span).end + shift };
     else if (typeof value === "object" && key !== "literal") copy[key] = moved(value, source, shift);
   }
   return copy as Node;
