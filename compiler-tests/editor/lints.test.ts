@@ -4,11 +4,12 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Implications } from "../../src/editor/lint/implications.js";
 import { check, compile } from "../../src/index.js";
+import { openProject } from "../../src/language/project.js";
 import { analyse } from "../support/analysis.js";
 import { mda } from "../support/cli.js";
 import { folderWith, ROOT } from "../support/environment.js";
 import { rolled } from "../support/random/dice.js";
-import { CATALOG } from "./catalog.js";
+import { CATALOG, FLEET_CATALOG } from "./catalog.js";
 
 const LIBRARY = `signal x = channel("Engine RPM")
 signal y = channel("Speed")
@@ -29,6 +30,102 @@ function lint(code, title, texts, files = {}) {
     expect(await findings(marked.replace(/[«»]/g, ""), files)).toEqual(expected);
   });
 }
+
+const FLEET = {
+  "mda.catalog.json": FLEET_CATALOG,
+  "library.mda": `${LIBRARY}
+signal v = y.to("km/h")
+signal n = x.to("rpm")
+signal torque = channel("Torque").to("Nm")
+signal gear = states(channel("Gear"))
+signal mode = states(x, [0, 1], ["off", "idle"])
+signal cells = [channel("Cell \${i}") for i in 1..2]`,
+};
+
+describe("the lints of units, states and lists", () => {
+  const inFleet = (code, title, texts) => lint(code, title, texts, FLEET);
+
+  inFleet("MDA615", "a factor in place of `to`", [
+    "event e = «v / 3.6» > 10",
+    'signal a = «integral(v) / 3600»\nsignal b = «3.6 * v.to("m/s")»',
+    "signal a = «torque * n / 9549»\nsignal b = «torque / 9550» * n",
+    "signal a = «integral(torque * n) / 3600»",
+    "signal a = «3600 / v»",
+    "param hour = 3600\nsignal a = «integral(v) / hour»",
+    "fn km(a) = integral(a) / 3600\nsignal a = «km(v)»\nsignal b = km(y)",
+    "for i in 1..2 { signal `a${i}` = «v / 3.6» + i }",
+    'signal a = integral(v).to("km") / «(duration() / 3600)»',
+    "signal a = «x * 1 [K] - 273.15»",
+    "signal a = integral(y) / 3600 + duration() / 3600 + y / 3.6",
+    "signal a = v * 2 + v / 10 + v * 0.9 + 1000",
+    "signal a = round(v * 1000) / 1000",
+    "signal a = total([v * i for i in 59..61])",
+    "signal a = v / 1 [h] + v / 3600s",
+    "signal a = v / 3.6 // mda-ignore MDA615",
+  ]);
+
+  it("MDA615 is shown once by what compiles a report, and never for plain values", async () => {
+    const warnings = async (value) => {
+      const folder = folderWith({ "report.mda": `for i in 1..2 { event \`e\${i}\` = ${value} / 3.6 > i }` });
+      return (await openProject(join(folder, "report.mda"), {})).warnings.map(({ code, fix }) => `${code} ${fix}`);
+    };
+    expect(await warnings('channel("v").to("km/h")')).toEqual(['MDA615 Write `.to("m/s")` in place of the number.']);
+    expect(await warnings('channel("v")')).toEqual([]);
+  });
+
+  inFleet("MDA616", "an unknown label", [
+    'event e = gear == «"d"» or «"N"» != previous(gear)',
+    'event e = gear in ["D", «"R"», «"X"», "3"]',
+    'event e = states(channel(["Gear", "Gang"])) in ["D", "N", «"X"»]',
+    'event e = if(x > 1, gear, "none") in ["none", "P", «"X"»]',
+    'check c = last_value(mode) == «"on"»',
+    'fn is(a, label) = a == label\nevent e = is(gear, «"X"») or is(gear, "D")',
+    'param wanted = "X"\nevent e = «gear == wanted»',
+    'event e = states(channel(["Gear", "Level"])) == "X" or states(channel(bus: "CAN1")) == "X"',
+    'event e = if(x > 1, gear, states(channel("Level"))) == "X"',
+  ]);
+  lint("MDA616", "without a snapshot", ['event e = states(x, [0], ["off"]) == «"on"» or states(x) == "on"']);
+
+  inFleet("MDA606", "alternative names", [
+    'event e = channel(["VehSpd", "Speed"]).to("mph") > channel(["Speed", "VehSpd"]).to("mph")',
+    'event e = «channel(["VehSpd", "Sped"])» > 1',
+    'event e = least([«channel("Cell ${i}")» for i in 1..4]) > 1',
+    'signal all = [channel("Cell ${i}").to("V") for i in 1..4] { optional: true }',
+  ]);
+  inFleet("MDA607", "a label beside `to`, on alternatives and on a list", [
+    'signal a = channel("Speed").to("m/s") { unit: "m/s", persist: true }',
+    'signal a = channel(["VehSpd", "Speed"]) { unit: «"m/s"», persist: true }',
+    'signal a = [channel("Cell ${i}") for i in 1..2] { unit: «"mV"» }\nevent e = least(a) > 1',
+  ]);
+  inFleet("MDA617", "a stored unit that does not convert", [
+    'signal a = «channel("Speed").to("m")»',
+    'signal a = «channel("Load").to("%", assume: "%")»',
+    'signal a = «channel("Level").to("l")»\nsignal b = channel("Level").to("l", assume: "gal")',
+    'signal a = «channel("Gear").to("1")»',
+    'signal a = «channel(["Speed2", "Load"]).to("Nm")»\nsignal b = channel(["Torque", "Load"]).to("kNm")',
+    'signal a = channel("Load", bus: "CAN1").to("Nm") * channel("Acc").to("m/s^2")',
+  ]);
+  inFleet("MDA601", "the variable of a list", [
+    'event e = least([channel("Cell 1") for «i» in 1..2]) > 1',
+    "param «i» = 1\nevent e = least([x + i for i in 1..2]) > 1",
+    "param i = 2\nevent e = least([x + i for i in 1..i]) > total([x for _ in 1..2])",
+  ]);
+  inFleet("MDA602", "quantities and states", [
+    "event e = «v > 30 [m/s] and v < 100»",
+    "event e = v > 100 and v < 30 [m/s]",
+    'event e = «gear == "D" and gear in ["P"]»',
+  ]);
+  inFleet("MDA603", "quantities and lists", [
+    "event e = «average(cells) == 3» or total(cells) == 3 or position_of_least(cells) == 2",
+    "event e = «total([c / 3 for c in cells]) == 1»",
+    'event e = «v == y.to("m/s")» or v == 10 [m/s]',
+    'signal a = v.to("m/s")\nevent e = a == max(a)',
+  ]);
+  inFleet("MDA604", "a quantity", ["event e = v > 30 [m/s]\nhistogram h of v during e { bins: «0..200 by 50» }"]);
+  inFleet("MDA608", "lists", [
+    "signal a = «sum(total(cells))»\nsignal b = sum(total([c.resample(1s) for c in cells]))",
+  ]);
+});
 
 const RECONCILE = 'reconcile r { source: table("a"), target: table("b"), keys: [id]';
 

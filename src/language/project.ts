@@ -8,8 +8,8 @@ import { readText } from "../base/support/read-text.js";
 import { messageOf } from "../base/support/text.js";
 import { Analysis, type AnalysisInput } from "./analysis/analyse.js";
 import type { Report } from "./ir/report.js";
+import { misleadingFigures } from "./lint/misleading.js";
 import { withoutSilenced } from "./lint/silencing.js";
-import { misleadingFigures } from "./lint/whole-recordings.js";
 
 /** What every command takes. */
 export interface ProjectOptions {

@@ -1,17 +1,17 @@
 import { type Span, textOf } from "../../base/diagnostics/source.js";
-import { groupBy, unique } from "../../base/support/collections.js";
 import { didYouMean } from "../../base/support/text.js";
 import { type Catalog, VALUES_PER_TAG } from "../../compiler/snapshot/saved-snapshot.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
-import { describeSelector, type Selector } from "../../language/ir/track.js";
+import { alternativesOf, describeSelector, type Selector } from "../../language/ir/track.js";
 import type { Finding, Repair } from "../../language/lint/finding.js";
-import { escaped } from "../../language/syntax/lexemes.js";
-import { plainText } from "../../language/syntax/tree.js";
+import { quoted } from "../../language/lint/rewriting.js";
 
 /** Finding a hint compares a name with all others, which is slow. */
 const MOST_HINTS = 50;
 
-const quoted = (text: string): string => `"${escaped(text, '"')}"`;
+/** The names that a selector looks for, in order. An alias has none, nor has a selector of other tags alone. */
+export const namesOf = (selector: Selector): string[] =>
+  alternativesOf(selector).flatMap((tags) => tags.flatMap(([key, value]) => (key === "channel_name" ? value : [])));
 
 export function missingChannels(analysis: Analysis, catalog: Catalog): Finding[] {
   const names = new Set(catalog.channels.map(({ name }) => name));
@@ -26,13 +26,17 @@ export function missingChannels(analysis: Analysis, catalog: Catalog): Finding[]
   const secrets = analysis.report.secrets.filter(Boolean);
   let hints = 0;
   return analysis.report.channels.flatMap(({ track: { selector }, span, optional }): Finding[] => {
-    const lacking = optional
-      ? undefined
-      : selector.tags.find(([key, value]) => valuesOf(selector, key)?.has(value) === false);
-    if (!lacking) return [];
-    const [key, value] = lacking;
-    const isSecret = selector.tags.some((tag) => secrets.some((secret) => tag[1].includes(secret)));
-    const hint = isSecret || hints++ >= MOST_HINTS ? undefined : didYouMean(value, valuesOf(selector, key) ?? []);
+    const alternatives = alternativesOf(selector);
+    const lacking = alternatives.map((tags) =>
+      tags.find(([key, value]) => valuesOf(selector, key)?.has(value) === false),
+    );
+    if (optional || !lacking.every((tag) => tag !== undefined)) return [];
+    const isSecret = alternatives.flat().some((tag) => secrets.some((secret) => tag[1].includes(secret)));
+    const [value = "", hint] =
+      lacking
+        .filter(() => !isSecret && hints++ < MOST_HINTS)
+        .map(([key, wrong]) => [wrong, didYouMean(wrong, valuesOf(selector, key) ?? [])])
+        .find(([, similar]) => similar) ?? [];
     const nearest = hint && /`(.*)`/s.exec(hint)?.[1];
     return [
       {
@@ -56,37 +60,8 @@ export function missingTags({ report }: Analysis, catalog: Catalog): Finding[] {
   });
 }
 
-export function contradictedUnits(analysis: Analysis, catalog: Catalog): Finding[] {
-  const { evaluator } = analysis.context;
-  const byName = groupBy(catalog.channels, ({ name }) => name);
-  const used = new Set(analysis.report.signals.map(({ span }) => span));
-  const entries = [...analysis.modules.values()].flatMap(({ values }) => [...values.values()]);
-  return unique(entries).flatMap((entry): Finding[] => {
-    const written = entry.declaration.properties.find(({ key }) => plainText(key) === "unit")?.value;
-    if (!written || !used.has(entry.nameSpan)) return [];
-    const { formula } = evaluator.valueOf(entry).term;
-    // An alias is converted to the mapping's unit.
-    if (formula.kind !== "input" || formula.track.kind !== "channel" || formula.track.selector.kind === "alias")
-      return [];
-    const [, name = ""] = formula.track.selector.tags.find(([key]) => key === "channel_name") ?? [];
-    const units = unique((byName.get(name) ?? []).flatMap(({ unit }) => unit || []));
-    const declared = evaluator.peek(() => evaluator.evaluate(written, entry.scope))?.constant;
-    const [first] = units;
-    if (first === undefined || typeof declared !== "string" || units.includes(declared)) return [];
-    return [
-      {
-        kind: "unitNotInSnapshot",
-        message: `The snapshot has the channel of \`${entry.name}\` in ${units.map(quoted).join(" and ")}, not in this unit.`,
-        span: written.span,
-        fix: "`unit` converts nothing: correct it, or convert in the expression.",
-        repair: units.length === 1 ? replacing(written.span, declared, first) : undefined,
-      },
-    ];
-  });
-}
-
 /** An edit that replaces a string. There is none if the string is computed, or comes from a param. */
-function replacing(span: Span, wrong: string, right: string): Repair | undefined {
+export function replacing(span: Span, wrong: string, right: string): Repair | undefined {
   const index = textOf(span).indexOf(quoted(wrong));
   if (index < 0) return undefined;
   const start = span.start + index;

@@ -4,7 +4,7 @@ import type { Placed, ValueEntry } from "../../language/analysis/scope.js";
 import { HISTOGRAM } from "../../language/definitions/histogram.js";
 import { HISTOGRAM_2D } from "../../language/definitions/histogram2d.js";
 import { type Axis, definitionsOf } from "../../language/ir/report.js";
-import type { Term } from "../../language/ir/term.js";
+import { type Term, withoutUnit } from "../../language/ir/term.js";
 import { hasType, TYPE } from "../../language/ir/value-type.js";
 import { type Finding, foundAt } from "../../language/lint/finding.js";
 import { plainText } from "../../language/syntax/tree.js";
@@ -32,7 +32,7 @@ export function emptyBins(analysis: Analysis, implications: Implications): Findi
     const { declaration, scope } = analysis.origins.get(histogram) as Placed<"histogram">;
     return histogram.axes.flatMap(({ edges }, axis): Finding[] => {
       const input = evaluator.peek(() => evaluator.evaluate(at(declaration.inputs, axis), scope));
-      const possible = input && implied.get(input.key);
+      const possible = input && implied.get(withoutUnit(input).key);
       if (!possible) return [];
       const count = edges.length - 1;
       const isEmpty = (bin: number): boolean =>

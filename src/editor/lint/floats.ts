@@ -1,7 +1,9 @@
 import { at, remember } from "../../base/support/collections.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import type { Term } from "../../language/ir/term.js";
+import { involvesUnit } from "../../language/library/quantities.js";
 import { type Finding, foundAt } from "../../language/lint/finding.js";
+import { choicesOf } from "./choices.js";
 
 /** The results of these built-ins may have rounding errors. */
 const ROUNDING = [
@@ -21,6 +23,7 @@ const ROUNDING = [
   "gps_distance",
   "share",
   "mean",
+  "average",
   "std",
   "integral",
   "tumbling_mean",
@@ -30,31 +33,8 @@ const ROUNDING = [
   "cumtrapz",
 ];
 const WHOLE = ["floor", "ceil", "round"];
-/** These pass on values of their first argument unchanged. */
-const SELECTING = [
-  "where",
-  "resample",
-  "previous",
-  "delay",
-  "hold",
-  "sparse",
-  "tumbling_min",
-  "tumbling_max",
-  "min",
-  "max",
-  "percentile",
-  "first_value",
-  "last_value",
-];
 /** These are exact on whole numbers. A channel that is compared for equality is assumed to hold whole numbers. */
-const EXACT = ["+", "-", "*", "unary -", "abs", "mod", "diff", "sum", "increase"];
-
-/** The terms whose values a term passes on unchanged, if it computes none itself. */
-function choicesOf({ operator, args }: Term): readonly Term[] | undefined {
-  if (SELECTING.includes(operator)) return args.slice(0, 1);
-  if (operator === "if" || operator === "per") return args.slice(1);
-  return ["least", "greatest", "coalesce"].includes(operator) ? args : undefined;
-}
+const EXACT = ["+", "-", "*", "unary -", "abs", "mod", "diff", "sum", "total", "increase"];
 
 /** The results that a lookup gives exactly, as it does outside its table. */
 function tableValuesOf({ operator, args }: Term): readonly Term[] {
@@ -104,8 +84,10 @@ export function floatEqualities({ applications }: Analysis): Finding[] {
   };
   const fix = "Allow for rounding: `abs(a - b) < 1e-9`, or compare `round(…)`.";
   return applications.flatMap((application) => {
-    const { name, args } = application;
+    const { name, result } = application;
     if (name !== "==" && name !== "!=" && name !== "in") return [];
+    // The operands of the result have been converted to one unit, which may round too.
+    const { args } = result.operator === name && application.args.some(involvesUnit) ? result : application;
     const [a, b] = [at(args, 0), at(args, 1)];
     const isFound =
       name === "in" ? b.args.some((each) => isUnreliable(a, each)) : isUnreliable(a, b) || isUnreliable(b, a);

@@ -4,20 +4,22 @@ import { compareText } from "../../base/support/text.js";
 import type { Catalog } from "../../compiler/snapshot/saved-snapshot.js";
 import { Analysis, type AnalysisInput } from "../../language/analysis/analyse.js";
 import type { Repair } from "../../language/lint/finding.js";
+import { misleadingFigures } from "../../language/lint/misleading.js";
 import { withoutSilenced } from "../../language/lint/silencing.js";
-import { misleadingFigures } from "../../language/lint/whole-recordings.js";
 import { checkTests } from "../../language/test-blocks/cases.js";
 import { catalogFor } from "./catalog.js";
-import { contradictedUnits, missingChannels, missingTags } from "./channels.js";
+import { missingChannels, missingTags } from "./channels.js";
 import { checksOfInstances } from "./checks.js";
 import { emptyBins, impossibleConditions } from "./conditions.js";
 import { sameHashes } from "./duplicates.js";
 import { floatEqualities } from "./floats.js";
 import { Implications } from "./implications.js";
 import type { Importers } from "./importers.js";
+import { unknownLabels } from "./labels.js";
 import { samplingDependence } from "./sampling.js";
+import { contradictedUnits, unfitStoredUnits } from "./stored-units.js";
 import { positiveLowerBounds } from "./thresholds.js";
-import { unusedDefinitions } from "./unused.js";
+import { unusedDefinitions, unusedVariables } from "./unused.js";
 
 /** All that `mda check` and an editor know of a file. */
 export interface Inspection {
@@ -43,6 +45,8 @@ export function inspect(input: AnalysisInput, importers: Importers): Inspection 
   const ofThisFile = [
     // With errors, nothing is reported as unused: its only use may be in a declaration that has one.
     ...(hasErrors(own) ? [] : unusedDefinitions(analysis, () => importers.of(root.source.path).length > 0)),
+    ...unusedVariables(analysis),
+    ...unknownLabels(analysis, catalog),
     ...impossibleConditions(analysis, implications),
     ...floatEqualities(analysis),
     ...emptyBins(analysis, implications),
@@ -58,6 +62,7 @@ export function inspect(input: AnalysisInput, importers: Importers): Inspection 
         ...missingChannels(analysis, catalog),
         ...missingTags(analysis, catalog),
         ...contradictedUnits(analysis, catalog),
+        ...unfitStoredUnits(analysis, catalog),
       ]
     : [];
   // A finding that a loop repeats is reported once.

@@ -1,8 +1,10 @@
 import { type Span, textOf } from "../../base/diagnostics/source.js";
+import { groupBy } from "../../base/support/collections.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import { namesIn } from "../../language/analysis/occurrences.js";
 import type { Finding } from "../../language/lint/finding.js";
 import type { Declaration } from "../../language/syntax/tree.js";
+import { allDeclarations, childrenOf, descend, expressionsOf } from "../../language/syntax/walk.js";
 
 /**
  * A file that stores nothing, or that another file imports, is a library and gets no warning. Slow checks come last.
@@ -33,6 +35,22 @@ export function unusedDefinitions(analysis: Analysis, isImported: () => boolean)
       fix: declaration.kind === "signal" ? "Remove it, or store it with `persist: true`." : "Remove it.",
       repair: { title: `Remove ${name}`, span: withItsLines(declaration.span), text: "" },
     };
+  });
+}
+
+/** A list that does not use its variable holds the same item again and again. */
+export function unusedVariables(analysis: Analysis): Finding[] {
+  let hasAny = false;
+  for (const written of allDeclarations(analysis.root.declarations).flatMap(expressionsOf))
+    descend(written, (expression) => {
+      hasAny ||= expression.kind === "comprehension";
+      return childrenOf(expression);
+    });
+  const occurrences = hasAny ? namesIn(analysis).occurrences.filter(({ target }) => target.isListVariable) : [];
+  return [...groupBy(occurrences, ({ target }) => target).values()].flatMap(([declared, use]): Finding[] => {
+    if (use || declared?.text === undefined || declared.text.startsWith("_")) return [];
+    const message = `The variable \`${declared.text}\` is never used, so all items of the list are the same.`;
+    return [{ kind: "unusedDefinition", message, span: declared.span, fix: "Use it before `for`, or call it `_`." }];
   });
 }
 

@@ -25,6 +25,7 @@ import {
 import { rangeOf } from "./places.js";
 import { aggregateRule, callOf, SIDE_FORMS, type Signature, signatureAt, signatureOfFunction } from "./signatures.js";
 import { stringCompletions } from "./string-completion.js";
+import { unitBeingTyped, unitCompletions } from "./unit-completion.js";
 import type { View } from "./view.js";
 
 const NAMED_BUILTINS = Object.entries(BUILTIN_GROUPS).flatMap(([group, all]) => (group === "Operators" ? [] : all));
@@ -45,7 +46,8 @@ const callable = (signature: Signature): CompletionItem =>
     documentation: signature.summary || undefined,
   });
 
-export function completions(view: View, offset: number): CompletionItem[] {
+/** `trigger` is the character that made the editor ask, if the user did not. */
+export function completions(view: View, offset: number, trigger?: string): CompletionItem[] {
   const { source } = view;
   const cursor = cursorAt(view, offset);
   const { typing } = cursor;
@@ -57,6 +59,10 @@ export function completions(view: View, offset: number): CompletionItem[] {
       ...item,
     }));
   };
+  const unit = unitBeingTyped(view, cursor, offset);
+  if (unit) return replacing(unitCompletions(), unit.start, unit.end);
+  // At the start of a list, suggestions would only be in the way.
+  if (trigger === "[") return [];
   if (!typing || typing.kind === "word") return replacing(codeCompletions(view, cursor), typing?.start ?? offset);
   if (typing.kind === "comment" || typing.kind === "number") return [];
   const typed = source.text.slice(typing.start + 1, offset);
@@ -100,7 +106,12 @@ function codeCompletions(view: View, cursor: Cursor): CompletionItem[] {
     ];
   }
   if ((frame.kind === "properties" || frame.kind === "record") && item.length === 0) return keys(cursor);
-  if (endsOperand(item, frame)) return words(item.some(({ text }) => text === "..") ? ["by"] : ["and", "or", "in"]);
+  const loop = frame.kind === "list" ? item.findLastIndex(({ text }, index) => index > 0 && text === "for") : -1;
+  if (loop > 0 && item.length - loop <= 2) return words(item.length - loop === 2 ? ["in"] : []);
+  if (endsOperand(item, frame)) {
+    const mayLoop = frame.kind === "list" && frame.items.length === 1 && loop < 0;
+    return words(item.some(({ text }) => text === "..") ? ["by"] : ["and", "or", "in", ...(mayLoop ? ["for"] : [])]);
+  }
 
   const choices = propertyWords(cursor);
   if (choices) return words(choices, Kind.EnumMember);
@@ -196,7 +207,8 @@ function members(view: View, cursor: Cursor): CompletionItem[] {
   const term = entry && context.evaluator.peek(() => context.evaluator.valueOf(entry).term);
   if (term?.type.shape === "record") return [...term.options.keys()].map((field) => named(field, Kind.Field));
   const takesReceiver = ({ parameters: [first] }: Signature): boolean =>
-    first !== undefined && (!term || first.accepts.length === 0 || hasType(term, ...first.accepts));
+    first !== undefined &&
+    (!term || first.accepts.length === 0 || hasType(term, ...first.accepts, ...(first.takesList ? [TYPE.list] : [])));
   return functionsOf(root, cursor).filter(takesReceiver).map(callable);
 }
 
@@ -223,14 +235,14 @@ function valuesIn({ analysis }: View, module: Module, isWanted: (entry: ValueEnt
   });
 }
 
-/** The variables of the loops around the cursor, and the parameters of the function that it is in. */
-function variables({ frames }: Cursor): CompletionItem[] {
+/** The variables of the loops and lists around the cursor, and the parameters of the function that it is in. */
+function variables({ frames, listVariables }: Cursor): CompletionItem[] {
   const loops = frames.flatMap(
     ({ kind, head: [keyword, variable] }) => (kind === "block" && keyword?.text === "for" && variable) || [],
   );
   const block = frames.findLast(({ kind }) => kind === "block");
   const parameters = block && at(block.items, -1)[0]?.text === "fn" ? (block.parameters ?? []) : [];
-  return [...parameters, ...loops].map((lexeme) => named(nameOf(lexeme), Kind.Variable));
+  return [...listVariables, ...parameters, ...loops].map((lexeme) => named(nameOf(lexeme), Kind.Variable));
 }
 
 function operands(view: View, cursor: Cursor): CompletionItem[] {

@@ -19,15 +19,17 @@ export interface Frame {
   parameters?: readonly Lexeme[];
 }
 
-/** Where a cursor is, told from the tokens before it alone, since text that is being typed seldom parses. */
+/** Where a cursor is, told from tokens alone, since text that is being typed seldom parses. */
 export interface Cursor {
   /** Outermost first. */
   readonly frames: readonly Frame[];
   readonly frame: Frame;
   /** The current item, up to `typing`. */
   readonly item: readonly Lexeme[];
-  /** The word, number, string or comment that the cursor is in. */
+  /** The word, number, unit, string or comment that the cursor is in. */
   readonly typing: Lexeme | undefined;
+  /** The variables of the lists whose value the cursor is in. They are declared after it. */
+  readonly listVariables: readonly Lexeme[];
 }
 
 const OPENERS: Record<string, readonly Frame["kind"][]> = {
@@ -54,7 +56,8 @@ export const keyOf = (item: readonly Lexeme[]): string | undefined =>
 
 export const nameOf = ({ kind, text }: Lexeme): string => (kind === "word" ? text : text.slice(1, -1));
 
-export function isClosed({ text }: Lexeme): boolean {
+export function isClosed({ kind, text }: Lexeme): boolean {
+  if (kind === "unit") return true;
   return text.startsWith("/") ? /^\/\*.*\*\/$/s.test(text) : /^(["`])(?:(?!\1)[^\\]|\\.)*\1$/.test(text);
 }
 
@@ -82,9 +85,8 @@ export function cursorAt({ lexemes, source }: View, offset: number): Cursor {
     if (lexeme.kind === "comment") continue;
     const next = lexemes[index + 1];
     if (startsLine(lexeme.start) && !continuesCheck(at(at(frames, -1).items, -1), lexeme, next)) {
-      const isNamed = next?.breaks === 0 && next.kind !== "comment" && !OPERATOR_WORDS.includes(next.text);
       // Whatever was left open ends where a declaration starts.
-      if (mayStartDeclaration(lexeme, next) && isNamed) {
+      if (startsDeclaration(lexemes, index, at(frames, -1))) {
         frames.length = frames.findLastIndex(({ kind }) => kind === "block") + 1;
         at(frames, -1).items.push([]);
       } else startLine(lexeme.text);
@@ -94,7 +96,43 @@ export function cursorAt({ lexemes, source }: View, offset: number): Cursor {
   }
   if (startsLine(typing?.start ?? offset)) startLine("");
   const frame = at(frames, -1);
-  return { frames, frame, item: at(frame.items, -1), typing };
+  const following = lexemes.findIndex(({ start }) => start >= offset);
+  const listVariables = following < 0 ? [] : variablesAhead(lexemes, following, frames);
+  return { frames, frame, item: at(frame.items, -1), typing, listVariables };
+}
+
+const changeOfDepth = ({ text }: Lexeme): number => Number(/^[([{]$/.test(text)) - Number(/^[)\]}]$/.test(text));
+
+/** Whether a word that stands first in its line starts a declaration. In a list, `for` does so only if it has a body. */
+function startsDeclaration(lexemes: readonly Lexeme[], index: number, frame?: Pick<Frame, "kind">): boolean {
+  const [word, next] = [at(lexemes, index), lexemes[index + 1]];
+  const isNamed = next?.breaks === 0 && next.kind !== "comment" && !OPERATOR_WORDS.includes(next.text);
+  if (!mayStartDeclaration(word, next) || !isNamed) return false;
+  if (word.text !== "for" || frame?.kind !== "list") return true;
+  for (let ahead = index + 1, depth = 0; depth >= 0 && ahead < lexemes.length; ahead++) {
+    const lexeme = at(lexemes, ahead);
+    if (lexeme.breaks > 0 && startsDeclaration(lexemes, ahead)) break;
+    if (depth === 0 && lexeme.text === "{" && at(lexemes, ahead - 1).text !== "in") return true;
+    depth += changeOfDepth(lexeme);
+  }
+  return false;
+}
+
+function variablesAhead(lexemes: readonly Lexeme[], start: number, frames: readonly Frame[]): Lexeme[] {
+  const outermost = frames.findIndex(({ kind }) => kind === "list");
+  const variables: Lexeme[] = [];
+  // `level` is the innermost of the cursor's frames that is still open.
+  let [depth, level] = [frames.length - 1, frames.length - 1];
+  for (let index = start; outermost >= 0 && level >= outermost && index < lexemes.length; index++) {
+    const lexeme = at(lexemes, index);
+    const frame = depth === level ? at(frames, level) : ({ kind: "list" } as const);
+    if (lexeme.breaks > 0 && startsDeclaration(lexemes, index, frame)) break;
+    if (depth === level && frame.kind === "list" && lexeme.text === "for" && lexemes[index + 2]?.text === "in")
+      variables.push(at(lexemes, index + 1));
+    depth += changeOfDepth(lexeme);
+    level = Math.min(level, depth);
+  }
+  return variables;
 }
 
 /** `for each` may stand on the line after a check's name. */

@@ -1,23 +1,28 @@
 import { type Hover, MarkupKind } from "vscode-languageserver";
 import { MdaError } from "../../base/diagnostics/diagnostic.js";
-import { type Span, textOf } from "../../base/diagnostics/source.js";
+import { contains, type Span, textOf } from "../../base/diagnostics/source.js";
 import { unique } from "../../base/support/collections.js";
 import { plural } from "../../base/support/text.js";
 import { computesSignals } from "../../compiler/plan/plan.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
-import { signatureOf } from "../../language/analysis/arguments.js";
+import { isConstantValue, signatureOf } from "../../language/analysis/arguments.js";
 import type { Occurrence } from "../../language/analysis/occurrences.js";
 import type { ValueEntry } from "../../language/analysis/scope.js";
 import { kindOf } from "../../language/definitions/kinds.js";
+import { isCoded } from "../../language/ir/labels.js";
 import { definitionsOf, type Step } from "../../language/ir/report.js";
 import { columnsOfKey } from "../../language/ir/summary.js";
 import type { Term } from "../../language/ir/term.js";
 import { hasType, TYPE, typeName } from "../../language/ir/value-type.js";
 import { BUILTINS } from "../../language/library/library.js";
+import { described, shownUnit } from "../../language/library/quantities.js";
 import { spelled } from "../../language/syntax/lexemes.js";
 import { plainText } from "../../language/syntax/tree.js";
+import { parseUnit } from "../../language/units/spelling.js";
 import { DIALECTS } from "../../sql/dialects.js";
-import { cursorAt, isInSummary, propertiesOf } from "./cursor.js";
+import { labelsOf, listOfLabels } from "../lint/labels.js";
+import { storedUnitsOf } from "../lint/stored-units.js";
+import { cursorAt, isInSummary, nameOf, propertiesOf } from "./cursor.js";
 import { rangeOf, touches } from "./places.js";
 import { signatureAt } from "./signatures.js";
 import { definitionsFor, stepsNamedAt, unitsOf } from "./steps.js";
@@ -51,8 +56,12 @@ export function hover(view: View, offset: number): Hover | null {
     const heading = builtin.isBareWord ? builtin.name : signatureOf(signatureAt(cursor, builtin));
     const pooling = builtin.isReducer && isInSummary(cursor) ? POOLING : "";
     const example = `Example: \`${expression}\` ${builtin.isOnlyForSummary ? "gives" : "is"} \`${result}\``;
-    return answer(call.span, [listing(heading), builtin.summary, pooling, example]);
+    return answer(call.span, [listing(heading), builtin.summary, pooling, describeResult(view, call.span), example]);
   }
+  const unit = view.lexemes.find((each) => each.kind === "unit" && touches(each, offset));
+  const known = unit && parseUnit(nameOf(unit));
+  if (known)
+    return answer({ source: view.source, start: unit.start, end: unit.end }, [`Unit: ${literal(described(known))}`]);
   const word = view.lexemes.find((each) => each.kind === "word" && touches(each, offset));
   if (!word) return null;
   const { frame, item } = cursorAt(view, word.end);
@@ -61,9 +70,10 @@ export function hover(view: View, offset: number): Hover | null {
   return meaning ? answer({ source: view.source, start: word.start, end: word.end }, [meaning]) : null;
 }
 
-function describeName(view: View, { target: { name, declaration }, text }: Occurrence): string[] {
+function describeName(view: View, { target: { name, declaration, isListVariable }, text }: Occurrence): string[] {
   const { analysis } = view;
   const written = textOf(name.span);
+  if (isListVariable) return [listing(written), "The variable of a list."];
   if (declaration.kind === "for") return [listing(written), "The variable of a loop."];
   if (declaration.kind === "import") return [listing(textOf(declaration.span))];
   const description = literal(declaration.description ?? "");
@@ -88,8 +98,9 @@ function describeName(view: View, { target: { name, declaration }, text }: Occur
   const isFamily = count > 1 && (text === undefined || entry?.name !== text);
   const shownName = isFamily || text === undefined ? written : spelled(text);
   const facts = [
-    term && `Type: ${hasType(term, TYPE.boolean) ? "true or false" : typeName(term.type)}`,
+    term && `Type: ${describeValue(term)}`,
     unit && `Unit: ${literal(unit)}`,
+    term && describeLabels(view, term),
     step && describeColumns(analysis, step),
     entry && analysis.sensitive.has(entry) && "Sensitive",
     isFamily && `A loop makes ${plural(count, "definition")} of it; this is about the first`,
@@ -100,14 +111,42 @@ function describeName(view: View, { target: { name, declaration }, text }: Occur
   return [listing(`${declaration.kind} ${shownName}`), description, list];
 }
 
-/** The declared unit, else the snapshot's. */
-function unitOfSignal({ inspection }: View, entry: ValueEntry, { formula }: Term): string | undefined {
+function describeValue(term: Term): string {
+  if (hasType(term, TYPE.boolean)) return "true or false";
+  // The length of a list of constants would tell something of a param's value.
+  const [item, other] =
+    hasType(term, TYPE.list) && !isConstantValue(term) ? unique(term.args.map(({ type }) => typeName(type))) : [];
+  if (!item) return typeName(term.type);
+  return `list of ${plural(term.args.length, other || item.endsWith("s") ? "item" : item)}`;
+}
+
+function describeLabels({ analysis, inspection }: View, term: Term): string | undefined {
+  const texts = isCoded(term) ? labelsOf(term, analysis, inspection.catalog).texts : [];
+  return texts.length > 0 ? `Labels: ${literal(listOfLabels(texts))}` : undefined;
+}
+
+/** The unit of a quantity, or those of a list's items. */
+function unitsOfValue(term: Term): string[] {
+  const units = (hasType(term, TYPE.list) ? term.args : [term]).flatMap(({ type }) => type.unit ?? []);
+  return unique(units.map((unit) => shownUnit(unit) ?? described(unit)));
+}
+
+/** The unit of what the call with this name gives. In a loop or a function, there may be several. */
+function describeResult({ analysis: { applications } }: View, name: Span): string {
+  const around = applications.filter(({ span }) => contains(span, name));
+  // A call is recorded before those around it.
+  const own = around.filter(({ span }) => span === around[0]?.span);
+  const units = unique(own.flatMap(({ result }) => unitsOfValue(result)));
+  return units.length > 0 ? `Unit of this result: ${literal(units.join(" or "))}` : "";
+}
+
+/** The value's own unit, else the declared one, else the snapshot's. */
+function unitOfSignal({ inspection }: View, entry: ValueEntry, term: Term): string | undefined {
+  const own = unitsOfValue(term);
+  if (own.length > 0) return own.join(", ");
   const written = entry.declaration.properties.find(({ key }) => plainText(key) === "unit")?.value;
   if (written) return written.kind === "string" ? plainText(written.text) : textOf(written.span);
-  const selector = formula.kind === "input" && formula.track.kind === "channel" ? formula.track.selector : undefined;
-  const name = selector?.tags.find(([key]) => key === "channel_name")?.[1];
-  const units = inspection.catalog?.channels.flatMap((channel) => (channel.name === name && channel.unit) || []);
-  return unique(units ?? []).join(" or ");
+  return storedUnitsOf(term, inspection.catalog).join(" or ");
 }
 
 function unitOfResults({ testableByName, sensitive }: Analysis, { name }: Step): string | null {

@@ -4,13 +4,15 @@ import { LINT_CODES } from "../../base/diagnostics/codes/lints.js";
 import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { type Span, textOf } from "../../base/diagnostics/source.js";
 import type { Repair } from "../../language/lint/finding.js";
+import { quoted } from "../../language/lint/rewriting.js";
 import { DIRECTIVE } from "../../language/lint/silencing.js";
-import { escaped, spelled } from "../../language/syntax/lexemes.js";
+import { spelled } from "../../language/syntax/lexemes.js";
 import { allDeclarations } from "../../language/syntax/walk.js";
 import { nameOf } from "./cursor.js";
 import { placeIn, shown } from "./diagnostics.js";
 import { fleetRepairs } from "./fleet-repairs.js";
 import { offsetAt, rangeOf, touches } from "./places.js";
+import { unitRepairs } from "./unit-repairs.js";
 import type { View } from "./view.js";
 import type { Workspace } from "./workspace.js";
 
@@ -21,7 +23,10 @@ export function quickFixes(view: View, range: Range, workspace: Workspace): Code
     const span = placeIn(view, found);
     if (found.position?.file !== source.path || span.end < start || span.start > end) return [];
     const repair = view.inspection.repairs.get(found) ?? repairOf(view, found, span);
-    const repairs = repair ? [repair] : fleetRepairs(view, found.fix ?? "", span);
+    const repairs = [
+      ...(repair ? [repair] : fleetRepairs(view, found.fix ?? "", span)),
+      ...unitRepairs(view, found, span),
+    ];
     return [...repairs, silencing(view, found, span)].flatMap((each): CodeAction[] => {
       if (!each) return [];
       const changes = { [workspace.uriOf(source.path)]: [{ range: rangeOf(each.span), newText: each.text }] };
@@ -78,13 +83,13 @@ function misspelt(
       kind !== "symbol" && (isArgument ? start < span.start : start >= span.start && start < span.end),
   );
   const lexeme =
-    candidates.findLast((each) => nameOf(each) === wrong) ??
+    candidates.findLast((each) => (each.kind === "unit" ? nameOf(each).trim() : nameOf(each)) === wrong) ??
     (candidates.length === 1 && candidates[0]?.kind === "word" ? candidates[0] : undefined);
   if (!lexeme) return undefined;
   const [alias = "", member] = meant.split(/\.(.*)/s);
   const isQualified = member !== undefined && analysis.root.namespaces.has(alias);
   const name = isQualified ? `${spelled(alias)}.${spelled(member)}` : spelled(meant);
-  const text = lexeme.kind === "string" ? `"${escaped(meant, '"')}"` : name;
+  const text = lexeme.kind === "string" ? quoted(meant) : lexeme.kind === "unit" ? `[${meant}]` : name;
   return { title: `Change to ${text}`, span: { ...span, start: lexeme.start, end: lexeme.end }, text };
 }
 

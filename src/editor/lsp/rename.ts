@@ -2,6 +2,7 @@ import { basename, resolve } from "node:path";
 import type { Range, TextEdit, WorkspaceEdit } from "vscode-languageserver";
 import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { SourceFile, type Span, textOf } from "../../base/diagnostics/source.js";
+import { remember } from "../../base/support/collections.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import { namesIn, type Occurrence } from "../../language/analysis/occurrences.js";
 import { stepsOf } from "../../language/ir/report.js";
@@ -87,12 +88,17 @@ function refuseChange(before: Analysis, after: Analysis): void {
     refuse(`That would change what ${file} means. Is the name already in use there?`);
 }
 
-/** What a file computes, and the line that each name refers to. A correct renaming changes neither. */
+/** What a file computes, and what each name refers to. A correct renaming changes neither. */
 function meaningOf(analysis: Analysis): string {
   const { report } = analysis;
   const { occurrences, builtins } = namesIn(analysis);
   const reconciliations = report.reconciliations.map(({ name, stepId, hash, ...meaning }) => meaning);
-  const targets = occurrences.map(({ target }) => placeOf(target.name.span));
+  // One line may declare several variables, so each target is also numbered.
+  const numbers = new Map<Span, number>();
+  const targets = occurrences.map(({ target: { name } }) => [
+    placeOf(name.span),
+    remember(numbers, name.span, () => numbers.size),
+  ]);
   const hashes = stepsOf(report).map(({ hash }) => String(hash));
   return JSON.stringify(
     [hashes, report.filters.map(({ key }) => key), reconciliations, targets, builtins.length],

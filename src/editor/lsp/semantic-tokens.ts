@@ -88,8 +88,8 @@ const NAME_STYLES: Record<Declaration["kind"], Style> = {
   test: ["keyword"],
 };
 
-function styleOfName({ role, target: { name, declaration } }: Occurrence): Style {
-  const isParameter = declaration.kind === "fn" && name !== declaration.name;
+function styleOfName({ role, target: { name, declaration, isListVariable } }: Occurrence): Style {
+  const isParameter = isListVariable || (declaration.kind === "fn" && name !== declaration.name);
   const style: Style = isParameter ? ["parameter"] : NAME_STYLES[declaration.kind];
   return role === "declaration" ? [...style, "declaration"] : style;
 }
@@ -97,6 +97,7 @@ function styleOfName({ role, target: { name, declaration } }: Occurrence): Style
 function styleOf({ kind, text }: Lexeme, before: Lexeme | undefined, after: Lexeme | undefined): Style | undefined {
   if (kind === "comment") return /^\/\/\/(?!\/)/.test(text) ? ["comment", "documentation"] : ["comment"];
   if (kind === "string" || kind === "number") return [kind];
+  if (kind === "unit") return ["number"];
   if (kind === "symbol") return /^[-+*/<>=!]|^\.\./.test(text) ? ["operator"] : undefined;
   if (after?.text === ":") return ["property"];
   if (before?.text === ".") return [after?.text === "(" ? "function" : "property"];

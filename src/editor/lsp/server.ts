@@ -29,7 +29,7 @@ import { Workspace } from "./workspace.js";
 
 const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
-  completionProvider: { triggerCharacters: [".", '"', "`"] },
+  completionProvider: { triggerCharacters: [".", '"', "`", "["] },
   signatureHelpProvider: { triggerCharacters: ["(", ","], retriggerCharacters: [":"] },
   hoverProvider: true,
   definitionProvider: true,
@@ -92,7 +92,9 @@ export function serve(options: ProjectOptions): void {
   ): ((params: Params) => Promise<Result>) =>
     inFile((view, params: Params) => answer(view, offsetAt(view.source, params.position), params));
 
-  connection.onCompletion(atCursor(completions));
+  connection.onCompletion((params) =>
+    atCursor((view, offset) => completions(view, offset, params.context?.triggerCharacter))(params),
+  );
   connection.onSignatureHelp(atCursor(signatureHelp));
   connection.onHover(atCursor(hover));
   connection.onDefinition(atCursor((view, offset) => definition(view, offset, workspace)));

@@ -1,12 +1,15 @@
 import { readdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { type CompletionItem, CompletionItemKind as Kind } from "vscode-languageserver";
-import { groupBy, unique } from "../../base/support/collections.js";
+import { at, groupBy, unique } from "../../base/support/collections.js";
 import { plural } from "../../base/support/text.js";
 import type { Catalog } from "../../compiler/snapshot/saved-snapshot.js";
 import type { Lexeme } from "../../language/syntax/lexemes.js";
+import { labelsOf } from "../lint/labels.js";
 import { type Cursor, keyOf, nameOf } from "./cursor.js";
+import { operandEndingWith } from "./operand.js";
 import { callOf } from "./signatures.js";
+import { conversionCompletions } from "./unit-completion.js";
 import type { View } from "./view.js";
 
 const plain = (texts: Iterable<string>): CompletionItem[] =>
@@ -22,12 +25,20 @@ export function stringCompletions(view: View, cursor: Cursor, typed: string): Co
   if (frame.kind === "call" && key === "connection")
     return plain(Object.keys(view.analysis.input.settings.connections));
   const { catalog } = view.inspection;
+  const before = frame.kind === "list" && item.length === 0 ? frame.head : item;
+  const tag = comparedTag(before);
+  if (tag !== undefined) return plain(valuesOf(catalog?.container_tags ?? {}, tag));
+  if (isComparing(before.at(-1))) {
+    const subject = operandEndingWith(view, before.at(-2));
+    return plain(subject ? labelsOf(subject, view.analysis, catalog).texts : []);
+  }
+  // The names of a channel may stand in a list.
+  const { signature, parameter } = callOf(view, cursor, frame.kind === "list" ? at(cursor.frames, -2) : frame) ?? {};
+  if (signature?.name === "to" && frame.kind === "call")
+    return conversionCompletions(view, cursor, parameter?.name === "assume");
   if (!catalog) return [];
-  const tag = comparedTag(frame.kind === "list" ? frame.head : item);
-  if (tag !== undefined) return plain(valuesOf(catalog.container_tags, tag));
   if (frame.kind === "properties" && key?.endsWith("unit"))
     return plain(catalog.channels.flatMap(({ unit }) => unit || []));
-  const { signature, parameter } = callOf(view, cursor, frame) ?? {};
   if (signature?.name === "alias") return plain(catalog.aliases);
   if (!signature?.takesTags) return [];
   if (parameter?.name !== "channel_name") return plain(valuesOf(catalog.channel_tags, key ?? ""));
@@ -40,10 +51,12 @@ export function stringCompletions(view: View, cursor: Cursor, typed: string): Co
   }));
 }
 
+const isComparing = (operator: Lexeme | undefined): boolean => ["==", "!=", "in"].includes(operator?.text ?? "");
+
 /** The tag's key, if the cursor follows `tag.key ==` or `tag.key in`. */
 function comparedTag(item: readonly Lexeme[]): string | undefined {
   const [source, dot, key, operator] = item.slice(-4);
-  const isComparison = source?.text === "tag" && dot?.text === "." && ["==", "!=", "in"].includes(operator?.text ?? "");
+  const isComparison = source?.text === "tag" && dot?.text === "." && isComparing(operator);
   return isComparison && key ? nameOf(key) : undefined;
 }
 

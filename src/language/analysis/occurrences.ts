@@ -15,11 +15,13 @@ import type { Analysis } from "./analyse.js";
 import type { FunctionEntry, Module, ValueEntry } from "./scope.js";
 
 /**
- * What a name stands for. A loop's variable, a parameter and an import's alias belong to the declaration they are in.
+ * What a name stands for. A variable, a parameter and an import's alias belong to the declaration they are in.
  */
 export interface Target {
   readonly name: Template;
   readonly declaration: Declaration;
+  /** It is the `i` of `[… for i in …]`. */
+  readonly isListVariable?: boolean;
 }
 
 export interface Occurrence {
@@ -130,9 +132,22 @@ class NameFinder implements Names {
       }
       case "call":
         return this.call(expression);
+      case "comprehension":
+        return this.comprehension(expression);
       default:
         return childrenOf(expression);
     }
+  }
+
+  /** The variable is known in the value alone, so that is visited here. */
+  private comprehension({ value, variable, items }: ExpressionOf<"comprehension">): Expression[] {
+    const outer = this.variables;
+    const target = { name: variable, declaration: this.owner, isListVariable: true };
+    this.add(variable, target, "declaration");
+    this.variables = new Map([...outer, [plainText(variable), target]]);
+    descend(value, (each) => this.expression(each));
+    this.variables = outer;
+    return [...holesOf(variable), items];
   }
 
   private name(expression: ExpressionOf<"name">): void {

@@ -10,8 +10,7 @@ import { BUILTINS } from "../library/library.js";
 import { plainText } from "../syntax/tree.js";
 import { type Finding, foundAt } from "./finding.js";
 
-// Lints for figures of a whole recording that stand where only a part of its time is meant. Unlike the lints in
-// editor/, these are also shown by a run, because the numbers would mislead without them.
+// Lints for figures of a whole recording that stand where only a part of its time is meant.
 
 /** A measure, or the test of an instance. */
 interface Measure {
@@ -23,7 +22,7 @@ const cutsTime = (event: Event | undefined): boolean => event !== undefined && e
 const placeOf = ({ call, span }: Application): Span => call?.span ?? span;
 const isReducer = ({ operator }: Term): boolean => BUILTINS.get(operator)?.isReducer === true;
 
-export const misleadingFigures = (analysis: Analysis): Finding[] => [
+export const wholeRecordings = (analysis: Analysis): Finding[] => [
   ...countedStarts(analysis),
   ...wholeDamages(analysis),
 ];

@@ -16,4 +16,7 @@ export const LINT_CODES = {
   checkWeighsTime: warning("MDA612"),
   countsStarts: warning("MDA613"),
   wholeDamage: warning("MDA614"),
+  conversionByFactor: warning("MDA615"),
+  impossibleLabel: warning("MDA616"),
+  unfitUnitInSnapshot: warning("MDA617"),
 };
