@@ -168,7 +168,7 @@ describe("--split-by", () => {
     ]);
   });
 
-  it("replaces the whole file's recording, which comes back under its id", async () => {
+  it("replaces the whole file's recording, is remembered, and gives it back under its id", async () => {
     const { run, samples } = project({ "2024-03-05T100000.csv": "t,lap,v\n0,1,1\n1,1,1\n2,2,5\n4,2,5\n" });
     await run();
     const { removed, files } = await run({ splitBy: ["LAP"] });
@@ -176,7 +176,8 @@ describe("--split-by", () => {
       ["2024-03-05T100000"],
       [0, 2],
     ]);
-    await run();
+    expect(await run()).toMatchObject({ removed: [], files: [{ status: "unchanged" }, { status: "unchanged" }] });
+    await run({ splitBy: [] });
     expect(await samples()).toEqual(["2024-03-05T100000 lap: 0-2=1,2-4=2", "2024-03-05T100000 v: 0-2=1,2-4=5"]);
   });
 

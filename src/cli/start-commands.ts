@@ -11,6 +11,7 @@ import { exitStatusOf, printDiagnostics, printJson, printLines, showProgress } f
 interface IngestFlags extends Omit<IngestOptions, "tags" | "maxGapSeconds"> {
   readonly tag?: Record<string, string>;
   readonly maxGap?: number;
+  readonly split: boolean;
   readonly format: "text" | "json";
 }
 
@@ -48,6 +49,7 @@ export function addStartCommands(program: Command): void {
     .option("--pattern <pattern>", "take tags from each file's name: {key} takes one, * passes over text")
     .option("--join-by <tag>", "make one recording of the files that have the same value of this tag")
     .option("--split-by <columns>", "make a recording of each value of these columns, such as Car,Trip", collectList)
+    .addOption(new Option("--no-split", "make one recording again of a file that was split").conflicts("splitBy"))
     .option("--max-gap <duration>", "a reading holds at most this long: seconds, or such as 500ms", parseSeconds)
     .option("--channels <names>", 'take only these channels, such as "Eng*,Veh*"; may be repeated', collectList)
     .option("--dbc <file>", "decode CAN frames by this DBC file, or one bus by 2=FILE; may be repeated", collect)
@@ -83,7 +85,7 @@ async function initCommand(folder = "."): Promise<number> {
 
 const INTERRUPTED = 130;
 
-async function ingestCommand(paths: string[], { tag, maxGap, format, ...flags }: IngestFlags): Promise<number> {
+async function ingestCommand(paths: string[], { tag, maxGap, split, format, ...flags }: IngestFlags): Promise<number> {
   const { ingest } = await import("../ingest/ingest.js");
   const { renderIngest } = await import("../ingest/render.js");
   const stop = new AbortController();
@@ -94,7 +96,8 @@ async function ingestCommand(paths: string[], { tag, maxGap, format, ...flags }:
     if (text !== shown) showProgress(text.slice(0, (process.stderr.columns || 80) - 1));
     shown = text;
   };
-  const result = await ingest(paths, { ...flags, tags: tag, maxGapSeconds: maxGap, signal: stop.signal, onProgress });
+  const options = { ...flags, tags: tag, maxGapSeconds: maxGap, splitBy: split ? flags.splitBy : [] };
+  const result = await ingest(paths, { ...options, signal: stop.signal, onProgress });
   showProgress("");
   const diagnostics = [...result.files.flatMap((file) => file.diagnostics), ...result.diagnostics];
   printDiagnostics(diagnostics);

@@ -107,10 +107,9 @@ async function deletedRecordings(
 
 function checkOptions(options: IngestOptions): void {
   const { start, maxGapSeconds, timeFormat, dateOrder, decimal, encoding, timeZone } = options;
-  if (options.joinBy !== undefined && options.splitBy !== undefined)
+  if (options.joinBy !== undefined && options.splitBy?.length)
     fail("usage", "Give either --join-by or --split-by, not both.");
-  if (options.splitBy?.length === 0 || options.channels?.length === 0)
-    fail("usage", "--split-by and --channels need at least one name.");
+  if (options.channels?.length === 0) fail("usage", "--channels needs at least one name.");
   if (timeZone !== undefined) TimeZone.named(timeZone);
   if (encoding !== undefined) checkEncoding(encoding);
   if (start !== undefined) parseStart(start);

@@ -33,31 +33,34 @@ export interface ReadingOptions {
   readonly channels?: readonly string[];
   /** The DBC files that decode CAN frames. `2=FILE` applies to bus 2 alone. */
   readonly dbc?: readonly string[];
-  /** Each combination of values in these columns is a recording of its own, tagged with them. */
+  /**
+   * Each combination of values in these columns is a recording of its own, tagged with them. Without it, a file is split
+   * as it was before. An empty list ends that.
+   */
   readonly splitBy?: readonly string[];
 }
 
 /**
  * The options that decide how a log is read, so that a change of one has the log read again. `satisfies` notices a
- * missing one. Their order is part of the stored hash: add new ones at the end, as "if given".
+ * missing one.
  */
 export const READING_OPTIONS = {
-  time: "always",
-  timeFormat: "always",
-  dateOrder: "always",
-  start: "always",
-  decimal: "always",
-  channelColumn: "always",
-  valueColumn: "always",
-  maxGapSeconds: "always",
-  sort: "always",
-  skipBadRows: "always",
-  encoding: "if given",
-  timeZone: "if given",
-  channels: "if given",
+  time: "by value",
+  timeFormat: "by value",
+  dateOrder: "by value",
+  start: "by value",
+  decimal: "by value",
+  channelColumn: "by value",
+  valueColumn: "by value",
+  maxGapSeconds: "by value",
+  sort: "by value",
+  skipBadRows: "by value",
+  encoding: "by value",
+  timeZone: "by value",
+  channels: "by value",
   dbc: "by content",
-  splitBy: "if given",
-} as const satisfies Record<keyof ReadingOptions, "always" | "if given" | "by content">;
+  splitBy: "by value",
+} as const satisfies Record<keyof ReadingOptions, "by value" | "by content">;
 
 export interface IngestOptions extends ReadingOptions {
   /** The folder of silver tables. It is made, or added to. */

@@ -26,6 +26,7 @@ export interface PlannedFile {
   readonly tags: Tags;
   readonly known: KnownFile | undefined;
   readonly join: Join | undefined;
+  readonly splitBy?: readonly string[];
   content(): Promise<Content>;
 }
 
@@ -96,12 +97,14 @@ async function givenFile(log: LogFile, { identities, options, tagsOf }: Context)
       new Map(tags).get(options.joinBy) ??
       fail("nameDoesNotMatch", message, undefined, `Give a --pattern with {${options.joinBy}}.`);
     join = { tag: options.joinBy, value };
-  } else if (options.pattern === undefined && options.splitBy === undefined) {
+  } else if (options.pattern === undefined && !options.splitBy?.length) {
     // A join is remembered along with the tag that it goes by.
     join = known?.recordings[0]?.joined;
     if (join) tags = sortedTags([...tags, [join.tag, join.value]]);
   }
-  return { log, isGiven: true, source: identities.sourceOf(log), tags, known, join, content };
+  const columns = options.splitBy ?? known?.recordings[0]?.split?.values.map(([column]) => column);
+  const splitBy = join || columns?.length === 0 ? undefined : columns;
+  return { log, isGiven: true, source: identities.sourceOf(log), tags, known, join, splitBy, content };
 }
 
 /** The files of a joined recording that were not given. They stay in it, unless `--prune` finds them deleted. */

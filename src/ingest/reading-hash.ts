@@ -8,15 +8,16 @@ import { dbcArgumentOf, READING_OPTIONS, type ReadingOptions } from "./options.j
 export const shortHash = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
 
-/** Covers the file's path, which may hold its date, and mda's version, which may read the same text better. */
+/** Raise this with each change that makes a reader give other samples, so that stored logs are corrected. */
+const READER_REVISION = 2;
+
+/** Covers the file's path, which may hold its date, and the readers, which may read the same text better. */
 export function readingHash(source: string, options: ReadingOptions): string {
-  // An option that the first release lacked counts only if it is given, so that the hashes it stored still match.
-  const parts = Object.entries(READING_OPTIONS).flatMap(([name, counts]): unknown[] => {
-    const value = options[name as keyof ReadingOptions] || null;
-    if (counts === "always") return [value];
-    return value === null || counts === "by content" ? [] : [{ [name]: value }];
+  const given = Object.entries(READING_OPTIONS).flatMap(([name, counts]) => {
+    const value = options[name as keyof ReadingOptions];
+    return value && counts === "by value" ? [[name, value]] : [];
   });
-  return shortHash([VERSION, source, parts]);
+  return shortHash([VERSION, READER_REVISION, source, given]);
 }
 
 /** Covers what the DBC files hold and which bus each is for, but not where they lie. */

@@ -78,7 +78,8 @@ export class Update {
 
   private async make(job: readonly PlannedFile[]): Promise<Made[]> {
     const { store, identities, options, dbc_hash } = this.context;
-    const basis = await basisOf(job, options);
+    const { log, splitBy } = at(job, 0);
+    const basis = await basisOf(job, { ...options, splitBy });
     const earlier = this.group.earlier.filter((each) =>
       basis.joined
         ? joinKey(each.joined) === joinKey(basis.joined)
@@ -91,9 +92,8 @@ export class Update {
       ) && store.hasSamples(each);
     if (earlier.length > 0 && earlier.every(isCurrent)) return earlier.map((each) => retagged(each, basis.tags));
     if (basis.joined) return [await this.readJoined(job, basis, earlier[0])];
-    const { log } = at(job, 0);
     const id = earlier[0]?.split?.id ?? earlier[0]?.id ?? identities.newId(log, this.pendingIds);
-    if (options.splitBy) return this.readSplit(job, { ...basis, split: { id, values: [] } }, earlier);
+    if (splitBy) return this.readSplit(job, { ...basis, split: { id, values: [] } }, earlier);
     return [await this.read(job, await (await formatOf(log.path)).open(log.path, options), log.path, id, basis)];
   }
 
@@ -137,7 +137,7 @@ export class Update {
     return withWorkFile(join(store.workFolder, "split"), async (scratch) => {
       const [made, empty]: [Made[], string[]] = [[], []];
       for (const { tags: values, open } of await split(path, options, {
-        columns: present(options.splitBy),
+        columns: present(at(job, 0).splitBy),
         scratch,
         onProgress,
       })) {
