@@ -97,3 +97,27 @@ describe("the layout of a real logger", () => {
     expect(stats_aggregator_fact).toMatchObject([{ container_id: "groups", statistic_value: 1 }]);
   });
 });
+
+it("a folder's logs are found by the endings of their loggers", async () => {
+  const names = [
+    "biologic_late_start.mpt",
+    "labview_no_x_column.lvm",
+    "tunerstudio_capture_date.msl",
+    "vbox_spaces.vbo",
+  ];
+  const logs = folderWith(Object.fromEntries(names.map((name) => [name, contentOf(name)])));
+  expect(await ingest([logs], { out: folderWith() })).toMatchObject({ containers: 4, passed_over: [] });
+});
+
+it("AiM's row of sensor numbers is no reading once a spreadsheet has padded the rows", async () => {
+  const content = "Time;Distance;RPM;\nsec;km;rpm;\n;;1;\n;;;\n0,0;0;3000;\n0,5;0;3100;\n1,0;0;3100;\n";
+  expect((await read(content)).channels["RPM [rpm]"]).toEqual([
+    [0, 0.5, 3000],
+    [0.5, 1, 3100],
+  ]);
+});
+
+it.each(['="12"', "'12.5", "[12.5]", "１２"])("a number written as %s gets no state's code", async (cell) => {
+  const { channels, messages } = await read(`time,v,w\n0,${cell},1\n1,${cell},1\n`);
+  expect([Object.keys(channels), messages]).toEqual([["w"], expect.stringMatching(/only text: `v`/)]);
+});

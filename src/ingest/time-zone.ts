@@ -16,7 +16,7 @@ function offsetIn(text: string): number | undefined {
 /** The zone that `--time-zone` names: `Europe/Berlin`, or an offset such as `+01:00`. */
 export class TimeZone {
   private static readonly known = new Map<string, TimeZone>();
-  private readonly offsetAt: (instant: number) => number;
+  readonly offsetAt: (instant: number) => number;
   /** By the number of a day, the offsets in the days around it. Asking Node for every row would be slow. */
   private readonly offsetsNear = new Map<number, readonly number[]>();
 
@@ -58,13 +58,22 @@ export class TimeZone {
   }
 }
 
+const ZONE_FIX = "Give a name such as Europe/Berlin or America/Detroit, or an offset such as +01:00.";
+
 function offsetsOf(timeZone: string): (instant: number) => number {
+  // Node would take BST for Bangladesh's time, and EST for a zone without summer time.
+  if (/^(?!utc$|gmt$)[a-z]{2,4}$/i.test(timeZone))
+    fail(
+      "usage",
+      `--time-zone: an abbreviation such as \`${timeZone}\` can mean several offsets.`,
+      undefined,
+      ZONE_FIX,
+    );
   try {
     const format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
     return (instant) => offsetIn(format.formatToParts(Math.floor(instant / 1000)).at(-1)?.value ?? "") ?? 0;
   } catch {
-    const fix = "Give a name such as Europe/Berlin or America/Detroit, or an offset such as +01:00.";
-    return fail("usage", `--time-zone: \`${timeZone}\` is not a time zone.`, undefined, fix);
+    return fail("usage", `--time-zone: \`${timeZone}\` is not a time zone.`, undefined, ZONE_FIX);
   }
 }
 

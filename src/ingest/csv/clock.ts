@@ -15,12 +15,14 @@ import { MICROS } from "../microseconds.js";
 import { checkSeconds } from "./clock-check.js";
 import { orderOf } from "./date-order.js";
 import { lapCounter, lapEndsIn } from "./laps.js";
-import { LocalClock, type Zone, zoneOf } from "./local-clock.js";
+import { LocalClock, withNamedZone, type Zone, zoneOf } from "./local-clock.js";
 import type { LogTable } from "./log-table.js";
+import { isElapsedName } from "./names.js";
 import { NumberColumn } from "./number-column.js";
 import { type Scale, scaleOf } from "./numeric-time.js";
-import { type Origin, originOf } from "./origin.js";
+import { NEAR, type Origin, originOf } from "./origin.js";
 import { isLabViewNames } from "./preambles.js";
+import { startInTitles } from "./title-start.js";
 
 /** Reads the times in one pass over the file. */
 export interface TimeReader {
@@ -49,7 +51,7 @@ export async function clockOf(table: LogTable): Promise<Clock> {
   const zone = zoneOf(table, [time, date]);
   if (time.kind === "number") {
     const scale = scaleOf(location, time, options.timeFormat);
-    if (scale.format === "hhmmss") return timeOfDay(path, await originOf(table), MICROS.day, () => clockWithoutColons);
+    if (scale.format === "hhmmss") return timeOfDay(table, await originOf(table), MICROS.day, () => clockWithoutColons);
     if (scale.epoch !== undefined) return sinceEpoch(path, scale, scale.epoch, zone);
     if (scale.isAssumed) checkSeconds(location, header, time, others);
     return relative(table, await originOf(table), scale);
@@ -57,7 +59,7 @@ export async function clockOf(table: LogTable): Promise<Clock> {
   const first = present(parseStamp(at(time.cells, 0)));
   if (time.kind === "clock" && first.asMinutes !== undefined) {
     const minutesIn: ClockIn = (text) => ({ clock: parseStamp(text)?.asMinutes, offset: undefined });
-    if (options.timeFormat === "mm:ss") return timeOfDay(path, await originOf(table), MICROS.hour, () => minutesIn);
+    if (options.timeFormat === "mm:ss") return timeOfDay(table, await originOf(table), MICROS.hour, () => minutesIn);
     const hasDecimals = /[.,]/.test(at(time.cells, 0));
     if (hasDecimals || (!date && options.timeFormat !== "hh:mm"))
       failForShortClock(location, at(time.cells, 0), hasDecimals);
@@ -73,9 +75,17 @@ export async function clockOf(table: LogTable): Promise<Clock> {
           : undefined;
       };
     };
-    return timeOfDay(path, await originOf(table), MICROS.day, clockReader);
+    return timeOfDay(table, await originOf(table), MICROS.day, clockReader);
   }
-  return dated(table, first, await orderOf(table, date ?? time), zone);
+  return dated(table, first, await orderOf(table, date ?? time), zoneOfStart(table, first) ?? zone);
+}
+
+/** A title row that shows the time of the first row, and adds an offset, gives that of all rows. */
+function zoneOfStart({ header, options }: LogTable, { clock = Number.NaN }: Stamp): Zone | undefined {
+  const { stamp, source } = startInTitles(header.titles) ?? {};
+  if (stamp?.offset === undefined || options.timeZone !== undefined) return undefined;
+  const isAlike = Math.abs(clock - (stamp.clock ?? Number.NaN)) < NEAR;
+  return isAlike ? { rules: stamp.offset, description: `with the offset in ${source}` } : undefined;
 }
 
 /** A reader of local times. `readWith` makes its `read`, which passes each of them through the given clock. */
@@ -86,11 +96,12 @@ function localReader(path: string, zone: Zone, readWith: (local: LocalClock) => 
 
 function dated({ source, timeColumns: { date, zoned } }: LogTable, first: Stamp, order: DateOrder, zone: Zone): Clock {
   const day = first.day ?? parseStamp(date?.cells[0] ?? "")?.day;
-  const isZoneAssumed = first.offset === undefined && zone.rules === undefined;
+  const { rules, description } = withNamedZone(zone, first.zone);
+  const isZoneAssumed = first.offset === undefined && rules === undefined;
   const notes = [
     date ? `times of day, with the dates of \`${date.name}\`` : "dates and times",
     ...(day && (ordersOf(day).length < DATE_ORDERS.length || isAmbiguous(day)) ? [`in the order ${order}`] : []),
-    ...(first.offset === undefined ? [zone.description] : []),
+    ...(first.offset === undefined ? [description] : []),
     ...(isZoneAssumed && zoned ? [`though \`${zoned.name}\` is in another zone (if both are, give --time-zone)`] : []),
   ];
   const readWith = (local: LocalClock): TimeReader["read"] => {
@@ -98,7 +109,7 @@ function dated({ source, timeColumns: { date, zoned } }: LogTable, first: Stamp,
     return (text, dateText) => {
       const stamp = date && text === "" ? undefined : stampOf(date ? `${dateText} ${text}` : text);
       const moment = stamp && momentOf(stamp, order);
-      return moment === undefined || stamp?.offset !== undefined ? moment : local.toUtc(moment);
+      return moment === undefined || stamp?.offset !== undefined ? moment : local.toUtc(moment, stamp?.zone);
     };
   };
   return {
@@ -110,35 +121,54 @@ function dated({ source, timeColumns: { date, zoned } }: LogTable, first: Stamp,
 }
 
 /** Reads a clock that wraps round to zero after each `period`, such as a day. */
-function timeOfDay(path: string, origin: Origin, period: number, clockReader: () => ClockIn): Clock {
-  const baseFor = (first: number): number => {
-    const { day, clock } = origin;
-    if (clock === undefined) return day;
-    const nearest = Math.round((clock - first) / period) * period;
-    const isNear = clock % period > 0 && Math.abs(nearest + first - clock) <= period / 12;
+function timeOfDay(table: LogTable, origin: Origin, period: number, clockReader: () => ClockIn): Clock {
+  const { path } = table.source;
+  const isElapsed = isElapsedName(table.timeColumns.time.name);
+  const { day, clock: start = 0, marks } = origin;
+  const baseFor = (first: number): { base: number; isStopwatch: boolean } => {
+    if (origin.clock === undefined) return { base: day, isStopwatch: isElapsed };
+    const nearest = Math.round((start - first) / period) * period;
+    const distance = start % period > 0 ? Math.abs(nearest + first - start) : Number.POSITIVE_INFINITY;
+    const [isNear, isEarly] = [distance <= period / 12, first < period / 1440];
     // A stopwatch starts at zero, whatever the time of day.
-    if (!isNear && clock % period > 0 && first < period / 1440) return day + clock - first;
-    return day + (isNear ? nearest : Math.floor(clock / period) * period);
+    const isStopwatch = isElapsed
+      ? isEarly || (period === MICROS.day && distance > NEAR)
+      : start % period > 0 && !origin.isOfOtherZone && ((isEarly && !isNear) || (first === 0 && distance > NEAR));
+    if (isStopwatch) return { base: day + start - (isElapsed && marks.endsWith("zero") ? 0 : first), isStopwatch };
+    return {
+      base: day + (isNear || (origin.isOfOtherZone && start > 0) ? nearest : Math.floor(start / period) * period),
+      isStopwatch,
+    };
   };
-  const readWith = (local: LocalClock): TimeReader["read"] => {
-    const clockIn = clockReader();
+  const reader = (): TimeReader => {
+    const [local, clockIn] = [new LocalClock(origin.zone), clockReader()];
     let [base, previous, wraps] = [Number.NaN, Number.NaN, 0];
-    return (text) => {
+    // A stopwatch runs on when the clocks are changed, so it keeps the offset of its start.
+    let fixedOffset: number | undefined;
+    let doubts: Diagnostic[] = [];
+    const read: TimeReader["read"] = (text) => {
       const { clock, offset } = clockIn(text) ?? {};
       if (clock === undefined) return undefined;
-      if (Number.isNaN(base)) base = baseFor(clock);
+      if (Number.isNaN(base)) {
+        const placed = baseFor(clock);
+        base = placed.base;
+        if (placed.isStopwatch) fixedOffset = day + start - local.toUtc(day + start);
+        if (placed.isStopwatch && origin.clock !== undefined && marks.startsWith("likely") && clock >= MICROS.minute)
+          doubts = [doubtOfCount(path, origin, clock, marks === "likely zero")];
+      }
       if (clock < previous - period / 2) wraps++;
       else if (clock > previous + period / 2 && wraps > 0) wraps--;
       previous = clock;
-      const shown = base + wraps * period + clock;
-      return offset === undefined ? local.toUtc(shown) : shown - offset;
+      const [shown, ahead] = [base + wraps * period + clock, offset ?? fixedOffset];
+      return ahead === undefined ? local.toUtc(shown) : shown - ahead;
     };
+    return { read, findings: () => ({ warnings: [...doubts, ...local.warnings(path)] }) };
   };
   return {
     description: `${period === MICROS.day ? "times of day" : "minutes and seconds"}, ${origin.description}`,
     warnings: origin.warnings,
     isZoneAssumed: origin.zone.rules === undefined,
-    reader: () => localReader(path, origin.zone, readWith),
+    reader,
   };
 }
 
@@ -167,8 +197,7 @@ function relative({ source: { path }, header, timeColumns, part }: LogTable, ori
     const zeroFor = (first: number): number => {
       // Some phone apps count from midnight.
       const isOfDay =
-        clock === undefined ||
-        (timeInRow === undefined && Math.abs(first - clock) < Math.min(10 * MICROS.minute, first));
+        clock === undefined || (timeInRow === undefined && Math.abs(first - clock) < Math.min(NEAR, first));
       if (marks.startsWith("likely") && first >= (isOfDay ? MICROS.day : MICROS.minute))
         doubts = [doubtOfCount(path, origin, first, isOfDay || marks === "likely zero")];
       if (isOfDay) return first < MICROS.day ? local.toUtc(day + first) - first : local.toUtc(day);

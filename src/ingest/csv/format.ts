@@ -13,7 +13,7 @@ import { splitTable } from "./split.js";
 
 /** Logs in CSV, TSV and other delimited text. */
 export const CSV_FORMAT: LogFormat = {
-  endings: [".csv", ".tsv", ".csv.gz", ".tsv.gz"],
+  endings: [".csv", ".tsv", ".csv.gz", ".tsv.gz", ".lvm", ".mpt", ".msl", ".vbo"],
   recognises: (firstBytes) => isGzip(firstBytes) || otherFormatOf(firstBytes) === undefined,
   ...byRulesOfCsv(openTable),
 };

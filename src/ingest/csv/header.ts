@@ -4,8 +4,9 @@ import { parseStamp } from "../delimited/dates.js";
 import { isMissing, isNoNumber, isNumber } from "../delimited/numbers.js";
 import { filledCount, filledWidth, isBlank, isFilled, type Row } from "../delimited/records.js";
 import { isTimeName } from "./names.js";
-import { preambleOf } from "./preambles.js";
+import { type Preamble, preambleOf } from "./preambles.js";
 import type { RowSource } from "./row-source.js";
+import { stepIn } from "./title-step.js";
 import { cleaned, type Label, labelOf, looksLikeUnit, unitIn, unitWithinName } from "./units.js";
 
 /** What stands above a log's readings. */
@@ -28,7 +29,7 @@ export const isNumberOrTime = (cell: string): boolean =>
 export function headerOf({ path, encoding, sample, refuseLongStart }: RowSource, timeName: string | undefined): Header {
   const records = sample.filter((record) => !isBlank(record));
   if (records.length === 0) fail("notALog", `${path} is empty.`);
-  const preamble = preambleOf(records);
+  const preamble = preambleOf(records) ?? singleColumn(records);
   if (preamble) {
     const withUnit = ({ name, unit }: Label, index: number): Label => ({
       name,
@@ -54,7 +55,9 @@ export function headerOf({ path, encoding, sample, refuseLongStart }: RowSource,
   }
   const isWide = (record: Row): boolean => filledWidth(record) >= Math.max(2, filledWidth(firstRow) / 2);
   const above = records.slice(Math.max(0, start - MOST_HEADER_ROWS), start).filter(isWide);
-  const wordy = above.filter((record) => isMostlyWords(record) || (namesTime(record) && isNumbered(record)));
+  const wordy = above.filter(
+    (record) => isMostlyWords(record) || (namesTime(record) && isNumbered(record) && !stepIn([record])),
+  );
   const named = wordy.filter(namesTime);
   const names = named.findLast((record) => !isUnitRow(record)) ?? named[0] ?? topOfLastGroup(wordy);
   if (!names) {
@@ -81,6 +84,20 @@ export function headerOf({ path, encoding, sample, refuseLongStart }: RowSource,
     labels: labelsOf(lead, units),
     rows: records.slice(start),
   };
+}
+
+/** One column of values, below its name and a title row that gives the step. */
+function singleColumn(records: readonly Row[]): Preamble | undefined {
+  const isValue = ({ cells }: Row): boolean => cells.length === 1 && isNumber(cells[0] ?? "");
+  const isGap = ({ cells: [cell = ""] }: Row): boolean => isMissing(cell.trim()) || isNoNumber(cell.trim());
+  if (!records.slice(-2).every((record) => record.cells.length === 1)) return undefined;
+  let start = records.findIndex(isValue);
+  while (start > 0 && isGap(at(records, start - 1))) start--;
+  const [names, titles] = [records[start - 1], records.slice(0, Math.max(0, start - 1))];
+  if (names?.cells.length !== 1 || stepIn(titles) === undefined || /[:=]/.test(names.cells.join())) return undefined;
+  // A cell such as V or [bar] is a unit, so the name would be in another row.
+  if (isUnitRow(names) && !/[\d:=]/.test(titles.at(-1)?.cells.join() ?? "")) return undefined;
+  return { titles, names, units: [], rows: records.slice(start) };
 }
 
 export function labelsOf(names: readonly string[], units: Row | undefined): Label[] {
@@ -118,7 +135,8 @@ function startOfReadings(records: readonly Row[]): number {
       (isUnderHeader && isTimeName(labelOf(at(records, firstHeader).cells[first] ?? "").name))
     );
   };
-  const firstHeader = records.findIndex((record) => isMostlyWords(record) && isTimeRow(record));
+  const timeHeader = records.findIndex((record) => isMostlyWords(record) && isTimeRow(record));
+  const firstHeader = timeHeader >= 0 ? timeHeader : headerBelowStep(records);
   const isTitle = (index: number): boolean => {
     const next = records[index + 1];
     const hasHeaderAbove = firstHeader >= 0 && firstHeader < index;
@@ -130,6 +148,8 @@ function startOfReadings(records: readonly Row[]): number {
   const isAlike = (index: number): boolean => {
     const [record, next] = [records[index], records[index + 1]];
     if (!record || record.cells.length !== next?.cells.length || isChannelNumbers(records, index)) return false;
+    // AiM numbers its sensors in a row without a time, above a blank line.
+    if (column === 0 && !isFilled(record.cells[0]) && next.line > record.line + 1) return false;
     const isValue = (cell: string): boolean =>
       isMissing(cell.trim()) || isNoNumber(cell.trim()) || isNumberOrTime(cell);
     const isStamp = (cell = ""): boolean => cell.includes(":") && isNumberOrTime(cell);
@@ -139,6 +159,14 @@ function startOfReadings(records: readonly Row[]): number {
   };
   while (start > 0 && isAlike(start - 1)) start--;
   return start;
+}
+
+/** In a log without times, the row of words between the title that gives the step and the first row of numbers. */
+function headerBelowStep(records: readonly Row[]): number {
+  const numbers = records.findIndex(({ cells }) => cells.length > 1 && cells.every(isNumber));
+  const above = records[numbers - 1];
+  const isHeader = above && above.cells.length === records[numbers]?.cells.length && isMostlyWords(above);
+  return isHeader && stepIn(records.slice(0, numbers - 1)) !== undefined ? numbers - 1 : -1;
 }
 
 /** Dewesoft lists its events, with their times, in a paragraph above the header. */

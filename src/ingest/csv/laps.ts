@@ -8,8 +8,10 @@ const LAST_ROW = 1.001 * MICROS.second;
 export function lapEndsIn(titles: readonly Row[]): number[] {
   const [, ...cells] = titles.find((row) => /^beacon markers$/i.test(row.cells[0]?.trim() ?? ""))?.cells ?? [];
   const text = cells.join(" ");
-  const numbers = text.match(text.includes(".") ? /\d+(?:\.\d+)?/g : /\d+(?:,\d+)?/g) ?? [];
-  return numbers.map((each) => Math.round(Number(each.replace(",", ".")) * MICROS.second));
+  const times = text.matchAll(text.includes(".") ? /(?:(\d+):)?(\d+(?:\.\d+)?)/g : /(?:(\d+):)?(\d+(?:,\d+)?)/g);
+  return [...times].map(([, minutes = "0", seconds = ""]) =>
+    Math.round(Number(minutes) * MICROS.minute + Number(seconds.replace(",", ".")) * MICROS.second),
+  );
 }
 
 /** Makes a reader of counts that go back to zero as each lap ends. A step back at any other time is left as it is. */

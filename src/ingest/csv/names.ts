@@ -39,6 +39,10 @@ export function isTimeName(name: string): boolean {
   return formatNamed(last) !== undefined && TIME_NAME.test(start);
 }
 
+/** Whether a time column of this name shows a stopwatch, and not the time of day. */
+export const isElapsedName = (name: string): boolean =>
+  /\b(elapsed|rel|relative|session|uptime|interval)\b/.test(wordsOf(name));
+
 export const isDateName = (name: string): boolean =>
   /^((utc|gps|local) )?(date|datum|day|fecha|data)$/.test(wordsOf(name));
 

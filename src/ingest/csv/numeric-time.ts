@@ -46,6 +46,8 @@ const unixUnitOf = (count: number): Unit | undefined =>
 
 /** In microseconds, if the cell's size is that of a time since 1970. */
 export function unixTimeIn(cell: string): number | undefined {
+  // A spreadsheet saves a long number as it shows it, such as 1.71E+09, which is days off.
+  if (/^\d(?:[.,]\d{0,8})?e/i.test(cell)) return undefined;
   const count = new NumberColumn(undefined).read(cell, 0) ?? Number.NaN;
   const unit = unixUnitOf(count);
   return unit && Math.round(count * UNITS[unit][1]);

@@ -1,3 +1,4 @@
+import { fail } from "../../base/diagnostics/diagnostic.js";
 import { filledWidth, isFilled, type Row } from "../delimited/records.js";
 
 // Loggers whose preambles have so many numbers that the header cannot be told by its looks, but which mark it.
@@ -19,6 +20,13 @@ export const preambleOf = (records: readonly Row[]): Preamble | undefined =>
     .find((preamble) => preamble?.rows.length && filledWidth(preamble.names) > 1);
 
 export const isLabViewNames = ({ cells }: Row): boolean => cells[0]?.trim() === "X_Value";
+
+/** LabVIEW writes spectra in the layout of its logs. */
+export function refuseSpectrum(path: string, { titles, names }: Pick<Preamble, "titles" | "names">): void {
+  const row = titles.find(({ cells }) => cells[0] === "X_Dimension" && cells.includes("Frequency"));
+  if (row && isLabViewNames(names))
+    fail("notALog", `${path}:${row.line}: the X values are frequencies, so this is a spectrum and no log.`);
+}
 
 function labView(records: readonly Row[]): Preamble | undefined {
   const position = records.findIndex(isLabViewNames);

@@ -4,33 +4,16 @@ import { type DateOrder, parseStamp, type Stamp } from "../delimited/dates.js";
 import type { Row } from "../delimited/records.js";
 import { MICROS } from "../microseconds.js";
 import { parseStart } from "../options.js";
+import type { Start } from "./stated-start.js";
+import { NAMED_DATE, NUMERIC_DATE, startInTitles } from "./title-start.js";
 
-/** When a log starts, as something other than its time column says. */
-export interface Start {
-  readonly stamp: Stamp;
-  readonly text: string;
-  /** Where it was found, for messages, such as "the file's name". */
-  readonly source: string;
-  /** Which moment of a log that counts its time this is. Where that is only likely, a wrong guess is warned of. */
-  readonly marks: "first row" | "likely first row" | "zero" | "likely zero";
-  /** Another date that was found, and is not taken. */
-  readonly overruled?: Start;
-}
-
-const NUMERIC_DATE = String.raw`(?:19|20)\d\d[-_./]\d\d?[-_./]\d\d?|\d\d?[-_./]\d\d?[-_./](?:19|20)\d\d`;
-const NAMED_DATE = String.raw`\d{4}[-_ ]\p{L}{3,9}\.?[-_ ]\d\d?|\d\d?[-_. ]+\p{L}{3,9}[-_. ]+\d{4}|\p{L}{3,9}\.?[-_ ]\d\d?(?:st|nd|rd|th)?[-_, ]{1,2}\d{4}`;
-const IN_NAME = new RegExp(
-  String.raw`(?<!\d)(${NUMERIC_DATE}|${NAMED_DATE}|(?:19|20)\d{6})(?:[T_ -]{0,3}([01]\d|2[0-3])([-_.:h]?)([0-5]\d)(?:(?:\3|m)([0-5]\d))?(?:[-_ ]?([AP]M))?)?(?!\d)`,
-  "gu",
+const CLOCK_IN_NAME =
+  String.raw`([01]\d|2[0-3]|\d(?=[-.:]\d\d[-.:]\d\d))([-_.:h]?)([0-5]\d)(?:(?:\3|m)([0-5]\d)(?:\d{3})?|(?!\d|(?![AP]M|[ap]m|Z|UTC|[hm](?!\p{L})|Uhr)\p{L}))` +
+  String.raw`(?:[-_ \u202f]?([AP]M|[ap]m)(?!\p{L}))?(?:(?:\.\d+)?(Z|[-_ ]?(?:UTC|GMT)(?:[-+]\d\d?(?:\d\d)?)?|\+\d\d:?\d\d)(?![\p{L}\d]))?`;
+/** Eight digits come last unless six more follow them, as they may be a serial number. */
+const IN_NAME = [`${NUMERIC_DATE}|${NAMED_DATE}`, String.raw`(?:19|20)\d{6}`].map(
+  (date) => String.raw`(?<!\d)(${date})(?:(?:[T_ -]{0,3}| at | um )${CLOCK_IN_NAME})?(?!\d)`,
 );
-const IN_TITLE = new RegExp(
-  String.raw`(?<![\d.])(${NUMERIC_DATE}|${NAMED_DATE}|\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d(?= \d\d?:)|(?:19|20)\d{6}(?= \d\d:))(?![\d.]\d)`,
-  "gu",
-);
-const CLOCK_IN_TITLE =
-  /(?<![\d:])\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M\b)?(?: ?\(?(?:(?:UTC|GMT) ?[+-]\d\d?(?::?\d\d)?|[+-]\d\d:?\d\d(?![\d:])|Z\b|UTC\b|GMT\b|[A-Z]{2,3}[TZ]\b))?/i;
-/** As Java and C write it: `Tue Mar 05 10:00:00 EST 2024`. */
-const YEAR_LAST = /(\p{L}{3} +\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})\b/u;
 
 export const givenStart = (text: string): Start => ({
   stamp: parseStart(text),
@@ -56,52 +39,29 @@ export function startAround(path: string, titles: readonly Row[]): Start | undef
   const taken = named !== undefined && (own === undefined || !title.isLabelled) ? name : title;
   return {
     ...taken,
+    isDoubtful: false,
     stamp: { ...taken.stamp, day: Object.fromEntries(shared), clock: lacksSeconds ? named : taken.stamp.clock },
   };
 }
 
 function dateInName(name: string, source: string): Start | undefined {
-  const pattern = new RegExp(IN_NAME);
+  const found = IN_NAME.map((pattern) => firstDate(new RegExp(pattern, "gu"), name, source));
+  return (
+    found.find((start) => start?.stamp.clock !== undefined && /^\d{8}\D?\d{6}/.test(start.text)) ?? found.find(Boolean)
+  );
+}
+
+function firstDate(pattern: RegExp, name: string, source: string): Start | undefined {
   for (let match = pattern.exec(name); match; match = pattern.exec(name)) {
-    const [text, date, hours, , minutes, seconds = "00", half = ""] = match;
-    const stamp = parseStamp(`${date}${hours ? ` ${hours}:${minutes}:${seconds} ${half}` : ""}`);
+    const [text, date, hours, , minutes, seconds = "00", half = "", zone = ""] = match;
+    const stamp = parseStamp(
+      `${date}${hours ? ` ${hours}:${minutes}:${seconds} ${half} ${zone.replace(/^[-_ ]/, "")}` : ""}`,
+    );
     if (stamp) return { stamp, text, source, marks: "likely first row" };
     // What only looked like a date, such as `run_12_2024`, may hold the start of one.
     pattern.lastIndex = match.index + 1;
   }
   return undefined;
-}
-
-const SAYS_START = /start|begin/i;
-const SAYS_RECORDING = /^\W*(?:\p{L}+\W+)?(?:date|datum|time|zeit|log\b|record|captur|acqui|creat|aufzeich|mess)/iu;
-
-function startInTitles(titles: readonly Row[]): (Start & { isLabelled: boolean }) | undefined {
-  // The day of an export, a calibration or a release is not that of the recording.
-  const lines = titles
-    .map(({ cells, line }) => ({ line, text: cells.join(" ").replace(/\s+/g, " ").trim().slice(0, 1000) }))
-    .map(({ line, text }) => ({ line, text: text.replace(/today'?s date:? \S+/i, "").replace(YEAR_LAST, "$1 $3 $2") }))
-    .filter(({ text }) => !/^\W*(export|print|generat|calib|kalib|firmware|version|build|end|stop)/i.test(text));
-  const clockLine = lines.find((each) => /^\W*((log|start) ?)?(time|zeit|uhrzeit)\b/i.test(each.text));
-  const found = lines.flatMap(({ line, text }) =>
-    [...text.matchAll(IN_TITLE)].flatMap(({ 0: date, index }) => {
-      const [clock = ""] = CLOCK_IN_TITLE.exec(text) ?? CLOCK_IN_TITLE.exec(clockLine?.text ?? "") ?? [];
-      const stamp =
-        parseStamp(`${date} ${clock.replace("(", "")}`.trim()) ??
-        parseStamp(`${date} ${clock.replace(/ ?\(?[a-z]{3,}$/i, "")}`);
-      const label = text.slice(0, index);
-      const isLabelled =
-        SAYS_START.test(label) ||
-        SAYS_RECORDING.test(label) ||
-        !/\p{L}/u.test(label.replace(/^\W*\p{L}+(day|tag)\b/iu, ""));
-      return stamp?.day ? [{ stamp, text: date, source: `line ${line}`, marks: marksOf(label), isLabelled }] : [];
-    }),
-  );
-  return found.find(({ marks }) => marks.endsWith("zero")) ?? found.find(({ isLabelled }) => isLabelled) ?? found[0];
-}
-
-function marksOf(label: string): Start["marks"] {
-  if (SAYS_START.test(label)) return /acquisition/i.test(label) ? "zero" : "likely zero";
-  return /captur/i.test(label) ? "first row" : "likely first row";
 }
 
 /** Chooses among the orders in which all dates are valid. Undefined if nothing settles it. */

@@ -1,21 +1,18 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { at } from "../../base/support/collections.js";
 import { momentOf, parseStamp } from "../delimited/dates.js";
-import { formOf, isMissing, plainNumber } from "../delimited/numbers.js";
-import { isFilled, type Row } from "../delimited/records.js";
+import { isNumber } from "../delimited/numbers.js";
+import { isBlank, isFilled, type Row } from "../delimited/records.js";
 import { MICROS } from "../microseconds.js";
-import { type Header, isNumberOrTime } from "./header.js";
-import { timeUnitOf } from "./names.js";
-import { microsPer } from "./numeric-time.js";
+import type { Header } from "./header.js";
 import { isLabViewNames } from "./preambles.js";
 import { changed, type RowSource } from "./row-source.js";
+import { startInTitles } from "./title-start.js";
+import { numberIn, stepIn } from "./title-step.js";
 
 // Logs without times, whose header gives the step from one row to the next.
 
 const TIME = { name: "Time by the header's step", unit: "us" };
-const RATE = /^\W*(?:sampl(?:e|ing)[ _]?(?:rate|freq\w*)|scan rate|abtastrate|abtastfrequenz|fs)\b/i;
-const INTERVAL =
-  /^\W*(?:sampl(?:e|ing)[ _]?(?:interval|period|time)|time ?step|interval|delta[ _]?t|dt|abtastintervall)\b/i;
 
 /** Gives the rows a first column with their times. Undefined if the header states no step. */
 export function withStepTimes(source: RowSource, header: Header): { source: RowSource; header: Header } | undefined {
@@ -23,7 +20,9 @@ export function withStepTimes(source: RowSource, header: Header): { source: RowS
   const step = isLabView ? undefined : stepIn(header.titles);
   if (!isLabView && step === undefined) return undefined;
   const first = at(header.rows, 0).line;
-  const timed = changed(source, () => (step === undefined ? labViewTimes(source.path) : evenTimes(header, step)));
+  const timed = changed(source, () =>
+    step === undefined ? labViewTimes(source.path) : evenTimes(source.path, header, step),
+  );
   const rest = <T>(items: readonly T[]): T[] => items.slice(isLabView ? 1 : 0);
   const rows = timed.sample.filter(({ line, cells }) => line >= first && cells.some(isFilled));
   const [names, units] = [header.names, header.units].map((row) => timed.sample.find(({ line }) => line === row?.line));
@@ -33,34 +32,38 @@ export function withStepTimes(source: RowSource, header: Header): { source: RowS
   };
 }
 
-function numberIn(cell = ""): number {
-  const form = formOf(cell.trim());
-  return form ? Number(plainNumber(cell.trim(), form.endsWith(",") ? "," : ".")) : Number.NaN;
-}
-
-/** In microseconds. A rate without a unit is in Hz, but an interval must state its unit. */
-function stepIn(titles: readonly Row[]): number | undefined {
-  for (const { cells } of titles) {
-    const text = cells.filter(isFilled).join(" ");
-    const [, before, number = "", after] =
-      /^\D*?(?:[[(](\S+)[\])])?[\s:=]*(\d[\d.,]*(?:e[-+]?\d+)?) ?([\p{L}/]*)$/iu.exec(text) ?? [];
-    const [unit, value] = [after || before || "", formOf(number)?.startsWith("doubtful") ? 0 : numberIn(number)];
-    const hertz = /^(hz|s\/s|sps|)$/i.test(unit) ? 1 : /^k(hz|s\/s)$/i.test(unit) ? 1000 : Number.NaN;
-    const step = RATE.test(text) ? MICROS.second / (value * hertz) : value * microsPer(timeUnitOf("", unit));
-    if ((RATE.test(text) || INTERVAL.test(text)) && step > 0 && Number.isFinite(step)) return step;
-  }
-  return undefined;
-}
-
-function evenTimes({ rows, names }: Header, step: number): (row: Row) => Row {
+function evenTimes(path: string, { rows, names, units, titles }: Header, step: number): (row: Row) => Row {
   const first = at(rows, 0).line;
+  const headings = new Set([...titles, units].map((row) => row?.cells.join()));
   let count = 0;
-  return ({ line, cells }) => {
-    // A row whose cells are all empty takes its step too.
-    const isStep = cells.length > 1 && (cells.some(isNumberOrTime) || cells.every((cell) => isMissing(cell.trim())));
-    if (line >= first && isStep) return { line, cells: [String(Math.round(step * count++)), ...cells] };
-    if (cells.join() === names.cells.join()) return { line, cells: [`${TIME.name} [${TIME.unit}]`, ...cells] };
-    return { line, cells: cells.length === names.cells.length ? ["", ...cells] : cells };
+  /** A row after which the times are not known. It is no fault if no readings follow it. */
+  let doubt: { line: number; problem: string; fix: string } | undefined;
+  return (row) => {
+    const { line, cells } = row;
+    const text = cells.join();
+    if (text === names.cells.join()) return { line, cells: [`${TIME.name} [${TIME.unit}]`, ...cells] };
+    const fits = cells.length === names.cells.length;
+    const untimed = { line, cells: fits ? ["", ...cells] : cells };
+    if (line < first || headings.has(text)) return untimed;
+    const hasNumbers = cells.some(isNumber);
+    if (
+      !isNumber(cells[0] ?? "") &&
+      (stepIn([row]) !== undefined || (!hasNumbers && startInTitles([row])?.isLabelled))
+    ) {
+      doubt ??= { line, problem: "the rows below this one have another start or step", fix: "Split the file here." };
+      return untimed;
+    }
+    if (doubt && hasNumbers) fail("malformedRow", `${path}:${doubt.line}: ${doubt.problem}.`, undefined, doubt.fix);
+    if (isBlank(row) && names.cells.length === 1) {
+      const problem = "this empty line may be a missing reading, which would move all later times";
+      doubt ??= { line, problem, fix: "Delete the line, or write N/A in it." };
+    }
+    // A row that has only empty cells or text, such as ERR, takes its step too.
+    const isComment = /^\s*(#(?![#\p{Lu}/\d]+[!?]?$)|\/\/)/u.test(cells[0] ?? "");
+    if (isComment || !(fits || (cells.length > 1 && hasNumbers))) return untimed;
+    const time = Math.round(step * count++);
+    // Spreadsheets leave empty rows at the end, which must not lengthen the recording.
+    return isBlank(row) ? untimed : { line, cells: [String(time), ...cells] };
   };
 }
 
@@ -78,6 +81,11 @@ function labViewTimes(path: string): (row: Row) => Row {
     const [x0, step, moment] = [only("X0"), only("Delta_X"), (stamp && momentOf(stamp, "ymd")) ?? 0];
     if (!(step > 0) || Number.isNaN(x0)) {
       const message = `${path}:${line}: \`X_Value\` is empty, and the header gives no \`X0\` and \`Delta_X\` that all channels share.`;
+      fail("notALog", message, undefined, "Save it from LabVIEW with a column of X values for each channel.");
+    }
+    const clocks = (fields.get("Time") ?? []).map((text) => parseStamp(text)?.clock ?? 0);
+    if (Math.max(...clocks) - Math.min(...clocks) > step) {
+      const message = `${path}:${line}: \`X_Value\` is empty, and the channels start at different times.`;
       fail("notALog", message, undefined, "Save it from LabVIEW with a column of X values for each channel.");
     }
     first ??= { x0, moment };

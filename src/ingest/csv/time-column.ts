@@ -5,8 +5,9 @@ import { isNumber } from "../delimited/numbers.js";
 import { isFilled } from "../delimited/records.js";
 import { stampReader } from "../delimited/stamp-reader.js";
 import { type Header, hasName } from "./header.js";
-import { isDateName, isTimeName, timeUnitOf } from "./names.js";
+import { isDateName, isElapsedName, isTimeName, timeUnitOf } from "./names.js";
 import { unixTimeIn } from "./numeric-time.js";
+import { stepTitles } from "./title-step.js";
 import type { Label } from "./units.js";
 
 /** A column that could be the time. A `clock` is a time of day, and a `moment` is a date with a time. */
@@ -84,7 +85,7 @@ const isUnixTime = (cell: string): boolean => unixTimeIn(cell) !== undefined;
 /** A stopwatch is no time of day. */
 function isTimeOfDay({ kind, name, cells }: TimeCandidate): boolean {
   const { clock = 0, asMinutes } = (kind === "clock" && parseStamp(cells[0] ?? "")) || {};
-  return clock > 0 && asMinutes === undefined && !/elapsed|rel|session|uptime|interval/i.test(name);
+  return clock > 0 && asMinutes === undefined && !isElapsedName(name);
 }
 
 function candidateOf({ rows }: Header, label: Label, index: number, isStated: boolean): TimeCandidate | undefined {
@@ -106,7 +107,8 @@ function candidateOf({ rows }: Header, label: Label, index: number, isStated: bo
   };
   const kinds = filled.map(kindOf);
   // Spreadsheets write midnight as a bare date.
-  const kind = kinds.includes("moment") ? "moment" : kinds.find(Boolean);
+  const isDated = kinds.filter((each) => each === "moment" || each === "date").length >= kinds.length / 2;
+  const kind = isDated && kinds.includes("moment") ? "moment" : kinds.find(Boolean);
   const cells = filled.filter((_, position) => kinds[position] === kind);
   return kind && cells.length >= filled.length / 2 ? { ...label, index, kind, cells } : undefined;
 }
@@ -120,7 +122,7 @@ function fitnessAsTime({ kind, cells }: TimeCandidate): number {
   return new Set(cells).size + (kind === "moment" ? 0.5 : 0) + (isFine ? 0.25 : 0);
 }
 
-function failForTime(path: string, { names, labels, rows }: Header, stated: string | undefined): never {
+function failForTime(path: string, { titles, names, labels, rows }: Header, stated: string | undefined): never {
   const all = labels.map(({ name }) => name).filter(isFilled);
   const index = labels.findIndex(({ name }) => (stated === undefined ? isTimeName(name) : hasName(name, stated)));
   const [row] = rows;
@@ -134,10 +136,12 @@ function failForTime(path: string, { names, labels, rows }: Header, stated: stri
     );
   }
   const listed = `The columns are ${all.slice(0, 12).join(", ")}${all.length > 12 ? ", …" : "."}`;
+  const lines = stepTitles(titles).map(({ line }) => line);
+  const ofStep = `, and no single step with a unit can be read in line ${lines.join(" and ")}`;
   return stated === undefined
     ? fail(
         "notALog",
-        `${path}:${names.line}: no column looks like the time.`,
+        `${path}:${names.line}: no column looks like the time${lines.length > 0 ? ofStep : ""}.`,
         undefined,
         `Name it with --time. ${listed}`,
       )

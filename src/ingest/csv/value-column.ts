@@ -8,9 +8,11 @@ import { looksLikeUnit } from "./units.js";
 export const MOST_STATES = 1000;
 
 /** A time, or a number with its unit. As a state it would get a code, which a report could mistake for its value. */
-function isMeasurement(text: string): boolean {
+function isMeasurement(written: string): boolean {
+  const text = written.normalize("NFKC");
   if (!/\d/.test(text)) return false;
-  if (/^[-+−]?\d+[.,]\d/.test(text)) return true;
+  // Such as `="12"` or `[12.5]`.
+  if (/^[-+−]?\d+[.,]\d|^[='"[{(*~≈ ]+[-+−]?[\d.,]+(?:e[-+]?\d+)?['"\]})* ]*$/i.test(text)) return true;
   const [, unit] = /^[<>~]? ?[$€£]? ?[-+−(]?\d[\d.,' ]*\)? ?(.*)$/.exec(text) ?? [];
   return (unit !== undefined && (/^[$€£]?$/.test(unit) || looksLikeUnit(unit))) || parseStamp(text) !== undefined;
 }

@@ -18,10 +18,15 @@ export interface Stamp {
   readonly asMinutes: number | undefined;
   /** Microseconds ahead of UTC. */
   readonly offset: number | undefined;
+  /** A zone that it states, if that gives no offset by itself: `BST` or `Europe/Berlin`. */
+  readonly zone?: string;
 }
 
 const CLOCK =
-  /(?<!\d)(\d{1,3}):(\d\d?)(?::(\d\d?)(?::(\d{3}))?)?(?:[.,](\d+))?(?!\d)\s*(?:([ap])\.?m\b\.?)?\s*(z\b|(?:utc|gmt)?\s?[+-]\d\d?(?::?\d\d)?\b|utc|gmt|(?:[ecmp][sd]t|[cew]es?t|mes?z|jst|ae[sd]t)\b)?/i;
+  /(?<!\d)(\d{1,3}):(\d\d?)(?::(\d\d?)(?::(\d{3}))?)?(?:[.,](\d+))?(?!\d)\s*(?:([ap])\.?m\b\.?)?\s*(z\b|(?:\(?(?:utc|gmt))?\s?[-+−]\d\d?(?::?\d\d)?\b|utc|gmt|(?:[ecmp][sd]t|[cew]es?t|mes?z|jst|ae[sd]t)\b)?/i;
+/** The pattern of a zone's name, or of what looks like its abbreviation. */
+export const ZONE_NAME = String.raw`(?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc|US)/[\w/+-]+|(?!OCT|SAT|SEPT|TEST|UNIT|TEXT)(?:[A-Z]{2,3}[TZ]|MSK)`;
+const STARTS_WITH_ZONE = new RegExp(String.raw`^[[(]?(${ZONE_NAME})(?!\p{L})`, "u");
 const COMPACT = /^((?:19|20)\d{6})[T_ -]?(\d\d)(\d\d)(\d\d)(?!\d)/;
 const DASHED =
   /^(\d{4}[-_.]\d\d[-_.]\d\d)[-_T ](\d\d)([-_.])(\d\d)\3(\d\d)(?!\d)(?:[-_](?=\d{3}(?:\d{3})?$)|\.(?=\d))?/;
@@ -48,12 +53,15 @@ export function parseStamp(written: string): Stamp | undefined {
   if (minutes > 59 || seconds > 60 || (half && hours > 12) || (day && (hours > 24 || (isShort && decimals))))
     return undefined;
   const hour = half ? (hours % 12) + (half.toLowerCase() === "p" ? 12 : 0) : hours;
+  const named = zone ?? STARTS_WITH_ZONE.exec(text.slice(match.index + match[0].length))?.[1];
+  const offset = named === undefined ? undefined : offsetOf(named);
   return {
     day,
     isDotted,
     clock: hour * MICROS.hour + minutes * MICROS.minute + seconds * MICROS.second + fraction,
     asMinutes: isShort && !half && !day ? hours * MICROS.minute + minutes * MICROS.second + fraction : undefined,
-    offset: zone === undefined ? undefined : offsetOf(zone),
+    offset,
+    zone: offset === undefined ? named : undefined,
   };
 }
 
@@ -65,10 +73,11 @@ function withColons(written: string): string {
 
 /** Microseconds ahead of UTC of a zone such as `GMT+01:00` or `CET`. Undefined if it is not known for sure. */
 export function offsetOf(zone: string): number | undefined {
-  const [, sign, hours = 0, minutes = 0] = /([+-])(\d\d?):?(\d\d)?$/.exec(zone) ?? [];
   const name = zone.toLowerCase();
-  if (sign === undefined) return Object.hasOwn(ZONES, name) ? (ZONES[name] as number) * MICROS.hour : undefined;
-  return (sign === "-" ? -1 : 1) * (Number(hours) * MICROS.hour + Number(minutes) * MICROS.minute);
+  if (Object.hasOwn(ZONES, name)) return (ZONES[name] as number) * MICROS.hour;
+  const [, sign, hours, minutes = 0] = /^\(?(?:utc|gmt)?\s?([-+−]) ?(\d\d?(?:\.[27]?5)?):?([0-5]\d)?$/.exec(name) ?? [];
+  if (!(Number(hours) <= 14)) return undefined;
+  return (sign === "+" ? 1 : -1) * (Number(hours) * MICROS.hour + Number(minutes) * MICROS.minute);
 }
 
 // The latest date is remembered, since neighbouring rows mostly share it.

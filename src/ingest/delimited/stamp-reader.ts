@@ -10,8 +10,8 @@ export function stampReader(): (text: string) => Stamp | undefined {
   return (text) => {
     if (known && text.startsWith(known.before) && text.endsWith(known.after)) {
       const seconds = secondsIn(text, known.before.length, text.length - known.after.length);
-      const { day, isDotted, offset } = known.stamp;
-      if (seconds >= 0) return { day, isDotted, clock: known.minute + seconds, asMinutes: undefined, offset };
+      const { day, isDotted, offset, zone } = known.stamp;
+      if (seconds >= 0) return { day, isDotted, clock: known.minute + seconds, asMinutes: undefined, offset, zone };
     }
     const stamp = parseStamp(text);
     const [, before, after = ""] = AROUND_SECONDS.exec(text) ?? [];
