@@ -46,18 +46,20 @@ export class Data {
 
   /** One container whose channel `x` has a sample for each millisecond `i`, with the value of this SQL. */
   series(name, count, value) {
+    return this.selected(name, {
+      container_metrics: `SELECT 1 AS container_id, 0::BIGINT AS start_ts, ${count * 1000}::BIGINT AS stop_ts`,
+      channel_metrics: "SELECT 1 AS container_id, 1 AS channel_id, 'x' AS channel_name",
+      channels: `SELECT 1 AS container_id, 1 AS channel_id, i * 1000 AS tstart, i * 1000 + 1000 AS tend, ${value} AS "value" FROM range(${count}) r (i)`,
+    });
+  }
+
+  /** Each table holds the rows of its query. */
+  selected(name, queries) {
     return this.made(name, async (out) => {
       mkdirSync(out, { recursive: true });
       const engine = await DuckDbEngine.open(undefined);
-      const tables = {
-        container_metrics: `0::BIGINT AS start_ts, ${count * 1000}::BIGINT AS stop_ts`,
-        channel_metrics: "1 AS channel_id, 'x' AS channel_name",
-        channels: `1 AS channel_id, i * 1000 AS tstart, i * 1000 + 1000 AS tend, ${value} AS "value" FROM range(${count}) r (i)`,
-      };
-      for (const [table, rest] of Object.entries(tables))
-        for await (const _ of engine.stream(
-          `COPY (SELECT 1 AS container_id, ${rest}) TO ${literal(join(out, `${table}.parquet`))}`,
-        ));
+      for (const [table, query] of Object.entries(queries))
+        for await (const _ of engine.stream(`COPY (${query}) TO ${literal(join(out, `${table}.parquet`))}`));
       await engine.close();
     });
   }

@@ -11,6 +11,7 @@ import { startSpark } from "../../compiler-tests/support/spark/server.mjs";
 import { machine } from "../support/measure.mjs";
 import { installPython } from "../support/python.mjs";
 import { Bench } from "./bench.mjs";
+import { cells } from "./cells.mjs";
 import { compiler } from "./compiler.mjs";
 import { Data } from "./data.mjs";
 import { fixedCost } from "./fixed-cost.mjs";
@@ -27,6 +28,7 @@ const SCALING = {
   "growth-spectra": (bench) => growth(bench, "spectra"),
   "growth-manoeuvres": (bench) => growth(bench, "manoeuvres"),
   channels,
+  cells,
   long: longContainer,
   cliffs,
   compiler,

@@ -2,9 +2,11 @@ import { execFile } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { parse } from "csv-parse/sync";
 import { beforeAll, describe, expect, it } from "vitest";
 import { check, test } from "../../src/index.js";
 import { catalog } from "../../src/runtime/snapshot/catalog.js";
+import { mda } from "../support/cli.js";
 import { describeWithShared, folderWith, ROOT, SHARED } from "../support/environment.js";
 import { Workspace } from "../support/reports.js";
 
@@ -88,9 +90,9 @@ describe("the examples on generated data", () => {
     (file) => {
       const { definitions, rows } = results[file];
       const isFinding = (row) => row.start_ts !== undefined || row.hist_value > 0 || row.statistic_value > 0;
-      // A plain check and a summary have no fact rows, and a healthy cell is never low.
+      // A plain check and a summary have no fact rows.
       const names = definitions
-        .filter(({ kind, name }) => kind !== "check" && kind !== "summary" && !/^cell_\d+_low$/.test(name))
+        .filter(({ kind }) => kind !== "check" && kind !== "summary")
         .map(({ name }) => name);
       expect(names).not.toEqual([]);
       expect(names.filter((name) => !rows(name).some(isFinding))).toEqual([]);
@@ -101,14 +103,21 @@ describe("the examples on generated data", () => {
     const folder = folderWith(Object.fromEntries(FILES.map((file) => [file, textOf(file)])));
     await catalog(join(folder, IMPORTED), { data, out: join(folder, "out") });
     for (const file of FILES) expect(await check(join(folder, file))).toEqual([]);
-    writeFileSync(join(folder, IMPORTED), textOf(IMPORTED).replace("Engine RPM", "Engine Rpm").replace("km/h", "mph"));
-    expect((await check(join(folder, "demo.mda"))).map(({ code }) => code)).toEqual(["MDA606", "MDA607"]);
+    writeFileSync(join(folder, IMPORTED), textOf(IMPORTED).replace("Engine RPM", "Engine Rpm"));
+    expect((await check(join(folder, "demo.mda"))).map(({ code }) => code)).toEqual(["MDA606"]);
   });
 
   it("battery-cells.mda singles out the cell that was made weak", () => {
-    const { definitions, rows } = results["battery-cells.mda"];
-    const low = definitions.filter(({ name }) => name.endsWith("_low") && rows(name).length > 0);
-    expect(low.map(({ name }) => name)).toEqual(["cell_42_low"]);
+    const { bins, figures } = results["battery-cells.mda"];
+    expectWithin(figures("sagging", "weakest"), 42, 42);
+    const seconds = bins("time_as_weakest");
+    expect(seconds.indexOf(Math.max(...seconds)) + 1).toBe(42);
+  });
+
+  it("gears.mda names the six gears that the car was given", async () => {
+    const rows = await summaryOf("gears.mda", "by_gear", data);
+    expect(rows.map(({ gear }) => gear)).toEqual(["1st", "2nd", "3rd", "4th", "5th", "6th", "open"]);
+    expect(sum(rows.map(({ km }) => km))).toBeCloseTo(sum(results["gears.mda"].bins("km_by_gear")), 6);
   });
 
   it("software-versions.mda and response-time.mda single out the software that was made slow", async () => {
@@ -226,6 +235,22 @@ describeWithShared("the examples on 77 real drives of a compact diesel", () => {
     expectWithin(figures("air", "km"), 9.939, 10.061);
     // 4 to 6 l/100 km are 0.33 to 0.5 kg of fuel in 10 km; a diesel at part load takes 20 to 40 times as much air.
     expectWithin(median(figures("air", "air_kg")), 6.6, 20);
+  });
+});
+
+describe("the project of mda init", () => {
+  it("gives km/h for the drive that was logged in mph, too", async () => {
+    const cwd = folderWith();
+    for (const args of [["init"], ["run", "report.mda", "--export", "results"]])
+      expect((await mda(args, { cwd })).status).toBe(0);
+    const read = (...path) => parse(readFileSync(join(cwd, ...path)), { columns: true });
+    const log = "2024-03-06_car_country";
+    // Each row but the last holds for a second.
+    const mph = read("logs", `${log}.csv`).map((row) => Number(row["Speed [mph]"]));
+    const km = read("results", "stats_aggregator_fact.csv").find(
+      (row) => row.container_id === log && row.channel_name === "km",
+    );
+    expect(Number(km.statistic_value)).toBeCloseTo((sum(mph.slice(0, -1)) * 1.609344) / 3600, 9);
   });
 });
 

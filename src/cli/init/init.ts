@@ -8,16 +8,17 @@ import { sampleLogs } from "./sample-logs.js";
 const REPORT = `// Run this with: mda run report.mda
 // List the channels that there are with: mda catalog
 
-signal speed = channel("Speed") { unit: "km/h" }
-signal rpm = channel("Engine RPM") { unit: "rpm" }
-signal coolant = channel("Coolant") { unit: "°C" }
+// \`to\` converts from the unit that each recording stores. The car logs its speed in mph, and the van in km/h.
+signal speed = channel("Speed").to("km/h")
+signal rpm = channel("Engine RPM").to("rpm")
+signal coolant = channel("Coolant").to("°C")
 
 /// Above 100 km/h for at least ten seconds.
 event fast = (speed > 100).min_duration(10s)
 
 histogram time_at_speed of speed { bins: 0..160 by 20 }
 histogram engine_load of rpm, speed { x_bins: 500..3500 by 500, y_bins: 0..160 by 20 }
-stats trip of speed, rpm { statistics: [mean, max], measures: { km: integral(speed) / 3600 } }
+stats trip of speed, rpm { statistics: [mean, max], measures: { km: integral(speed).to("km") } }
 
 check coolant_in_range = coolant < 110
 

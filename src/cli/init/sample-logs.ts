@@ -31,7 +31,8 @@ const DRIVES: Readonly<Record<string, readonly Leg[]>> = {
 /** Made-up drives, as a logger would save them, by their file names. */
 export function sampleLogs(): [string, string][] {
   return Object.entries(DRIVES).map(([name, legs]) => {
-    const lines = ["Time,Speed [km/h],Engine RPM [rpm],Coolant [°C]"];
+    const [unit, kmInUnit] = name.includes("_car_") ? ["mph", 1.609344] : ["km/h", 1];
+    const lines = [`Time,Speed [${unit}],Engine RPM [rpm],Coolant [°C]`];
     let [speed, coolant] = [0, 15];
     for (const [second, target] of legs.flatMap(([seconds, aim]) => new Array<number>(seconds).fill(aim)).entries()) {
       const wanted = target * (1 + 0.04 * Math.sin(second / 9));
@@ -40,7 +41,7 @@ export function sampleLogs(): [string, string][] {
       const rpm = Math.max(800, (speed * 112) / gear);
       coolant += ((92 - coolant) * rpm) / 250_000;
       const clock = new Date((8 * 3600 + second) * 1000).toISOString().slice(11, 19);
-      lines.push([clock, speed.toFixed(1), rpm.toFixed(0), coolant.toFixed(0)].join(","));
+      lines.push([clock, (speed / kmInUnit).toFixed(1), rpm.toFixed(0), coolant.toFixed(0)].join(","));
     }
     return [name, `${lines.join("\n")}\n`];
   });

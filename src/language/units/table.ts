@@ -128,6 +128,8 @@ export const ZERO_POINTS: Readonly<Record<string, string>> = { "°C": "273.15", 
 export const IDIOMS: readonly (readonly [written: RegExp, meant: string])[] = [
   [/^[Ur]\/(min|s)$/, "rev/$1"],
   [/^(lbs?[-*]ft|ft[-*]lbs?)$/i, "lbft"],
+  // OBD-II's timing advance. Degrees after top dead centre have the other sign, so they stay unknown.
+  [/^deg\*before\*TDC$/i, "deg"],
   [/(?<=[a-z])-(?=[a-z])/gi, "*"],
 ];
 
@@ -161,4 +163,5 @@ export const USUAL_PRODUCTS = [
   "N / m|mm|mm²|m²",
   "Â°C|Â°F|Â°|ºC|℃|℉|deg C|deg F|° C|degC|degF|DegC|DegF|degK|m/sÂ²|µs|µm|µA|µV|RPM|MPH|KPH|KPa|KW|PSI|Volts|Amps",
   "K|°C / s|min",
+  "deg before TDC",
 ];
