@@ -61,7 +61,11 @@ export async function cells(bench) {
   const example = readFileSync(here("../../examples/battery-cells.mda"), "utf8");
   if (!example.includes(`1..${MANY}]`)) throw new Error(`The example no longer has a list of ${MANY} cells.`);
   const perSample = async (engine, count, isStaggered) => {
-    const shape = { count, length: (bench.containers * 10 * MANY) / CONTAINERS / count, lag: isStaggered ? PERIOD / count : 0 };
+    const shape = {
+      count,
+      length: (bench.containers * 10 * MANY) / CONTAINERS / count,
+      lag: isStaggered ? PERIOD / count : 0,
+    };
     const data = await battery(bench, shape);
     const file = bench.report("cells", example.replace(`1..${MANY}]`, `1..${count}]`));
     const times = [];

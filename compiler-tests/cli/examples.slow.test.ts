@@ -91,9 +91,7 @@ describe("the examples on generated data", () => {
       const { definitions, rows } = results[file];
       const isFinding = (row) => row.start_ts !== undefined || row.hist_value > 0 || row.statistic_value > 0;
       // A plain check and a summary have no fact rows.
-      const names = definitions
-        .filter(({ kind }) => kind !== "check" && kind !== "summary")
-        .map(({ name }) => name);
+      const names = definitions.filter(({ kind }) => kind !== "check" && kind !== "summary").map(({ name }) => name);
       expect(names).not.toEqual([]);
       expect(names.filter((name) => !rows(name).some(isFinding))).toEqual([]);
     },

@@ -9,6 +9,7 @@ import type { Placed } from "../analysis/scope.js";
 import { type Binned, binCountOf, inputsOf, when } from "../ir/formula.js";
 import { canonicalNumbers } from "../ir/hash.js";
 import { type Axis, formulasOf, type Histogram } from "../ir/report.js";
+import { ignoringBounds } from "../ir/track.js";
 import { TYPE } from "../ir/value-type.js";
 import { STRETCHES } from "../library/builtin.js";
 import { binEdgesIn, CLOSED_SIDES } from "../library/lists.js";
@@ -103,7 +104,7 @@ function analyseHistogram<Kind extends Histogram["kind"]>(
   const axes = inputs.map(({ term, label, unit, expression }, index): Axis => {
     const { prefix } = at(kind.axes, index);
     return {
-      value: needsExactBounds ? samplesOf(term) : term.formula,
+      value: needsExactBounds ? samplesOf(term) : ignoringBounds(term.formula),
       edges: edgesOf(properties, `${prefix}bins`, term.type.unit),
       closed,
       label: properties.text(`${prefix}label`) ?? label,
@@ -124,7 +125,7 @@ function analyseHistogram<Kind extends Histogram["kind"]>(
     if (inputsOf(clipped, ...axes.map((axis) => axis.value)).filter(({ mayOverlap }) => mayOverlap).length > 1) {
       fail("wrongType", "These point signals can each hold several values at one instant, so they cannot be paired.");
     }
-    return clipped;
+    return needsExactBounds ? clipped : ignoringBounds(clipped);
   });
 
   const parts = {

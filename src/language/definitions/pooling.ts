@@ -6,7 +6,7 @@ import { apply, constant, type Field, type Formula, field, input, known, orElse,
 import { type Canonical, digest, storedHash } from "../ir/hash.js";
 import type { Figure, Pool } from "../ir/summary.js";
 import { identify, NO_OPTIONS, type Term } from "../ir/term.js";
-import { reshape } from "../ir/track.js";
+import { ignoringBounds, reshape } from "../ir/track.js";
 import { hasType, TYPE } from "../ir/value-type.js";
 import { BUILTINS, type Library } from "../library/library.js";
 import { incrementsOf, inUnit, shareOf } from "../library/reducers.js";
@@ -129,7 +129,7 @@ export class Pooling {
     const isPerContainer = source?.type.shape === "single";
     return remember(this.pools, hash, () => ({
       hash,
-      value: isPerContainer ? value : when(this.isCovered, value),
+      value: isPerContainer ? value : when(this.isCovered, ignoringBounds(value)),
       isPerContainer,
       keeps,
     }));

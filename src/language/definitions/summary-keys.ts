@@ -5,6 +5,7 @@ import { type Canonical, canonicalNumbers, storedHash } from "../ir/hash.js";
 import { labelsIfCoded } from "../ir/labels.js";
 import type { SummaryKey } from "../ir/summary.js";
 import type { Term } from "../ir/term.js";
+import { ignoringBounds } from "../ir/track.js";
 import { describeType, hasType, TYPE } from "../ir/value-type.js";
 import { STRETCHES } from "../library/builtin.js";
 import { ONLY_OUTERMOST } from "../library/library.js";
@@ -20,19 +21,19 @@ export function keyOf(name: string, term: Term): [SummaryKey, Canonical] {
     const bins = { edges: binEdgesIn(at(term.args, 1)), closed } as const;
     if (hasType(x, TYPE.signal)) {
       const form = [x.hash, closed, canonicalNumbers(bins.edges)];
-      return [{ name, varies: true, column: "bin", value: x.formula, ...bins }, form];
+      return [{ name, varies: true, column: "bin", value: ignoringBounds(x.formula), ...bins }, form];
     }
     // Gold stores the container's value itself, so other edges cost no samples.
     return [{ name, varies: false, column: "bin", value: x.formula, hash: hashOf(x), bins }, x.hash];
   }
   if (hasType(term, ...STRETCHES)) {
-    const value = asNumber(term.formula);
+    const value = ignoringBounds(asNumber(term.formula));
     return [{ name, varies: true, column: "boolean", value, edges: [0, 1, 2], closed: "left" }, term.hash];
   }
   const labels = labelsIfCoded(term);
   if (hasType(term, TYPE.textSignal)) {
     const bins = { edges: [-Infinity, Infinity], closed: "left", isExact: true } as const;
-    return [{ name, varies: true, column: "text", labels, value: term.formula, ...bins }, term.hash];
+    return [{ name, varies: true, column: "text", labels, value: ignoringBounds(term.formula), ...bins }, term.hash];
   }
   return [
     { name, varies: false, labels, column: columnOf(term), value: asNumber(readAsKey(term)), hash: hashOf(term) },

@@ -1,6 +1,7 @@
+import { remember } from "../../base/support/collections.js";
 import type { Conversion } from "../units/conversion.js";
 import { identityOf, type Unit } from "../units/unit.js";
-import { asNumber, type Formula, field, inputsOf } from "./formula.js";
+import { apply, asNumber, type Formula, field, input, inputsOf, sqlCall } from "./formula.js";
 import { type Canonical, digest } from "./hash.js";
 
 export interface Selector {
@@ -52,6 +53,9 @@ export type Statistic =
   | "count"
   /** The distinct strings, joined. */
   | "texts";
+
+/** These statistics take each piece once, however long it is. */
+export const countsPieces = (statistic: Statistic): boolean => statistic === "sum" || statistic === "count";
 
 /** These statistics need the time spent at each value. They cannot be merged from the results of parts. */
 export const needsDistribution = (statistic: Statistic): boolean =>
@@ -110,6 +114,8 @@ export type Track = Primitive & {
   /** Rows may overlap: instances of a sequence, or several values at one instant. */
   readonly mayOverlap: boolean;
   readonly holdsText: boolean;
+  /** The same values in fewer rows, for a reader to which the bounds of rows do not matter. See `ignoringBounds`. */
+  readonly joined?: Track;
 };
 
 export type TrackOf<Kind extends Track["kind"]> = Track & { readonly kind: Kind };
@@ -143,8 +149,22 @@ export function attribute(wanted: Attribute): Track {
 
 export const inputsMayOverlap = (formula: Formula): boolean => inputsOf(formula).some(({ mayOverlap }) => mayOverlap);
 
+/** A formula with the same value at each moment, but perhaps in fewer pieces. */
+export function ignoringBounds(root: Formula): Formula {
+  const cache = new Map<string, Formula>();
+  const visit = (formula: Formula): Formula => {
+    if (formula.kind === "input" && formula.track.joined) return input(formula.track.joined);
+    if (formula.kind !== "apply" || !inputsOf(formula).some(({ joined }) => joined)) return formula;
+    return remember(cache, formula.key, () => {
+      const args = formula.args.map(visit);
+      return formula.name === undefined ? apply(formula.operator, ...args) : sqlCall(formula.name, args);
+    });
+  };
+  return visit(root);
+}
+
 export function runs(formula: Formula): Track {
-  const of = asNumber(formula);
+  const of = ignoringBounds(asNumber(formula));
   return of.kind === "input" && of.track.kind === "runs" ? of.track : track({ kind: "runs", of }, of.key);
 }
 
@@ -172,7 +192,8 @@ export function swings(of: Formula, gives: Swing): Track {
   return track({ kind: "swings", of, gives }, [of.key, gives]);
 }
 
-export function reduce(of: Formula, over: Track, statistic: Statistic, share?: number): Track {
+export function reduce(formula: Formula, over: Track, statistic: Statistic, share?: number): Track {
+  const of = countsPieces(statistic) ? formula : ignoringBounds(formula);
   const identity = [of.key, over.key, statistic, share ?? null];
   return track({ kind: "reduce", of, over, statistic, share }, identity, over.mayOverlap, statistic === "texts");
 }

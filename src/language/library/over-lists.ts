@@ -34,8 +34,14 @@ function merged<Operand>(
 
 const asTrack = (formula: Formula): Formula => input(stored(formula));
 
-const mergedFormulas = (terms: readonly Term[], merge: (formulas: readonly Formula[]) => Formula): Formula =>
-  merged(terms, (formula) => formula, merge, asTrack);
+/** Most samples of a group leave its extreme as it is. Joined, it has few rows for the next level to sort. */
+const asJoinableTrack = (formula: Formula): Formula => input({ ...stored(formula), joined: runs(formula) });
+
+const mergedFormulas = (
+  terms: readonly Term[],
+  merge: (formulas: readonly Formula[]) => Formula,
+  store = asTrack,
+): Formula => merged(terms, (formula) => formula, merge, store);
 
 /** Adds in pairs, so that the formula stays shallow. */
 function added(formulas: readonly Formula[]): Formula {
@@ -79,7 +85,7 @@ function extreme(name: keyof typeof EXTREMES, described: string, result: string)
         ...terms.filter((term) => term.constant === undefined),
         ...constants.filter((term) => term.constant === best).slice(0, 1),
       ];
-      return mergedFormulas(kept, (formulas) => apply(name, ...formulas));
+      return mergedFormulas(kept, (formulas) => apply(name, ...formulas), asJoinableTrack);
     },
   });
 }
@@ -100,7 +106,7 @@ function positionOf(name: keyof typeof EXTREMES, described: string, result: stri
     };
     // A position changes less often than the value, whose track already has all the bounds.
     const store = ({ value, position }: Candidate): Candidate => ({
-      value: asTrack(value),
+      value: asJoinableTrack(value),
       position: input(runs(position)),
     });
     return merged<Candidate>(terms, (value, index) => ({ value, position: constant(index + 1) }), merge, store)

@@ -1,5 +1,6 @@
 import { remember } from "../../../base/support/collections.js";
 import { type Formula, inputsOf } from "../../../language/ir/formula.js";
+import { countsPieces } from "../../../language/ir/track.js";
 import { isSampled, onlyChannelOf } from "./formula-facts.js";
 import { type Consumer, isHistogram } from "./operators.js";
 
@@ -18,7 +19,7 @@ export function usesOf(consumer: Consumer): Use[] {
     return consumer.weight.per === "tick" ? [...axes, consumer.weight] : [];
   }
   if (consumer.kind === "runs") return [{ value: consumer.of }];
-  return consumer.kind === "reduce" && !["sum", "count"].includes(consumer.statistic) ? [{ value: consumer.of }] : [];
+  return consumer.kind === "reduce" && !countsPieces(consumer.statistic) ? [{ value: consumer.of }] : [];
 }
 
 /** By the keys of tracks: the uses that see only a value range of one channel, and the tracks whose exact value is read. */
