@@ -30,6 +30,10 @@ export class TrackIndex {
     for (const { name, term } of signals) {
       if (term.formula.kind === "input") remember(this.names, term.formula.track.key, () => name);
     }
+    for (const { name, term } of signals.filter(({ term }) => term.type.shape === "list")) {
+      for (const [index, { formula }] of term.args.entries())
+        if (formula.kind === "input") remember(this.names, formula.track.key, () => `item ${index + 1} of ${name}`);
+    }
     for (const { name, instances } of definitionsOf(definitions, "event"))
       remember(this.names, instances.key, () => name);
     for (const definition of definitions) {
