@@ -44,6 +44,14 @@ it("reads each type of column, and names those that it leaves out", async () => 
   expect(files[0].notes[0]).toContain("byte arrays `position`, `raw`, `cells`");
 });
 
+it.each([undefined, "comma"])(
+  "keeps its numbers beside text with decimal commas, with --decimal %s",
+  async (decimal) => {
+    const { channels } = await readFile("pyarrow-commas", { ...START, decimal });
+    expect([channels.x, channels.typed]).toEqual([[[0, 1, 1.125]], [[0, 1, 1.5]]]);
+  },
+);
+
 it("reads past the first rows", async () => {
   expect((await readFile("pyarrow-rows", START)).channels.x).toEqual([
     [0, 625, 0],

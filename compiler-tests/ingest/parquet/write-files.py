@@ -39,6 +39,7 @@ pq.write_table(pa.table({
     "cells": [[1, 2]] * 3,
 }), "pyarrow-types.parquet")
 pq.write_table(pa.table({"time": [0.0, 1.0, 0.0, 1.0], "car": ["a", "a", "b", "b"], "x": [1, 1, 2, 2]}), "pyarrow-cars.parquet")
+pq.write_table(pa.table({"time": [1.125, 2.125], "x": [1.125, 2.375], "typed": ["1,5", "2,5"]}), "pyarrow-commas.parquet")
 pq.write_table(pa.table({"time": [0.0, None, 2.0], "x": [1, 2, 3]}), "pyarrow-no-time.parquet")
 pq.write_table(pa.table({"time": pa.array([], pa.float64()), "x": pa.array([], pa.float64())}), "pyarrow-empty.parquet")
 pq.write_table(pa.table({"time": [row / 4 for row in range(5000)], "x": [row // 2500 for row in range(5000)]}),

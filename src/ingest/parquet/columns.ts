@@ -7,6 +7,8 @@ export interface ParquetColumn {
   readonly unit: string | undefined;
   /** The SQL that gives its cells, as numbers or as text. Undefined if they are lists, structures or byte arrays. */
   readonly cells: string | undefined;
+  /** It holds numbers that may have decimals. */
+  readonly isNumber: boolean;
 }
 
 /** `file` is the quoted path, and `table` the SQL that reads it. */
@@ -20,7 +22,12 @@ export async function columnsOf(database: DuckDBConnection, file: string, table:
   const columns = types.map((type, index): ParquetColumn => {
     const name = names[index] ?? "";
     const unit = type === "INTERVAL" ? "s" : units?.get(name);
-    return { name, unit, cells: cellsOf(`#${index + 1}`, type) };
+    return {
+      name,
+      unit,
+      cells: cellsOf(`#${index + 1}`, type),
+      isNumber: /^(DOUBLE|FLOAT|DECIMAL|INTERVAL)/.test(type),
+    };
   });
   // pandas puts an index without a name last in Parquet, and first in CSV, where a time column is looked for.
   const isIndex = ({ name }: ParquetColumn): boolean => name === "__index_level_0__";
