@@ -9,6 +9,8 @@ export interface LogFormat {
   readonly endings: readonly string[];
   /** Whether a file that starts with these bytes has this format. It is given up to a kilobyte. */
   recognises(firstBytes: Buffer): boolean;
+  /** Set if it is also read when it is compressed with gzip. `recognises` is then given the inflated bytes. */
+  readonly mayBeGzipped?: boolean;
   /** Reads the file's header. Throws a coded error if the file cannot be read. */
   open(path: string, options: ReadingOptions): Promise<LogReader>;
   /** For a format with columns: a part for each combination of values in the columns of `--split-by`. */

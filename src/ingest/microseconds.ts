@@ -8,3 +8,6 @@ export function formatMoment(micros: number): string {
     .replace("T", " ")
     .replace(/(\.000)?Z$/, "");
 }
+
+/** A moment in 1970 is no date. It comes from a clock that was never set, or from times that count from a start. */
+export const isUnsetClock = (time: number): boolean => time > -MICROS.day && time < 365 * MICROS.day;

@@ -17,7 +17,7 @@ export async function readingsOf(path, options) {
     clear: async () => readings.clear(),
   };
   const summary = await (await (await formatOf(path)).open(path, options)).read(sink, () => {});
-  return { ...summary, channels: summary.channels.map((each) => ({ ...each, readings: readings.get(each.id) })) };
+  return { ...summary, channels: summary.channels.map((each) => ({ ...each, readings: readings.get(each.id) ?? [] })) };
 }
 
 export const BYTES_DBC = `BO_ 256 Short: 2 Ecu

@@ -1,6 +1,7 @@
+import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { indexes } from "../../../src/base/support/collections.js";
-import { BYTES_DBC, blfContainer, blfFile, blfFrame, blfObject, decode, packed } from "./support.js";
+import { BYTES_DBC, blfContainer, blfFile, blfFrame, blfObject, candump, decode, packed } from "./support.js";
 
 const TWELVE = "00 00 00 00 00 00 00 00 00 00 00 1f";
 
@@ -50,14 +51,33 @@ describe("ASC", () => {
     expect(said).toContain("1 unknown `Other` frame");
   });
 
-  it("adds up relative times, unless they only rise", async () => {
+  it("adds up relative times, unless they keep growing", async () => {
     const relative = (lines) => decode(asc(lines, "hex timestamps relative"));
     expect((await relative([FRAME, "0.25 1 ErrorFrame", FRAME])).times.A).toEqual([1, 2.25]);
     const rising = await relative(indexes(12).map((second) => FRAME.replace("1.0", `${second}.0`)));
     expect([rising.times.A, rising.codes]).toEqual([indexes(12), ["MDA715"]]);
+    const swapped = [0, 1, 2, 4, 3, 5, 6, 7, 8, 9, 10, 11];
+    expect((await relative(swapped.map((second) => FRAME.replace("1.0", `${second}.0`)))).times.A).toEqual(swapped);
+  });
+
+  it("asks which is the day in a date of numbers", async () => {
+    await expect(decode(`date 03/05/2024 14:30:00\n${FRAME}\n`)).rejects.toThrow(/MDA704.*trace:1: .*03\/05\/2024/);
+  });
+
+  it("takes a date in 1970 for none", async () => {
+    const trace = `${DATE}Begin Triggerblock Thu Jan 01 00:00:07.500 1970\n0.0 Start of measurement\n${FRAME}\n`;
+    expect(await decode(trace)).toMatchObject({ start: "1970-01-01T00:00:08.500Z", codes: ["MDA715"] });
+    const given = await decode(trace, BYTES_DBC, { start: "2024-03-05" });
+    expect(given).toMatchObject({ start: "2024-03-05T00:00:00.000Z", codes: [] });
   });
 
   it.each([
+    ["date Di Mär 5 02:30:00.250 nachm. 2024\n", {}, "2024-03-05T14:30:00.250Z"],
+    ["date Di Mär 5 12:30:00.250 vorm. 2024\n", {}, "2024-03-05T00:30:00.250Z"],
+    ["date mar ago 6 02:30:00.250 p. m. 2024\n", {}, "2024-08-06T14:30:00.250Z"],
+    ["date 03/05/2024 14:30:00\n", { dateOrder: "mdy" }, "2024-03-05T14:30:00.000Z"],
+    ["date 03/25/2024 14:30:00\n", {}, "2024-03-25T14:30:00.000Z"],
+    ["date 05.03.2024 14:30:00\n", {}, "2024-03-05T14:30:00.000Z"],
     [DATE, {}, "2024-03-05T14:30:00.250Z"],
     [DATE, { timeZone: "Europe/Berlin" }, "2024-03-05T13:30:00.250Z"],
     ["date Die Mär 5 14:30:00 2024\n", {}, "2024-03-05T14:30:00.000Z"],
@@ -143,6 +163,11 @@ describe("candump", () => {
       (await decode(times.map((time) => `(00${time}) can0 100 [2] 01 02\n`).join(""))).times.A;
     expect(await timesOf(0, 3, 1, 2, 1)).toEqual([0, 3, 4, 6, 7]);
     expect(await timesOf(0, 3, 4, 6, 7)).toEqual([0, 3, 4, 6, 7]);
+    expect(await timesOf(0, 2, 2, 2)).toEqual([0, 2, 4, 6]);
+    expect(await timesOf(0, 1, 9, 6, 9, 6)).toEqual([0, 1, 10, 16, 25, 31]);
+    // The frames of two interfaces may be a little out of order, and a coarse clock stands still.
+    expect(await timesOf(0, 11, 10, 21, 20, 31, 30)).toEqual([0, 11, 10, 21, 20, 31, 30]);
+    expect(await timesOf(0, 0, 0, 0, 0, 1, 1)).toEqual([0, 0, 0, 0, 0, 1, 1]);
   });
 
   it("is not seen in the title of a CSV log", async () => {
@@ -202,4 +227,46 @@ describe("BLF", () => {
   ])("refuses a file in which something %s", (reason, object) =>
     expect(decode(blfFile(object))).rejects.toThrow(new RegExp(`MDA742.*${reason}`)),
   );
+});
+
+describe("any trace", () => {
+  const LOG = candump("100#0102", "100#0304");
+
+  it.each([LOG, "base hex\n1.0 1 100 Rx d 2 01 02\n2.0 1 100 Rx d 2 03 04\n"])(
+    "may be gzipped text: %#",
+    async (text) => {
+      expect((await decode(gzipSync(text))).values).toEqual({ A: [1, 3], B: [2, 4] });
+      const cut = await decode(gzipSync(text).subarray(0, -8));
+      expect([cut.values.A, cut.said]).toEqual([[1, 3], expect.stringContaining("is cut off")]);
+    },
+  );
+
+  it.each([
+    ["is compressed with gzip", gzipSync(blfFile(blfFrame(0, 1)))],
+    ["is a DBC file", BYTES_DBC],
+    ["is a PEAK TRC trace", ";$FILEVERSION=2.1\n;$STARTTIME=45474.5\n 1 10.000 DT 1 0100 Rx - 2 01 02\n"],
+  ])("is told that it %s", async (words, content) => {
+    await expect(decode(content)).rejects.toThrow(words);
+  });
+
+  it("is told why its known frames give no signal", async () => {
+    await expect(decode(LOG, BYTES_DBC.replaceAll("(1,0)", "(0,5,0)"))).rejects.toThrow(
+      /no signal that can be.*line 2/,
+    );
+  });
+
+  it("lists its signals if --channels takes none", async () => {
+    expect((await decode(LOG, BYTES_DBC, { channels: ["Z*"] })).channels.map(({ name }) => name)).toEqual(["A", "B"]);
+  });
+
+  it.each([
+    ['(0.5,0) [0|0] ""', '255 "SNA"', [0.5, 127.5], ["MDA749"]],
+    ['(1,0) [0|0] "km/h"', '255 "SNA"', [1, 255], ["MDA749"]],
+    ['(1,0) [0|0] "km/h"', '254 "Error"', [1, 255], []],
+    ['(1,0) [0|0] "enum"', '255 "SNA"', [1, 255], []],
+    ['(25,0) [0|0] "%"', '0 "Off" 1 "Low"', [25, 6375], []],
+  ])("warns of a labelled value only in a quantity: %s with %s", async (scale, labels, A, codes) => {
+    const dbc = `BO_ 256 M: 1 Ecu\n SG_ A : 0|8@1+ ${scale} X\nVAL_ 256 A ${labels};\n`;
+    expect(await decode(candump("100#01", "100#FF"), dbc)).toMatchObject({ values: { A }, codes });
+  });
 });

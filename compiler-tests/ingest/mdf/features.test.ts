@@ -173,6 +173,16 @@ describe("texts in MDF 4", () => {
   });
 
   it.each([
+    ["enum", 0],
+    [undefined, -1],
+  ])("label a list of states that has the unit %s and the offset %d", async (unit, offset) => {
+    const gears = conversion(7, [0, 1], ["R", "N", conversion(1, [offset, 1])]);
+    const { named, codes } = await read(mdf4([series(counting(1, 5, 0), { conversion: gears, unit })]));
+    const [samples, states] = [held(1 + offset, 5 + offset, offset), { [offset]: "R", [1 + offset]: "N" }];
+    expect([named.x, codes]).toMatchObject([{ samples, states }, []]);
+  });
+
+  it.each([
     [1, "°C"],
     [0.5, undefined],
   ])("start a gap in a quantity with the factor %d and the unit %s", async (factor, unit) => {
@@ -238,13 +248,23 @@ describe("a formula", () => {
     ["pow(X, 2) + SQRT(X) + 2 ** 3 ** 2", 530],
     ["(X >> 1) + (X & 0x0C) + (1 << X)", 22],
     ["X > 3 && X != 5 ? log10(100) : 7", 2],
+    ["((X & 1) == 0) + (X > 1 & X < 5 & X != 2)", 2],
     ["log(exp(X)) - abs(-X)", 0],
   ])("%s gives %d for 4", (formula, value) => expect(parseFormula(formula)(4)).toBeCloseTo(value, 12));
 
-  it.each(["", "X ^ 2", "-X ** 2", "X2", "sin(X, 1)", "X; 1", "constructor(X)", "X.length", "'1'", "(".repeat(50_000)])(
-    "is not taken if it is unknown or doubtful: %#",
-    (formula) => expect(parseFormula(formula)).toBeUndefined(),
-  );
+  it.each([
+    "",
+    "X & 1 == 0",
+    "X ^ 2",
+    "-X ** 2",
+    "X2",
+    "sin(X, 1)",
+    "X; 1",
+    "constructor(X)",
+    "X.length",
+    "'1'",
+    "(".repeat(50_000),
+  ])("is not taken if it is unknown or doubtful: %#", (formula) => expect(parseFormula(formula)).toBeUndefined());
 });
 
 describe("names in MDF 4", () => {
@@ -271,6 +291,11 @@ describe("names in MDF 4", () => {
       <tree name="Device"><e name="serial"> 42 </e></tree></common_properties></HDcomment>`;
     const { tags } = await read(mdf4([series(counting(1))], { comment }), { tags: { site: "south" } });
     expect(tags).toEqual({ comment: "Cold & wet", car: "van", site: "south", "Device.serial": "42" });
+  });
+
+  it("of the header's properties are found before a history that follows the XML", async () => {
+    const comment = '<HDcomment><TX/><common_properties><e name="car">van</e></common_properties></HDcomment>\nupdated';
+    expect((await read(mdf4([series(counting(1))], { comment }))).tags).toEqual({ car: "van" });
   });
 });
 
@@ -314,6 +339,11 @@ describe("bus logging", () => {
     expect([samples, codes]).toEqual([{ x: [[0.25, 1, 1]] }, ["MDA736"]]);
     expect(text).toContain("3 CAN frames, which need --dbc");
     expect(Object.keys((await read(mixed, { dbc: dbc() })).samples)).toEqual(["x", "Speed", "Load"]);
+  });
+
+  it("blames a DBC for the wrong bus, and not --channels", async () => {
+    const { text } = await read(busLog(FRAMES), { dbc: [`1=${fileWith(DBC, "bus.dbc")}`], channels: ["Speed"] });
+    expect(text).toMatch(/no frame that a DBC knows.*--dbc names bus 1, which has no frames/);
   });
 
   it("merges the frames of one id from several groups, and counts other events", async () => {

@@ -46,6 +46,15 @@ describe("the start of an MDF file", () => {
     expect(await read(at([0, 1], header), options)).toMatchObject({ start, codes, samples: { x: [[0, 1, 0]] } });
   });
 
+  it.each([
+    [{}, "1970-01-01T00:00:05.000Z", ["MDA715"]],
+    [{ start: "2020-02-02 10:00" }, "2020-02-02T10:00:00.000Z", []],
+  ])("is not the header's if the records count back from there to 1970, with %j", async (options, start, codes) => {
+    const since1970 = Date.UTC(2024, 0, 1) / 1000;
+    const result = await read(at([5 - since1970, 6 - since1970]), options);
+    expect(result).toMatchObject({ start, codes, samples: { x: [[0, 1, 0]] } });
+  });
+
   it("may be that of another part of the session", async () => {
     const logs = folderWith({ "van_1.mf4": at([0, 1]), "van_2.mf4": at([100, 101]) });
     const { files } = await ingest([logs], { out: join(folderWith(), "silver") });

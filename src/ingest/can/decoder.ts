@@ -30,8 +30,18 @@ export interface DecodedFrames {
   readonly channels: readonly LogChannel[];
   readonly notes: readonly string[];
   readonly warnings: readonly Diagnostic[];
-  /** If there are frames and the DBC files know none, this says so. It suits `advice.ifNoSamples`. */
-  readonly whyNoChannels: string | undefined;
+  /** How many of the frames a DBC file knows. */
+  readonly known: number;
+}
+
+/** Refuses a log whose frames give no channel, with all that was found out about them. */
+export function requireSignals(path: string, { frames, known, channels, notes, warnings }: DecodedFrames): void {
+  if (channels.length > 0) return;
+  const reasons = [...notes.map((note) => `${note}.`), ...warnings.map(({ message }) => message)].join(" ");
+  const lack =
+    frames === 0 ? "no CAN data frame" : known === 0 ? "no frame that a DBC knows" : "no signal that can be decoded";
+  const fix = frames === 0 ? undefined : "Check that --dbc gives the DBC file of this bus.";
+  fail("notALog", `${path} holds ${lack}. ${reasons}`.trim(), undefined, fix);
 }
 
 /** The frames of one id on one bus. */
@@ -148,7 +158,11 @@ export class CanDecoder implements FrameSink {
     this.flush();
     const { path, frames, start, stop } = this;
     const decoders = [...this.decoders.values()];
-    const channels = decoders.flatMap(({ signals }) => signals.flatMap(({ channel }) => channel ?? []));
+    const signals = decoders.flatMap(({ signals }) => signals);
+    // If --channels takes no signal, the message about that lists the ones that there are.
+    const channels = signals.some(({ isChosen }) => isChosen)
+      ? signals.flatMap(({ channel }) => channel ?? [])
+      : signals.map(({ signal: { name } }) => ({ id: this.decoding.newChannelId(), name, unit: null }));
     const routes = [...this.routes.values()].flatMap((ofBus) => [...ofBus.values()]);
     const known = routes.reduce((sum, route) => sum + (route.decoder ? route.frames : 0), 0);
     const unknown = routes.filter(({ decoder }) => !decoder).sort((a, b) => b.frames - a.frames);
@@ -175,11 +189,7 @@ export class CanDecoder implements FrameSink {
       ...findings.notes,
     ].filter((note) => note !== false);
     const warnings = [...(frames > 0 ? this.catalogue.warnings() : []), ...this.rivalWarnings(), ...findings.warnings];
-    const whyNoChannels =
-      frames > 0 && known === 0
-        ? `No DBC knows any of its frames: ${unknownIds}.${noSuchBus ? ` ${noSuchBus}.` : ""}`
-        : undefined;
-    return { frames, start, stop, channels: channels.sort((a, b) => a.id - b.id), notes, warnings, whyNoChannels };
+    return { frames, start, stop, channels: channels.sort((a, b) => a.id - b.id), notes, warnings, known };
   }
 
   private rivalWarnings(): Diagnostic[] {

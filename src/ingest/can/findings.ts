@@ -53,5 +53,12 @@ export function findingsOf(path: string, decoders: readonly MessageDecoder[]): F
     warnings.push(
       diagnostic("roundedSignal", `${path}: integers that a double cannot hold are rounded in ${rounded}.`),
     );
+  const special = named(({ special }) => special, "value");
+  if (special) {
+    const label = chosen.find(({ decoded }) => decoded.special)?.decoded.specialLabel?.slice(0, 80);
+    const message = `${path}: values for which the DBC has a text, such as \`${label}\`, are kept as numbers in ${special}.`;
+    const fix = "If they are no measurements, keep them out of statistics with `where`.";
+    warnings.push(diagnostic("specialValues", message, undefined, fix));
+  }
   return { notes, warnings };
 }

@@ -1,4 +1,5 @@
 import { groupBy } from "../../base/support/collections.js";
+import { countsFromZero, isNoUnit } from "../labels.js";
 import type { LogChannel, ReadingSink } from "../log-format.js";
 import type { Message, Range, Signal } from "./dbc/database.js";
 import { MOST_DATA_BYTES } from "./frame.js";
@@ -25,6 +26,9 @@ export class DecodedSignal {
   cutOff = 0;
   notFinite = 0;
   outOfRange = 0;
+  /** If it is a quantity, how many of its values have a label such as "not available", and the first such label. */
+  special = 0;
+  specialLabel: string | undefined;
   /** If it is a multiplexer, how often its value selected no signal. */
   unselected = 0;
   readonly multiplexed: { readonly decoded: DecodedSignal; readonly ranges: readonly Range[] }[] = [];
@@ -99,6 +103,8 @@ export class MessageDecoder {
     // Files round their limits, and give [0|0] for none.
     const margin = maximum > minimum ? Math.abs(factor) / 2 : Number.NaN;
     const [least, most] = [minimum - margin, maximum + margin];
+    decoded.channel ??= this.channelOf(decoded.signal);
+    const specials = isQuantity(decoded.signal) ? decoded.channel.states : undefined;
     for (let index = 0; index < rows.length; index++) {
       let value = (values[index] as number) * factor + offset;
       if (!Number.isFinite(value)) {
@@ -106,10 +112,13 @@ export class MessageDecoder {
         value = Number.NaN;
       }
       if (value < least || value > most) decoded.outOfRange++;
+      if (specials?.has(value)) {
+        decoded.special++;
+        decoded.specialLabel ??= specials.get(value);
+      }
       values[index] = value;
       times[index] = batch.times[rows[index] as number] as number;
     }
-    decoded.channel ??= this.channelOf(decoded.signal);
     sink.add({
       channel: decoded.channel,
       times: times.subarray(0, rows.length),
@@ -143,6 +152,9 @@ function selections(multiplexer: DecodedSignal, rows: readonly number[]): { deco
   }
   return all.filter((each) => each.rows.length > 0);
 }
+
+const isQuantity = ({ factor, unit, labels }: Signal): boolean =>
+  (factor !== 1 || !isNoUnit(unit)) && !countsFromZero((raw) => labels?.has(raw) === true);
 
 /** A value table labels raw values, and silver holds scaled ones. */
 function statesOf({ labels, bits, isSigned, isFloat, factor, offset }: Signal): Map<number, string> | undefined {

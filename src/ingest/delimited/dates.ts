@@ -23,7 +23,7 @@ export interface Stamp {
 }
 
 const CLOCK =
-  /(?<!\d)(\d{1,3}):(\d\d?)(?::(\d\d?)(?::(\d{3}))?)?(?:[.,](\d+))?(?!\d)\s*(?:([ap])\.?m\b\.?)?\s*(z\b|(?:\(?(?:utc|gmt))?\s?[-+−]\d\d?(?::?\d\d)?\b|utc|gmt|(?:[ecmp][sd]t|[cew]es?t|mes?z|jst|ae[sd]t)\b)?/i;
+  /(?<!\d)(\d{1,3}):(\d\d?)(?::(\d\d?)(?::(\d{3}))?)?(?:[.,](\d+))?(?!\d)\s*(?:([ap])(?:\.\s?)?m\b\.?)?\s*(z\b|(?:\(?(?:utc|gmt))?\s?[-+−]\d\d?(?::?\d\d)?\b|utc|gmt|(?:[ecmp][sd]t|[cew]es?t|mes?z|jst|ae[sd]t)\b)?/i;
 /** The pattern of a zone's name, or of what looks like its abbreviation. */
 export const ZONE_NAME = String.raw`(?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc|US)/[\w/+-]+|(?!OCT|SAT|SEPT|TEST|UNIT|TEXT)(?:[A-Z]{2,3}[TZ]|MSK)`;
 const STARTS_WITH_ZONE = new RegExp(String.raw`^[[(]?(${ZONE_NAME})(?!\p{L})`, "u");

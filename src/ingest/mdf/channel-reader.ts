@@ -1,3 +1,4 @@
+import { countsFromZero, isNoUnit } from "../labels.js";
 import type { LogChannel } from "../log-format.js";
 import type { ByteValues } from "./byte-values.js";
 import { tagValue } from "./comments.js";
@@ -21,8 +22,12 @@ export function whyLeftOut(channel: Channel): string | undefined {
  * has no value, as when 65535 means "not available". Such a number must not get into a mean.
  */
 function isListOfStates({ conversion, unit }: Channel): boolean {
-  const { givesTexts, givesNumbers } = conversion ?? {};
-  return givesTexts === true && (givesNumbers === "never" || (givesNumbers === "unchanged" && /^-?$/.test(unit)));
+  if (!conversion?.givesTexts) return false;
+  const { givesNumbers, otherwise } = conversion;
+  if (givesNumbers === "never") return true;
+  const isLabelled = (raw: number): boolean => typeof conversion.ofNumber?.(raw, true) === "string";
+  const isShiftedList = otherwise?.factor === 1 && conversion.keys?.includes(1) && countsFromZero(isLabelled);
+  return isNoUnit(unit) && (givesNumbers === "unchanged" || isShiftedList === true);
 }
 
 /** Gives the values of one channel, and keeps what must be said about them. */
@@ -73,10 +78,12 @@ export class ChannelReader {
   }
 
   private labelled(text: string, raw: number): number {
-    if (text.trim() === "" || this.states.has(raw)) return raw;
-    if (this.states.size < MOST_LABELS) this.states.set(raw, tagValue(text));
+    // The values without a text have this offset too.
+    const value = raw + (this.channel.conversion?.otherwise?.offset ?? 0);
+    if (text.trim() === "" || this.states.has(value)) return value;
+    if (this.states.size < MOST_LABELS) this.states.set(value, tagValue(text));
     else this.hasTooManyLabels = true;
-    return raw;
+    return value;
   }
 
   private readTexts(bytesAt: (index: number) => Buffer | undefined, values: Float64Array): void {

@@ -54,7 +54,7 @@ export class Clock {
       else if (Math.abs(seconds) < 2 ** 64) this.first = seconds;
       if (Math.abs(seconds) * MICROS.second <= Number.MAX_SAFE_INTEGER) this.countsFrom1970 ??= seconds >= SINCE_1970;
       const time = (this.countsFrom1970 ? 0 : this.start) + Math.round(seconds * MICROS.second);
-      if (Number.isSafeInteger(time) && seconds > -SINCE_1970) {
+      if (Number.isSafeInteger(time) && (seconds > -SINCE_1970 || time > -MICROS.day)) {
         times[index] = time;
         if (time < earliest) earliest = time;
         if (time > latest) latest = time;

@@ -32,7 +32,9 @@ function propertiesIn(parent: XmlElement | undefined, prefix: string): [string, 
 export function parseComment(source: string): Comment {
   if (/^\s*<(\?xml|[A-Z]{2}(comment|unit))/.test(source)) {
     try {
-      const parts = elementsOf(parseXml(source.trim(), { ignoreUndefinedEntities: true }).root ?? undefined);
+      // In MDF 3, asammdf appends the file's history to the XML.
+      const xml = source.trim().replace(/(?<=<\/HDcomment>).*/s, "");
+      const parts = elementsOf(parseXml(xml, { ignoreUndefinedEntities: true }).root ?? undefined);
       const named = (name: string): XmlElement | undefined => parts.find((part) => part.name === name);
       const properties = propertiesIn(named("common_properties"), "").filter(([, value]) => value !== "");
       return { text: named("TX")?.text ?? "", properties: Object.fromEntries(properties.slice(0, MOST.properties)) };

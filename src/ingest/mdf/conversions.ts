@@ -12,6 +12,8 @@ export interface Conversion {
   readonly line?: { readonly factor: number; readonly offset: number };
   /** The raw values that its table names one by one. */
   readonly keys?: readonly number[];
+  /** The line that applies to the values that its table does not name, if there is one. */
+  readonly otherwise?: Conversion["line"];
   readonly unit?: string;
   /** Set if mda cannot apply it: what the channels are called for that reason, as a plural. */
   readonly unreadableAs?: string;
@@ -118,6 +120,7 @@ export function choice(
   const indexes = new Map(keys.map((key, index) => [key, index] as const).reverse());
   return {
     ...combined(branches),
+    otherwise: at(branches, -1).line,
     keys: keys.filter((key, index) => !highs || highs[index] === key),
     ofNumber(raw, isInteger) {
       const index = highs ? rangeOf(raw, isInteger, keys, highs) : (indexes.get(raw) ?? -1);

@@ -70,6 +70,12 @@ function applied(operation: Operation | undefined, operands: readonly jsep.Expre
   return b ? (x) => operate(a(x), b(x)) : (x) => operate(a(x));
 }
 
+function isComparison(expression: jsep.Expression): boolean {
+  const node = expression as jsep.CoreExpression;
+  if (node.type !== "BinaryExpression") return false;
+  return /^[&|]$/.test(node.operator) ? isComparison(node.left) : /^([<>]=?|[=!]=)$/.test(node.operator);
+}
+
 function compiled(expression: jsep.Expression): Formula {
   const node = expression as jsep.CoreExpression;
   switch (node.type) {
@@ -82,6 +88,8 @@ function compiled(expression: jsep.Expression): Formula {
     case "UnaryExpression":
       return applied(UNARY.get(node.operator), [node.argument]);
     case "BinaryExpression":
+      // `X & 1 == 0` is `X & (1 == 0)` in C, and `(X & 1) == 0` in Python.
+      if (/^[&|]$/.test(node.operator) && isComparison(node.left) !== isComparison(node.right)) throw new SyntaxError();
       return applied(BINARY.get(node.operator), [node.left, node.right]);
     case "CallExpression":
       return applied(FUNCTIONS.get(String(node.callee.name).toLowerCase()), node.arguments);

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { present } from "../../base/support/collections.js";
 import { plural } from "../../base/support/text.js";
-import { CanDecoder } from "../can/decoder.js";
+import { CanDecoder, requireSignals } from "../can/decoder.js";
 import type { Frame } from "../can/frame.js";
 import { channelChoice } from "../channel-choice.js";
 import type { LogSummary, ReadingSink } from "../log-format.js";
@@ -15,7 +15,7 @@ import { Findings } from "./findings.js";
 import type { GroupReader } from "./group-reader.js";
 import { type Identification, readIdentification } from "./identification.js";
 import type { Measurement } from "./model.js";
-import { originOf, spanOf } from "./start.js";
+import { correctedOrigin, type Origin, originOf, spanOf } from "./start.js";
 import * as version3 from "./v3/measurement.js";
 import * as version4 from "./v4/measurement.js";
 
@@ -63,15 +63,28 @@ interface Job {
 }
 
 /** Without a `timeUnit`, it gives undefined if the unit that the file states is hard to believe. */
-async function readWithUnit(job: Job, timeUnit: string | undefined): Promise<LogSummary | undefined> {
+async function readWithUnit(
+  job: Job,
+  timeUnit: string | undefined,
+  corrected?: Origin,
+): Promise<LogSummary | undefined> {
   const { file, identification, measurement, options, sink, onProgress } = job;
-  const origin = originOf(measurement, options);
+  const origin = corrected ?? originOf(measurement, options);
   let lastId = 0;
   const newChannelId = (): number => ++lastId;
   const locationOf = (time: number): string => `${file.path}, at ${formatMoment(time)}`;
   const frames = await CanDecoder.open(file.path, options, sink, { newChannelId, locationOf });
   const isChosen = channelChoice(options.channels);
-  const reading = { file, identification, start: origin.time, timeUnit, sink, frames, isChosen, newChannelId };
+  const reading = {
+    file,
+    identification,
+    start: origin.time + (origin.shift ?? 0),
+    timeUnit,
+    sink,
+    frames,
+    isChosen,
+    newChannelId,
+  };
   const dataGroups = measurement.dataGroups.map((dataGroup) => new DataGroupReader(reading, dataGroup));
   const groups = dataGroups.flatMap((reader) => reader.groups);
 
@@ -81,6 +94,11 @@ async function readWithUnit(job: Job, timeUnit: string | undefined): Promise<Log
   await readRecords(dataGroups, skipsFrames ? () => skippedFrames++ : (frame) => frames.add(frame), onProgress);
   const decoded = frames.finish();
   if (timeUnit === undefined && groups.some(({ clock }) => clock?.spansYears)) return undefined;
+  const better = corrected ? undefined : correctedOrigin(origin, groups, options);
+  if (better) {
+    await sink.clear();
+    return readWithUnit(job, timeUnit, better);
+  }
 
   const findings = new Findings(file);
   const filled = groups.filter(({ records }) => records > 0);
@@ -99,6 +117,8 @@ async function readWithUnit(job: Job, timeUnit: string | undefined): Promise<Log
     findings.warn("channelsLeftOut", `${text.slice(file.path.length)}. They are left out.`);
   }
   if (chosen.length === 0 && decoded.frames === 0) refuseAsEmpty(file, filled, leftOut, options, decoded.notes);
+  const hasOwnChannels = filled.some(({ channels }) => channels.length > 0);
+  if (!hasOwnChannels && decoded.frames > 0) requireSignals(file.path, decoded);
   return {
     start,
     stop,
@@ -107,7 +127,10 @@ async function readWithUnit(job: Job, timeUnit: string | undefined): Promise<Log
     hasNoFrames: decoded.frames + skippedFrames === 0,
     notes: [...findings.notes, ...decoded.notes],
     warnings: [...findings.warnings, ...decoded.warnings],
-    advice: { ifNoSamples: decoded.whyNoChannels ?? leftOut, ifTimesRepeat: "mda keeps times to the microsecond." },
+    advice: {
+      ifNoSamples: leftOut ?? decoded.warnings[0]?.message,
+      ifTimesRepeat: "mda keeps times to the microsecond.",
+    },
   };
 }
 

@@ -40,4 +40,5 @@ export const INGEST_CODES = {
   rivalMessages: warning("MDA746"),
   undecodedSignals: warning("MDA747"),
   roundedSignal: warning("MDA748"),
+  specialValues: warning("MDA749"),
 };

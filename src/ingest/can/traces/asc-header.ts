@@ -1,5 +1,6 @@
 import { type Diagnostic, diagnostic, fail } from "../../../base/diagnostics/diagnostic.js";
-import { parseStamp } from "../../delimited/dates.js";
+import { chooseOrder, failForOrder } from "../../csv/start.js";
+import { isAmbiguous, ordersOf, parseStamp } from "../../delimited/dates.js";
 import type { ReadingOptions } from "../../options.js";
 import { utcOf } from "./clock.js";
 import { excerptOf } from "./text-trace.js";
@@ -47,9 +48,18 @@ export class AscHeader {
   private dateIn(text: string, number: number): number | undefined {
     // python-can writes 84 milliseconds as `.84`, and Vector's tools always write three digits.
     const padded = text.slice(0, 100).replace(/(?<=:\d\d\.)\d\d?(?!\d)/, (millis) => millis.padStart(3, "0"));
+    const english = padded
+      .replace("Mär ", "Mar ")
+      .replace(/\bvorm\b\.?/i, "am")
+      .replace(/\bnachm\b\.?/i, "pm");
     // Some writers put PM after a time of the 24-hour clock.
-    const plain = padded.replace(/(?<= (?:1[3-9]|2\d):[\d:.]+) ?pm/i, "").replace("Mär ", "Mar ");
-    const date = utcOf(parseStamp(plain), this.options);
+    const stamp = parseStamp(english.replace(/(?<= (?:1[3-9]|2\d):[\d:.]+) ?pm/i, ""));
+    const orders = ordersOf(stamp?.day ?? {});
+    const order =
+      stamp?.day && isAmbiguous(stamp.day)
+        ? (chooseOrder(orders, stamp, this.options.dateOrder) ?? failForOrder(`${this.path}:${number}`, text, orders))
+        : orders[0];
+    const date = utcOf(stamp, this.options, order);
     if (date === undefined && text !== "" && this.warnings.length === 0)
       this.warnings.push(
         diagnostic("assumedTime", `${this.path}:${number}: ${excerptOf(text)} is not a date that mda can read.`),

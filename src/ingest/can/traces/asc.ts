@@ -3,15 +3,15 @@ import { plural } from "../../../base/support/text.js";
 import type { ReadingOptions } from "../../options.js";
 import { AscFrames, isDirection } from "./asc-frames.js";
 import { AscHeader } from "./asc-header.js";
-import { microsOf, stepsOf, TraceClock } from "./clock.js";
+import { keepsGrowing, microsOf, TraceClock } from "./clock.js";
 import { excerptOf, firstLinesOf, type LineReader, numberIn, readLines } from "./text-trace.js";
 import type { TraceFormat, TraceSink, TraceSummary } from "./trace.js";
 
 const TELLING_LINE =
   /^(base\s+(hex|dec)\b|begin\s+triggerblock|\d+\.\d+\s+(\d+\s+\w+\s+[RT]x\s+[dr]\s|CANFD\s+\d+\s+[RT]x\s))/i;
 
-/** Times since the event before would not rise this often without ever falling. */
-const TELLING_RISES = 10;
+/** Fewer times since the event before might grow by chance. */
+const TELLING_TIMES = 10;
 
 export const isAsc = (firstBytes: Buffer): boolean => firstLinesOf(firstBytes).some((line) => TELLING_LINE.test(line));
 
@@ -27,7 +27,7 @@ class AscReader implements LineReader {
   private readonly header: AscHeader;
   private readonly clock: TraceClock;
   private readonly frames: AscFrames;
-  private timesOnlyRise = false;
+  private timesGrow = false;
   private elapsed = 0;
   private untimed: { count: number; first: string } | undefined;
 
@@ -42,10 +42,8 @@ class AscReader implements LineReader {
   }
 
   preview(lines: readonly string[]): void {
-    const { rises, falls } = stepsOf(
-      lines.map((line) => microsOf(line.trim().split(/\s/, 1)[0] ?? "")).filter(Number.isFinite),
-    );
-    this.timesOnlyRise = falls === 0 && rises >= TELLING_RISES;
+    const times = lines.map((line) => microsOf(line.trim().split(/\s/, 1)[0] ?? "")).filter(Number.isFinite);
+    this.timesGrow = new Set(times).size > TELLING_TIMES && keepsGrowing(times);
   }
 
   read(line: string, number: number, mayBeCut: boolean): boolean {
@@ -59,7 +57,7 @@ class AscReader implements LineReader {
       clock.startAt(header.startFor(isStart));
       [header.isNew, this.elapsed] = [false, 0];
     }
-    this.elapsed = written + (header.isRelative && !this.timesOnlyRise ? this.elapsed : 0);
+    this.elapsed = written + (header.isRelative && !this.timesGrow ? this.elapsed : 0);
     if (isStart) return true;
 
     const isFd = second === "CANFD" && (isDirection(fourth) || isDirection(words[4]) || words.length > 12);
@@ -89,8 +87,8 @@ class AscReader implements LineReader {
       const message = `${untimed.first} has no time, and is no part of a header. Left out ${plural(untimed.count, "such line")}.`;
       warnings.push(diagnostic("skippedRows", message));
     }
-    if (header.isRelative && this.timesOnlyRise) {
-      const message = `${path} says \`timestamps relative\`, but its times only rise, so they are taken to count from its start.`;
+    if (header.isRelative && this.timesGrow) {
+      const message = `${path} says \`timestamps relative\`, but its times keep growing, so they are taken to count from its start.`;
       warnings.push(diagnostic("assumedTime", message));
     }
     const base = header.base ? `base ${header.base === 16 ? "hex" : "dec"}` : "taken to be in hexadecimal";

@@ -38,6 +38,7 @@ const OTHER_TYPES: Readonly<Record<string, readonly number[]>> = {
   "Ethernet frame": [71, 120, 121],
   "GPS event": [46],
   "text or marker event": [5, 65, 92, 96],
+  "restore point": [115],
   "data loss event": [91, 125, 126],
 };
 const KINDS = new Map(Object.entries(OTHER_TYPES).flatMap(([kind, types]) => types.map((type) => [type, kind])));

@@ -3,7 +3,7 @@ import { parseStamp } from "../../delimited/dates.js";
 import { listed } from "../../listed.js";
 import type { ReadingOptions } from "../../options.js";
 import { emptyFrame, type FrameSink, LARGEST_ID, MOST_DATA_BYTES } from "../frame.js";
-import { microsOf, stepsOf, TraceClock, utcOf } from "./clock.js";
+import { keepsGrowing, microsOf, TraceClock, utcOf } from "./clock.js";
 import { firstLinesOf, type LineReader, numberIn, readBytes, readLines } from "./text-trace.js";
 import type { TraceFormat } from "./trace.js";
 
@@ -51,9 +51,10 @@ class CandumpReader implements LineReader {
     if (frames.length > 0 && !frames.some((line) => line.startsWith("(")))
       fail("notALog", `${this.path} is a candump trace without times.`, undefined, "Record it with candump -l or -ta.");
     // The options -td and -tz both start at 0, and look alike.
-    const times = frames.map((line) => microsOf(line.slice(1, line.indexOf(")"))));
-    const { rises, falls } = stepsOf(times);
-    this.hasDeltas = times[0] === 0 && falls >= 2 && falls >= rises / 4;
+    const times = frames.map((line) => microsOf(line.slice(1, line.indexOf(")")))).filter(Number.isFinite);
+    // A coarse clock stands still at first, which gives no trend either.
+    const movesAtOnce = (times[1] ?? 0) > 0 || times.some((time, index) => time < (times[index - 1] ?? 0));
+    this.hasDeltas = times[0] === 0 && movesAtOnce && !keepsGrowing(times);
   }
 
   read(line: string, number: number): boolean {

@@ -1,6 +1,6 @@
 import { type Diagnostic, diagnostic, fail } from "../../../base/diagnostics/diagnostic.js";
-import { momentOf, type Stamp } from "../../delimited/dates.js";
-import { MICROS } from "../../microseconds.js";
+import { type DateOrder, momentOf, type Stamp } from "../../delimited/dates.js";
+import { isUnsetClock, MICROS } from "../../microseconds.js";
 import { parseStart, type ReadingOptions } from "../../options.js";
 import { localToUtc } from "../../time-zone.js";
 
@@ -8,8 +8,12 @@ import { localToUtc } from "../../time-zone.js";
 const LONGEST_MEASUREMENT = 3650 * MICROS.day;
 
 /** A date and time in UTC. Undefined if it lacks a date. */
-export function utcOf(stamp: Stamp | undefined, { timeZone }: ReadingOptions): number | undefined {
-  const moment = stamp && momentOf(stamp, "dmy");
+export function utcOf(
+  stamp: Stamp | undefined,
+  { timeZone }: ReadingOptions,
+  order: DateOrder = "ymd",
+): number | undefined {
+  const moment = stamp && momentOf(stamp, order);
   return moment === undefined || stamp?.offset !== undefined ? moment : localToUtc(moment, timeZone);
 }
 
@@ -43,7 +47,7 @@ export class TraceClock {
   private zeroFor(first: number): number {
     const { path, options, stated } = this;
     if (first >= LONGEST_MEASUREMENT) return 0;
-    if (stated !== undefined) {
+    if (stated !== undefined && !isUnsetClock(stated)) {
       this.start ??= stated;
       return stated;
     }
@@ -51,7 +55,7 @@ export class TraceClock {
     if (given !== undefined) return given - first;
     const fix = 'Give the time of its first frame with --start "2024-03-05 14:30:00".';
     this.warnings[0] = diagnostic("assumedTime", `${path} states no date, so it is put on 1970-01-01.`, undefined, fix);
-    return 0;
+    return stated ?? 0;
   }
 }
 
@@ -62,8 +66,13 @@ export function microsOf(text: string): number {
   return sign ? -micros : micros;
 }
 
-/** How often consecutive times rise, and how often they fall. Times since the event before do both. */
-export function stepsOf(times: readonly number[]): { rises: number; falls: number } {
-  const steps = times.slice(1).map((time, index) => time - (times[index] as number));
-  return { rises: steps.filter((step) => step > 0).length, falls: steps.filter((step) => step < 0).length };
+/**
+ * Whether the times grow along the file, as those since a start do, even if some step back. Times since the event before
+ * have no trend, or fall about as far as they rise.
+ */
+export function keepsGrowing(times: readonly number[]): boolean {
+  const third = Math.ceil(times.length / 3);
+  const fallen = times.reduce((sum, time, index) => sum + Math.max(0, (times[index - 1] ?? time) - time), 0);
+  const hasTrend = Math.min(...times.slice(-third)) > Math.max(...times.slice(0, third));
+  return hasTrend && fallen < (Math.max(...times) - Math.min(...times)) / 2;
 }

@@ -34,7 +34,10 @@ export async function readLines(
   let bad: { count: number; first: string } | undefined;
   let number = 0;
   let rest = "";
-  for await (const piece of textOf(path, await encodingOf(path, encoding), onRead)) {
+  const onCut = (): void => {
+    warnings.push(diagnostic("skippedRows", `${path} is cut off. Its frames are read as far as they are whole.`));
+  };
+  for await (const piece of textOf(path, await encodingOf(path, encoding), onRead, onCut)) {
     // A logger that loses power leaves zeros behind. A last CR is held back, since its LF may start the next piece.
     const lines = (rest + piece.replace(/\0+/g, "\0")).split(/\r\n|\n|\r(?!$)/);
     rest = lines.pop() ?? "";

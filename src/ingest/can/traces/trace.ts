@@ -1,10 +1,9 @@
 // What the readers of ASC, BLF and candump files have in common.
 import { statSync } from "node:fs";
 import type { Diagnostic } from "../../../base/diagnostics/diagnostic.js";
-import { fail } from "../../../base/diagnostics/diagnostic.js";
 import type { LogReader } from "../../log-format.js";
 import type { ReadingOptions } from "../../options.js";
-import { CanDecoder } from "../decoder.js";
+import { CanDecoder, requireSignals } from "../decoder.js";
 import type { FrameSink } from "../frame.js";
 
 export interface TraceSink extends FrameSink {
@@ -39,14 +38,10 @@ export function traceReader(path: string, options: ReadingOptions, { readFrames,
       const { size } = statSync(path);
       const decoder = await CanDecoder.open(path, options, sink, origin);
       const trace = await readFrames(path, options, decoder, (bytes) => onProgress(Math.min(1, bytes / size)));
-      const { frames, start, stop, channels, notes, warnings, whyNoChannels } = decoder.finish();
+      const decoded = decoder.finish();
+      const { start, stop, channels, notes, warnings } = decoded;
       const allWarnings = [...trace.warnings, ...warnings];
-      if (frames === 0 || whyNoChannels) {
-        const reasons = [...notes.map((note) => `${note}.`), ...allWarnings.map(({ message }) => message)].join(" ");
-        const lack = frames === 0 ? "holds no CAN data frame" : "holds no frame that a DBC knows";
-        const fix = frames === 0 ? undefined : "Give the DBC file of this bus with --dbc.";
-        fail("notALog", `${path} ${lack}. ${reasons}`.trim(), undefined, fix);
-      }
+      requireSignals(path, { ...decoded, warnings: allWarnings });
       return {
         start: Math.min(trace.start ?? start, start),
         stop,
