@@ -37,8 +37,6 @@ export interface Encoding {
   readonly isAssumed: boolean;
 }
 
-export const ENCODING_FIX = "Save or export it as CSV in UTF-8. For a log, --encoding can name its encoding.";
-
 const MOST_SAMPLE_BYTES = 2 ** 21;
 /** ICU gives UTF-16 this much confidence for any bytes at all. */
 const NO_EVIDENCE = 10;
@@ -80,7 +78,8 @@ export async function* textOf(
     try {
       return decoder.decode(bytes, { stream: bytes !== undefined });
     } catch {
-      return fail("notText", `${path} mixes ${name} with bytes that are not ${name}.`, undefined, ENCODING_FIX);
+      const fix = "Save it in UTF-8. For a log or a DBC file, --encoding can name its encoding.";
+      return fail("notText", `${path} mixes ${name} with bytes that are not ${name}.`, undefined, fix);
     }
   };
   let isCut = false;

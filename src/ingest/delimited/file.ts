@@ -1,5 +1,5 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
-import { ENCODING_FIX, type Encoding, encodingOf, textOf } from "../../base/support/read-text.js";
+import { type Encoding, encodingOf, textOf } from "../../base/support/read-text.js";
 import { firstBytesOf, otherFormatOf, refuseFormat } from "../signatures.js";
 import { isBlank, MEBIBYTE, RecordParser, type TextPosition, type TextRecord } from "./records.js";
 
@@ -51,7 +51,13 @@ export class DelimitedFile {
     if (otherFormat) refuseFormat(path, otherFormat);
     const encoding = await encodingOf(path, statedEncoding);
     const { bytes, isWhole } = await startOf(path, encoding);
-    if (isBinary(bytes)) fail("notText", `${path} is binary, not delimited text.`, undefined, ENCODING_FIX);
+    if (isBinary(bytes))
+      fail(
+        "notText",
+        `${path} is binary, not delimited text.`,
+        undefined,
+        "Save or export it as CSV in UTF-8. For a log, --encoding can name its encoding.",
+      );
     const [hint = "", hinted] = /^"?sep=(.)"?[,;\t]*(?:\r\n|\n|\r)/i.exec(bytes.toString("utf8", 0, 200)) ?? [];
     const first = { line: hint ? 2 : 1, offset: Buffer.byteLength(hint) };
     const given = delimiter ?? hinted;
