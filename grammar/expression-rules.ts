@@ -280,6 +280,8 @@ export class ExpressionRules extends EmbeddedActionsParser {
   protected startsDeclaration(ahead: number): boolean {
     const [keyword, next] = [this.LA(ahead), this.LA(ahead + 1)];
     if (!DECLARATION_TOKENS.has(keyword.tokenType) || !payloadOf(keyword).startsLine) return false;
+    // A list may go on with `values for values in …`.
+    if (next.tokenType === T.Keyword.for && this.LA(ahead + 3).tokenType === T.Keyword.in) return false;
     // Older programs may start a line with a signal of such a name, as in `summary during e`.
     const isLaterWord = keyword.tokenType === T.Keyword.summary || keyword.tokenType === T.Keyword.rainflow;
     const followers = isLaterWord ? [T.Word, T.QuotedName] : [T.Name, T.Text, T.Quantity];

@@ -26,6 +26,7 @@ describe("the style", () => {
       `signal a = [${LONG} + ${LONG} for i in ${LONG}]`,
       `signal a = [\n  ${LONG} + ${LONG}\n  for i in ${LONG}\n]`,
     ],
+    ["a keyword before `for`", "param a = [\nvalues for values in b]", "param a = [\n  values\n  for values in b\n]"],
     ["an opened list with `for`", "param a = [\nr for r in {a:b}.a]", "param a = [\n  r\n  for r in { a: b }.a\n]"],
     [
       "remarks in a list with `for`",
@@ -100,8 +101,9 @@ describe("the style", () => {
   });
 });
 
+/** Nothing but spaces may stand between a number and its unit, so the two count as one token. */
 const TOKEN =
-  /\/\/.*|\/\*[\s\S]*?\*\/|"(?:[^"\\]|\\.)*"|`[^`]*`|@[\w:.+-]+|\d+(?:\.\d+)?(?:e[+-]?\d+)?[\w%]*|[\p{L}\w]+|[<>=!]=|\.\.|\n|\S/gu;
+  /\d[\d_]*(?:\.\d+)?(?:e[+-]?\d+)? *\[[^\]]*\]|\/\/.*|\/\*[\s\S]*?\*\/|"(?:[^"\\]|\\.)*"|`[^`]*`|@[\w:.+-]+|\d+(?:\.\d+)?(?:e[+-]?\d+)?[\w%]*|[\p{L}\w]+|[<>=!]=|\.\.|\n|\S/gu;
 const commentsOf = (text) => text.match(TOKEN).filter((token) => /^\/[/*]/.test(token));
 
 /** The same program with other spaces, and with comments and line ends wherever they change nothing. */
