@@ -193,3 +193,20 @@ describeOnDuckDb("stored units and labels", () => {
     ]);
   });
 });
+
+describeOnEngine("what a run says of labels and units", () => {
+  it("warns of a number that has different labels", async () => {
+    const { diagnostics } = await new Workspace({ data: await silverOf(LOGGERS) }).succeed(
+      'event e = channel("Gear") == 1',
+    );
+    expect(diagnostics.find(({ code }) => code === "MDA431").message).toContain(
+      `one number means "D'" in the container 1 and "P" in the container 3`,
+    );
+  });
+
+  it("says how to write a rotational speed", async () => {
+    const source = 'stats s { measures: { top: max(channel("Engine").to("1/min")) } }';
+    const { diagnostics } = await new Workspace({ data: await silverOf(LOGGERS) }).run(source);
+    expect(diagnostics.find(({ code }) => code === "MDA427").message).toContain("write `rpm` or `rev/s`");
+  });
+});

@@ -68,9 +68,17 @@ describe("a column of text", () => {
   it.each([
     [["Park", "Drive", "", "-", "Park"], [0, 1, 0], ["Park", "Drive"], []],
     [["None", "Overheat", "None"], [0, 1, 0], ["None", "Overheat"], []],
-    [["Off", "Low", "High", "Off"], [0, 1, 2, 0], ["Off", "Low", "High"], []],
+    [["Off", "Low", "High", "Off"], [0, -1, -2, 0], ["High", "Low", "Off"], []],
     [["1st", "2nd", "NaN", "2nd"], [0, 1, 1], ["1st", "2nd"], []],
-    [["on", "off", "ERR", "BAD", "on"], [1, 0, 1], undefined, ["MDA713"]],
+    [["on", "off", "ERR", "BAD", "on"], [1, 0, 1], ["off", "on"], ["MDA713"]],
+    [["Off", "Off", "Eco", "Off"], [0, -1, 0], ["Eco", "Off"], []],
+    [["Auto", "On", "Auto"], [-1, 1, -1], ["Auto", "On"], []],
+    [["Off", "Off"], [0], ["Off"], []],
+    [["Off", 1, 2], [0, 1, 2], ["Off"], []],
+    [["Off", 2, 0], [0, 2, 0], undefined, []],
+    [["P", "R", "N", 1, "D"], [-1, -2, -3, 1, -4], ["D", "N", "R", "P"], ["MDA713"]],
+    [[1, "ERR", 2, "OVL", 3], [1, 2, 3], undefined, ["MDA713"]],
+    [["N", 1.5, 2], [1.5, 2], undefined, ["MDA713"]],
     [["wait", "init", 7, 8], [7, 8], undefined, ["MDA713"]],
     [["NaN", "∞", "#DIV/0!"], undefined, undefined, ["MDA713"]],
     [["ok", "12 V", "13 V"], undefined, undefined, ["MDA713"]],
@@ -82,6 +90,17 @@ describe("a column of text", () => {
       labels,
       codes,
     ]);
+  });
+
+  it("keeps every text with --states", async () => {
+    const cells = ["wait", -1, "n/a", 0, "Off", "on", "ON"];
+    const { channels, states, codes } = await read(column(cells), { ...DATED, states: ["V"] });
+    expect(channels.v.map(([, , value]) => value)).toEqual([-2, -1, -3, 0, -4, 1, -5]);
+    expect([states.v, codes]).toEqual([["ON", "Off", "n/a", "wait", "on"], []]);
+  });
+
+  it("is not said to hold text if it has only NaN", async () => {
+    expect((await read(column(["NaN", "NaN"]), DATED)).messages).toContain("holding no finite number: `v`");
   });
 
   it("may come first, and stand in a long layout", async () => {

@@ -129,6 +129,17 @@ describe("--join-by", () => {
     expect(await table("channel_metrics", "channel_name")).toEqual([["g"], ["g"]]);
   });
 
+  it("keeps the numbers and the yes/no words among joined states", async () => {
+    const { run, samples, table } = project({
+      "a_1.csv": "t,g,s\n0,P,ON\n1,D,ON\n",
+      "a_2.csv": "t,g,s\n2,N,Auto\n3,1,on\n",
+      "a_3.csv": "t,g,s\n4,0,off\n5,0,off\n",
+    });
+    await run(JOIN);
+    expect(await samples()).toEqual(["a g: 0-1=-1,1-2=-2,2-3=-3,3-4=1,4-5=0", "a s: 0-2=1,2-3=-1,3-4=1,4-5=0"]);
+    expect((await table("channel_states", "label")).flat()).toEqual(["Auto", "D", "N", "ON", "P", "off"]);
+  });
+
   it("joins states by their labels", async () => {
     const { run, samples, table } = project({ "a_1.csv": "t,g\n0,P\n1,D\n", "a_2.csv": "t,g\n2,D\n3,R\n4,P\n5,P\n" });
     await run(JOIN);

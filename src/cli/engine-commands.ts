@@ -146,6 +146,7 @@ async function listSilver(file: string | undefined, flags: Flags): Promise<numbe
       "Aliases",
       catalog.aliases.map((alias) => [alias]),
     ),
+    ...section("States", tagRows(catalog.states ?? {})),
     ...section("Channel tags", tagRows(catalog.channel_tags)),
     ...section("Container tags", tagRows(catalog.container_tags)),
     ...section(

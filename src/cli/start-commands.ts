@@ -67,6 +67,11 @@ export function addStartCommands(program: Command): void {
     .addOption(new Option("--decimal <mark>", "of numbers such as 1,234").choices(["point", "comma"]))
     .option("--channel-column <column>", "in a long layout, the column that names the channel")
     .option("--value-column <column>", "in a long layout, the column with the value")
+    .option(
+      "--states <column>",
+      "keep every text of this column as a state, even among numbers; may be repeated",
+      collect,
+    )
     .option("--sort", "put rows in order of time, however far the clock steps back")
     .option("--skip-bad-rows", "leave out rows that cannot be read, instead of the whole file");
 }

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { type Diagnostic, diagnostic, fail } from "../base/diagnostics/diagnostic.js";
 import { at, groupBy, present, remember } from "../base/support/collections.js";
+import { codeAt } from "./column-codes.js";
 import { formatOf } from "./formats.js";
 import { listed } from "./listed.js";
 import type { LogChannel, LogReader, LogSummary, ReadingSink } from "./log-format.js";
@@ -54,9 +55,10 @@ export class JoinedReader implements LogReader {
   async read(sink: ReadingSink, onProgress: (fraction: number) => void): Promise<LogSummary> {
     const files = aligned(await this.readFiles(onProgress));
     refuseUndated(files);
+    const numeric = numericColumns(files);
     const byKey = [
       ...groupBy(
-        files.flatMap(piecesOf).sort((a, b) => a.earliest - b.earliest),
+        files.flatMap((file) => piecesOf(file, numeric)).sort((a, b) => a.earliest - b.earliest),
         ({ key }) => key,
       ).values(),
     ];
@@ -120,14 +122,23 @@ function refuseUndated(files: readonly ReadFile[]): void {
   fail("cannotJoin", message, undefined, "Put the date and time in its name, or give them with --start.");
 }
 
-function piecesOf(file: ReadFile): Piece[] {
+/** The names of the columns that hold numbers in some file, and in none have states among them. */
+function numericColumns(files: readonly ReadFile[]): Set<string> {
+  const channels = files.flatMap(({ summary }) => summary.channels);
+  const holding = (what: string): string[] =>
+    channels.filter(({ column }) => column?.holds === what).map(({ name }) => name);
+  const mixed = new Set(holding("both"));
+  return new Set(holding("numbers").filter((name) => !mixed.has(name)));
+}
+
+function piecesOf(file: ReadFile, numeric: ReadonlySet<string>): Piece[] {
   const seen = new Map<string, number>();
   const keyed = file.summary.channels.map((channel) => {
     const named = JSON.stringify([channel.name, channel.unit, channel.tags ?? {}]);
     seen.set(named, (seen.get(named) ?? 0) + 1);
     const label = `${named} ${seen.get(named)}`;
-    // The codes of a column of text must not go on as another file's numbers. Only columns have no tags.
-    const isText = channel.tags === undefined && channel.states !== undefined;
+    // The codes of a column of text must not go on as another file's numbers.
+    const isText = numeric.has(channel.name) && (channel.column?.codes.size ?? 0) > 0;
     return { channel, label, key: `${label} ${isText}` };
   });
   const layout = keyed
@@ -214,11 +225,30 @@ async function replay(
   return channel;
 }
 
+interface JoinedStates {
+  readonly states: Map<number, string>;
+  readonly codeOf?: (channel: LogChannel, value: number) => number;
+}
+
+/** Numbers, and words such as on and off, keep their values. Only the codes are given anew. */
+function joinedColumns(channels: readonly LogChannel[]): JoinedStates {
+  const lows = channels.flatMap(({ column }) => column?.least ?? []);
+  const least = lows.length > 0 ? lows.reduce((a, b) => Math.min(a, b)) : undefined;
+  const states = new Map<number, string>();
+  const codes = new Map<string, number>();
+  for (const { states: own = [], column } of channels)
+    for (const [value, label] of own) {
+      const joined = column?.codes.has(value) ? remember(codes, label, () => codeAt(codes.size, least)) : value;
+      remember(states, joined, () => label);
+    }
+  const codeOf = ({ column, states: own }: LogChannel, value: number): number =>
+    column?.codes.has(value) ? present(codes.get(present(own?.get(value)))) : value;
+  return codes.size > 0 ? { states, codeOf } : { states };
+}
+
 /** Each file numbers its texts for itself. So the later files' states take the numbers that their labels already have. */
-function joinedStates(channels: readonly LogChannel[]): {
-  states: Map<number, string>;
-  codeOf?: (channel: LogChannel, value: number) => number;
-} {
+function joinedStates(channels: readonly LogChannel[]): JoinedStates {
+  if (channels.every(({ column }) => column)) return joinedColumns(channels);
   const all = channels.flatMap(({ states }) => [...(states ?? [])]);
   const states = new Map(all);
   if (all.every(([value, label]) => states.get(value) === label)) return { states };

@@ -1,5 +1,7 @@
 // What the reader of a log format and the store know of each other. All times are whole microseconds since 1970, in UTC.
+
 import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
+import type { ColumnCodes } from "./column-codes.js";
 import type { ReadingOptions } from "./options.js";
 import type { WorkFile } from "./work-file.js";
 
@@ -47,6 +49,8 @@ export interface LogChannel {
   readonly tags?: Readonly<Record<string, string>>;
   /** The labels of the values that stand for states. A reader may add to them until it returns its summary. */
   readonly states?: ReadonlyMap<number, string>;
+  /** Only a column of a table has this. */
+  readonly column?: ColumnCodes;
 }
 
 /** Some readings of one channel, in the order of the file. A reading is a value that was measured at a time. */

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { fail } from "../base/diagnostics/diagnostic.js";
 import { type DateOrder, parseStamp, type Stamp } from "./delimited/dates.js";
 
@@ -31,6 +32,8 @@ export interface ReadingOptions {
   readonly timeZone?: string;
   /** Take only the channels whose names match one of these patterns, in which `*` stands for any text. */
   readonly channels?: readonly string[];
+  /** The columns in which every text is a state, even among numbers. `*` stands for any text. */
+  readonly states?: readonly string[];
   /** The DBC files that decode CAN frames. `2=FILE` applies to bus 2 alone. */
   readonly dbc?: readonly string[];
   /**
@@ -58,6 +61,7 @@ export const READING_OPTIONS = {
   encoding: "by value",
   timeZone: "by value",
   channels: "by value",
+  states: "by value",
   dbc: "by content",
   splitBy: "by value",
 } as const satisfies Record<keyof ReadingOptions, "by value" | "by content">;
@@ -81,6 +85,11 @@ export interface IngestOptions extends ReadingOptions {
 /** Reads one value of `--dbc`. Without a bus, the file is for all. */
 export function dbcArgumentOf(text: string): { bus: number | undefined; path: string } {
   const [, bus, path = text] = /^(\d+)=(.+)$/s.exec(text) ?? [];
+  const [, name, file] = /^([^=/\\]+)=(.+)$/s.exec(text) ?? [];
+  if (bus === undefined && file !== undefined && !existsSync(text)) {
+    const fix = "Buses count from 1, so write --dbc 1=FILE for can0. Without a bus, the file is for all.";
+    fail("usage", `--dbc: \`${name}\` is not the number of a bus, and there is no file \`${text}\`.`, undefined, fix);
+  }
   return { bus: bus === undefined ? undefined : Number(bus), path };
 }
 

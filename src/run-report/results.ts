@@ -54,7 +54,16 @@ export interface HistogramResult extends ResultHeading, PagePlacement {
 export interface StatisticsResult extends ResultHeading, PagePlacement {
   readonly kind: "statistics";
   readonly unit: string | null;
-  readonly outputs: readonly (Spread & { readonly input: string; readonly label: string; readonly unit?: string })[];
+  readonly outputs: readonly (Spread & {
+    readonly input: string;
+    readonly label: string;
+    readonly unit?: string;
+    /** If it gives texts, how often they occur. */
+    readonly texts?: {
+      readonly commonest: readonly { readonly text: string; readonly count: number }[];
+      readonly hasOthers: boolean;
+    };
+  })[];
 }
 
 /** The value of a key. That of a bin is its two edges. */

@@ -55,15 +55,20 @@ function rowsWritten(lowering: Lowering): Query[] {
 
 /** Counts the samples in all, and for each definition. If two selectors find one channel, its samples count once. */
 function samplesRead(lowering: Lowering): Query[] {
-  const perChannel = (groupColumns: string[], ...joins: (Join | undefined)[]): Query =>
-    S.select(
-      [...groupColumns, { sample_count: S.divide(S.call("sum", "c.pieces"), S.call("count_distinct", "c.node")) }],
-      {
-        from: [channelSummaries(lowering), "c"],
-        joins: [S.join(channelsToRead(lowering), "r", S.matching("r", "c", "node", "container_id")), ...joins],
-        groupBy: [...groupColumns, "r.container_id", ...lowering.silver.channelKeyNames.map((key) => `r.${key}`)],
-      },
-    );
+  const perChannel = (groupColumns: string[], ...joins: (Join | undefined)[]): Query => {
+    const channel = [...groupColumns, "r.container_id", ...lowering.silver.channelKeyNames.map((key) => `r.${key}`)];
+    // Selectors of one channel may cut it into different numbers of pieces.
+    const perSelector = S.select([...channel, { piece_count: S.call("sum", "c.pieces") }], {
+      from: [channelSummaries(lowering), "c"],
+      joins: [S.join(channelsToRead(lowering), "r", S.matching("r", "c", "node", "container_id")), ...joins],
+      groupBy: [...channel, "c.node"],
+    });
+    const names = channel.map((column) => column.slice(column.indexOf(".") + 1));
+    return S.select([...names, { sample_count: S.call("max", "piece_count") }], {
+      from: [perSelector, "x"],
+      groupBy: names,
+    });
+  };
   const amount = S.call("coalesce", S.call("sum", "sample_count"), 0);
   const computed = perChannel(
     ["n.definition_key"],

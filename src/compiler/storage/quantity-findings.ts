@@ -1,6 +1,8 @@
+import { MdaError } from "../../base/diagnostics/diagnostic.js";
 import { placeOf } from "../../base/diagnostics/source.js";
 import type { ChannelUse } from "../../language/ir/report.js";
 import { describeSelector, selectorKey } from "../../language/ir/track.js";
+import { conversionFrom } from "../../language/units/stored.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";
@@ -21,6 +23,7 @@ export function quantityFindings(lowering: Lowering, channels: Relation): Query[
       node: lowering.schedule.numberOf(use.track),
       ...selectorNames(use),
       wanted_unit: S.text(use.track.selector.conversion?.unit.text ?? ""),
+      unit_advice: S.text(adviceFor(use)),
       is_alias: use.track.selector.kind === "alias",
     }));
     return { from: [channels, "r"], joins: [S.join(S.values(rows), "s", S.matching("s", "r", "node"))] };
@@ -34,10 +37,16 @@ export function quantityFindings(lowering: Lowering, channels: Relation): Query[
     ...(labelled.length > 0 ? [missingLabels(joined(labelled))] : []),
     ...unknownLabels(lowering, channels),
     ...(others.length > 0 ? differingUnits(lowering, joined(others)) : []),
+    ...(others.length > 0 ? differingLabels(lowering, joined(others)) : []),
   ];
 }
 
-const SELECTOR = ["selector_key", "selector_text", "wanted_unit"];
+const adviceFor = ({ track: { selector } }: ChannelUse): string =>
+  selector.conversion && conversionFrom("Hz", selector.conversion.unit)
+    ? " If it is a rotational speed, such as one in rpm, write `rpm` or `rev/s` in `to`."
+    : "";
+
+const SELECTOR = ["selector_key", "selector_text", "wanted_unit", "unit_advice"];
 const MOST_NAMED = 10;
 
 function unfitUnits({ silver }: Lowering, channels: S.Clauses): Query {
@@ -79,6 +88,7 @@ function unfitUnits({ silver }: Lowering, channels: S.Clauses): Query {
       ": it has ",
       S.expr("unit_cases"),
       `. Correct the stored unit. For one that is missing or unknown, \`to\` also takes \`assume: "…"\`.${ifCompiled}`,
+      S.expr("unit_advice"),
     ],
   };
   return logFindings([finding], perSelector, "selector_key");
@@ -133,6 +143,49 @@ function unknownLabels({ report, schedule, silver }: Lowering, channels: Relatio
     S.when(S.gt(S.call("length", "all_labels"), LONGEST_LIST), S.text("…"), S.text(".")),
   ];
   return [logFindings([{ kind: "unknownLabel", applies: true, message }], unknown, "selector_key")];
+}
+
+/** A report that does not read labels must not fail for them. */
+function statesIfReadable({ silver }: Lowering): Query | undefined {
+  try {
+    return silver.has("channel_states") && silver.snapshot.origin !== "assumed" ? storedStates(silver) : undefined;
+  } catch (error) {
+    if (error instanceof MdaError) return undefined;
+    throw error;
+  }
+}
+
+/** `channel("Gear") == 1` would mean D in one drive and P in the next. */
+function differingLabels(lowering: Lowering, channels: S.Clauses): Query[] {
+  const stored = statesIfReadable(lowering);
+  if (!stored) return [];
+  const example = S.concat(
+    S.text('"'),
+    "x.state_label",
+    S.text('" in the container '),
+    S.cast("r.container_id", "string"),
+  );
+  const examples = { one_label: S.call("min", example), other_label: S.call("max", example) };
+  const perValue = S.select([...SELECTOR, examples], {
+    ...channels,
+    joins: [
+      ...(channels.joins ?? []),
+      S.join(stored, "x", S.matching("x", "r", "container_id", ...lowering.silver.channelKeyNames)),
+    ],
+    groupBy: [...SELECTOR, "x.state_value"],
+    having: S.gt(S.call("count_distinct", S.call("squeezed", "x.state_label")), 1),
+  });
+  const perSelector = S.select(
+    [...SELECTOR, { label_case: S.call("min", S.concat("one_label", S.text(" and "), "other_label")) }],
+    { from: [perValue, "v"], groupBy: SELECTOR },
+  );
+  const message = [
+    S.expr("selector_text"),
+    " is read as numbers, but one number means ",
+    S.expr("label_case"),
+    '. Compare its labels, as in `states(channel(…)) == "…"`.',
+  ];
+  return [logFindings([{ kind: "differingLabels", applies: true, message }], perSelector, "selector_key")];
 }
 
 /** Logs each unit of a selector that finds several. Whether they are only spellings of one is judged outside SQL. */

@@ -47,16 +47,20 @@ export function totalsOverContainers(
     { from: computed, groupBy: ["definition_key"] },
   );
 
-  const queryOf = ({ table, groupBy = {}, aggregates, join, having }: Total): Query => {
+  const queryOf = ({ table, groupBy = {}, aggregates, join, having, mostTexts }: Total): Query => {
     const key = keyOfRow(entityOf(table), "f");
     const onlyComputed = S.semiJoin(computed, "c", S.matching("c", "f", "container_id"), S.eq("c.definition_key", key));
-    return S.select(allColumns({ definition_key: key, row_count: S.call("count", "*"), ...groupBy, ...aggregates }), {
-      from: [scope === "computed" ? writtenRows(lowering, table) : layout.gold(table.name), "f"],
-      joins: [isListed ? onlyComputed : undefined, join?.(key)],
-      where: isListed || isShown(key),
-      groupBy: [key, ...Object.values(groupBy)],
-      having,
-    });
+    const all = S.select(
+      allColumns({ definition_key: key, row_count: S.call("count", "*"), ...groupBy, ...aggregates }),
+      {
+        from: [scope === "computed" ? writtenRows(lowering, table) : layout.gold(table.name), "f"],
+        joins: [isListed ? onlyComputed : undefined, join?.(key)],
+        where: isListed || isShown(key),
+        groupBy: [key, ...Object.values(groupBy)],
+        having,
+      },
+    );
+    return mostTexts === undefined ? all : commonestTexts(all, mostTexts);
   };
   const totals = partsFor(definitions, ({ drawing }) => (drawing ? [drawing.totals] : [])).flatMap(([totalsOf, own]) =>
     totalsOf(lowering, own),
@@ -64,4 +68,13 @@ export function totalsOverContainers(
   // Spark is slow to read a Delta table first after a commit. A run's counts are asked for at the same time, and take the
   // tables in the other order, so that neither query waits for the other.
   return S.unionAll([containerCounts, ...totals.map(queryOf).reverse()]);
+}
+
+function commonestTexts(totals: Query, most: number): Query {
+  const order = S.window(
+    ["definition_key", "channel_name", "aggregation_label"],
+    [S.subtract(0, "row_count"), "text_value"],
+  );
+  const ranked = S.select(["*", { text_rank: S.over(order, "row_number") }], { from: [totals, "t"] });
+  return S.select(Object.keys(TOTAL_COLUMNS), { from: [ranked, "t"], where: S.le("text_rank", most) });
 }

@@ -3,6 +3,7 @@ import { at, remember } from "../../base/support/collections.js";
 import { plural } from "../../base/support/text.js";
 import { type DecimalMark, markOf } from "../delimited/numbers.js";
 import { listed } from "../listed.js";
+import { shellWord } from "../shell-word.js";
 import { NumberColumn } from "./number-column.js";
 import type { Label } from "./units.js";
 import { type ColumnKind, MOST_STATES, ValueColumn } from "./value-column.js";
@@ -36,6 +37,7 @@ export class Channels {
     private readonly findings: Findings,
     /** Whether `--channels` takes a channel. The others only help to settle the decimal mark. */
     private readonly isChosen: (name: string) => boolean,
+    private readonly isDeclaredStates: (name: string) => boolean,
   ) {
     this.times = new NumberColumn(findings.marks.get(0));
   }
@@ -47,7 +49,11 @@ export class Channels {
       for (let number = 2; this.names.has(free); number++) free = `${name} #${number}`;
       this.names.add(free);
       const id = this.all.length + 1;
-      const numbers = new ValueColumn(this.findings.marks.get(id), this.findings.kinds.get(id) ?? "guess");
+      const numbers = new ValueColumn(
+        this.findings.marks.get(id),
+        this.findings.kinds.get(id) ?? "guess",
+        this.isDeclaredStates(free),
+      );
       const channel = { id, name: free, ownName: name, unit, numbers };
       this.all.push(channel);
       return channel;
@@ -106,6 +112,11 @@ export class Channels {
       withText.filter((each) => kept.includes(each)),
       withText.filter((each) => !kept.includes(each)),
     ];
+    const noNumbers = textual.filter(({ numbers }) => numbers.hasOnlyNoNumbers);
+    const remarks = textual.filter((each) => !noNumbers.includes(each));
+    const gears = kept.filter(({ numbers }) => numbers.hasGuessedGears);
+    const flagFor = ({ name }: Channel): string => `--states ${shellWord(name)}`;
+    const mayBeStates = mixed.find(({ numbers }) => !numbers.hasOnlyNoNumbers);
     const renamed = kept.filter(({ name, ownName }) => name !== ownName);
     const example = ({ name, numbers: { firstText } }: Channel): string =>
       `\`${name}\` (line ${firstText?.line}: \`${firstText?.text.slice(0, 40)}\`)`;
@@ -119,11 +130,25 @@ export class Channels {
         diagnostic(
           "textInLog",
           `${this.path}: there is no number in ${cells}, so there are gaps in ${listed(mixed.map(example))}.`,
+          undefined,
+          mayBeStates && `If a column's texts are states, keep them as with ${flagFor(mayBeStates)}.`,
         ),
-      textual.length > 0 &&
+      gears.length > 0 &&
         diagnostic(
           "textInLog",
-          `${this.path}: left out, for holding only text: ${listed(textual.map(example))}.`,
+          `${this.path}: gears that are no numbers are stored as negative codes in ${listed(gears.map(example))}.`,
+          undefined,
+          `Read them with \`states\`, since a mean would count the codes. Confirm that as with ${flagFor(at(gears, 0))}.`,
+        ),
+      noNumbers.length > 0 &&
+        diagnostic(
+          "textInLog",
+          `${this.path}: left out, for holding no finite number: ${listed(noNumbers.map(example))}.`,
+        ),
+      remarks.length > 0 &&
+        diagnostic(
+          "textInLog",
+          `${this.path}: left out, for holding only text: ${listed(remarks.map(example))}.`,
           undefined,
           `Text is read as states unless it holds times, numbers with units, or more than ${MOST_STATES} different texts.`,
         ),

@@ -69,8 +69,8 @@ function summaryOf({ source, header, clock, timeColumns }: CsvLog, reader: RowRe
     notes.push(`It is not UTF-8, so ${source.encoding.name} is assumed. If the names look wrong, use --encoding`);
   const kept = channels.all
     .filter(isChannel)
-    .map(({ id, name, unit, numbers }) => ({ id, name, unit, states: numbers.states }));
-  const withStates = kept.filter(({ states }) => states).map(({ name }) => name);
+    .map(({ id, name, unit, numbers }) => ({ id, name, unit, states: numbers.states, column: numbers.columnCodes }));
+  const withStates = kept.filter(({ column }) => column.codes.size > 0).map(({ name }) => name);
   if (withStates.length > 0) notes.push(`Text is stored as numbered states in ${listed(withStates)}`);
   const channelWarnings = channels.warnings();
   const { warnings, placement } = reader.times.findings();

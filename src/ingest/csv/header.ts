@@ -112,6 +112,9 @@ export function labelsOf(names: readonly string[], units: Row | undefined): Labe
 export const hasName = (cell: string, name: string): boolean =>
   [cleaned(cell), labelOf(cell).name].some((each) => each.toLowerCase() === labelOf(name).name.toLowerCase());
 
+/** The names of a Parquet file stand in no line. */
+export const placeOfHeader = (path: string, { line }: Row): string => (line > 0 ? `${path}:${line}` : path);
+
 /** Finds the first row of readings. Unlike title rows, these follow each other with their first value in one column. */
 function startOfReadings(records: readonly Row[]): number {
   const firstValueColumn = ({ cells }: Row): number => (cells.length > 1 ? cells.findIndex(isNumberOrTime) : -1);

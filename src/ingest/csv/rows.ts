@@ -9,7 +9,7 @@ import type { ChunkBuffer } from "./chunk-buffer.js";
 import type { TimeReader } from "./clock.js";
 import { ClockWatch } from "./clock-watch.js";
 import { type Columns, columnsOf, type Group } from "./columns.js";
-import { isNumberOrTime, isUnitRow, labelsOf } from "./header.js";
+import { isNumberOrTime, isUnitRow, labelsOf, placeOfHeader } from "./header.js";
 import type { CsvLog } from "./log.js";
 import type { Label } from "./units.js";
 
@@ -45,11 +45,16 @@ export class RowReader {
     private readonly chunks: ChunkBuffer,
   ) {
     const { source, header, clock, options } = log;
-    this.channels = new Channels(source.path, findings, channelChoice(options.channels));
+    this.channels = new Channels(
+      source.path,
+      findings,
+      channelChoice(options.channels),
+      channelChoice(options.states ?? []),
+    );
     this.times = clock.reader(this.channels.times);
     this.watch = new ClockWatch(log);
     this.labels = header.labels;
-    this.columns = columnsOf(`${source.path}:${header.names.line}`, header.labels, log, this.channels);
+    this.columns = columnsOf(placeOfHeader(source.path, header.names), header.labels, log, this.channels);
     // AiM numbers its sensors in a row below the units.
     const isSensorRow = (cells: readonly string[]): boolean =>
       header.units !== undefined &&
@@ -185,7 +190,7 @@ export class RowReader {
     }
     this.newHeader = undefined;
     this.headers++;
-    const location = `${this.log.source.path}:${header.names.line}`;
+    const location = placeOfHeader(this.log.source.path, header.names);
     const asBefore = ({ name, unit }: Label): Label => {
       const label = { name: this.spellingOf(name) ?? name, unit };
       const units = this.channels.all.filter(({ ownName }) => ownName === label.name).map(({ unit }) => unit);

@@ -4,7 +4,7 @@ import { parseStamp } from "../delimited/dates.js";
 import { isNumber } from "../delimited/numbers.js";
 import { isFilled } from "../delimited/records.js";
 import { stampReader } from "../delimited/stamp-reader.js";
-import { type Header, hasName } from "./header.js";
+import { type Header, hasName, placeOfHeader } from "./header.js";
 import { isDateName, isElapsedName, isTimeName, timeUnitOf } from "./names.js";
 import { unixTimeIn } from "./numeric-time.js";
 import { stepTitles } from "./title-step.js";
@@ -141,13 +141,13 @@ function failForTime(path: string, { titles, names, labels, rows }: Header, stat
   return stated === undefined
     ? fail(
         "notALog",
-        `${path}:${names.line}: no column looks like the time${lines.length > 0 ? ofStep : ""}.`,
+        `${placeOfHeader(path, names)}: no column looks like the time${lines.length > 0 ? ofStep : ""}.`,
         undefined,
         `Name it with --time. ${listed}`,
       )
     : fail(
         "notALog",
-        `${path}:${names.line}: there is no column \`${stated}\`.`,
+        `${placeOfHeader(path, names)}: there is no column \`${stated}\`.`,
         undefined,
         didYouMean(stated, all) ?? listed,
       );

@@ -1,4 +1,5 @@
 import { remember } from "../../base/support/collections.js";
+import { type ColumnCodes, codeAt } from "../column-codes.js";
 import { parseStamp } from "../delimited/dates.js";
 import { isNoNumber } from "../delimited/numbers.js";
 import { NumberColumn, truthOf } from "./number-column.js";
@@ -17,16 +18,39 @@ function isMeasurement(written: string): boolean {
   return (unit !== undefined && (/^[$€£]?$/.test(unit) || looksLikeUnit(unit))) || parseStamp(text) !== undefined;
 }
 
-/** How a column's cells are read. A "guess" reads text as states until a number shows that the text marks gaps. */
-export type ColumnKind = "guess" | "numbers" | "states";
+/** A copy lets go of the piece of the file that the text is a slice of. */
+const copyOf = (text: string): string => Buffer.from(text.normalize("NFC")).toString();
+
+/** Beside words such as on and off, these mark gaps. */
+const FAILURE =
+  /^\W*(?:err(?:or)?|fehler|fail(?:ed|ure)?|fault|bad|invalid|ungültig|unknown|undef(?:ined)?|missing|time ?out|no ?(?:data|value|signal)|not available|sna|ovl|ovf|ol|over(?:load|flow|range)|under(?:flow|range))(?!\p{L})|^[^\p{L}\d]+$/iu;
+
+/** The only texts that are taken for states beside numbers, since any other could be a logger's mark for a gap. */
+const GEAR = /^(?:[PRNDSLMB]|[RDSLM]\d\d?|park|reverse|neutral|drive|sport|low|manual)$/i;
+const HIGHEST_GEAR = 24;
+
+/** What a first pass has found in a column of states. */
+interface StatesKind {
+  readonly least: number | undefined;
+  readonly digits: ReadonlySet<number>;
+}
+
+/** How a column's cells are read. A "guess" gives texts codes until a number shows that they may mark gaps. */
+export type ColumnKind = "guess" | "numbers" | StatesKind;
 
 /** Reads the cells of one channel, as numbers or as the codes of states. */
 export class ValueColumn extends NumberColumn {
   /** The first whole number that a double cannot hold. */
   inexact: { line: number; text: string } | undefined;
   private readonly codes = new Map<string, number>();
-  private readonly truths = new Set<number>();
-  private truthCells = 0;
+  /** The first spelling of the words for 0 and 1. */
+  private readonly truths = new Map<number, string>();
+  /** Which of 0 and 1 it has as numbers, and not as words. */
+  private readonly digits = new Set<number>();
+  private least = 0;
+  private hasNumerals = false;
+  private hasOnlyGears = true;
+  private isWord = false;
   private holdsOtherText = false;
   private hasGivenCodes = false;
   private hasSkippedNone = false;
@@ -34,63 +58,105 @@ export class ValueColumn extends NumberColumn {
   constructor(
     mark: NumberColumn["mark"],
     private readonly kind: ColumnKind,
+    /** Whether `--states` names it. */
+    private readonly isDeclared: boolean,
   ) {
     super(mark);
   }
 
   readValue(cell: string, line: number): number | undefined {
+    this.isWord = false;
     const value = this.read(cell, line);
-    if (value !== undefined && !(Math.abs(value) < 2 ** 53) && !Number.isNaN(value))
-      this.checkDigits(cell.trim(), value, line);
+    if (value === undefined || this.isWord || Number.isNaN(value)) return value;
+    this.hasNumerals = true;
+    if (!(Math.abs(value) < 2 ** 53)) this.checkDigits(cell.trim(), value, line);
+    else if (value < this.least && value > -(2 ** 52)) this.least = value;
+    if (this.hasOnlyGears) this.hasOnlyGears = Number.isInteger(value) && value >= 0 && value <= HIGHEST_GEAR;
+    if ((value === 0 || value === 1) && this.digits.size < 2) this.digits.add(value);
     return value;
   }
 
   protected override readWord(text: string, line: number): number | undefined {
-    const known = this.numbers === this.truthCells && !this.holdsOtherText ? this.codes.get(text) : undefined;
-    if (known !== undefined) {
-      this.texts++;
-      return known;
-    }
     const asNumber = super.readWord(text, line);
-    if (this.kind === "numbers" || this.holdsOtherText) return asNumber;
+    if (Number.isFinite(Number(text))) return asNumber;
+    this.isWord = true;
+    const { kind, isDeclared } = this;
     const truth = truthOf(text);
     if (truth !== undefined) {
-      this.truths.add(truth);
-      this.truthCells++;
+      const spelling = remember(this.truths, truth, () => copyOf(text));
+      const isTaken = typeof kind === "object" && (spelling !== text || kind.digits.has(truth));
+      if (!isDeclared || !isTaken) return truth;
     }
-    if (this.numbers > this.truthCells || isNoNumber(text)) return asNumber;
-    // Among states, such as those of a fault, `None` is one too.
-    const isNone = /^none$/i.test(text);
-    if (asNumber === undefined && !isNone) return undefined;
-    if (this.kind === "guess" && !Number.isNaN(asNumber)) {
-      this.hasSkippedNone ||= isNone;
-      return asNumber;
-    }
-    if (this.kind === "guess" && (this.codes.size === MOST_STATES || isMeasurement(text))) {
-      this.holdsOtherText = true;
-      return asNumber;
-    }
+    if (kind === "numbers" || this.holdsOtherText) return asNumber;
+    const code = this.codes.get(text) ?? this.newCode(text, asNumber === undefined);
+    if (code === undefined || (kind === "guess" && this.numbers > 0)) return asNumber;
     this.hasGivenCodes = true;
-    // The copy lets go of the piece of the file that the text is a slice of.
-    return remember(this.codes, Buffer.from(text.normalize("NFC")).toString(), () => this.codes.size);
+    return code;
   }
 
-  /** Words such as on and off stay 1 and 0 if both occur, or if the only other text is likely to mark a gap. */
+  private newCode(text: string, isMissing: boolean): number | undefined {
+    const { kind, codes, isDeclared } = this;
+    if (!isDeclared && isNoNumber(text)) return undefined;
+    if (!isDeclared && isMissing) {
+      // Among states, such as those of a fault, `None` is one too.
+      const isNone = /^none$/i.test(text);
+      this.hasSkippedNone ||= isNone;
+      if (!isNone || kind === "guess") return undefined;
+    }
+    if (kind === "guess" && (codes.size === MOST_STATES || (!isDeclared && isMeasurement(text)))) {
+      this.holdsOtherText = true;
+      return undefined;
+    }
+    return remember(codes, copyOf(text), () => codeAt(codes.size, kind === "guess" ? undefined : this.leastOf(kind)));
+  }
+
+  private leastOf(kind: ColumnKind): number | undefined {
+    if (typeof kind === "object") return kind.least;
+    return this.numbers > 0 ? this.least : undefined;
+  }
+
+  /** Whether its texts are states. Otherwise they mark gaps. */
   get isStates(): boolean {
-    if (this.kind !== "guess") return this.kind === "states";
-    const isSwitch = this.truths.size === 2 || (this.truths.size === 1 && this.codes.size < 2);
-    return this.codes.size > 0 && this.numbers === this.truthCells && !this.holdsOtherText && !isSwitch;
+    if (this.kind !== "guess") return this.kind !== "numbers";
+    if (this.holdsOtherText) return false;
+    const texts = [...this.codes.keys()];
+    if (this.isDeclared) return texts.length > 0 || this.numbers > 0;
+    if (texts.length === 0) return false;
+    if (this.hasNumerals) return this.hasOnlyGears && texts.every((text) => GEAR.test(text));
+    return this.numbers === 0 || texts.some((text) => !FAILURE.test(text));
+  }
+
+  /** Whether codes stand among its numbers, though nobody has asked for that. */
+  get hasGuessedGears(): boolean {
+    return this.hasNumerals && !this.isDeclared && this.isStates;
+  }
+
+  /** Whether all of its texts are such as `NaN`. */
+  get hasOnlyNoNumbers(): boolean {
+    return this.kind === "guess" && this.codes.size === 0 && !this.holdsOtherText;
   }
 
   /** The kind with which the log must be read again, if the guess has given wrong values. */
   get correctedKind(): ColumnKind | undefined {
     if (this.kind !== "guess") return undefined;
-    if (this.isStates) return this.truthCells > 0 || this.hasSkippedNone ? "states" : undefined;
-    return this.hasGivenCodes ? "numbers" : undefined;
+    if (!this.isStates) return this.hasGivenCodes ? "numbers" : undefined;
+    const isRight = this.numbers === 0 && !this.hasSkippedNone;
+    return isRight ? undefined : { least: this.leastOf(this.kind), digits: this.digits };
   }
 
   get states(): Map<number, string> | undefined {
-    return this.isStates ? new Map([...this.codes].map(([label, code]) => [code, label])) : undefined;
+    const words = [...this.truths].filter(([value]) => !this.digits.has(value));
+    const coded = this.isStates ? [...this.codes].map(([label, code]) => [code, label] as const) : [];
+    return words.length + coded.length > 0 ? new Map([...words, ...coded]) : undefined;
+  }
+
+  get columnCodes(): ColumnCodes {
+    const { isStates, hasNumerals } = this;
+    return {
+      codes: new Set(isStates ? this.codes.values() : []),
+      least: this.leastOf(this.kind),
+      holds: isStates && (hasNumerals || this.isDeclared) ? "both" : hasNumerals ? "numbers" : "words",
+    };
   }
 
   private checkDigits(text: string, value: number, line: number): void {

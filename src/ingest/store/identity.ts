@@ -88,7 +88,12 @@ export class Identities {
     const parts = withSlashes(realPath).normalize("NFC").split("/");
     const depth = name.split("/").length;
     const longer = parts.slice(depth + 1).map((_, index) => withoutEnding(parts.slice(-depth - index - 1).join("/")));
-    const wanted = !isCsvName(name) && this.csvIds.has(withoutEnding(name)) ? [] : [withoutEnding(name), ...longer];
+    const holder = this.store.get(withoutEnding(name));
+    // Folders do not tell z.mf4 from the z.parquet beside it. Two CSV files keep the ids that the first release gave them.
+    const isBeside =
+      holder && dirname(this.pathOf(holder)) === dirname(realPath) && !(isCsvName(name) && isCsvName(holder.source));
+    const wanted =
+      isBeside || (!isCsvName(name) && this.csvIds.has(withoutEnding(name))) ? [] : [withoutEnding(name), ...longer];
     return wanted.find((each) => this.isFree(each, pending)) ?? this.freeId(name, pending);
   }
 

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { groupBy } from "../../base/support/collections.js";
 import { hashOf } from "../../base/support/file-bytes.js";
+import { mayBeOneUnit } from "../../language/units/stored.js";
 import { listed } from "../listed.js";
 import type { LogFile } from "../log-files.js";
 import { withoutEnding } from "../tags.js";
@@ -70,9 +71,11 @@ export function mixedUnits(recordings: readonly Recording[]): Diagnostic[] {
     channels.flatMap(({ name, unit }) => (unit ? [{ id, name, unit }] : [])),
   );
   return [...groupBy(withUnits, ({ name }) => name)].flatMap(([name, uses]) => {
-    const units = [...groupBy(uses, ({ unit }) => unit).values()].map(([use]) => `${use?.unit} in \`${use?.id}\``);
-    const fix = 'mda converts nothing here. Select one kind, as in channel(channel_name: "…", unit: "…").';
-    return units.length > 1
+    const byUnit = groupBy(uses, ({ unit }) => unit);
+    const units = [...byUnit.values()].map(([use]) => `${use?.unit} in \`${use?.id}\``);
+    const fix =
+      'Convert them in the report, as in channel("…").to("km/h"). Or select one kind, as in channel(channel_name: "…", unit: "…").';
+    return units.length > 1 && !mayBeOneUnit([...byUnit.keys()])
       ? [diagnostic("confusableChannels", `\`${name}\` has several units: ${listed(units)}.`, undefined, fix)]
       : [];
   });

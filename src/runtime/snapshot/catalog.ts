@@ -3,6 +3,7 @@ import { groupBy } from "../../base/support/collections.js";
 import { writeAtomically, writing } from "../../base/support/files.js";
 import { channelTags } from "../../compiler/signals/silver/channels.js";
 import { storedStates } from "../../compiler/signals/silver/states.js";
+import { storedUnits } from "../../compiler/signals/silver/stored-units.js";
 import { Silver } from "../../compiler/signals/silver/tables.js";
 import {
   CATALOG_SCHEMA,
@@ -86,11 +87,19 @@ export async function catalog(
 }
 
 async function channelsOf(session: Session, silver: Silver): Promise<Catalog["channels"]> {
-  const tag = (key: string): S.In => S.call("min", S.when(S.eq("tag_key", S.text(key)), "tag_value"));
-  const channels = S.select(["container_id", { channel_name: tag("channel_name"), unit: tag("unit") }], {
-    from: channelTags(silver, [{ key: "channel_name" }, { key: "unit" }]),
-    groupBy: ["container_id", ...silver.channelKeyNames],
+  const identity = ["container_id", ...silver.channelKeyNames];
+  const names = S.select([...identity, { channel_name: S.call("min", "tag_value") }], {
+    from: channelTags(silver, [{ key: "channel_name" }]),
+    groupBy: identity,
   });
+  const units = storedUnits(silver, false);
+  const channels = S.select(
+    ["n.container_id", "n.channel_name", { unit: units ? "u.stored_unit" : S.nothing("string") }],
+    {
+      from: [names, "n"],
+      joins: [units && S.leftJoin(units, "u", S.matching("u", "n", ...identity))],
+    },
+  );
   const keys = ["channel_name", "unit"];
   const counted = S.select([...keys, { containers: S.call("count_distinct", "container_id") }], {
     from: channels,

@@ -39,4 +39,5 @@ export const SOURCE_CODES = {
   mixedUnits: warning("MDA428"),
   missingLabels: warning("MDA429"),
   unknownLabel: warning("MDA430"),
+  differingLabels: warning("MDA431"),
 };

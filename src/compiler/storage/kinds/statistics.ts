@@ -4,7 +4,7 @@ import type { Output, Statistics } from "../../../language/ir/report.js";
 import type { Track } from "../../../language/ir/track.js";
 import { onlyListed, type Plain } from "../../../language/test-blocks/compare.js";
 import type { Value } from "../../../language/test-blocks/given.js";
-import type { ResultHeading, StatisticsResult } from "../../../run-report/results.js";
+import type { ResultHeading, Spread, StatisticsResult } from "../../../run-report/results.js";
 import * as S from "../../../sql/build.js";
 import type { Query } from "../../../sql/tree.js";
 import { measured } from "../../signals/compute/measures.js";
@@ -135,13 +135,37 @@ function parsedSources(definition: Statistics): Track[] {
   return sourcesOf({ ...definition, outputs: definition.outputs.filter(({ text }) => !text) });
 }
 
-function totals(): Total[] {
+const MOST_TEXTS = 10;
+
+function totals(_: Lowering, definitions: readonly Statistics[]): Total[] {
   const labels = { channel_name: "f.channel_name", aggregation_label: "f.aggregation_label" };
-  return [{ table: STATISTICS, groupBy: labels, aggregates: spreadOf("f.statistic_value") }];
+  const texts: Total = {
+    table: STATISTICS,
+    groupBy: { ...labels, text_value: "f.string_value" },
+    aggregates: {},
+    having: S.and(S.isNotNull("f.string_value"), S.eq(S.call("count", "f.statistic_value"), 0)),
+    // One more than are shown tells whether there are others.
+    mostTexts: MOST_TEXTS + 1,
+  };
+  const hasTexts = definitions.some(({ outputs }) => outputs.some((output) => output.labels ?? output.text));
+  return [
+    { table: STATISTICS, groupBy: labels, aggregates: spreadOf("f.statistic_value") },
+    ...(hasTexts ? [texts] : []),
+  ];
+}
+
+function readOutput(rows: readonly ResultRow[]): Spread & Pick<StatisticsResult["outputs"][number], "texts"> {
+  const isText = ({ text_value }: ResultRow): boolean => typeof text_value === "string";
+  const counts = rows
+    .filter(isText)
+    .map((row) => ({ text: String(row.text_value), count: Number(row.row_count) }))
+    .sort((a, b) => b.count - a.count || (a.text < b.text ? -1 : 1));
+  const texts = { commonest: counts.slice(0, MOST_TEXTS), hasOthers: counts.length > MOST_TEXTS };
+  return { ...readSpread(rows.find((row) => !isText(row))), ...(counts.length > 0 && { texts }) };
 }
 
 function result(definition: Statistics, rows: readonly ResultRow[], heading: ResultHeading): StatisticsResult {
-  const byLabels = new Map(rows.map((row) => [JSON.stringify([row.channel_name, row.aggregation_label]), row]));
+  const byLabels = groupBy(rows, (row) => JSON.stringify([row.channel_name, row.aggregation_label]));
   return {
     kind: "statistics",
     ...heading,
@@ -151,7 +175,7 @@ function result(definition: Statistics, rows: readonly ResultRow[], heading: Res
       input: channelName,
       label,
       ...(unit !== null && { unit }),
-      ...readSpread(byLabels.get(JSON.stringify([channelName, label]))),
+      ...readOutput(byLabels.get(JSON.stringify([channelName, label])) ?? []),
     })),
   };
 }

@@ -12,6 +12,7 @@ export const TOTAL_COLUMNS = {
   y_bin: "int",
   channel_name: "string",
   aggregation_label: "string",
+  text_value: "string",
   row_count: "bigint",
   value_count: "bigint",
   container_count: "bigint",
@@ -34,6 +35,8 @@ export interface Total {
   /** Takes the definition key of the fact row. */
   readonly join?: (definitionKey: Expr) => Join;
   readonly having?: Expr;
+  /** Of the rows that differ only in `text_value`, only this many are kept: those with the highest `row_count`. */
+  readonly mostTexts?: number;
 }
 
 /** The aggregates that `readSpread` needs. */
