@@ -1,16 +1,20 @@
 import { CALENDAR } from "./calendar.js";
 import { DURABILITY } from "./durability.js";
 import { EVENTS, kept, measuredAtStarts } from "./events.js";
-import { POINTWISE, readAs } from "./pointwise.js";
-import { ALL_TIME, REDUCERS, TESTS } from "./reducers.js";
+import { POINTWISE, readAs, typeOf } from "./pointwise.js";
+import { applyToQuantities, asAmountOf, inUnit, isQuantity, to } from "./quantities.js";
+import { ALL_TIME, impliedUnit, REDUCERS, TESTS } from "./reducers.js";
 import { SERIES } from "./series.js";
+import { states } from "./states.js";
+import { unitNamed } from "./units.js";
 import { asCondition, pointSignal, scalar, signal } from "./values.js";
 
-const FUNCTIONS = { ...POINTWISE, ...SERIES, ...EVENTS, ...DURABILITY, ...CALENDAR };
+const FUNCTIONS = { ...POINTWISE, ...SERIES, ...EVENTS, ...DURABILITY, ...CALENDAR, states };
 /** Named arguments whose value is a bare word. */
 const WORDS = ["type", "unit", "closed"];
 /** Every other function takes a per-container true or false as a condition over the span. */
 const TAKE_BOOLEANS = ["if", "coalesce", "and", "or", "not", "==", "!=", "in"];
+const TAKE_LISTS = ["least", "greatest", "coalesce", "total", "average", "position_of_least", "position_of_greatest"];
 
 /**
  * Evaluates expressions in one container. A scope maps the names that `fn` and `for` bind to functions of the
@@ -53,6 +57,8 @@ export class Evaluator {
         const { type, value } = node.literal;
         return { type, value: type === "duration" ? (value * this.fleet.ticksPerSecond) / 1_000_000_000n : value };
       }
+      case "quantity":
+        return { ...scalar("number", node.literal.value), unit: unitNamed(node.unit) };
       case "string":
         return scalar("string", this.text(node.text, scope));
       case "name":
@@ -63,8 +69,13 @@ export class Evaluator {
       }
       case "list":
         return scalar("list", node.items.map(here));
+      case "comprehension": {
+        const scopeOf = (item) => new Map([...scope, [this.text(node.variable, scope), () => item]]);
+        const items = here(node.items).value.map((item) => this.evaluate(node.value, scopeOf(item), instance));
+        return scalar("list", items);
+      }
       case "range":
-        return range(here(node.from).value, here(node.to).value, node.step ? here(node.step).value : 1);
+        return range(here(node.from), here(node.to), node.step ? here(node.step) : scalar("number", 1));
       case "unary": {
         const operand = here(node.operand);
         if (operand.value === Number.POSITIVE_INFINITY) return { ...operand, value: -operand.value };
@@ -82,10 +93,21 @@ export class Evaluator {
   apply(name, given, named = {}, instance = ALL_TIME) {
     this.called.add(name);
     const takesBoolean = (index) => TAKE_BOOLEANS.includes(name) || (name === "where" && index === 1);
-    const operands = given.map((x, index) => (takesBoolean(index) ? x : asCondition(x, this.span)));
+    const operands = given
+      .flatMap((x) => (x.type === "list" && TAKE_LISTS.includes(name) ? x.value : [x]))
+      .map((x, index) => (takesBoolean(index) ? x : asCondition(x, this.span)));
     const context = { span: this.span, seconds: this.seconds, named, instance };
-    if (name in REDUCERS) return scalar(name in TESTS ? "boolean" : "number", REDUCERS[name](context, ...operands));
-    return name in FUNCTIONS ? FUNCTIONS[name](context, ...operands) : this.#read(name, operands, named);
+    if (name === "to") return to(context, ...operands);
+    const compute = (plain) => this.#compute(name, context, plain);
+    const result = operands.some(isQuantity) ? applyToQuantities(name, context, operands, compute) : compute(operands);
+    return { ...result, ...impliedUnit(name, named) };
+  }
+
+  #compute(name, context, operands) {
+    if (name in FUNCTIONS) return FUNCTIONS[name](context, ...operands);
+    if (!(name in REDUCERS)) return this.#read(name, operands, context.named);
+    const isText = name.endsWith("_value") && typeOf(operands[0]) === "string";
+    return scalar(name in TESTS ? "boolean" : isText ? "string" : "number", REDUCERS[name](context, ...operands));
   }
 
   /** A measure's number in one instance. */
@@ -146,24 +168,26 @@ export class Evaluator {
   }
 
   #read(source, [first], named) {
-    const wanted = (first ?? named.channel_name).value;
+    const { type, value } = first ?? named.channel_name;
+    const isThere = (each) => this.container.channels.some(({ name }) => name === each.value);
+    const wanted = type === "list" ? value.find(isThere)?.value : value;
     const { name, factor } = source === "alias" ? this.fleet.aliases[wanted] : { name: wanted, factor: 1 };
     const [channel] = this.container.channels.filter((each) => each.name === name).sort((a, b) => a.id - b.id);
-    if (source === "point_channel") return pointSignal((channel?.readings ?? []).map(([at, value]) => ({ at, value })));
-    return signal(
-      (channel?.samples ?? []).map(([start, end, value]) => ({
-        start,
-        end,
-        value: value === null ? null : value * factor,
-      })),
-    );
+    const { readings = [], samples = [], unit, taggedUnit, states = [] } = channel ?? {};
+    const x =
+      source === "point_channel"
+        ? pointSignal(readings.map(([at, value]) => ({ at, value })))
+        : signal(samples.map(([start, end, value]) => ({ start, end, value: value === null ? null : value * factor })));
+    return { ...x, stored: { unit: unit || taggedUnit, states } };
   }
 }
 
 /** Counts in millionths, so that one division gives the double nearest to each decimal. */
-function range(...bounds) {
-  const [from, to, step] = bounds.map((each) => Math.round(each * 1e6));
+function range(first, last, by) {
+  const unit = first.unit ?? last.unit ?? by.unit;
+  const bounds = [inUnit(first, unit), inUnit(last, unit), asAmountOf(by, unit)];
+  const [from, until, step] = bounds.map(({ value }) => Math.round(value * 1e6));
   const items = [];
-  for (let each = from; each <= to; each += step) items.push(scalar("number", each / 1e6));
+  for (let each = from; each <= until; each += step) items.push({ ...scalar("number", each / 1e6), unit });
   return scalar("list", items);
 }

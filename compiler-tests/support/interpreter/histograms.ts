@@ -1,7 +1,9 @@
 import { cyclesOf } from "./durability.js";
 import { combinationsAt } from "./pointwise.js";
+import { inUnit } from "./quantities.js";
 import { NANOS } from "./reducers.js";
 import { diff } from "./series.js";
+import { asDifference, isTemperature, unitNamed } from "./units.js";
 import { contains, distinct, instancesOf, lengthOf, piecesOf, pointSignal, scalar, total, union } from "./values.js";
 
 /** The bin's number, or -1. */
@@ -26,7 +28,16 @@ function weightOf(evaluator, node, scope) {
   }
   const kind = evaluator.text(node.name, scope);
   const argument = node.receiver ?? node.args[0]?.value;
-  if (kind !== "duration") return { kind, w: evaluator.evaluate(argument, scope), factor: 1 };
+  if (kind === "to") {
+    const weight = weightOf(evaluator, argument, scope);
+    const { unit, implied } = evaluator.evaluate(argument, scope);
+    const wanted = unitNamed(evaluator.evaluate(node.args.at(-1).value, scope).value);
+    return { ...weight, factor: (weight.factor * (unit ?? implied).size) / wanted.size };
+  }
+  if (kind !== "duration") {
+    const w = evaluator.evaluate(argument, scope);
+    return { kind, w, factor: kind === "increase" && w.unit && isTemperature(w.unit) ? w.unit.size : 1 };
+  }
   return { kind, w: one, factor: NANOS.s / NANOS[argument ? evaluator.text(argument.name, scope) : "s"] };
 }
 
@@ -52,8 +63,10 @@ function contributions(evaluator, axes, event, { kind, w, factor }) {
 }
 
 /** Every bin, and the weight inside and outside the bins. `keys` name the properties that hold the edges. */
-function intoBins(evaluator, { properties, scope }, keys, amounts) {
-  const edges = keys.map((key) => evaluator.evaluate(properties[key], scope).value.map(({ value }) => value));
+function intoBins(evaluator, { properties, scope }, keys, units, amounts) {
+  const edges = keys.map((key, axis) =>
+    inUnit(evaluator.evaluate(properties[key], scope), units[axis]).value.map(({ value }) => value),
+  );
   const closed = properties.closed ? evaluator.text(properties.closed.name, scope) : "left";
   const binned = amounts.map(({ values, amount }) => ({
     bins: edges.map((each, axis) => binOf(values[axis], each, closed)),
@@ -77,12 +90,14 @@ export function histogram(evaluator, definition) {
   const { inputs, event, properties, scope } = definition;
   const axes = inputs.map((input) => evaluator.evaluate(input, scope));
   const amounts = contributions(evaluator, axes, event, weightOf(evaluator, properties.weight, scope));
-  return intoBins(evaluator, definition, axes.length === 1 ? ["bins"] : ["x_bins", "y_bins"], amounts);
+  const units = axes.map(({ unit }) => unit);
+  return intoBins(evaluator, definition, axes.length === 1 ? ["bins"] : ["x_bins", "y_bins"], units, amounts);
 }
 
 export function rainflow(evaluator, definition) {
   const { inputs, properties, scope } = definition;
-  const cycles = cyclesOf(evaluator.evaluate(inputs[0], scope));
-  const amounts = cycles.map(({ range, mean, count }) => ({ values: [range, mean], amount: count }));
-  return intoBins(evaluator, definition, properties.mean_bins ? ["range_bins", "mean_bins"] : ["range_bins"], amounts);
+  const x = evaluator.evaluate(inputs[0], scope);
+  const amounts = cyclesOf(x).map(({ range, mean, count }) => ({ values: [range, mean], amount: count }));
+  const keys = properties.mean_bins ? ["range_bins", "mean_bins"] : ["range_bins"];
+  return intoBins(evaluator, definition, keys, [x.unit && asDifference(x.unit), x.unit], amounts);
 }

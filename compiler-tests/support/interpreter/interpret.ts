@@ -5,6 +5,7 @@ import { parse } from "../../../src/language/syntax/parse.js";
 import { Evaluator } from "./evaluator.js";
 import { histogram, rainflow } from "./histograms.js";
 import { combinationsAt } from "./pointwise.js";
+import { inUnit } from "./quantities.js";
 import { ALL_TIME, TESTS } from "./reducers.js";
 import { ticksIn } from "./series.js";
 import { summary } from "./summaries.js";
@@ -91,7 +92,8 @@ function badness(evaluator, test, scope, covers, otherwise) {
   if (test.kind === "call" && evaluator.text(test.name, scope) in TESTS) return otherwise;
   if (!COMPARISONS.includes(test.operator)) return undefined;
   const [left, right] = [test.left, test.right].map((side) => evaluator.evaluate(side, scope, covers));
-  return left.type === "number" && right.type === "number" ? Math.abs(left.value - right.value) : undefined;
+  if (left.type !== "number" || right.type !== "number") return undefined;
+  return Math.abs(left.value - inUnit(right, left.unit).value);
 }
 
 function verdicts(evaluator, { value, event, properties, scope }) {
@@ -166,6 +168,7 @@ function fleetResults(evaluators, definitions, results) {
  * and the names of the built-ins that were called. A fleet is
  * `{ ticksPerSecond, aliases: { alias: { name, factor } }, containers: [{ id, span: [start, end], tags, metrics,
  * channels: [{ id, name, samples: [[start, end, value]] } or { id, name, readings: [[instant, value]] }] }] }`.
+ * A channel may also have a `unit`, a `taggedUnit`, and `states: [[value, label]]`.
  */
 export function interpret(source, fleet) {
   const { declarations, diagnostics } = parse(new SourceFile("report.mda", source));

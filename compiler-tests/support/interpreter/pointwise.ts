@@ -9,10 +9,12 @@ import {
   sampled,
   scalar,
   steps,
+  total,
   union,
   valueAt,
 } from "./values.js";
 
+const IN_TIME = { number: "signal", string: "text signal", boolean: "condition" };
 const PLAIN_DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)$/;
 
 /** A tag or metric, read as the type that its use asks for. */
@@ -51,7 +53,7 @@ function combine(type, operands, rule) {
   const samples = operands.flatMap((x) => x.samples ?? []);
   const pieces = piecesOf(samples).filter(({ start }) => samples.some((sample) => contains(sample, start)));
   return sampled(
-    type === "number" ? "signal" : "condition",
+    IN_TIME[type],
     pieces.map((piece) => ({ ...piece, value: rule(...combinationsAt(operands, piece.start)[0]) })),
   );
 }
@@ -69,10 +71,10 @@ const numeric =
     );
 
 /** A constant as one sample, for operators that have a result where a signal has none. */
-const overSpan = (x, span) =>
-  isScalar(x) ? sampled(x.type === "number" ? "signal" : "condition", [{ ...span, value: x.value }]) : x;
+const overSpan = (x, span) => (isScalar(x) ? sampled(IN_TIME[x.type], [{ ...span, value: x.value }]) : x);
 
-const typeOf = (x) => (["number", "signal"].includes(x.type) ? "number" : "boolean");
+/** The type of each of its values. */
+export const typeOf = (x) => Object.keys(IN_TIME).find((type) => IN_TIME[type] === x.type) ?? x.type;
 
 /** Beside a number, a duration is its seconds. */
 const inSeconds = (x, { seconds }) => (x.type === "duration" ? scalar("number", seconds(x.value)) : x);
@@ -87,7 +89,7 @@ function arithmetic(rule, ofDurations) {
 
 function comparison(rule) {
   return (context, a, b) => {
-    const type = [a, b].map((x) => x.type).find((each) => each === "string" || each === "time") ?? "number";
+    const type = [a, b].map(typeOf).find((each) => each === "string" || each === "time") ?? "number";
     const operands = [a, b].map((x) => inSeconds(readAs(type, steps(x, context.span)), context));
     return strict("boolean", operands, rule);
   };
@@ -215,6 +217,10 @@ export const POINTWISE = {
   mod: numeric(mod),
   least: numeric(Math.min),
   greatest: numeric(Math.max),
+  total: numeric((...values) => total(values)),
+  average: numeric((...values) => total(values) / values.length),
+  position_of_least: numeric((...values) => values.indexOf(Math.min(...values)) + 1),
+  position_of_greatest: numeric((...values) => values.indexOf(Math.max(...values)) + 1),
   if: choose,
   coalesce,
   has_data: ({ span }, x) =>

@@ -1,4 +1,5 @@
 import { diff, ticksIn, weightedSum } from "./series.js";
+import { unitNamed } from "./units.js";
 import { clip, compare, contains, instancesOf, lengthOf, steps, total, union } from "./values.js";
 
 /** What a reducer covers when it covers the container: data outside the span counts too. */
@@ -42,9 +43,12 @@ function percentile(items, percent) {
 
 function duration({ instance, span, seconds, named }, c) {
   const own = [boundsOf({ instance, span })];
-  const stretches = c === undefined ? own : c.type === "signal" ? c.samples : union(instancesOf(c));
+  const stretches = c === undefined ? own : c.type.endsWith("signal") ? c.samples : union(instancesOf(c));
   return (seconds(ticksIn(clip(stretches, instance))) * NANOS.s) / NANOS[named.unit?.value ?? "s"];
 }
+
+export const impliedUnit = (name, named) =>
+  name === "duration" ? { implied: unitNamed(named.unit?.value ?? "s") } : {};
 
 function count({ instance }, x) {
   if (x.instants) return x.instants.filter((at) => contains(instance, at)).length;

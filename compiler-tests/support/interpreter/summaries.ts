@@ -1,7 +1,8 @@
 // A summary, from all the samples of each group at once. No parts are merged here.
 import { binOf } from "./histograms.js";
 import { readAs } from "./pointwise.js";
-import { OF_VALUES, REDUCERS, weighted } from "./reducers.js";
+import { applyToQuantities, asAmountOf, withoutUnit } from "./quantities.js";
+import { impliedUnit, OF_VALUES, REDUCERS, weighted } from "./reducers.js";
 import {
   clip,
   compare,
@@ -69,7 +70,7 @@ const startsIn = (time, start) => time.some((stretch) => contains(stretch, start
 /** What `count` counts in one container. */
 function counted({ x, time }) {
   if (isScalar(x)) return x.value === null || x.value === false ? 0 : 1;
-  const items = x.instants ?? x.readings ?? (x.type === "signal" ? x.samples : instancesOf(x));
+  const items = x.instants ?? x.readings ?? (x.type.endsWith("signal") ? x.samples : instancesOf(x));
   return items.filter((item) => startsIn(time, item.start ?? item.at ?? item)).length;
 }
 
@@ -121,10 +122,13 @@ class Group {
     const members = [...this.times].map(([own, pieces]) => ({
       evaluator: own,
       time: union(pieces),
-      x: first && own.inContainer(first, scope),
+      x: first && withoutUnit(own.inContainer(first, scope)),
     }));
     const constants = others.map((node) => evaluator.evaluate(node, scope));
-    return asNumber(pooled(name, members, constants, labelled));
+    const x = first && evaluator.inContainer(first, scope);
+    const named = labelled.resolution ? { resolution: asAmountOf(labelled.resolution, x.unit) } : labelled;
+    const compute = () => asNumber(pooled(name, members, constants, named));
+    return { ...(x?.unit ? applyToQuantities(name, evaluator, [x], compute) : compute()), ...impliedUnit(name, named) };
   }
 }
 

@@ -1,7 +1,7 @@
 // The interpreter's values, for one container. Times are bigint ticks, and null is no data.
 //   number, string, boolean, stored (a tag or metric), duration, percentage, time, list: { value }
-//   signal, condition: { samples: [{ start, end, value }] }    intervals: { instances: [{ start, end }] }
-//   points: { instants }                                       point signal: { readings: [{ at, value }] }
+//   signal, text signal, condition: { samples: [{ start, end, value }] }
+//   intervals: { instances: [{ start, end }] }    points: { instants }    point signal: { readings: [{ at, value }] }
 
 export const compare = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
 export const lower = (a, b) => (compare(a, b) < 0 ? a : b);
@@ -34,6 +34,14 @@ export const pointSignal = (readings) => ({
 });
 
 export const isScalar = (x) => "value" in x;
+
+/** Replaces each value that is data. */
+export function mapValues(x, change) {
+  const changed = (each) => ({ ...each, value: each.value === null ? null : change(each.value) });
+  if (x.samples) return { ...x, samples: x.samples.map(changed) };
+  return x.readings ? { ...x, readings: x.readings.map(changed) } : changed(x);
+}
+
 export const valueAt = (samples, instant) => samples.find((sample) => contains(sample, instant))?.value ?? null;
 
 /** The parts of the stretches that lie within `bounds`. */

@@ -19,14 +19,14 @@ export const OPTIMISATIONS = [{}, off(...SWITCHES), ...SWITCHES.map((name) => of
 export const optimisationsOf = (seed) => OPTIMISATIONS[seed % OPTIMISATIONS.length];
 
 /**
- * A program and a fleet with the interpreter's results. The program shows every `stride`th form of the grammar, from
+ * A program and a fleet with the interpreter's results. The program shows every `stride`th form of `among`, from
  * where the seed says, so `stride` consecutive seeds show them all.
  */
-export function caseOf(seed, { stride, aggregations, depth, containers }) {
-  const forms = ALL_FORMS.filter((_, index) => index % stride === seed % stride);
+export function caseOf(seed, { stride, aggregations, depth, containers, among = ALL_FORMS, kinds }) {
+  const forms = among.filter((_, index) => index % stride === seed % stride);
   const cases = rolled((dice) => ({
     fleet: fleetOf(dice, containers),
-    source: programOf(dice, { forms, aggregations, depth }),
+    source: programOf(dice, { forms, aggregations, depth, kinds }),
   }));
   const [{ fleet, source }] = fc.sample(cases, { seed, numRuns: 1 });
   return {

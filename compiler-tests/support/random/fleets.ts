@@ -1,5 +1,6 @@
 import { table, writeSilver } from "../silver.js";
 import { WRITERS } from "../writers.js";
+import { quantityChannels } from "./quantity-channels.js";
 
 const AWKWARD = [null, Number.NaN, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
 
@@ -46,6 +47,13 @@ function samplesOf(dice, clock, steps, nextValue, isPlain) {
   return samples;
 }
 
+/** Few samples and hardly a gap, so that dozens of such channels often all have data. */
+function fewSamplesOf(dice, clock, steps, nextValue) {
+  const inner = new Set(dice.several(0, 3, () => dice.between(1, steps - 1)));
+  const bounds = [0, ...[...inner].sort((a, b) => a - b), steps].map(clock);
+  return bounds.slice(1).map((end, index) => [bounds[index], end, dice.chance(1) ? dice.pick(AWKWARD) : nextValue()]);
+}
+
 /** The first container has every channel and tag, so that no selector is an error and no filter rejects all. */
 function containerOf(dice, index, ticksPerSecond, epoch) {
   const isPlain = index === 0;
@@ -53,19 +61,23 @@ function containerOf(dice, index, ticksPerSecond, epoch) {
   const steps = dice.between(16, 44);
   const start = clock(0);
   const present = (all) => Object.entries(all).filter(() => isPlain || dice.chance(93));
+  const readingsOf = (next) =>
+    dice
+      .several(isPlain ? 4 : 0, 10, () => clock(dice.between(-1, steps + 1)))
+      .flatMap((at) => dice.several(1, dice.chance(25) ? 3 : 1, () => [at, next(dice)]));
   const channels = [
     ...[...present(SAMPLED), ...(dice.chance(20) ? [["a", SAMPLED.b]] : [])].map(([name, next]) => ({
       name,
       samples: samplesOf(dice, clock, steps, next, isPlain),
     })),
-    ...present(POINTED).map(([name, next]) => ({
-      name,
-      readings: dice
-        .several(isPlain ? 4 : 0, 10, () => clock(dice.between(-1, steps + 1)))
-        .flatMap((at) => dice.several(1, dice.chance(25) ? 3 : 1, () => [at, next(dice)])),
-    })),
+    ...present(POINTED).map(([name, next]) => ({ name, readings: readingsOf(next) })),
+    ...quantityChannels(dice, isPlain, {
+      samples: (next) => ({ samples: samplesOf(dice, clock, steps, next, isPlain) }),
+      few: (next) => ({ samples: fewSamplesOf(dice, clock, steps, next) }),
+      readings: (next) => ({ readings: readingsOf(next) }),
+    }),
   ];
-  const ids = dice.chance(50) ? (place) => place + 1 : (place) => 12 - place;
+  const ids = dice.chance(50) ? (place) => place + 1 : (place) => 99 - place;
   return {
     id: index + 1,
     span: [start, !isPlain && dice.chance(10) ? start : clock(steps)],
@@ -114,8 +126,16 @@ export async function writeTables({ containers, aliases }, writer = "DuckDB") {
       containers.flatMap(({ id, tags }) => Object.entries(tags).map((tag) => [id, ...tag])),
     ),
     channel_metrics: table(
-      `${ids}, channel_name VARCHAR, data_key VARCHAR`,
-      channels.map(([key, { name }]) => [...key, name, "bus"]),
+      `${ids}, channel_name VARCHAR, data_key VARCHAR, unit VARCHAR`,
+      channels.map(([key, { name, unit }]) => [...key, name, "bus", unit]),
+    ),
+    channel_tags: table(
+      `${ids}, key VARCHAR, value VARCHAR`,
+      channels.flatMap(([key, { taggedUnit }]) => (taggedUnit ? [[...key, "unit", taggedUnit]] : [])),
+    ),
+    channel_states: table(
+      `${ids}, value DOUBLE, label VARCHAR`,
+      channels.flatMap(([key, { states = [] }]) => states.map((state) => [...key, ...state])),
     ),
     // Latest first: nothing may rely on the stored order.
     channels: table(

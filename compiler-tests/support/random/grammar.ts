@@ -3,6 +3,13 @@
 // Sums may differ in the last bit between engines, and so may functions such as `exp`. Such results are "rough": they
 // only enter continuous functions, and are only compared with thresholds that no likely value hits. All other
 // numbers must agree to the bit, so they may be compared, rounded and binned freely.
+import * as quantities from "./quantity-grammar.js";
+
+/** Joins the forms of each type. */
+const merged = (own, more) =>
+  Object.fromEntries(
+    Object.keys({ ...own, ...more }).map((type) => [type, [...(own[type] ?? []), ...(more[type] ?? [])]]),
+  );
 
 export const PRELUDE = `param limit = 2
 param pause = 1500ms
@@ -20,10 +27,12 @@ signal code = point_channel("code", type: string)
 signal top = max(a)
 fn above(x, threshold) = (x > threshold).min_duration(1s)
 fn spread(x) = max(x) - min(x)
-fn excess(x, base) = max(x - base) + base`;
+fn excess(x, base) = max(x - base) + base
+${quantities.PRELUDE}`;
 
 /** Filled in last, and afresh for each twin of a definition, so that twins differ only here. */
 export const CONSTANTS = {
+  ...quantities.CONSTANTS,
   channel: ["a", "a", "a", "a", "b", "b", "b", "b", "gear", "gear", "share", "odometer", "odometer", "doubled"],
   k: ["0", "1", "1", "2", "2", "3", "0.5", "2.5", "(-1)", "0.3", "limit"],
   offbeat: ["0.1371337", "1.0731973", "2.3179137"],
@@ -62,6 +71,7 @@ export const CONSTANTS = {
 
 /** What a hole becomes when the expression is deep enough. */
 export const LEAVES = {
+  ...quantities.LEAVES,
   signal: ["<channel>"],
   rough: ["<channel>"],
   own: ["<same>"],
@@ -91,6 +101,7 @@ const exactMath = (x, y) => [
 
 /** Holes that stand for one of several others, or for a word. They add no depth. */
 export const CHOICES = {
+  ...quantities.CHOICES,
   order: [">", ">=", "<", "<=", ">", ">=", "==", "!="],
   stretches: ["<condition>", "<intervals>"],
   /** What an event may be. */
@@ -148,7 +159,7 @@ export const SCANNED_FORMS = {
   ],
 };
 
-export const FORMS = {
+const PLAIN_FORMS = {
   signal: [
     ...exactMath("<signal>", "<operand>"),
     ...stepwise("<signal>"),
@@ -292,6 +303,8 @@ export const FORMS = {
   ],
 };
 
+export const FORMS = merged(PLAIN_FORMS, quantities.FORMS);
+
 export const WEIGHTS = [
   ...["duration", "duration(unit: <unit>)", "duration / 60", "integral(<rough>)", "integral(<signal>) / 3600"],
   ...["integral(<readings>)", "increase(<rough>)", "increase(odometer) * 1000", "sum(<rough>)", "2 * sum(<signal>)"],
@@ -310,6 +323,9 @@ export const STATISTICS = {
   readings: OF_READINGS,
   stretches: ["count", "duration"],
   points: ["count"],
+  speed: [...OF_READINGS, "increase", "duration"],
+  temperature: ["min", "max", "mean", "std", "median", "p90", "count", "start", "increase"],
+  state: ["count", "duration", "start", "end", "first_value", "last_value"],
 };
 
 export const FILTERS = ['tag.brand != "Audi"', "tag.load >= 0 or metric.mass > 1", 'not (tag.brand == "seat")'];

@@ -1,15 +1,24 @@
 import { CHOICES, CONSTANTS, FILTERS, FORMS, LEAVES, PRELUDE, SCANNED_FORMS, STATISTICS, WEIGHTS } from "./grammar.js";
+import { FORMS as QUANTITY_FORMS, QUANTITY_SIGNALS, QUANTITY_WEIGHTS } from "./quantity-grammar.js";
 
 const HOLE = /<([a-z]+)>/g;
 const AGGREGATIONS = [
   ...["histogram", "histogram", "histogram", "scanned", "scanned", "stats", "stats", "stats", "values"],
-  ...["summary", "scannedSummary", "verdicts", "rainflow"],
+  ...["summary", "scannedSummary", "verdicts", "rainflow", "quantityBins", "byStates"],
 ];
 /** The types that can stand only in a summary. */
-const OF_SUMMARIES = ["key", "tally", "figure"];
+const OF_SUMMARIES = ["key", "tally", "figure", "bulk"];
+
+const listed = (byType) => Object.entries(byType).flatMap(([type, forms]) => forms.map((form) => [type, form]));
 
 /** Every form of the grammar, as `[type, form]`. */
-export const ALL_FORMS = Object.entries(FORMS).flatMap(([type, forms]) => forms.map((form) => [type, form]));
+export const ALL_FORMS = listed(FORMS);
+
+/** The options of `caseOf` for a program that is all about units, states and lists. */
+export const OF_QUANTITIES = {
+  among: listed(QUANTITY_FORMS),
+  kinds: ["byStates", "byStates", "quantityBins", "values"],
+};
 
 /** Writes a program. In a shape, `#` stands for the suffix of its names, and constants are still holes. */
 class Writer {
@@ -61,7 +70,9 @@ class Writer {
   }
 
   observer(type, value) {
-    if (type === "signal" || type === "rough") return " { persist: true }";
+    if (["signal", "rough", ...QUANTITY_SIGNALS].includes(type)) return " { persist: true }";
+    if (type === "state")
+      return "\nevent e# = segments(x#)\nstats s# of x# during e# { statistics: [start, end, count, duration] }";
     if (type === "condition") return "\nevent e# = x#\ncheck c# = x#\nsignal bounds# = if(x#, 1, 0) { persist: true }";
     if (type === "intervals" || type === "points") return "\nevent e# = x#";
     if (type === "texts") return "\nevent e# = points(x#)\nvalues v# of x# at e#";
@@ -131,8 +142,8 @@ class Writer {
   }
 
   values() {
-    const inputs = "signal p# = <rough>\nsignal q# = <readings>\n";
-    this.add(this.expand(`${inputs}event e# = <points>\npage 2 { values v# of p#, q#, code at e# }`));
+    const inputs = "signal p# = <rough>\nsignal q# = <readings>\nsignal r# = <state>\n";
+    this.add(this.expand(`${inputs}event e# = <points>\npage 2 { values v# of p#, q#, r#, code at e# }`));
   }
 
   /** `shown` may have a form for each of the types of a summary. */
@@ -141,7 +152,11 @@ class Writer {
     const [event, during] = this.during();
     const keys = dice.several(0, shown.key ? 1 : 2, () => "<key>");
     if (shown.key) keys.splice(dice.between(0, keys.length), 0, shown.key);
-    const measures = [shown.tally ?? "<tally>", shown.figure ?? "<figure>", ...dice.several(0, 2, () => "<figure>")];
+    const measures = [
+      shown.tally ?? "<tally>",
+      shown.figure ?? shown.bulk ?? "<figure>",
+      ...dice.several(0, 2, () => "<figure>"),
+    ];
     this.add(event + this.expand(this.grouping(during, keys, measures)));
   }
 
@@ -166,6 +181,30 @@ class Writer {
     const measures = [first, ...dice.several(1, 3, () => dice.pick(others))];
     const [event, during] = dice.chance(30) ? ["event e# = <owntest>\n", " during e#"] : ["", ""];
     this.add(this.expand(event + this.grouping(during, keys, measures), dice.between(0, 1)));
+  }
+
+  /** A summary with one text key or several. */
+  byStates() {
+    const { dice } = this;
+    const [event, during] = this.during();
+    const keys = dice.several(0, 2, () => dice.pick(["<state>", "<state>", "<word>", "<key>"]));
+    keys.splice(dice.between(0, keys.length), 0, "<state>");
+    const first = dice.pick(["<tally>", "count(<state>)", "percentile(<pooled>, <percent>, resolution: <resolution>)"]);
+    const others = dice.several(1, 3, () => dice.pick(["<bulk>", "<figure>", "mean(<number>)", "share(duration())"]));
+    this.add(event + this.expand(this.grouping(during, keys, [first, ...others])));
+  }
+
+  quantityBins() {
+    const { dice } = this;
+    const [event, during] = this.during();
+    const weight = `weight: ${dice.pick(QUANTITY_WEIGHTS)}`;
+    const shape = dice.pick([
+      `histogram h# of <pace>${during} { bins: <paceedges>, ${weight} }`,
+      `histogram h# of <heat>${during} { bins: <heatedges>, closed: right, ${weight} }`,
+      `histogram h# of <heat>, <pace>${during} { x_bins: <heatedges>, y_bins: <paceedges>, ${weight} }`,
+      "rainflow r# of <heat> { range_bins: [0, 3.1 [K], 11.3 [K], inf], mean_bins: [-inf, 1.1 [°C], 44.78 [°F], inf] }",
+    ]);
+    this.add(event + this.expand(shape));
   }
 
   verdicts() {
@@ -193,11 +232,11 @@ class Writer {
   }
 }
 
-/** A program that shows each of `forms`, and has `aggregations` more. Operands nest up to `depth`. */
-export function programOf(dice, { forms, aggregations, depth }) {
+/** A program that shows each of `forms`, and has `aggregations` more of these `kinds`. Operands nest up to `depth`. */
+export function programOf(dice, { forms, aggregations, depth, kinds = AGGREGATIONS }) {
   const writer = new Writer(dice, depth);
   if (dice.chance(15)) writer.lines.push(`containers where ${dice.pick(FILTERS)}`);
   for (const [type, form] of forms) writer.observe(type, form);
-  for (let index = 0; index < aggregations; index++) writer[dice.pick(AGGREGATIONS)]();
+  for (let index = 0; index < aggregations; index++) writer[dice.pick(kinds)]();
   return `${writer.lines.join("\n")}\n`;
 }
