@@ -72,10 +72,8 @@ export function decoding(
     from: [all, "x"],
     groupBy: ["state_code"],
   });
-  const isWhole = S.when(S.lt(S.call("abs", code), S.double(1e15)), S.eq(S.call("floor", code), code), false);
-  const number = S.when(isWhole, S.cast(S.cast(code, "bigint"), "string"), S.cast(code, "string"));
   return {
     join: S.leftJoin(byCode, alias, S.eq(`${alias}.state_code`, code)),
-    text: S.call("coalesce", `${alias}.state_label`, number),
+    text: S.call("coalesce", `${alias}.state_label`, S.call("number_text", code)),
   };
 }
