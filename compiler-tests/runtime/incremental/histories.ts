@@ -14,9 +14,22 @@ export const EVERY_CHANGE_AT_ONCE = [
   { changes: Object.keys(CHANGES).map((name, index) => [name, 7 * index + 3]), flags: {} },
 ];
 
+/** Among other changes, these two could hide behind one that recomputes the same container. */
+export const CORRECTIONS_ALONE = [
+  {
+    changes: [
+      ["correctUnit", 0],
+      ["correctLabels", 1],
+    ],
+    flags: {},
+  },
+];
+
+const KINDS_ON_SPARK = ["event", "histogram", "stats", "check", "summary", "verdicts", "converted"];
+
 /** Runs incrementally after each step's changes, and compares gold with that of a fresh full run. */
-export async function follow(history) {
-  const world = new World(onSpark ? ["event", "histogram", "stats", "check", "summary", "verdicts"] : undefined);
+export async function follow(history, kinds = onSpark ? KINDS_ON_SPARK : undefined) {
+  const world = new World(kinds);
   const data = folderWith();
   const workspace = new Workspace({ data, incremental: true });
   await world.write(data);

@@ -2,9 +2,11 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { tableDifferences } from "../../support/compare.js";
 import { Workspace } from "../../support/reports.js";
-import { recording, writeFleet } from "../../support/silver.js";
+import { recording, referenceLayout, table, writeSilver } from "../../support/silver.js";
 
 const KEYS = ["bin(rpm, [0, 2, 9])", "rpm > 2", "tag.gain"];
+const UNITS = ["km/h", "mph", "m/s"];
+const GEARS = ["P", "D", "5", "é"];
 const POOLED =
   "n: count(rpm), p: median(rpm, resolution: 2), mean: mean(rpm), std: std(speed), part: share(duration())";
 /** Parts may be added up in another order. */
@@ -33,10 +35,14 @@ const TEMPLATES = {
   // And here only what is computed from the stored parts.
   ranking: (name, n) =>
     `summary ${name} { by: { trip: metric.container_id }, measures: { m: max(speed) - ${n} * min(rpm) }, top: ${n + 1} }`,
+  converted: (name, n) =>
+    `stats ${name} during moving { measures: { top: max(speed.to("${pick(UNITS, n)}")), gear: first_value(states(rpm)) } }`,
+  byState: (name, n) =>
+    `summary ${name} { by: { gear: states(rpm) }, measures: { mean: mean(speed.to("${pick(UNITS, n)}")) } }`,
 };
 
 export const KINDS = Object.keys(TEMPLATES);
-const NAMES = [..."abcdefghijklmno"];
+const NAMES = [..."abcdefghijklmnopq"];
 
 function samples(seed) {
   const values = fc.sample(fc.integer({ min: 0, max: 6 }), { seed, numRuns: 2 + (seed % 5) });
@@ -83,13 +89,37 @@ export class World {
       // Swapping the channels' names changes no sample, and no last-modified value.
       return { ...container, channels: isSwapped ? { speed: first, rpm: second } : { rpm: first, speed: second } };
     });
-    return writeFleet(fleet, folder);
+    return writeSilver(withUnitsAndStates(referenceLayout(fleet), this.containers), folder);
   }
+}
+
+/** A container's id and its `corrections` choose its stored unit and its labels. */
+function withUnitsAndStates(tables, containers) {
+  const { columns, rows } = tables.channel_metrics;
+  const unitOf = (id, name) =>
+    name === "speed" ? pick(UNITS, id + (containers.get(id).corrections?.unit ?? 0)) : "rpm";
+  const labelOf = (id, value) => pick(GEARS, value + id + (containers.get(id).corrections?.labels ?? 0));
+  return {
+    ...tables,
+    channel_metrics: table(
+      `${columns}, unit VARCHAR`,
+      rows.map(([id, channel, name]) => [id, channel, name, unitOf(id, name)]),
+    ),
+    channel_states: table(
+      "container_id BIGINT, channel_id INT, value DOUBLE, label VARCHAR",
+      rows.flatMap(([id, channel]) => [0, 1, 2, 3, 4].map((value) => [id, channel, value, labelOf(id, value)])),
+    ),
+  };
 }
 
 const pick = (items, n) => items[n % items.length];
 const definition = (world, n) => pick(world.definitions, n) ?? {};
 const container = (world, n) => pick([...world.containers.values()], n);
+/** It changes no sample, and no last-modified value. */
+const correct = (what) => (world, n) => {
+  const { corrections } = container(world, n);
+  container(world, n).corrections = { ...corrections, [what]: (corrections?.[what] ?? 0) + 1 };
+};
 const freeName = (world, n) =>
   pick(
     NAMES.filter((name) => !world.definitions.some((each) => each.name === name)),
@@ -129,6 +159,8 @@ export const CHANGES = {
   retag: (world, n) =>
     Object.assign(container(world, n).tags, { site: pick(["north", "south"], n >> 2), gain: String(n % 5) }),
   filter: (world, n) => Object.assign(world, { site: pick([undefined, "north", "south"], n) }),
+  correctUnit: correct("unit"),
+  correctLabels: correct("labels"),
 };
 
 const goldOf = (workspace) => workspace.gold(undefined, { withSummaries: true });
