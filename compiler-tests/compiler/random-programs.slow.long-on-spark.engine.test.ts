@@ -3,6 +3,10 @@ import { BUILTINS } from "../../src/language/library/library.js";
 import { describeOnEngine, onSpark } from "../support/environment.js";
 import { ALL_INLINED, caseOf, faultsOf, OPTIMISATIONS } from "../support/random/cases.js";
 import { isTelling } from "../support/random/comparison.js";
+import { ALL_FORMS, OF_QUANTITIES } from "../support/random/programs.js";
+
+/** To save time, every second form of units, states and lists is left to operands and to `npm run test:long`. */
+const LEFT_OUT = new Set(OF_QUANTITIES.among.filter((_, index) => index % 2 === 1).map(String));
 
 // By seed, which also chooses the optimisations. Spark's time goes into planning, which grows with the nesting and
 // little with the width, so there one shallow program shows the whole grammar. With everything inlined, planning is
@@ -14,6 +18,7 @@ const SIZES = onSpark
     ]
   : OPTIMISATIONS.map((each) => ({
       stride: OPTIMISATIONS.length,
+      among: ALL_FORMS.filter((form) => !LEFT_OUT.has(String(form))),
       aggregations: 14,
       depth: each === ALL_INLINED ? 0 : 1,
     }));
