@@ -1,4 +1,6 @@
 import { beforeAll, expect, it } from "vitest";
+import { readCases } from "../../src/language/test-blocks/cases.js";
+import { analyse } from "../support/analysis.js";
 import { describeOnDuckDb, describeOnEngine } from "../support/environment.js";
 import { Workspace } from "../support/reports.js";
 import { recording, referenceLayout, table, writeSilver } from "../support/silver.js";
@@ -136,7 +138,38 @@ describeOnEngine("a stored unit that is missing or does not fit", () => {
   });
 });
 
+describeOnEngine("states in RAW silver", () => {
+  it("are those of the lowest value at each time", async () => {
+    const labels = ["a", "b", "c", "d"];
+    const { channel_metrics, container_metrics } = referenceLayout([recording(1, { x: hours(0) })]);
+    const ids = "container_id BIGINT, channel_id INT";
+    const readings = labels.flatMap((_, second) =>
+      [second, ...labels.keys()].filter((value) => value >= second).map((value) => [1, 1, second * 1e6, value]),
+    );
+    const data = await writeSilver({
+      container_metrics,
+      channel_metrics,
+      channels: table(`${ids}, "timestamp" BIGINT, value DOUBLE`, [...readings, [1, 1, 4e6, 0]]),
+      channel_states: table(
+        `${ids}, value DOUBLE, label VARCHAR`,
+        labels.map((label, value) => [1, 1, value, label]),
+      ),
+    });
+    const workspace = new Workspace({ data }, { "mda.config.json": { query_engine: { data_type: "RAW" } } });
+    const facts = await workspace.facts(
+      'summary s { by: { x: states(channel("x")) }, measures: { seconds: duration() } }',
+    );
+    expect(facts.summary_s.sort((a, b) => a.x.localeCompare(b.x))).toEqual(labels.map((x) => ({ x, seconds: 1 })));
+  });
+});
+
 describeOnDuckDb("stored units and labels", () => {
+  it("are not given to a test in two units at once", async () => {
+    const source =
+      'signal v = channel("v")\ntest "t" {\n given v = [(0s, 1s, 36)]\n expect max(v.to("km/h") - v.to("m/s")) = 0\n}';
+    expect(readCases(analyse(source).input).diagnostics).toMatchObject([{ code: "MDA218" }]);
+  });
+
   const computed = async (workspace, { run_id }) =>
     (
       await workspace.sql(

@@ -1,6 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { BUILTINS } from "../../src/language/library/library.js";
 import { UNIT_RULES } from "../../src/language/library/unit-rules.js";
+import { conversionFactors } from "../../src/language/lint/conversion-factors.js";
+import { unitNamed } from "../../src/language/units/spelling.js";
+import { conversionFrom } from "../../src/language/units/stored.js";
 import { analyse } from "../support/analysis.js";
 
 const SIGNALS = `
@@ -41,6 +44,15 @@ describe("units", () => {
     ['duration(speed > 3).to("min")', "min"],
     ["per(speed > 3, max(torque))", "Nm"],
     ["hold(speed, 2 [min])", "km/h"],
+    ["hot - 80", "K"],
+    ["load * 50%", "%"],
+    ["duration() * 1 [s]", "s"],
+    ["duration() / 3600 * 1 [h]", "h"],
+    ['(duration(speed > 3) / duration()).to("%")', "%"],
+    ['(count(speed > 3) / duration()).to("1/h")', "1/h"],
+    ['greatest(0 [K], hot - cold).to("°F")', "Δ°F"],
+    ['(5 [K] + (hot - cold)).to("°C")', "Δ°C"],
+    ["hot - greatest(273.15 [K], cold)", "K"],
     ["count(speed)", undefined],
     ["duration() / 3600", undefined],
   ])("gives %s the unit %s", (expression, unit) => {
@@ -54,6 +66,8 @@ describe("units", () => {
     ["20 [°C] + 9 [Δ°F]", "25 [°C]"],
     ['(60 [rpm]).to("rev/s")', "1 [rev/s]"],
     ['(2 [kW] * 30min).to("kWh")', "1 [kWh]"],
+    ["mod(25 [°C], 10 [K])", "5 [°C]"],
+    ["212 [°F] - 32", "100 [K]"],
     ["1 [km] + 500 [m]", "1.5 [km]"],
     ["sin(90 [deg])", "1"],
     ["0..1 [km] by 500 [m]", "[0 [km], 0.5 [km], 1 [km]]"],
@@ -70,8 +84,21 @@ describe("units", () => {
     ["hot * 2", /multiply a temperature in °C/, /to\("K"\)/],
     ["integral(hot)", /°C/, /to\("K"\)/],
     ['rpm.to("Hz")', /rpm .* to Hz/, /rev\/s/],
+    ['hot.to("K") + cold', /add °F .* to K/, /ΔK/],
+    ['(1 / 20ms.to("s")).to("rpm")', /1\/s .* to rpm/, /rev\/s/],
+    ['(torque * rpm / 50 [Hz]).to("Nm")', /to Nm/, /rev\/s/],
+    ['channel("T").to("N·m") * 50 [Hz]', /N·m .* by Hz/, /rpm/],
+    ['integral(plain * 1 [Hz]).to("rev")', /to rev/, /rev/],
+    ['integral(rpm).to("count")', /to count/, /rev/],
+    ['-40 [°C].to("°F")', /negate/, /./],
+    ["least(plain, 30 [m/s])", /no unit/, /\.to/],
+    ["plain + 1 [m/s]", /no unit/, /\.to/],
+    ["integral(speed) / (duration() / 3600)", /not known/, /duration\(\)\.to/],
+    ['(duration(unit: min) + 30s).to("s")', /plain number/, /duration\(\)\.to/],
+    ['(duration(unit: ms) + duration()).to("s")', /plain number/, /duration\(\)\.to/],
+    ['speed { unit: "kg" }', /km\/h as kg/, /./],
     ["exp(speed)", /km\/h/, /./],
-    ["plain > 30 [m/s]", /m\/s with a value that has no unit/, /\.to\("m\/s"\)/],
+    ["plain > 30 [m/s]", /m\/s, and a value that has no unit/, /\.to\("m\/s"\)/],
     ['(plain * 2).to("m")', /no unit/, /1 \[m\]/],
     ["hot - cold > hot", /difference/, /Subtract/],
     ['channel("x").to("m", assume: "s")', /assume s .* in m /, /recorded/],
@@ -98,8 +125,54 @@ describe("units", () => {
     for (const [declared, p] of [
       ["30 [m/s]", "3 [kg]"],
       ["30", "3 [kg]"],
+      ["5 [K]", "9 [°F]"],
     ])
       expect(analyse(`param p = ${declared}`, { params: { p } }).diagnostics).toHaveLength(1);
+  });
+
+  it("refuses a `values_unit` that names another unit", () => {
+    expect(problemIn('stats s of speed { statistics: [max, count], values_unit: "mph" }').code).toBe("MDA218");
+    expect(problemIn('stats s of speed, rpm { statistics: [max], values_unit: "kph" }')).toBeUndefined();
+  });
+
+  it("converts the constants that stand for a quantity's values", () => {
+    expect(termOf('states(speed, [30 [m/s]], ["a"])').hash).toBe(termOf('states(speed, [108], ["a"])').hash);
+    expect(termOf("lookup(load, [0%, 100%], [1, 2])").hash).toBe(termOf("lookup(load, [0, 100], [1, 2])").hash);
+    const { report } = analyse(`${SIGNALS}histogram h of load.to("1") { bins: [0%, 50%, 100%] }`);
+    expect(report.definitions[0].axes[0].edges).toEqual([0, 0.5, 1]);
+  });
+
+  it("does not guess at a stored unit", () => {
+    const factor = (stored, wanted) => {
+      const conversion = conversionFrom(stored, unitNamed(wanted));
+      return conversion && conversion.times / conversion.over;
+    };
+    expect([factor("Grad", "deg"), factor("MV", "V"), factor("MA", "A")]).toEqual([undefined, undefined, undefined]);
+    expect([
+      factor("KM/H", "km/h"),
+      factor("1/MIN", "rpm"),
+      factor("deg.C", "°C"),
+      factor("ms^-2", "m/s²"),
+      factor("GWh", "MWh"),
+    ]).toEqual([1, 1, 1, 1, 1000]);
+  });
+
+  it("warns of an angle or a percentage that is converted by hand", () => {
+    const suspects = [
+      'sin(channel("a").to("deg") * pi / 180)',
+      "torque * rpm * 2 * pi / 60",
+      "speed * load / 100",
+      "1 - load",
+      "100 * (speed / 108 [km/h])",
+    ];
+    for (const expression of suspects)
+      expect(conversionFactors(analyse(`${SIGNALS}signal s = ${expression}`)), expression).not.toEqual([]);
+    expect(conversionFactors(analyse(`${SIGNALS}signal s = speed * (100% - load) * 2`))).toEqual([]);
+  });
+
+  it("reports a channel that is read as it is stored where that happens", () => {
+    const { report } = analyse('signal a = channel("v").to("m")\nsignal b = channel("v")');
+    expect(report.channels.map(({ span }) => span.start)).toEqual([11, 43]);
   });
 
   it("hashes what is computed, and not how a unit is spelled", () => {

@@ -1,6 +1,6 @@
 import { type CompletionItem, CompletionItemKind as Kind } from "vscode-languageserver";
 import { at, uniqueBy } from "../../base/support/collections.js";
-import { unitOf } from "../../language/library/quantities.js";
+import { unitOf } from "../../language/library/implied-units.js";
 import { commonUnits } from "../../language/units/common.js";
 import { confusesTurns } from "../../language/units/conversion.js";
 import { parseUnit, unitNamed } from "../../language/units/spelling.js";

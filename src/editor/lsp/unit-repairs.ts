@@ -5,7 +5,7 @@ import { at } from "../../base/support/collections.js";
 import type { Scope, ValueEntry } from "../../language/analysis/scope.js";
 import type { Term } from "../../language/ir/term.js";
 import { hasType, TYPE } from "../../language/ir/value-type.js";
-import { unitOf } from "../../language/library/quantities.js";
+import { unitOf } from "../../language/library/implied-units.js";
 import { selectorOf } from "../../language/library/sources.js";
 import type { Repair } from "../../language/lint/finding.js";
 import { convertedText, declarationAt, expressionAt, quoted } from "../../language/lint/rewriting.js";

@@ -14,7 +14,7 @@ import type { Term } from "../ir/term.js";
 import { channel, closureOf, type Track, type TrackOf } from "../ir/track.js";
 import { EVENTS } from "../library/builtin.js";
 import { Library } from "../library/library.js";
-import { unitLabel } from "../library/quantities.js";
+import { unitLabel } from "../library/unit-labels.js";
 import type { ParsedFile } from "../syntax/parse.js";
 import type { Template } from "../syntax/tree.js";
 import { expectType, isConstantValue } from "./arguments.js";

@@ -8,7 +8,7 @@ import type { Track } from "../ir/track.js";
 import type { ValueType } from "../ir/value-type.js";
 import { coverageOf } from "../library/library.js";
 import type { Memo } from "../library/memo.js";
-import { shownUnit } from "../library/quantities.js";
+import { shownUnit } from "../library/unit-labels.js";
 import { EVENT_WORDS } from "../syntax/keywords.js";
 import type { Expression, Entry as RecordEntry } from "../syntax/tree.js";
 import { expectType } from "./arguments.js";

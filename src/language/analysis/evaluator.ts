@@ -1,15 +1,16 @@
 import { CATALOGUE } from "../../base/diagnostics/catalogue.js";
 import { fail, MdaError } from "../../base/diagnostics/diagnostic.js";
-import { placeOf, type Span } from "../../base/diagnostics/source.js";
+import { contains, placeOf, type Span } from "../../base/diagnostics/source.js";
 import { present, remember } from "../../base/support/collections.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { didYouMean, plural } from "../../base/support/text.js";
+import { inputsOf } from "../ir/formula.js";
 import { type Constant, collection, numberTerm, seal, type Term, withUnit } from "../ir/term.js";
 import { type ConstantElement, TYPE } from "../ir/value-type.js";
 import type { Builtin } from "../library/builtin.js";
 import { BUILTINS, type Library } from "../library/library.js";
 import { involvesUnit, unitWritten } from "../library/quantities.js";
-import { attributeTerm } from "../library/sources.js";
+import { attributeTerm, selectorOf } from "../library/sources.js";
 import { type Entry, type Expression, type ExpressionOf, plainText, type Template } from "../syntax/tree.js";
 import { besideQuantity, bindArguments, checkArgument, expectType, type Given, itemsFor } from "./arguments.js";
 import { Budget } from "./budget.js";
@@ -187,6 +188,9 @@ export class Evaluator {
       case "call":
         return this.call(expression, scope);
       case "unary":
+        // A temperature cannot be negated, but it can be written with a sign.
+        if (expression.operator === "-" && expression.operand.kind === "quantity")
+          return quantityOf(expression.operand, -1);
         return this.operator(
           expression.operator === "-" ? "unary -" : "not",
           [expression.operand],
@@ -357,6 +361,10 @@ export class Evaluator {
       onlyInSummary("`resolution`", "Leave it out: elsewhere a percentile is exact.");
     this.record(builtin.name, args, term, span);
     if (term.formula.kind === "input" && term.formula.track.kind === "channel") {
+      // A selector inside `to` or `states` is not read as it is stored, so that is no place to report it.
+      const inner = args[0] && selectorOf(args[0]) ? inputsOf(args[0].formula)[0]?.key : undefined;
+      const innerSpan = this.selectorSpans.get(inner ?? "");
+      if (inner && innerSpan && contains(span, innerSpan)) this.selectorSpans.delete(inner);
       remember(this.selectorSpans, term.formula.track.key, () => span);
     }
     return term;
@@ -409,10 +417,10 @@ export class Evaluator {
   }
 }
 
-function quantityOf({ literal, unit, unitSpan }: ExpressionOf<"quantity">): Term {
+function quantityOf({ literal, unit, unitSpan }: ExpressionOf<"quantity">, sign = 1): Term {
   if (literal.type !== "number") fail("wrongUnit", "This number has a unit already.", unitSpan, "Give it only one.");
   return withUnit(
-    numberTerm(literal.value),
+    numberTerm(sign * literal.value),
     withPosition(unitSpan, () => unitWritten(unit)),
   );
 }

@@ -4,10 +4,11 @@ import { DEEPEST_NESTING, nestsTooDeeply } from "../../base/support/nesting.js";
 import { parseIsoTime } from "../../base/support/time.js";
 import { collection, constantTerm, stringTerm, type Term } from "../ir/term.js";
 import { describeType, hasType } from "../ir/value-type.js";
-import { asQuantities, firstUnitIn, involvesUnit } from "../library/quantities.js";
+import { firstUnitIn } from "../library/implied-units.js";
+import { asQuantities, involvesUnit } from "../library/quantities.js";
 import { isTooDeepExpression, parseExpression } from "../syntax/parse.js";
 import type { Expression } from "../syntax/tree.js";
-import type { Unit } from "../units/unit.js";
+import { hasOffset, type Unit } from "../units/unit.js";
 import { isConstantValue } from "./arguments.js";
 import { flagProperty, type PropertyTable } from "./properties.js";
 
@@ -64,6 +65,8 @@ const unitOfDefault = (declared: Term): Unit | undefined =>
 function inUnitOf(declared: Term, given: Term | undefined): Term | undefined {
   const unit = unitOfDefault(declared);
   if (!given || !unit) return given && !involvesUnit(given) ? given : undefined;
+  // A default in K may be a temperature or a difference, and degrees convert differently for the two.
+  if (unit.temperature === "either" && hasOffset(firstUnitIn([given]))) return undefined;
   try {
     return asQuantities(given, unit);
   } catch {

@@ -8,7 +8,7 @@ import type { CalculatedChannel } from "../ir/report.js";
 import { stored } from "../ir/track.js";
 import { TYPE } from "../ir/value-type.js";
 import { BUILTINS } from "../library/library.js";
-import { shownUnit } from "../library/quantities.js";
+import { shownUnit } from "../library/unit-labels.js";
 import { samplesOf } from "../library/views.js";
 import type { DefinitionKind } from "./definition-kind.js";
 

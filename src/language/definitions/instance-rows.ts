@@ -9,6 +9,7 @@ import type { Event, Output, Statistics } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
 import type { Track } from "../ir/track.js";
 import type { ValueType } from "../ir/value-type.js";
+import { unitLabel } from "../library/unit-labels.js";
 import type { ExpectedResults } from "./definition-kind.js";
 
 // `stats` and `values` both store a row for each instance of an event and each output. This is what they share.
@@ -45,12 +46,16 @@ export function assembleRows<Kind extends Statistics["kind"]>(
     outputs,
     statistics,
     inputs: inputs.map(({ label, expression }) => ({ label, expression })),
-    valuesUnit: properties.text("values_unit") ?? commonUnit(outputs),
+    valuesUnit: valuesUnitOf(outputs, properties),
   };
 }
 
-function commonUnit(outputs: readonly Output[]): string | null {
-  const [only = null, ...others] = unique(outputs.map(({ unit }) => unit));
+function valuesUnitOf(outputs: readonly Output[], properties: Properties): string | null {
+  const label = properties.text("values_unit");
+  const labels = outputs.map(({ unit }) =>
+    unitLabel(label, unit, properties.spanOf("values_unit"), outputs.length > 1),
+  );
+  const [only = null, ...others] = unique(labels);
   return others.length === 0 ? only : null;
 }
 

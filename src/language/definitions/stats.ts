@@ -15,7 +15,6 @@ import { attribute } from "../ir/track.js";
 import { TYPE } from "../ir/value-type.js";
 import { EVENTS, STRETCHES } from "../library/builtin.js";
 import { BUILTINS } from "../library/library.js";
-import { shownUnit } from "../library/quantities.js";
 import { EVENT_WORDS } from "../syntax/keywords.js";
 import type { Expression } from "../syntax/tree.js";
 import { AGGREGATION_ID_FAMILY, VALUES_UNIT_PROPERTY } from "./aggregation.js";
@@ -72,7 +71,7 @@ function analyseStats(context: Context, placed: Placed<"stats">, naming: Naming)
   const statistics = written ? statisticNames(context, written, scope) : [];
   const output = (channelName: string, label: string, measure: Term): Output => {
     const { formula, hash } = context.evaluator.library.perInstance(measure, event?.term);
-    const described = { labels: labelsIfCoded(measure), unit: shownUnit(measure.type.unit) };
+    const described = { labels: labelsIfCoded(measure), unit: measure.type.unit };
     return {
       channelName,
       label,

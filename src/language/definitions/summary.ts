@@ -15,7 +15,7 @@ import type { Term } from "../ir/term.js";
 import { ALWAYS, runs, SPAN } from "../ir/track.js";
 import { TYPE } from "../ir/value-type.js";
 import { STRETCHES } from "../library/builtin.js";
-import { shownUnit } from "../library/quantities.js";
+import { shownUnit } from "../library/unit-labels.js";
 import { inside, trueDuring } from "../library/views.js";
 import { EVENT_WORDS } from "../syntax/keywords.js";
 import type { DefinitionKind } from "./definition-kind.js";

@@ -7,7 +7,6 @@ import { labelsIfCoded } from "../ir/labels.js";
 import type { Output } from "../ir/report.js";
 import { reduce } from "../ir/track.js";
 import { TYPE } from "../ir/value-type.js";
-import { shownUnit } from "../library/quantities.js";
 import { EVENT_WORDS } from "../syntax/keywords.js";
 import { AGGREGATION_ID_FAMILY, VALUES_UNIT_PROPERTY } from "./aggregation.js";
 import type { DefinitionKind, DefinitionOf } from "./definition-kind.js";
@@ -49,7 +48,7 @@ function analyseValues(context: Context, placed: Placed<"values">, naming: Namin
       channelName: label,
       label: "value",
       labels: labelsIfCoded(term),
-      unit: shownUnit(term.type.unit),
+      unit: term.type.unit,
       ...computed,
     };
   });

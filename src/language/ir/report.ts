@@ -1,4 +1,5 @@
 import type { Span } from "../../base/diagnostics/source.js";
+import type { Unit } from "../units/unit.js";
 import type { Binned, Formula } from "./formula.js";
 import type { Reconciliation } from "./reconciliation.js";
 import type { Summarised } from "./summary.js";
@@ -87,7 +88,7 @@ export interface Output {
   readonly text?: Formula;
   /** If the value is the code of a state, the labels that the report gives it. Any other label stands in silver. */
   readonly labels?: readonly string[];
-  readonly unit: string | null;
+  readonly unit: Unit | undefined;
   /** A hash of what is computed, without the labels. When only a label changes, the stored row is copied. */
   readonly hash: bigint;
 }

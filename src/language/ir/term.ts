@@ -86,7 +86,12 @@ export const withoutUnit = (term: Term): Term => term.plain ?? term;
 /** A unit changes no number, so it enters the key but not the hash. */
 export function withUnit(term: Term, unit: Unit): Term {
   const plain = withoutUnit(term);
-  return { ...plain, plain, type: { ...plain.type, unit }, key: `${plain.key}|${identityOf(unit)}|${unit.text}` };
+  return {
+    ...plain,
+    plain,
+    type: { ...plain.type, unit },
+    key: `${plain.key}|${identityOf(unit)}|${unit.text}|${unit.temperature}|${unit.countsRepetitions}`,
+  };
 }
 
 /** Whether a term is one value that reducers can give: a number, true or false, or a state. */

@@ -1,5 +1,4 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
-import type { Span } from "../../base/diagnostics/source.js";
 import { at, remember } from "../../base/support/collections.js";
 import { didYouMean } from "../../base/support/text.js";
 import { collection, numberTerm, type Term, withoutUnit, withUnit } from "../ir/term.js";
@@ -9,6 +8,7 @@ import { confusesTurns, conversionOf, convertedNumber } from "../units/conversio
 import { parseUnit, SIMPLE_SPELLINGS, unitNamed } from "../units/spelling.js";
 import { differenceIn, hasOffset, haveSameDimension, type Unit } from "../units/unit.js";
 import type { Call } from "./builtin.js";
+import { unitOf } from "./implied-units.js";
 
 // A *quantity* is a term with a physical unit. The unit is only a note on the term: each conversion is spelled out as
 // arithmetic, so nothing after the analysis has to know of units, and hashes cover just the factors.
@@ -36,62 +36,6 @@ export function withoutUnits(term: Term): Term {
     ? collection("list", term.args.map(withoutUnits))
     : withoutUnit(term);
 }
-
-const IMPLIED_UNITS: Readonly<Record<string, string>> = {
-  time_of_min: "s",
-  time_of_max: "s",
-  gps_distance: "m",
-  asin: "rad",
-  acos: "rad",
-  atan: "rad",
-  atan2: "rad",
-};
-/** Their result is in the unit of whichever argument has one. */
-const PASSING_ON = [
-  "+",
-  "-",
-  "unary -",
-  "abs",
-  "least",
-  "greatest",
-  "coalesce",
-  "if",
-  "per",
-  "where",
-  "min",
-  "max",
-  "mean",
-  "std",
-  "sum",
-  "total",
-  "average",
-  "percentile",
-  "median",
-  "first_value",
-  "last_value",
-];
-
-const impliedUnits = new WeakMap<Term, Unit | undefined>();
-
-/**
- * The unit of a quantity, or the one that a plain value is known to be in, as `duration()` is in seconds. The latter
- * counts only where the value meets a quantity or `to`, so that a program without units is never checked.
- */
-export function unitOf(term: Term): Unit | undefined {
-  const { type, operator, args, options } = term;
-  if (type.unit) return type.unit;
-  if (type.element === "duration") return unitNamed("s");
-  if (type.element === "percentage") return unitNamed("%");
-  if (operator === "duration") return unitNamed(String(options.get("unit")?.constant ?? "s"));
-  if (Object.hasOwn(IMPLIED_UNITS, operator)) return unitNamed(IMPLIED_UNITS[operator] ?? "");
-  if (!PASSING_ON.includes(operator)) return undefined;
-  // A quantity among the arguments has lost its note by now, and the result has one of its own.
-  const numbers = args.filter((arg) => arg.type.element === "number");
-  return remember(impliedUnits, term, () => numbers.map(unitOf).find(Boolean));
-}
-
-export const firstUnitIn = (terms: readonly Term[]): Unit | undefined =>
-  terms.map((term) => (term.type.shape === "list" ? firstUnitIn(term.args) : unitOf(term))).find(Boolean);
 
 /** A term without its unit. A duration becomes its seconds, and a percentage its number. */
 export function bare(term: Term): Term {
@@ -176,7 +120,12 @@ export function inUnit(calling: Calling, term: Term, wanted: Unit, attempt = CON
   if (!own) return term;
   if (!haveSameDimension(own, wanted)) refuseUnits(attempt, own, wanted, fixForDimension(own, wanted));
   if (confusesTurns(own, wanted))
-    refuseUnits(attempt, own, wanted, "A frequency does not say what it counts. For revolutions, write rev/s or rpm.");
+    refuseUnits(
+      attempt,
+      own,
+      wanted,
+      "A frequency or a count does not say what it counts. For revolutions, write rev, rev/s or rpm.",
+    );
   const kinds = [own.temperature, wanted.temperature];
   if (kinds.includes("unknown") && (hasOffset(own) || hasOffset(wanted)))
     refuseUnits(attempt, own, wanted, UNCLEAR_TEMPERATURE);
@@ -197,8 +146,9 @@ export const CONSTANTS: Calling = { call: () => fail("wrongType", "This must be 
 
 /** Constants that stand for values of a term with this unit, such as the edges of its bins. */
 export function constantsIn(constants: Term, unit: Unit | undefined): Term {
+  const hasLiterals = [constants, ...constants.args].some((item) => hasType(item, TYPE.percentage, TYPE.duration));
+  if (unit && (hasLiterals || involvesUnit(constants))) return inUnit(CONSTANTS, constants, unit);
   if (!involvesUnit(constants)) return constants;
-  if (unit) return inUnit(CONSTANTS, constants, unit);
   const message = "This has a unit, but the value that it belongs to has none.";
   return fail("wrongUnit", message, undefined, 'Write plain numbers, or give that value a unit with `.to("…")`.');
 }
@@ -212,17 +162,3 @@ export function asQuantities(constants: Term, unit: Unit): Term {
     );
   return hasType(constants, TYPE.number) ? withUnit(inUnit(CONSTANTS, constants, unit), unit) : constants;
 }
-
-/** What results call a value's unit. A label that the report gives may spell that unit, but not name another. */
-export function unitLabel(label: string | undefined, unit: Unit | undefined, span: Span | undefined): string | null {
-  const named = label !== undefined && unit ? parseUnit(label) : undefined;
-  const scaleOf = (of: Unit): string => String([of.scale, of.pi, unit?.temperature === "absolute" && of.offset]);
-  if (unit && named && haveSameDimension(named, unit) && scaleOf(named) !== scaleOf(unit)) {
-    const message = `This labels a value in ${unit.text} as ${label}, but a label converts nothing.`;
-    fail("wrongUnit", message, span, `Convert the value with \`.to("${label}")\`.`);
-  }
-  return label ?? shownUnit(unit);
-}
-
-/** A ratio is shown without a unit. */
-export const shownUnit = (unit: Unit | undefined): string | null => (unit && unit.text !== "1" ? unit.text : null);

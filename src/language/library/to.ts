@@ -5,7 +5,8 @@ import { TYPE } from "../ir/value-type.js";
 import { conversionFrom } from "../units/stored.js";
 import { differenceIn, identityOf, type Unit } from "../units/unit.js";
 import { type Builtin, type Call, constantParameter, NUMERIC, optional, parameter } from "./builtin.js";
-import { inUnit, refuseUnits, unitOf, unitWritten } from "./quantities.js";
+import { hasLostItsUnit, unitOf } from "./implied-units.js";
+import { inUnit, refuseUnits, unitWritten } from "./quantities.js";
 import { selectorOf } from "./sources.js";
 import { valueOfTrack } from "./views.js";
 
@@ -37,8 +38,12 @@ function to(call: Call): Term {
   if (x.operator === "given" && !own) return withUnit(x, asTarget(written));
   if (assume !== undefined)
     fail("wrongArguments", "`assume` stands in for a channel's stored unit, but this is no channel as it is stored.");
+  if (hasLostItsUnit(x)) {
+    const message = `This value was computed from a time or a distance as a plain number, so it cannot be converted to ${written.text}.`;
+    fail("wrongUnit", message, undefined, 'Give that a unit before you compute with it, as in `duration().to("s")`.');
+  }
   if (!own) {
-    const fix = `Put \`.to(…)\` directly after each \`channel(…)\`. If the value is in ${written.text} already, multiply it by \`1 [${written.text}]\`.`;
+    const fix = `Put \`.to(…)\` directly after each \`channel(…)\`. If the value is in ${written.text} already, multiply it by \`1 [${written.text}]\`.${written.text === "%" ? " If it is a fraction, multiply it by `1 [1]`." : ""}`;
     fail("wrongUnit", `This value has no unit, so it cannot be converted to ${written.text}.`, undefined, fix);
   }
   const unit = own.temperature === "difference" ? differenceIn(written) : asTarget(written);

@@ -2,14 +2,17 @@ import { fail } from "../../base/diagnostics/diagnostic.js";
 import type { Term } from "../ir/term.js";
 import { unitNamed } from "../units/spelling.js";
 import { differenceIn, powerOf, productOf, UNITY, type Unit } from "../units/unit.js";
-import { type Attempt, bare, constantsIn, firstUnitIn, inUnit, involvesUnit, unitOf } from "./quantities.js";
+import { firstUnitIn, unitOf } from "./implied-units.js";
+import { type Attempt, bare, constantsIn, inUnit, involvesUnit } from "./quantities.js";
 import {
+  asAmount,
   asDifference,
   type Derived,
   difference,
   product,
   raisedTo,
   refuseOffset,
+  refusePlainData,
   sum,
   type UnitCall,
 } from "./unit-arithmetic.js";
@@ -35,6 +38,7 @@ const alike =
   (call) => {
     const values = call.args.slice(from);
     const unit = firstUnitIn(values) ?? UNITY;
+    refusePlainData(call, values, unit);
     const attempt: Attempt = (own, wanted) => `use both ${wanted} and ${own} in \`${call.name}\``;
     return [call.apply([...call.args.slice(0, from), ...values.map((arg) => inUnit(call, arg, unit, attempt))]), unit];
   };
@@ -47,19 +51,26 @@ const withoutResultUnit =
 const comparing: UnitRule = (call) => {
   const measured = call.args.filter((arg) => arg.constant === undefined && arg.type.shape !== "list");
   const unit = firstUnitIn([...measured, ...call.args]) ?? UNITY;
-  refusePlainData(call, measured, unit);
+  refusePlainData(call, call.args, unit);
   return [
     call.apply(call.args.map((arg) => inUnit(call, arg, unit, (own, wanted) => `compare ${wanted} with ${own}`))),
     undefined,
   ];
 };
 
-/** `channel("Speed") > 30 [m/s]` would compare the stored numbers with 30, whatever they are in. */
-function refusePlainData({ name }: UnitCall, measured: readonly Term[], unit: Unit): void {
-  if (measured.length === 0 || measured.some(unitOf)) return;
-  const fix = `Give it one with \`.to("${unit.text}")\` after its channel, or multiply it by \`1 [${unit.text}]\`.`;
-  fail("wrongUnit", `\`${name}\` compares ${unit.text} with a value that has no unit.`, undefined, fix);
-}
+const remainder: UnitRule = (call) => {
+  const unit = firstUnitIn(call.args) ?? UNITY;
+  refusePlainData(call, call.args, unit);
+  const divisor = asAmount(call, call.arg(1), unit, (own, wanted) => `divide ${wanted} into parts of ${own}`);
+  return [call.apply([bare(call.arg(0)), divisor]), unit];
+};
+
+const labelling: UnitRule = (call) => {
+  const options = [...call.options].map(
+    ([name, list]) => [name, constantsIn(list, name === "values" ? unitOfFirst(call) : undefined)] as const,
+  );
+  return [call.apply(call.args, new Map(options)), undefined];
+};
 
 const ofRatio =
   (resultUnit?: Unit): UnitRule =>
@@ -124,12 +135,14 @@ const RULES: readonly (readonly [names: string, rule: UnitRule])[] = [
   [
     "unary_-",
     (call) => {
-      if (call.arg(0).constant === undefined) refuseOffset(unitOfFirst(call), "negate");
+      refuseOffset(unitOfFirst(call), "negate");
       return keeping(call);
     },
   ],
   ["> >= < <= == != in", comparing],
-  ["least greatest coalesce average mod", alike()],
+  ["least greatest coalesce average", alike()],
+  ["mod", remainder],
+  ["states", labelling],
   ["if per", alike(1)],
   ["position_of_least position_of_greatest", withoutResultUnit(alike())],
   ["atan2", (call) => [alike()(call)[0], unitNamed("rad")]],
@@ -157,7 +170,7 @@ const RULES: readonly (readonly [names: string, rule: UnitRule])[] = [
   ["bin", (call) => [call.apply([call.arg(0), constantsIn(call.arg(1), unitOfFirst(call))]), unitOfFirst(call)]],
   ["share", (call) => [addingUp(call)[0], UNITY]],
   ["sql", (call) => [call.apply(), undefined]],
-  ["count duration time_of_min time_of_max has_data bit points states", ignoring],
+  ["count duration time_of_min time_of_max has_data bit points", ignoring],
   ["rising_edges falling_edges changes segments intervals_between_falling_edges", ignoring],
 ];
 

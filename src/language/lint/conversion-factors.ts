@@ -3,7 +3,7 @@ import { at, groupBy, unique } from "../../base/support/collections.js";
 import type { Analysis } from "../analysis/analyse.js";
 import type { Application } from "../analysis/evaluator.js";
 import type { Term } from "../ir/term.js";
-import { unitOf } from "../library/quantities.js";
+import { unitOf } from "../library/implied-units.js";
 import { commonUnits } from "../units/common.js";
 import { confusesTurns, conversionOf } from "../units/conversion.js";
 import { hasOffset, haveSameDimension, isDimensionless, type Unit } from "../units/unit.js";
@@ -52,7 +52,33 @@ export function conversionFactors(analysis: Analysis): Finding[] {
       covered.add(each);
     return [findingOf(analysis, conversion)];
   });
-  return findings.reverse();
+  return [...findings.reverse(), ...percentagesByHand(analysis.applications)];
+}
+
+/** `speed * load / 100` and `1 - load` treat a percentage as its bare number, but its unit has been taken into account. */
+function percentagesByHand(applications: readonly Application[]): Finding[] {
+  const isPercentage = ({ type }: Term): boolean => type.unit?.text === "%";
+  const scaled = applications.filter(
+    ({ name, args }) => ["*", "/"].includes(name) && args.every(({ type }) => type.unit) && args.some(isPercentage),
+  );
+  const keys = new Set(scaled.map(({ result }) => result.key));
+  return applications.flatMap((application) => {
+    const { name, args } = application;
+    const has = (number: number): boolean => args.some((arg) => plainNumber(arg) === number);
+    if (["*", "/"].includes(name) && has(100) && args.some(({ key }) => keys.has(key))) {
+      const message = "A percentage counts as its fraction already, so this scales by 100 a second time.";
+      return [foundAt(application, "conversionByFactor", message, "Leave the 100 out.")];
+    }
+    if (!["+", "-"].includes(name) || plainNumber(at(args, 0)) !== 1 || !args.some(isPercentage)) return [];
+    return [
+      foundAt(
+        application,
+        "conversionByFactor",
+        "Beside a percentage, this 1 is read as 1%.",
+        "Write `100%` for the whole, or `1%` if you mean that.",
+      ),
+    ];
+  });
 }
 
 /** One for each place, the inner ones first. */
@@ -71,7 +97,7 @@ function stepsIn(applications: readonly Application[]): Step[] {
     if (!["*", "/", "+", "-"].includes(name)) continue;
     const side = plainNumber(at(args, 1)) === undefined ? 1 : 0;
     const [value, number] = [at(args, side), plainNumber(at(args, 1 - side))];
-    // `duration() / 3600` is a plain number, which misleads only where it meets a quantity.
+    // `duration() / 3600` is a plain number, which misleads only where it is compared with a quantity, or added to one.
     const isImplied = value.constant === undefined && besideQuantities.has(result.key);
     const unit = value.type.unit ?? (isImplied ? unitOf(value) : undefined);
     if (!unit || number === undefined) continue;
@@ -113,8 +139,17 @@ function conversionEndingIn(last: Step): Conversion | undefined {
     const target = unitAfter(first.unit, product);
     if (target) longest = { first, last, target };
   }
-  const isUsual = USUAL_FACTORS.some((usual) => isEither(number, usual));
+  const isUsual = [...USUAL_FACTORS, ...factorsWithin(unit)].some((usual) => isEither(number, usual));
   return longest ?? (isUsual ? { first: last, last, target: undefined } : undefined);
+}
+
+/** The factors by which people convert an angle or a ratio, both of which mda converts by itself. */
+function factorsWithin(unit: Unit): number[] {
+  const hasPercent = isDimensionless(unit) && unit.angle === 0;
+  return [
+    ...(unit.angle !== 0 ? [Math.PI, 2 * Math.PI, 180, Math.PI / 180, Math.PI / 30] : []),
+    ...(hasPercent ? [100] : []),
+  ];
 }
 
 /** The unit in which a value is after it has been multiplied by the factor. */
@@ -124,7 +159,8 @@ function unitAfter(own: Unit, factor: number): string | undefined {
   return commonUnits().find((unit) => {
     if (!haveSameDimension(own, unit) || hasOffset(unit) || confusesTurns(own, unit)) return false;
     // A product with an angle loses it, as a power does. Nothing else gains or loses one.
-    const keepsAngle = unit.angle === own.angle || (unit.angle === 0 && !isDimensionless(unit) && !unit.isFrequency);
+    const keepsAngle =
+      unit.angle === own.angle || (unit.angle === 0 && !isDimensionless(unit) && !unit.countsRepetitions);
     const { times, over } = conversionOf(own, unit);
     return keepsAngle && isNear(factor, times / over);
   })?.text;

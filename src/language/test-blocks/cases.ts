@@ -5,7 +5,7 @@ import { Analysis, type AnalysisInput } from "../analysis/analyse.js";
 import type { Placed } from "../analysis/scope.js";
 import type { Report } from "../ir/report.js";
 import { type Expectation, expectationOf } from "./expectations.js";
-import { type Given, readGivens, replacing } from "./given.js";
+import { type Given, readGivens, refuseTwoUnits, replacing } from "./given.js";
 
 export interface Case {
   readonly title: string;
@@ -45,6 +45,7 @@ export function readCases(input: AnalysisInput): { cases: Case[]; diagnostics: D
     const analysis = new Analysis(input, replacing(givens));
     const { declaration, scope } = at(analysis.tests, index);
     const expectations = readExpectations(analysis, { declaration, scope });
+    refuseTwoUnits(analysis, declaration.title.span);
     const report = analysis.reportOf(
       uniqueBy(
         expectations.flatMap(({ definitions }) => definitions),

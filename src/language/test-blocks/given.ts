@@ -1,6 +1,6 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import type { Span } from "../../base/diagnostics/source.js";
-import { at, unique } from "../../base/support/collections.js";
+import { at, groupBy, unique, uniqueBy } from "../../base/support/collections.js";
 import type { Analysis } from "../analysis/analyse.js";
 import type { Override } from "../analysis/evaluator.js";
 import { withPosition } from "../analysis/problems.js";
@@ -10,7 +10,7 @@ import { channel, type Selector } from "../ir/track.js";
 import { describeType, hasType, TYPE, typeName, type ValueType, valueType } from "../ir/value-type.js";
 import { constantsIn } from "../library/quantities.js";
 import { valueOfTrack } from "../library/views.js";
-import type { Unit } from "../units/unit.js";
+import { type Unit, identityOf as unitIdentity } from "../units/unit.js";
 
 export type Value = number | string | boolean | null;
 
@@ -132,4 +132,20 @@ export function replacing(givens: readonly Given[]): Override {
     const terms = givens.filter(({ identity }) => identity === identityOf(entry)).map(givenTerm);
     return terms.length > 0 && hasType(declared, TYPE.list) ? collection("list", terms) : (terms[0] ?? declared);
   };
+}
+
+/** A channel without a unit is given in that of its `to`, so it must not have two. */
+export function refuseTwoUnits({ context: { evaluator } }: Analysis, span: Span): void {
+  const conversions = evaluator.applications.filter(
+    ({ name, args: [x] }) => name === "to" && x?.operator === "given" && !x.type.unit,
+  );
+  for (const group of groupBy(conversions, ({ args }) => at(args, 0).key).values()) {
+    const [one, other] = uniqueBy(
+      group.flatMap(({ result }) => result.type.unit ?? []),
+      unitIdentity,
+    );
+    if (!one || !other) continue;
+    const message = `A channel that this test gives is converted both to ${one.text} and to ${other.text}, so it is unclear what it is given in.`;
+    fail("wrongUnit", message, span, "Put one `.to(…)` into the signal that selects the channel.");
+  }
 }

@@ -1,5 +1,5 @@
 import { type Fraction, fractionOf, minus, plus, power, times, toNumber } from "./fraction.js";
-import { isPerTime, type Unit } from "./unit.js";
+import type { Unit } from "./unit.js";
 
 /** A value is converted as `value * times / over + plus`. Dividing by 18 is exact where multiplying by 1 / 18 is not. */
 export interface Conversion {
@@ -35,4 +35,4 @@ export function convertedNumber(value: number, from: Unit, to: Unit): number {
 
 /** A radian is 1, so 60 rpm would be 6.28 Hz. Nobody means that. */
 export const confusesTurns = (a: Unit, b: Unit): boolean =>
-  isPerTime(a) && a.angle !== b.angle && Boolean(a.isFrequency || b.isFrequency);
+  a.angle !== b.angle && Boolean(a.countsRepetitions || b.countsRepetitions);

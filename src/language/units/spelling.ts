@@ -7,7 +7,7 @@ import {
   baseAtom,
   differenceIn,
   type Factor,
-  isPerTime,
+  orFrequency,
   sizeOf,
   UNITY,
   type Unit,
@@ -49,7 +49,9 @@ function atomNamed(name: string): Atom | undefined {
   if (word) return atomOfEntry(word);
   for (const [prefix, exponent] of Object.entries(PREFIXES)) {
     const entry = name.startsWith(prefix) ? BY_SYMBOL.get(name.slice(prefix.length)) : undefined;
-    if (entry?.prefixes) return scaled(atomOfEntry(entry), prefix, `1e${exponent}`);
+    // `Grad` is German for a degree.
+    if (entry?.prefixes && !(entry.symbol === "rad" && exponent > 0))
+      return scaled(atomOfEntry(entry), prefix, `1e${exponent}`);
   }
   return undefined;
 }
@@ -85,7 +87,7 @@ export function normalised(written: string): string {
     .replace(/^\[(.*)\]$/, "$1")
     .replaceAll("−", "-")
     .replaceAll("**", "^")
-    .replace(/(°|\bdeg(?:rees?)?)[ _]?([CFK])\b/gi, "°$2")
+    .replace(/(°|\bdeg(?:rees?)?)[ _.]?([CFK])\b/gi, "°$2")
     .replace(/\s*([/^()])\s*/g, "$1")
     .replace(/(?<=(?:^|\/)[\d.]+)\s+(?=\p{L})/gu, "")
     .replace(/\s*(?:[·⋅*×]|(?<!\d)\.)\s*|\s+/g, "*")
@@ -103,8 +105,7 @@ export function parseUnit(written: string): Unit | undefined {
   const [only, other] = factors;
   if (!unit.temperature || !only || other || only[1] !== 1) {
     if (delta) return undefined;
-    const isFrequency = isPerTime(unit) && unit.angle === 0;
-    return { ...unit, text: factors.length > 0 ? written.trim() : UNITY.text, isFrequency };
+    return { ...orFrequency(unit), text: factors.length > 0 ? written.trim() : UNITY.text };
   }
   const zero = ZERO_POINTS[only[0].symbol];
   const temperature: Unit = zero

@@ -8,11 +8,18 @@ import { differenceIn, haveSameDimension, identityOf, type Unit } from "./unit.j
 
 const PER_MINUTE = /^min\^?-1$/;
 
+/** From a logger that writes capitals, `MV` is more likely millivolts than megavolts. */
+const hasDoubtfulPrefix = ({ factors }: Unit): boolean =>
+  factors.some(([{ symbol }]) => /^[MGT]./.test(symbol) && !SIMPLE_SPELLINGS.includes(symbol));
+
 /** What a stored unit may mean, its own meaning first. The list is empty for text that is no unit. */
 function readingsOf(stored: string): Unit[] {
   const text = normalised(stored).replace(PER_MINUTE, "1/min");
   const other = Object.hasOwn(OTHER_READINGS, text) ? OTHER_READINGS[text] : undefined;
-  return [parseUnit(stored), other === undefined ? undefined : unitNamed(other)].filter((unit) => unit !== undefined);
+  const own = parseUnit(stored);
+  return [own && !hasDoubtfulPrefix(own) ? own : undefined, other === undefined ? undefined : unitNamed(other)].filter(
+    (unit) => unit !== undefined,
+  );
 }
 
 /** Whether its meaning depends on the unit that is asked for, as that of `g` does. */

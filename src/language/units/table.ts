@@ -47,7 +47,7 @@ export const ENTRIES: readonly Entry[] = [
   { symbol: "min", is: ["60", "s"], words: "min mins minute minutes" },
   { symbol: "h", is: ["3600", "s"], words: "hr hrs hour hours" },
   { symbol: "d", is: ["86400", "s"], words: "day days" },
-  { symbol: "Hz", is: ["1", "1/s"], prefixes: "k M", words: "hz hertz" },
+  { symbol: "Hz", is: ["1", "1/s"], prefixes: "k M G", words: "hz hertz" },
 
   { symbol: "rad", is: ["1", "rad"], prefixes: "m", words: "rad radian radians" },
   { symbol: "deg", is: ["1/180", "rad"], hasPi: true, words: "° deg degree degrees" },
@@ -71,13 +71,13 @@ export const ENTRIES: readonly Entry[] = [
   { symbol: "gal", is: ["231", "in3"], words: "gallon gallons" },
   { symbol: "mpg", is: ["1", "mi/gal"], words: "mpg" },
 
-  { symbol: "N", is: ["1", "kg*m/s2"], prefixes: "da k", words: "newton newtons" },
+  { symbol: "N", is: ["1", "kg*m/s2"], prefixes: "da k M", words: "newton newtons" },
   { symbol: "lbf", is: ["1", "lb*g0"], words: "lbf" },
   { symbol: "kgf", is: ["1", "kg*g0"] },
   { symbol: "Nm", is: ["1", "N*m"], prefixes: "m k" },
   { symbol: "lbft", is: ["1", "lbf*ft"], words: "lbft ftlb ftlbs ftlbf" },
 
-  { symbol: "Pa", is: ["1", "N/m2"], prefixes: "h k M", words: "pa pascal" },
+  { symbol: "Pa", is: ["1", "N/m2"], prefixes: "h k M G", words: "pa pascal" },
   { symbol: "hPa", is: ["100", "Pa"], words: "hpa" },
   { symbol: "kPa", is: ["1000", "Pa"], words: "kpa" },
   { symbol: "bar", is: ["100000", "Pa"], prefixes: "m", words: "bar" },
@@ -87,11 +87,11 @@ export const ENTRIES: readonly Entry[] = [
   { symbol: "mmHg", is: ["133.322387415", "Pa"], words: "mmhg" },
   { symbol: "inHg", is: ["25.4", "mmHg"], words: "inhg" },
 
-  { symbol: "J", is: ["1", "N*m"], prefixes: "k M", words: "joule joules" },
+  { symbol: "J", is: ["1", "N*m"], prefixes: "k M G", words: "joule joules" },
   { symbol: "eV", is: ["1.602176634e-19", "J"] },
-  { symbol: "W", is: ["1", "J/s"], prefixes: "m k M", words: "watt watts" },
+  { symbol: "W", is: ["1", "J/s"], prefixes: "m k M G", words: "watt watts" },
   { symbol: "kW", is: ["1000", "W"], words: "kw" },
-  { symbol: "Wh", is: ["1", "W*h"], prefixes: "m k M" },
+  { symbol: "Wh", is: ["1", "W*h"], prefixes: "m k M G" },
   { symbol: "kWh", is: ["1000", "Wh"], words: "kwh" },
   { symbol: "Ws", is: ["1", "J"] },
   { symbol: "hp", is: ["550", "lbf*ft/s"], words: "hp bhp" },
@@ -126,6 +126,10 @@ export const ZERO_POINTS: Readonly<Record<string, string>> = { "°C": "273.15", 
 
 /** Spellings that loggers use, but that do not follow from the rules for products. */
 export const IDIOMS: readonly (readonly [written: RegExp, meant: string])[] = [
+  // Nothing that is logged is per henry or per siemens.
+  [/\/H$/, "/h"],
+  [/\/S(?=\^?\d?$)/, "/s"],
+  [/\/MIN$/i, "/min"],
   [/^[Ur]\/(min|s)$/, "rev/$1"],
   [/^(lbs?[-*]ft|ft[-*]lbs?)$/i, "lbft"],
   // OBD-II's timing advance. Degrees after top dead centre have the other sign, so they stay unknown.
@@ -143,6 +147,10 @@ export const OTHER_READINGS: Readonly<Record<string, string>> = {
   F: "°F",
   nm: "Nm",
   NM: "Nm",
+  "ms^-1": "m/s",
+  "ms-1": "m/s",
+  "ms^-2": "m/s2",
+  "ms-2": "m/s2",
 };
 
 /** Products that loggers write. In each, `a|b` stands for both. */

@@ -31,8 +31,11 @@ export interface Unit extends Size {
    * it meets. For a product or a quotient it is `unknown`: Q / (m·c) is a difference, and p / (ρ·R) is a temperature.
    */
   readonly temperature?: "absolute" | "difference" | "either" | "unknown";
-  /** It counts repetitions, as Hz and `1/min` do. Nothing says whether one of them is a revolution or a radian. */
-  readonly isFrequency?: boolean;
+  /**
+   * It counts repetitions, as Hz and `1/min` do, or is made of a unit that does. Nothing says whether one of them is a
+   * revolution or a radian.
+   */
+  readonly countsRepetitions?: boolean;
 }
 
 export function sizeOf(factors: readonly Factor[]): Size {
@@ -85,9 +88,7 @@ export function unitOfFactors(given: readonly Factor[]): Unit {
     factors,
     offset: ZERO,
     ...(haveSameDimension(size, baseAtom("K")) && { temperature: "unknown" }),
-    ...(isPerTime(size) &&
-      size.angle === 0 &&
-      factors.some(([{ symbol }]) => symbol.endsWith("Hz")) && { isFrequency: true }),
+    countsRepetitions: given.some(([{ symbol }]) => /Hz$|^count$/.test(symbol)),
   };
 }
 
@@ -96,8 +97,17 @@ export const UNITY = unitOfFactors([]);
 
 const raised = ({ factors }: Unit, exponent: number): Factor[] => factors.map(([atom, own]) => [atom, own * exponent]);
 
-export const productOf = (a: Unit, b: Unit): Unit => unitOfFactors([...a.factors, ...b.factors]);
-export const powerOf = (unit: Unit, exponent: number): Unit => unitOfFactors(raised(unit, exponent));
+const madeOf = (unit: Unit, ...parts: Unit[]): Unit => ({
+  ...unit,
+  countsRepetitions: parts.some((part) => part.countsRepetitions),
+});
+
+export const productOf = (a: Unit, b: Unit): Unit => madeOf(unitOfFactors([...a.factors, ...b.factors]), a, b);
+export const powerOf = (unit: Unit, exponent: number): Unit => madeOf(unitOfFactors(raised(unit, exponent)), unit);
+
+/** A unit that is nothing but "per time" is a frequency. */
+export const orFrequency = (unit: Unit): Unit =>
+  isPerTime(unit) && unit.angle === 0 ? { ...unit, countsRepetitions: true } : unit;
 
 /** Whether this power leaves all exponents whole. If not, the value has to be in base units first. */
 export const hasWholePower = (unit: Unit, exponent: number): boolean =>

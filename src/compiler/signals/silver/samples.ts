@@ -127,12 +127,17 @@ export function samplesFromPoints(lowering: Lowering, tracks: readonly Track[]):
   const raw = lowering.silver.open("channels", "s");
   const time = timeIn(lowering, raw, "timestamp");
   const stored = finite(storedValueIn(raw, tracks));
-  const value = dropImplausible
-    ? S.when(S.cast(raw.require("is_plausible", ["boolean", "integer"]).value, "boolean"), stored)
-    : stored;
+  const ifPlausible = (value: Expr): Expr =>
+    dropImplausible
+      ? S.when(S.cast(raw.require("is_plausible", ["boolean", "integer"]).value, "boolean"), value)
+      : value;
+  // Of several readings at one time the lowest counts, and the codes of labels have another order than their values.
+  const isLabelled = anySelector(tracks, ({ hasStates }) => hasStates);
+  const order = isLabelled && S.when(S.isNotNull("l.state_code"), rawValueIn(raw), stored);
+  const value = order ? S.call("min_by", ifPlausible(stored), ifPlausible(order)) : S.call("min", ifPlausible(stored));
   const points = relations.add(
     "raw_points",
-    S.select(["r.node", "r.container_id", { tstart: time, value: S.call("min", value) }], {
+    S.select(["r.node", "r.container_id", { tstart: time, value }], {
       from: raw.from,
       joins: [resolvedJoin(lowering, raw, tracks), labelsJoin(lowering, raw, tracks)],
       where: S.isNotNull(time),

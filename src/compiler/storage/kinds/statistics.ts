@@ -2,6 +2,7 @@ import { at, groupBy, unique } from "../../../base/support/collections.js";
 import { definitionKey, sourcesOf } from "../../../language/definitions/kinds.js";
 import type { Output, Statistics } from "../../../language/ir/report.js";
 import type { Track } from "../../../language/ir/track.js";
+import { shownUnit } from "../../../language/library/unit-labels.js";
 import { onlyListed, type Plain } from "../../../language/test-blocks/compare.js";
 import type { Value } from "../../../language/test-blocks/given.js";
 import type { ResultHeading, StatisticsResult } from "../../../run-report/results.js";
@@ -125,7 +126,7 @@ function describe(definition: Statistics, aggregationType: string): SqlRow {
 /** The dimension has one column for the unit, so outputs in different units are listed in it. */
 function unitsOfOutputs({ outputs }: Statistics): string | null {
   const named = outputs.flatMap(({ channelName, label, unit }) =>
-    unit === null ? [] : `${unique([channelName, label]).join(" ")}: ${unit}`,
+    !shownUnit(unit) ? [] : `${unique([channelName, label]).join(" ")}: ${shownUnit(unit)}`,
   );
   return named.length > 0 ? named.join("; ") : null;
 }
@@ -150,7 +151,7 @@ function result(definition: Statistics, rows: readonly ResultRow[], heading: Res
     outputs: definition.outputs.map(({ channelName, label, unit }) => ({
       input: channelName,
       label,
-      ...(unit !== null && { unit }),
+      ...(unit && shownUnit(unit) && { unit: unit.text }),
       ...readSpread(byLabels.get(JSON.stringify([channelName, label]))),
     })),
   };
