@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { unitNamed } from "../../src/language/units/spelling.js";
-import { conversionFrom, isKnownUnit } from "../../src/language/units/stored.js";
+import { unitNamed } from "../../src/base/units/spelling.js";
+import { conversionFrom, isKnownUnit } from "../../src/base/units/stored.js";
 import { ROOT } from "../support/environment.js";
 
 // Every text that stands in the place of a unit in the shared logs, MDF files and DBC files.

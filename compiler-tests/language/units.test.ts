@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
+import { unitNamed } from "../../src/base/units/spelling.js";
+import { conversionFrom } from "../../src/base/units/stored.js";
 import { BUILTINS } from "../../src/language/library/library.js";
 import { UNIT_RULES } from "../../src/language/library/unit-rules.js";
 import { conversionFactors } from "../../src/language/lint/conversion-factors.js";
-import { unitNamed } from "../../src/language/units/spelling.js";
-import { conversionFrom } from "../../src/language/units/stored.js";
 import { analyse } from "../support/analysis.js";
 
 const SIGNALS = `

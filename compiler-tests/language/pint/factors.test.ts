@@ -1,11 +1,11 @@
 // Units against PyPI's Pint, whose answers `record-factors.py` has written down.
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { conversionOf } from "../../../src/language/units/conversion.js";
-import { parseUnit, unitNamed } from "../../../src/language/units/spelling.js";
-import { conversionFrom } from "../../../src/language/units/stored.js";
-import { ENTRIES, PREFIXES } from "../../../src/language/units/table.js";
-import { BASE_SYMBOLS } from "../../../src/language/units/unit.js";
+import { conversionOf } from "../../../src/base/units/conversion.js";
+import { parseUnit, unitNamed } from "../../../src/base/units/spelling.js";
+import { conversionFrom } from "../../../src/base/units/stored.js";
+import { ENTRIES, PREFIXES } from "../../../src/base/units/table.js";
+import { BASE_SYMBOLS } from "../../../src/base/units/unit.js";
 import { analyse } from "../../support/analysis.js";
 import { isSameValue, show } from "../../support/compare.js";
 

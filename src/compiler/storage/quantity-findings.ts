@@ -1,8 +1,8 @@
 import { MdaError } from "../../base/diagnostics/diagnostic.js";
 import { placeOf } from "../../base/diagnostics/source.js";
+import { conversionFrom } from "../../base/units/stored.js";
 import type { ChannelUse } from "../../language/ir/report.js";
 import { describeSelector, selectorKey } from "../../language/ir/track.js";
-import { conversionFrom } from "../../language/units/stored.js";
 import * as S from "../../sql/build.js";
 import type { Expr, Query, Relation } from "../../sql/tree.js";
 import type { Lowering } from "../signals/context.js";

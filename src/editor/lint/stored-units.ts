@@ -1,5 +1,6 @@
 import { groupBy, remember, unique } from "../../base/support/collections.js";
 import { plural } from "../../base/support/text.js";
+import { conversionFrom, isKnownUnit } from "../../base/units/stored.js";
 import type { Catalog } from "../../compiler/snapshot/saved-snapshot.js";
 import type { Analysis } from "../../language/analysis/analyse.js";
 import type { Term } from "../../language/ir/term.js";
@@ -7,7 +8,6 @@ import type { Selector } from "../../language/ir/track.js";
 import type { Finding } from "../../language/lint/finding.js";
 import { quoted } from "../../language/lint/rewriting.js";
 import { plainText } from "../../language/syntax/tree.js";
-import { conversionFrom, isKnownUnit } from "../../language/units/stored.js";
 import { namesOf, replacing } from "./channels.js";
 
 type Variant = Catalog["channels"][number];

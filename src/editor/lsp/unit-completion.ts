@@ -1,12 +1,12 @@
 import { type CompletionItem, CompletionItemKind as Kind } from "vscode-languageserver";
 import { at, uniqueBy } from "../../base/support/collections.js";
+import { commonUnits } from "../../base/units/common.js";
+import { confusesTurns } from "../../base/units/conversion.js";
+import { parseUnit, unitNamed } from "../../base/units/spelling.js";
+import { conversionFrom } from "../../base/units/stored.js";
+import { ENTRIES } from "../../base/units/table.js";
+import { haveSameDimension, type Unit } from "../../base/units/unit.js";
 import { unitOf } from "../../language/library/implied-units.js";
-import { commonUnits } from "../../language/units/common.js";
-import { confusesTurns } from "../../language/units/conversion.js";
-import { parseUnit, unitNamed } from "../../language/units/spelling.js";
-import { conversionFrom } from "../../language/units/stored.js";
-import { ENTRIES } from "../../language/units/table.js";
-import { haveSameDimension, type Unit } from "../../language/units/unit.js";
 import { storedUnitsOf } from "../lint/stored-units.js";
 import { type Cursor, keyOf, nameOf } from "./cursor.js";
 import { operandEndingWith } from "./operand.js";

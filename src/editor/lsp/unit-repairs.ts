@@ -2,6 +2,9 @@ import { CATALOGUE } from "../../base/diagnostics/catalogue.js";
 import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { contains, type Span } from "../../base/diagnostics/source.js";
 import { at } from "../../base/support/collections.js";
+import { parseUnit } from "../../base/units/spelling.js";
+import { conversionFrom, hasOtherReading } from "../../base/units/stored.js";
+import type { Unit } from "../../base/units/unit.js";
 import type { Scope, ValueEntry } from "../../language/analysis/scope.js";
 import type { Term } from "../../language/ir/term.js";
 import { hasType, TYPE } from "../../language/ir/value-type.js";
@@ -17,9 +20,6 @@ import {
   plainText,
 } from "../../language/syntax/tree.js";
 import { childrenOf, inputsOfDeclaration } from "../../language/syntax/walk.js";
-import { parseUnit } from "../../language/units/spelling.js";
-import { conversionFrom, hasOtherReading } from "../../language/units/stored.js";
-import type { Unit } from "../../language/units/unit.js";
 import { storedUnitsOf } from "../lint/stored-units.js";
 import { placeIn } from "./diagnostics.js";
 import { fileScope, termOf } from "./operand.js";

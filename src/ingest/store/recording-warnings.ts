@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { groupBy } from "../../base/support/collections.js";
 import { hashOf } from "../../base/support/file-bytes.js";
-import { mayBeOneUnit } from "../../language/units/stored.js";
+import { mayBeOneUnit } from "../../base/units/stored.js";
 import { listed } from "../listed.js";
 import type { LogFile } from "../log-files.js";
 import { withoutEnding } from "../tags.js";

@@ -3,6 +3,7 @@ import type { Span } from "../../base/diagnostics/source.js";
 import { present, remember } from "../../base/support/collections.js";
 import { LIMITS } from "../../base/support/limits.js";
 import { didYouMean, plural } from "../../base/support/text.js";
+import { unitNamed } from "../../base/units/spelling.js";
 import { constantTerm, stringTerm, type Term, withUnit } from "../ir/term.js";
 import { describeType, hasType, includesType, isCollection, TYPE, type ValueType } from "../ir/value-type.js";
 import { type Builtin, type Parameter, STRETCHES } from "../library/builtin.js";
@@ -10,7 +11,6 @@ import { unitOf } from "../library/implied-units.js";
 import { bare, CONSTANTS, inUnit } from "../library/quantities.js";
 import { readAs } from "../library/sources.js";
 import { asCondition, isPointSignal, isSignalOfValues } from "../library/views.js";
-import { unitNamed } from "../units/spelling.js";
 
 export interface Given<Value> {
   readonly name: string | undefined;

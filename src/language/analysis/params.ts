@@ -2,13 +2,13 @@ import { fail } from "../../base/diagnostics/diagnostic.js";
 import { SourceFile } from "../../base/diagnostics/source.js";
 import { DEEPEST_NESTING, nestsTooDeeply } from "../../base/support/nesting.js";
 import { parseIsoTime } from "../../base/support/time.js";
+import { hasOffset, type Unit } from "../../base/units/unit.js";
 import { collection, constantTerm, stringTerm, type Term } from "../ir/term.js";
 import { describeType, hasType } from "../ir/value-type.js";
 import { firstUnitIn } from "../library/implied-units.js";
 import { asQuantities, involvesUnit } from "../library/quantities.js";
 import { isTooDeepExpression, parseExpression } from "../syntax/parse.js";
 import type { Expression } from "../syntax/tree.js";
-import { hasOffset, type Unit } from "../units/unit.js";
 import { isConstantValue } from "./arguments.js";
 import { flagProperty, type PropertyTable } from "./properties.js";
 

@@ -1,4 +1,5 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
+import { differenceIn } from "../../base/units/unit.js";
 import type { Context, Naming } from "../analysis/context.js";
 import type { Placed } from "../analysis/scope.js";
 import { constant, input } from "../ir/formula.js";
@@ -7,7 +8,6 @@ import type { Axis, Histogram } from "../ir/report.js";
 import { swings } from "../ir/track.js";
 import { TYPE } from "../ir/value-type.js";
 import { CLOSED_SIDES } from "../library/lists.js";
-import { differenceIn } from "../units/unit.js";
 import { CLOSED_PROPERTY, edgesOf, limitBins } from "./binning.js";
 import type { DefinitionKind } from "./definition-kind.js";
 import { HISTOGRAM } from "./histogram.js";

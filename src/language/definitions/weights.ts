@@ -1,5 +1,6 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { at } from "../../base/support/collections.js";
+import type { Unit } from "../../base/units/unit.js";
 import { type Context, sourceText } from "../analysis/context.js";
 import type { Properties } from "../analysis/properties.js";
 import { type Scope, withBindings } from "../analysis/scope.js";
@@ -9,7 +10,6 @@ import type { Weight } from "../ir/report.js";
 import type { Term } from "../ir/term.js";
 import { incrementsOf, unitScale } from "../library/reducers.js";
 import { isPointSignal, samplesOf } from "../library/views.js";
-import type { Unit } from "../units/unit.js";
 
 const ONE = constant(1);
 

@@ -1,5 +1,5 @@
 import type { Span } from "../../base/diagnostics/source.js";
-import type { Unit } from "../units/unit.js";
+import type { Unit } from "../../base/units/unit.js";
 import type { Binned, Formula } from "./formula.js";
 import type { Reconciliation } from "./reconciliation.js";
 import type { Summarised } from "./summary.js";

@@ -1,4 +1,4 @@
-import { identityOf, type Unit } from "../units/unit.js";
+import { identityOf, type Unit } from "../../base/units/unit.js";
 import { constant, type Formula } from "./formula.js";
 import { digest } from "./hash.js";
 import type { Track } from "./track.js";

@@ -1,6 +1,6 @@
 import { remember } from "../../base/support/collections.js";
-import type { Conversion } from "../units/conversion.js";
-import { identityOf, type Unit } from "../units/unit.js";
+import type { Conversion } from "../../base/units/conversion.js";
+import { identityOf, type Unit } from "../../base/units/unit.js";
 import { apply, asNumber, type Formula, field, input, inputsOf, sqlCall } from "./formula.js";
 import { type Canonical, digest } from "./hash.js";
 

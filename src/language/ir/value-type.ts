@@ -1,4 +1,4 @@
-import type { Unit } from "../units/unit.js";
+import type { Unit } from "../../base/units/unit.js";
 
 /** How a value lies in time, or which collection it is. */
 export type Shape =

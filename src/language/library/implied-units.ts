@@ -1,7 +1,7 @@
 import { remember, unique } from "../../base/support/collections.js";
+import { unitNamed } from "../../base/units/spelling.js";
+import { identityOf, powerOf, productOf, UNITY, type Unit } from "../../base/units/unit.js";
 import type { Term } from "../ir/term.js";
-import { unitNamed } from "../units/spelling.js";
-import { identityOf, powerOf, productOf, UNITY, type Unit } from "../units/unit.js";
 
 // Some plain values are known to be in a unit, as `duration()` is in seconds. That counts only where such a value meets a
 // quantity or `to`, so that a program without units is never checked.

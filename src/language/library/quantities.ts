@@ -1,12 +1,12 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import { at, remember } from "../../base/support/collections.js";
 import { didYouMean } from "../../base/support/text.js";
+import { commonUnits } from "../../base/units/common.js";
+import { confusesTurns, conversionOf, convertedNumber } from "../../base/units/conversion.js";
+import { parseUnit, SIMPLE_SPELLINGS, unitNamed } from "../../base/units/spelling.js";
+import { differenceIn, hasOffset, haveSameDimension, type Unit } from "../../base/units/unit.js";
 import { collection, numberTerm, type Term, withoutUnit, withUnit } from "../ir/term.js";
 import { hasType, TYPE } from "../ir/value-type.js";
-import { commonUnits } from "../units/common.js";
-import { confusesTurns, conversionOf, convertedNumber } from "../units/conversion.js";
-import { parseUnit, SIMPLE_SPELLINGS, unitNamed } from "../units/spelling.js";
-import { differenceIn, hasOffset, haveSameDimension, type Unit } from "../units/unit.js";
 import type { Call } from "./builtin.js";
 import { unitOf } from "./implied-units.js";
 

@@ -1,9 +1,9 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
+import { conversionFrom } from "../../base/units/stored.js";
+import { differenceIn, identityOf, type Unit } from "../../base/units/unit.js";
 import { identify, stringTerm, type Term, withUnit } from "../ir/term.js";
 import { channel, type Selector } from "../ir/track.js";
 import { TYPE } from "../ir/value-type.js";
-import { conversionFrom } from "../units/stored.js";
-import { differenceIn, identityOf, type Unit } from "../units/unit.js";
 import { type Builtin, type Call, constantParameter, NUMERIC, optional, parameter } from "./builtin.js";
 import { hasLostItsUnit, unitOf } from "./implied-units.js";
 import { inUnit, refuseUnits, unitWritten } from "./quantities.js";

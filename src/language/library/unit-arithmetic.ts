@@ -1,6 +1,5 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
-import type { Term } from "../ir/term.js";
-import { unitNamed } from "../units/spelling.js";
+import { unitNamed } from "../../base/units/spelling.js";
 import {
   differenceIn,
   hasOffset,
@@ -15,7 +14,8 @@ import {
   productOf,
   UNITY,
   type Unit,
-} from "../units/unit.js";
+} from "../../base/units/unit.js";
+import type { Term } from "../ir/term.js";
 import { firstUnitIn, hasLostItsUnit, unitOf } from "./implied-units.js";
 import { type Attempt, bare, type Calling, inUnit, refuseUnits, rescaled, UNCLEAR_TEMPERATURE } from "./quantities.js";
 

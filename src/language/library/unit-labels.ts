@@ -1,7 +1,7 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import type { Span } from "../../base/diagnostics/source.js";
-import { conversionFrom, isKnownUnit } from "../units/stored.js";
-import { differenceIn, type Unit } from "../units/unit.js";
+import { conversionFrom, isKnownUnit } from "../../base/units/stored.js";
+import { differenceIn, type Unit } from "../../base/units/unit.js";
 
 // What results call a value's unit.
 

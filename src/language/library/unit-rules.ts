@@ -1,7 +1,7 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
+import { unitNamed } from "../../base/units/spelling.js";
+import { differenceIn, powerOf, productOf, UNITY, type Unit } from "../../base/units/unit.js";
 import type { Term } from "../ir/term.js";
-import { unitNamed } from "../units/spelling.js";
-import { differenceIn, powerOf, productOf, UNITY, type Unit } from "../units/unit.js";
 import { firstUnitIn, unitOf } from "./implied-units.js";
 import { type Attempt, bare, constantsIn, inUnit, involvesUnit } from "./quantities.js";
 import {

@@ -1,12 +1,12 @@
 import { contains, type Span, textOf } from "../../base/diagnostics/source.js";
 import { at, groupBy, unique } from "../../base/support/collections.js";
+import { commonUnits } from "../../base/units/common.js";
+import { confusesTurns, conversionOf } from "../../base/units/conversion.js";
+import { hasOffset, haveSameDimension, isDimensionless, type Unit } from "../../base/units/unit.js";
 import type { Analysis } from "../analysis/analyse.js";
 import type { Application } from "../analysis/evaluator.js";
 import type { Term } from "../ir/term.js";
 import { unitOf } from "../library/implied-units.js";
-import { commonUnits } from "../units/common.js";
-import { confusesTurns, conversionOf } from "../units/conversion.js";
-import { hasOffset, haveSameDimension, isDimensionless, type Unit } from "../units/unit.js";
 import { type Finding, foundAt, type Repair } from "./finding.js";
 import { convertedText, expressionAt } from "./rewriting.js";
 

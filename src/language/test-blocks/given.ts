@@ -1,6 +1,7 @@
 import { fail } from "../../base/diagnostics/diagnostic.js";
 import type { Span } from "../../base/diagnostics/source.js";
 import { at, groupBy, unique, uniqueBy } from "../../base/support/collections.js";
+import { type Unit, identityOf as unitIdentity } from "../../base/units/unit.js";
 import type { Analysis } from "../analysis/analyse.js";
 import type { Override } from "../analysis/evaluator.js";
 import { withPosition } from "../analysis/problems.js";
@@ -10,7 +11,6 @@ import { channel, type Selector } from "../ir/track.js";
 import { describeType, hasType, TYPE, typeName, type ValueType, valueType } from "../ir/value-type.js";
 import { constantsIn } from "../library/quantities.js";
 import { valueOfTrack } from "../library/views.js";
-import { type Unit, identityOf as unitIdentity } from "../units/unit.js";
 
 export type Value = number | string | boolean | null;
 

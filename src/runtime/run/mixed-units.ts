@@ -1,10 +1,10 @@
 import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { groupBy, uniqueBy } from "../../base/support/collections.js";
 import { compareText, plural } from "../../base/support/text.js";
+import { mayBeOneUnit, USUAL_NON_UNITS } from "../../base/units/stored.js";
 import type { Row } from "../../engines/engine.js";
 import type { Report } from "../../language/ir/report.js";
 import { describeSelector, selectorKey } from "../../language/ir/track.js";
-import { mayBeOneUnit, USUAL_NON_UNITS } from "../../language/units/stored.js";
 
 const MOST_NAMED = 5;
 

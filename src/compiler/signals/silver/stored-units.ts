@@ -1,10 +1,10 @@
 import { MdaError } from "../../../base/diagnostics/diagnostic.js";
 import { unique, uniqueBy } from "../../../base/support/collections.js";
+import type { Conversion } from "../../../base/units/conversion.js";
+import { conversionFrom, isKnownUnit, USUAL_NON_UNITS, usualSpellings } from "../../../base/units/stored.js";
+import { identityOf } from "../../../base/units/unit.js";
 import type { Report } from "../../../language/ir/report.js";
 import type { Selector } from "../../../language/ir/track.js";
-import type { Conversion } from "../../../language/units/conversion.js";
-import { conversionFrom, isKnownUnit, USUAL_NON_UNITS, usualSpellings } from "../../../language/units/stored.js";
-import { identityOf } from "../../../language/units/unit.js";
 import * as S from "../../../sql/build.js";
 import type { Expr, Join, Query } from "../../../sql/tree.js";
 import type { Lowering } from "../context.js";

@@ -1,4 +1,4 @@
-import { toDecimal, toFraction } from "../../base/support/decimal.js";
+import { toDecimal, toFraction } from "../support/decimal.js";
 
 /** Factors are kept exact, so that 30 m/s is 108 km/h and not the double beside it. The denominator is positive. */
 export type Fraction = readonly [numerator: bigint, denominator: bigint];

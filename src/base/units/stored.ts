@@ -1,4 +1,4 @@
-import { unique } from "../../base/support/collections.js";
+import { unique } from "../support/collections.js";
 import { type Conversion, conversionOf } from "./conversion.js";
 import { normalised, parseUnit, SIMPLE_SPELLINGS, unitNamed } from "./spelling.js";
 import { OTHER_READINGS, USUAL_PRODUCTS } from "./table.js";

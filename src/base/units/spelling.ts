@@ -1,4 +1,4 @@
-import { present, remember } from "../../base/support/collections.js";
+import { present, remember } from "../support/collections.js";
 import { fractionOf, ONE, power, times } from "./fraction.js";
 import { ENTRIES, type Entry, IDIOMS, PREFIXES, ZERO_POINTS } from "./table.js";
 import {
