@@ -78,6 +78,8 @@ describe("a column of text", () => {
     [["Off", 2, 0], [0, 2, 0], undefined, []],
     [["P", "R", "N", 1, "D"], [-1, -2, -3, 1, -4], ["D", "N", "R", "P"], ["MDA713"]],
     [[1, "ERR", 2, "OVL", 3], [1, 2, 3], undefined, ["MDA713"]],
+    [[1, "LOW", 2], [1, 2], undefined, ["MDA713"]],
+    [[1, "M", 2], [1, 2], undefined, ["MDA713"]],
     [["N", 1.5, 2], [1.5, 2], undefined, ["MDA713"]],
     [["wait", "init", 7, 8], [7, 8], undefined, ["MDA713"]],
     [["NaN", "∞", "#DIV/0!"], undefined, undefined, ["MDA713"]],

@@ -26,7 +26,9 @@ const FAILURE =
   /^\W*(?:err(?:or)?|fehler|fail(?:ed|ure)?|fault|bad|invalid|ungültig|unknown|undef(?:ined)?|missing|time ?out|no ?(?:data|value|signal)|not available|sna|ovl|ovf|ol|over(?:load|flow|range)|under(?:flow|range))(?!\p{L})|^[^\p{L}\d]+$/iu;
 
 /** The only texts that are taken for states beside numbers, since any other could be a logger's mark for a gap. */
-const GEAR = /^(?:[PRNDSLMB]|[RDSLM]\d\d?|park|reverse|neutral|drive|sport|low|manual)$/i;
+const GEAR = /^(?:[PRNDSLMB]|[RDSLM]\d\d?|park|reverse|neutral|drive|sport|manual)$/i;
+/** One of them must be among these, since `L` or `M` alone may stand for too low or missing. */
+const MAIN_GEAR = /^(?:[PRND]\d*|park|reverse|neutral|drive)$/i;
 const HIGHEST_GEAR = 24;
 
 /** What a first pass has found in a column of states. */
@@ -122,7 +124,8 @@ export class ValueColumn extends NumberColumn {
     const texts = [...this.codes.keys()];
     if (this.isDeclared) return texts.length > 0 || this.numbers > 0;
     if (texts.length === 0) return false;
-    if (this.hasNumerals) return this.hasOnlyGears && texts.every((text) => GEAR.test(text));
+    if (this.hasNumerals)
+      return this.hasOnlyGears && texts.every((text) => GEAR.test(text)) && texts.some((text) => MAIN_GEAR.test(text));
     return this.numbers === 0 || texts.some((text) => !FAILURE.test(text));
   }
 
