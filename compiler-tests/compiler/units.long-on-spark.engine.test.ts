@@ -164,6 +164,12 @@ describeOnEngine("states in RAW silver", () => {
 });
 
 describeOnDuckDb("stored units and labels", () => {
+  it("convert a second time from whole degrees to whole degrees", async () => {
+    const workspace = new Workspace({ data: await silverOf({ 1: { t: ["°F", [122, 131, 140]] } }) });
+    const facts = await workspace.facts('stats s of channel("t").to("°F").to("°C") { statistics: [min, median, max] }');
+    expect(facts.stats_aggregator_fact.map((row) => row.statistic_value).sort()).toEqual([50, 55, 60]);
+  });
+
   it("are not given to a test in two units at once", async () => {
     const source =
       'signal v = channel("v")\ntest "t" {\n given v = [(0s, 1s, 36)]\n expect max(v.to("km/h") - v.to("m/s")) = 0\n}';

@@ -20,7 +20,7 @@ const TEXTS = [
 describeOnEngine("a value without a label", () => {
   it("has the same text on every engine", async () => {
     const rows = [...TEXTS, "-0"].map((text, place) => ({ place, x: S.tryCast(S.text(text), "double") }));
-    const query = S.select([{ shown: S.call("number_text", "x") }], {
+    const query = S.select([{ shown: S.call("double_text", "x") }], {
       from: [S.values(rows), "v"],
       orderBy: ["place"],
     });

@@ -54,7 +54,7 @@ describe("the lints of units, states and lists", () => {
     "param hour = 3600\nsignal a = «integral(v) / hour»",
     "fn km(a) = integral(a) / 3600\nsignal a = «km(v)»\nsignal b = km(y)",
     "for i in 1..2 { signal `a${i}` = «v / 3.6» + i }",
-    'signal a = integral(v).to("km") / «(duration() / 3600)»',
+    'signal a = integral(v).to("km") / mean(v) > «duration() / 3600»',
     "signal a = «x * 1 [K] - 273.15»",
     "signal a = integral(y) / 3600 + duration() / 3600 + y / 3.6",
     "signal a = v * 2 + v / 10 + v * 0.9 + 1000",

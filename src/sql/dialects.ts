@@ -72,7 +72,7 @@ const COMMON_FUNCTIONS: Dialect["functions"] = {
 const SPACES = "[\\s\\xA0]";
 
 /** In this range, every double's shortest digits fit a DECIMAL(38, 22). `plain` is the text of that decimal. */
-const numberText = (x: string, plain: string, withExponent: string): string =>
+const doubleText = (x: string, plain: string, withExponent: string): string =>
   `CASE WHEN ${x} = 0 OR abs(${x}) >= 1e-6 AND abs(${x}) < 1e16 THEN regexp_replace(${plain}, '[.]?0*$', '') ELSE ${withExponent} END`;
 
 function sparkName(name: string): string {
@@ -145,8 +145,8 @@ const SPARK: Dialect = {
     matches: (x, pattern) => `regexp_like(${x}, ${pattern})`,
     once: (x) => x,
     raise: (message) => `raise_error(${message})`,
-    number_text: (x) =>
-      numberText(
+    double_text: (x) =>
+      doubleText(
         x,
         `replace(format_number(TRY_CAST(CAST(${x} AS STRING) AS DECIMAL(38, 22)), 22), ',', '')`,
         `replace(regexp_replace(CAST(${x} AS STRING), '([.]0)?E', 'e+'), '+-', '-')`,
@@ -240,8 +240,8 @@ const DUCKDB: Dialect = {
     // DuckDB builds a constant list anew for each chunk of rows: 2.8 s for 4 million reads of 100,000 items, against 0.25 s.
     once: (x) => `(SELECT ${x})`,
     raise: (message) => `error(${message})`,
-    number_text: (x) =>
-      numberText(
+    double_text: (x) =>
+      doubleText(
         x,
         `CAST(TRY_CAST(CAST(${x} AS VARCHAR) AS DECIMAL(38, 22)) AS VARCHAR)`,
         `replace(CAST(${x} AS VARCHAR), 'e-0', 'e-')`,

@@ -92,7 +92,7 @@ export type FunctionName =
   | "now"
   | "nullif"
   /** A finite double in its shortest digits, as in `7`, `0.0005` and `1e-7`. The engines' own casts differ. */
-  | "number_text"
+  | "double_text"
   /** Its argument, which must be constant. The engine builds it once for the statement, not for each row. */
   | "once"
   | "pow"

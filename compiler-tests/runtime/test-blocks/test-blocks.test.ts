@@ -170,9 +170,10 @@ describe("a test block", () => {
     expect([status, stdout]).toEqual([1, expect.stringMatching(/^FAILED[\s\S]*expected: inf\s+actual: 7\n/)]);
   });
 
-  it("would fail on a result that is not finite, whatever it expected", () => {
+  it("would fail on a result that is not finite, unless it expected that very edge of a bin", () => {
     for (const result of [Number.NaN, Infinity, -Infinity]) {
-      expect([0, 5, Number.MAX_VALUE, null, result].filter((expected) => agree(expected, result))).toEqual([]);
+      expect([0, 5, Number.MAX_VALUE, null, -result].filter((expected) => agree(expected, result))).toEqual([]);
+      expect(agree(result, result)).toBe(!Number.isNaN(result));
     }
   });
 });

@@ -171,5 +171,5 @@ export const USUAL_PRODUCTS = [
   "N / m|mm|mm²|m²",
   "Â°C|Â°F|Â°|ºC|℃|℉|deg C|deg F|° C|degC|degF|DegC|DegF|degK|m/sÂ²|µs|µm|µA|µV|RPM|MPH|KPH|KPa|KW|PSI|Volts|Amps",
   "K|°C / s|min",
-  "deg before TDC",
+  "1|deg before TDC",
 ];

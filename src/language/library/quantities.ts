@@ -48,9 +48,13 @@ export function rescaled({ call }: Calling, term: Term, from: Unit, to: Unit): T
   let result = bare(term);
   if (result.constant !== undefined) return numberTerm(finiteIfGiven(Number(result.constant), from, to));
   const { times, over, plus } = conversionOf(from, to);
+  // Taking 32 off °F first is exact, so that 122 °F is 50 °C and not the double below it.
+  const zero = plus === 0 ? 0 : convertedNumber(0, to, from);
+  const shiftsFirst = zero !== 0 && Number.isInteger(zero);
+  if (shiftsFirst) result = call("-", result, numberTerm(zero));
   if (times !== 1) result = call("*", result, numberTerm(times));
   if (over !== 1) result = call("/", result, numberTerm(over));
-  return plus === 0 ? result : call("+", result, numberTerm(plus));
+  return plus === 0 || shiftsFirst ? result : call("+", result, numberTerm(plus));
 }
 
 function finiteIfGiven(value: number, from: Unit, to: Unit): number {

@@ -74,6 +74,6 @@ export function decoding(
   });
   return {
     join: S.leftJoin(byCode, alias, S.eq(`${alias}.state_code`, code)),
-    text: S.call("coalesce", `${alias}.state_label`, S.call("number_text", code)),
+    text: S.call("coalesce", `${alias}.state_label`, S.call("double_text", code)),
   };
 }
