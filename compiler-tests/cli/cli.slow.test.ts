@@ -137,7 +137,7 @@ describe("mda", () => {
     [["run", "my report.mda", "--refresh", "nothing"], 2, "MDA301"],
     [["rnu"], 2, "Did you mean run"],
     [["ingest", "bad", "--out", "s", "--maxgap", "5"], 2, "Did you mean --max-gap"],
-    [["ingest", "bad", "--out", "s"], 2, "no .csv or .tsv file in bad"],
+    [["ingest", "bad", "--out", "s"], 2, "no file in bad that looks like a log"],
   ])("%j exits with %i, and without a stack trace", async (args, expected, text) => {
     const { status, stderr } = await call(...args);
     expect([status, stderr]).toEqual([expected, expect.stringContaining(text)]);

@@ -5,19 +5,17 @@ import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { listRuns } from "../../src/index.js";
 import { start } from "../support/cli.js";
 import { ROOT } from "../support/environment.js";
-import { writeTables } from "../support/random/fleets.js";
 import { Workspace } from "../support/reports.js";
+import { recording, writeFleet } from "../support/silver.js";
 
 const reportOf = (factor) => `stats s of channel("a") * ${factor} { statistics: [mean] }`;
-const channels = [{ id: 1, name: "a", samples: [[0n, 10n, 3]] }];
-const containers = [{ id: 1, span: [0n, 10n], tags: { site: "north" }, metrics: { mass: 1 }, channels }];
 
 describe("a compile that would never end", () => {
   let workspace;
   let gold;
 
   beforeAll(async () => {
-    workspace = new Workspace({ data: await writeTables({ containers, aliases: { b: { name: "a", factor: 1 } } }) });
+    workspace = new Workspace({ data: await writeFleet([recording(1, { a: [[0, 10, 3]] })]) });
     await workspace.succeed(reportOf(1));
     gold = await workspace.gold();
     await workspace.project(reportOf(2));
