@@ -52,7 +52,12 @@ describeOnEngine("mda submit on Spark", () => {
 
     await writeFleet([drive(2, 3)], data);
     const second = JSON.parse((await call("submit", "--prune", "--refresh", "on, {{x}} ${y} (")).stdout);
-    expect(second.steps.slice(1).map(({ reason }) => reason)).toEqual(["refreshed", ...Array(3).fill("up to date")]);
+    expect(second.steps.slice(1).map(({ reason }) => reason)).toEqual([
+      "refreshed",
+      "up to date",
+      "merged from stored parts",
+      "up to date",
+    ]);
     expect(second.validations).toMatchObject([{ passed: false, invalid_seconds: 3 }, { instances: { passed: 1 } }]);
     expect(await job.sql("SELECT * FROM gold_summary_fleet")).toEqual([{ seconds: 3 }]);
     const embedded = new Workspace({ remote: undefined, data });
